@@ -1,0 +1,46 @@
+/* Counted arrays: LIST is a borrowed, read-only view, and VEC grows. Both start out zeroed. */
+#ifndef RESPREAD_LIST_H
+#define RESPREAD_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "respread/memory.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+// clang-format off
+/* As in `struct taints LIST(struct taint);` and `struct VEC(int) scratch = {0};`. */
+#define LIST(type) { type const *items; size_t count; }
+#define VEC(type) { type *items; size_t count; size_t capacity; }
+// clang-format on
+
+/* Visits each element of a LIST or VEC through a pointer to it. */
+#define EACH(item, list)                                                                           \
+    for (__typeof__((list).items) item = (list).items; item && item < (list).items + (list).count; \
+         item++)
+
+/* Visits each element of a VEC of pointers. The loop must not add to it. */
+#define EACH_POINTER(item, vec)                                                                    \
+    for (__typeof__(*(vec).items) *item##_at = (vec).items, item = NULL;                           \
+         item##_at && item##_at < (vec).items + (vec).count && (item = *item##_at, true);          \
+         item##_at++)
+
+/* Appends to a VEC, which grows in `arena`, or on the heap if that is NULL (then free its items).
+ */
+#define VEC_PUSH(arena, vec, ...)                                                                  \
+    ((vec)->items =                                                                                \
+         vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items),      \
+     (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+
+#define VEC_SORT(vec, compare) vec_sort((vec)->items, (vec)->count, sizeof *(vec)->items, compare)
+
+/* Makes room for one more element. */
+NEVER_NULL void *vec_grow(struct arena *arena, void *items, size_t count, size_t *capacity,
+                          size_t size);
+/* qsort, for which an empty array may be NULL. */
+void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+#endif

@@ -1,0 +1,83 @@
+#include "respread/log.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "respread/buffer.h"
+#include "respread/clock.h"
+
+static const char *const level_names[] = {"debug", "info", "warning", "error"};
+
+static struct {
+    enum log_format format;
+    enum log_level lowest;
+} logger = {LOG_FORMAT_PLAIN, LOG_LEVEL_INFO};
+
+void log_configure(enum log_format format, enum log_level lowest)
+{
+    logger.format = format;
+    logger.lowest = lowest;
+}
+
+static void write_json(struct buffer *line, enum log_level level, const char *message,
+                       const struct log_field *fields, size_t count)
+{
+    buffer_printf(line,
+                  "{\"time\":\"%s\",\"level\":\"%s\",\"msg\":", clock_time(clock_wall_ms()).text,
+                  level_names[level]);
+    buffer_add_json(line, message);
+    for (size_t i = 0; i < count; i++) {
+        if (!fields[i].value)
+            continue;
+        buffer_printf(line, ",\"%s\":", fields[i].key);
+        buffer_add_json(line, fields[i].value);
+    }
+    buffer_add_text(line, "}");
+}
+
+static void write_text(struct buffer *line, enum log_level level, const char *message,
+                       const struct log_field *fields, size_t count)
+{
+    if (logger.format == LOG_FORMAT_STAMPED)
+        buffer_printf(line, "%s ", clock_time(clock_wall_ms()).text);
+    if (level != LOG_LEVEL_INFO)
+        buffer_printf(line, "%s: ", level_names[level]);
+    buffer_add_printable(line, message);
+    for (size_t i = 0; i < count; i++) {
+        const char *value = fields[i].value;
+        if (!value)
+            continue;
+        buffer_printf(line, " %s=", fields[i].key);
+        if (!*value || strpbrk(value, " \"="))
+            buffer_add_json(line, value);
+        else
+            buffer_add_printable(line, value);
+    }
+}
+
+void log_record(enum log_level level, const char *message, const struct log_field *fields,
+                size_t count)
+{
+    if (level < logger.lowest)
+        return;
+    struct buffer line = {0};
+    (logger.format == LOG_FORMAT_JSON ? write_json : write_text)(&line, level, message, fields,
+                                                                 count);
+    buffer_add_text(&line, "\n");
+    /* One call, under stdio's lock, so that threads do not mix their lines. */
+    (void)fwrite(line.bytes, 1, line.length, stderr);
+    buffer_free(&line);
+}
+
+void log_printf(enum log_level level, const char *format, ...)
+{
+    if (level < logger.lowest)
+        return;
+    struct buffer message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    log_record(level, buffer_text(&message), NULL, 0);
+    buffer_free(&message);
+}

@@ -1,0 +1,123 @@
+#include "respread/pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "respread/map.h"
+
+struct value {
+    struct value *next;
+    uint32_t hash;
+    unsigned size : 31;
+    unsigned marked : 1;
+    int64_t bytes[];
+};
+
+struct pool {
+    struct value **buckets;
+    size_t capacity;
+    size_t count;
+    size_t bytes;
+};
+
+struct pool *pool_new(void)
+{
+    struct pool *pool = memory_alloc(1, sizeof *pool);
+    pool->capacity = 1024;
+    pool->buckets = memory_alloc(pool->capacity, sizeof *pool->buckets);
+    return pool;
+}
+
+void pool_free(struct pool *pool)
+{
+    if (!pool)
+        return;
+    for (size_t i = 0; i < pool->capacity; i++) {
+        for (struct value *value = pool->buckets[i], *next; value; value = next) {
+            next = value->next;
+            free(value);
+        }
+    }
+    free(pool->buckets);
+    free(pool);
+}
+
+static void link_value(struct pool *pool, struct value *value)
+{
+    struct value **bucket = &pool->buckets[value->hash & (pool->capacity - 1)];
+    value->next = *bucket;
+    *bucket = value;
+}
+
+static void grow(struct pool *pool)
+{
+    struct pool old = *pool;
+    pool->capacity *= 2;
+    pool->buckets = memory_alloc(pool->capacity, sizeof *pool->buckets);
+    for (size_t i = 0; i < old.capacity; i++) {
+        for (struct value *value = old.buckets[i], *next; value; value = next) {
+            next = value->next;
+            link_value(pool, value);
+        }
+    }
+    free(old.buckets);
+}
+
+const void *pool_intern(struct pool *pool, const void *bytes, size_t size)
+{
+    if (size == 0)
+        bytes = "";
+    uint32_t hash = (uint32_t)map_hash(bytes, size);
+    struct value *value = pool->buckets[hash & (pool->capacity - 1)];
+    for (; value; value = value->next)
+        if (value->hash == hash && value->size == size && memcmp(value->bytes, bytes, size) == 0)
+            return value->bytes;
+
+    if (pool->count++ >= pool->capacity)
+        grow(pool);
+    value = memory_alloc(1, sizeof *value + size + 1);
+    value->hash = hash;
+    value->size = size & INT32_MAX; /* every reader caps its input far below this */
+    memcpy(value->bytes, bytes, size);
+    link_value(pool, value);
+    pool->bytes += sizeof *value + size;
+    return value->bytes;
+}
+
+const char *pool_text(struct pool *pool, const char *text)
+{
+    return pool_intern(pool, text, strlen(text));
+}
+
+const void *pool_array(struct pool *pool, const void *items, size_t count, size_t size)
+{
+    return count ? pool_intern(pool, items, count * size) : NULL;
+}
+
+void pool_mark(const void *value)
+{
+    ((struct value *)((uintptr_t)value - offsetof(struct value, bytes)))->marked = 1;
+}
+
+void pool_sweep(struct pool *pool)
+{
+    for (size_t i = 0; i < pool->capacity; i++) {
+        for (struct value **link = &pool->buckets[i]; *link;) {
+            struct value *value = *link;
+            if (value->marked) {
+                value->marked = 0;
+                link = &value->next;
+                continue;
+            }
+            *link = value->next;
+            pool->count--;
+            pool->bytes -= sizeof *value + value->size;
+            free(value);
+        }
+    }
+}
+
+size_t pool_bytes(const struct pool *pool)
+{
+    return pool->bytes;
+}
