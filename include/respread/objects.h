@@ -1,0 +1,89 @@
+/* Owners, budgets and the other objects around pods. See meta.h for what holds of all objects. */
+#ifndef RESPREAD_OBJECTS_H
+#define RESPREAD_OBJECTS_H
+
+#include "respread/pod.h"
+
+/* A Namespace. */
+struct namespace_object {
+    struct meta meta;
+};
+
+struct pod_condition_pattern {
+    const char *type;
+    const char *status;
+};
+
+struct failure_rule {
+    const char *action;
+    bool on_exit_codes;
+    struct LIST(struct pod_condition_pattern) on_conditions;
+};
+
+/* A Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet or Job. */
+struct owner {
+    struct meta meta;
+    /* spec.replicas or a Job's parallelism, 1 when absent; a DaemonSet's desiredNumberScheduled */
+    int64_t replicas;
+    const struct selector *selector; /* a ReplicationController's is in match_labels */
+    struct labels template_labels;
+    struct labels template_annotations;
+    const char *template_node_name;
+    const struct pod_spec *template_spec; /* NULL when absent */
+    int64_t observed_generation;
+
+    /* StatefulSet */
+    struct LIST(struct claim) claim_templates;
+    const char *management_policy; /* "", OrderedReady or Parallel */
+    int64_t first_ordinal;
+    const char *update_revision;
+
+    /* DaemonSet */
+    int64_t updated_replicas; /* updatedNumberScheduled */
+
+    /* Job */
+    int64_t backoff_limit; /* 6 when absent */
+    int64_t completions;   /* or UNSET */
+    int64_t succeeded;
+    int64_t failed;
+    bool suspended;
+    struct LIST(struct failure_rule) failure_rules;
+};
+
+struct service {
+    struct meta meta;
+    struct labels selector;
+};
+
+/* A PodDisruptionBudget. */
+struct budget {
+    struct meta meta;
+    const struct selector *selector;
+    const char *min_available; /* "2", "50%" or "" */
+    const char *max_unavailable;
+    const char *unhealthy_policy;
+    int64_t observed_generation;
+    int64_t disruptions_allowed;
+    int64_t current_healthy;
+    int64_t desired_healthy;
+    int64_t expected_pods;
+};
+
+struct priority_class {
+    struct meta meta;
+    int64_t value;
+    bool global_default;
+    const char *preemption_policy;
+};
+
+/* A ResourceQuota. */
+struct quota {
+    struct meta meta;
+    struct amounts hard; /* spec.hard */
+    struct texts scopes;
+    struct requirements scope_selector; /* the key is the scopeName */
+    struct amounts enforced;            /* status.hard */
+    struct amounts used;
+};
+
+#endif

@@ -1,0 +1,157 @@
+/* The planner: which pods to evict, where their replacements will land, and why the rest stay.
+ *
+ * One planner serves one cycle. It reads the store but no clock, and does no I/O: the caller evicts
+ * and tells it what happened. It and its plan borrow from the store and the policies, so free it
+ * before store_collect or a reload. The same snapshot and clock always give the same plan. */
+#ifndef RESPREAD_PLAN_H
+#define RESPREAD_PLAN_H
+
+#include "respread/error.h"
+#include "respread/history.h"
+#include "respread/scheduler_config.h"
+#include "respread/store.h"
+#include "respread/usage.h"
+
+/* The most nodes that a move lists. */
+#define MOVE_MAX_TO 10
+
+struct domain_count {
+    const char *name;
+    int before;
+    int after;
+};
+
+struct violation {
+    const char *namespace; /* "" for a node's */
+    const char *workload;  /* kind/name; the first, if it counts pods of several; or Node/name */
+    enum strategy_id strategy;
+    const char *profile;
+    const char *policy_file;
+    const char *rule;   /* "topology.kubernetes.io/zone maxSkew 1 (DoNotSchedule)" */
+    const char *detail; /* what is wrong, as a clause: "skew is 3" */
+    /* For a spread constraint: its domains by name, or the fullest and emptiest of very many. */
+    const char *topology_key; /* or NULL */
+    struct VEC(struct domain_count) domains;
+    size_t domains_omitted;
+    bool cured; /* by the end of the plan */
+};
+
+struct move {
+    const struct pod *pod;
+    const char *namespace;
+    const char *workload;
+    int64_t replicas; /* that the workload wants */
+    const struct violation *violation;
+    const struct policy *policy;
+    bool restart;              /* made by a restart strategy, so no rebalancing */
+    bool for_autoscaler;       /* the replacement is meant to wait for a new node */
+    const char *counts_before; /* "a=3 b=3 c=0", or NULL if the rule is no spread constraint */
+    const char *counts_after;  /* as predicted */
+    const char *from;
+    struct texts to;       /* where the replacement may land; empty if nothing is predicted */
+    size_t to_count;       /* how many such nodes there are, listed or not */
+    const char *to_domain; /* the value of the rule's topology key on all of them, or NULL */
+    enum certainty certainty;
+    int wave; /* from 1 */
+
+    enum outcome outcome;
+    const char *replacement; /* its name and node, once known; or NULL */
+    const char *landed_on;   /* in a simulation, the node that it assumed */
+    const char *note;        /* what went wrong, or NULL */
+    int64_t evicted_ms;
+    int64_t settled_ms;
+};
+struct moves VEC(struct move *);
+
+struct held {
+    const char *namespace;
+    const char *workload;
+    enum strategy_id strategy;
+    struct VEC(const char *) pods;
+    enum hold_reason reason;
+    const char *message;
+};
+
+struct plan {
+    struct VEC(struct violation *) violations; /* by namespace and workload */
+    struct moves moves;                        /* in the order made */
+    struct VEC(struct held) held;              /* by namespace and workload */
+    struct VEC(const char *) warnings;
+    const char *ended; /* why the cycle was cut short, or NULL */
+    size_t node_count;
+    size_t pod_count;
+    int wave_count;
+};
+
+enum plan_scope {
+    PLAN_ALL,      /* every namespace whose mode is not off */
+    PLAN_ENFORCED, /* those where respread may evict */
+    PLAN_REPORTED, /* the rest */
+};
+
+struct plan_options {
+    struct store *store;
+    const struct policy_set *policies;
+    const struct scheduler_config *scheduler; /* these two may be NULL */
+    const struct history *history;
+    struct usages usages;
+    enum plan_scope scope;
+    const char *only_namespace; /* move nothing outside it; may be NULL */
+    const char *own_namespace;  /* whose pause annotation stops everything; may be NULL */
+    /* Called often while planning, with the number of moves so far; false stops the planning.
+     * It must not change the store. May be NULL. */
+    bool (*proceed)(void *context, size_t moves);
+    void *context;
+};
+
+struct planner;
+
+/* Fails, with ERROR_INPUT, if a policy names a PriorityClass that the cluster lacks. */
+MUST_CHECK bool planner_new(const struct plan_options *options, struct planner **planner,
+                            struct error *error);
+void planner_free(struct planner *planner);
+
+/* A dry run: plans every wave over a simulated cluster. False if `proceed` stopped it. */
+bool planner_simulate(struct planner *planner, int64_t now_ms);
+
+/* A live cycle repeats: bring the store up to date, planner_observe, planner_wave, evict. */
+
+/* The moves to make now, given those still in flight; often none. Tell the planner what became of
+ * each, by one of the next three, before the store changes. Valid until the next call. */
+struct moves planner_wave(struct planner *planner, int64_t now_ms);
+/* The eviction was accepted, or may have been: its answer was lost. */
+void planner_evicted(struct planner *planner, struct move *move, int64_t now_ms);
+/* The pod is held for the rest of the cycle. With HOLD_BUDGET or HOLD_REFUSED the move stays in the
+ * plan as refused; with any other reason it was never asked for, and is withdrawn. */
+void planner_refused(struct planner *planner, struct move *move, enum hold_reason reason,
+                     const char *message);
+/* The move was not made, through no fault of the pod's; it may be planned again. */
+void planner_withdrawn(struct planner *planner, struct move *move);
+/* Looks for replacements in the store. Returns the moves that reached their outcome since the last
+ * call, valid until the next. */
+struct moves planner_observe(struct planner *planner, int64_t now_ms);
+/* The moves that were evicted and have no outcome yet, valid until the planner is next called. */
+struct moves planner_in_flight(struct planner *planner);
+/* After an empty wave: whether waiting could still bring an outcome or another move. */
+bool planner_awaits(const struct planner *planner, int64_t now_ms);
+
+/* Ends the cycle, and says what is still held. `ended` is why it was cut short, or NULL. */
+NEVER_NULL const struct plan *planner_finish(struct planner *planner, int64_t now_ms,
+                                             const char *ended);
+/* Adds the plan of another scope to a finished planner's. Keep both planners until done with it. */
+void planner_merge(struct planner *planner, const struct plan *other);
+
+/* What the planner makes of one bound pod, as the first move of a cycle. */
+struct pod_verdict {
+    const struct policy *policy;
+    struct VEC(const char *) protections;            /* each that covers it, as a sentence */
+    struct VEC(const struct violation *) violations; /* those that moving it could help */
+    const struct move *move;                         /* if it may go */
+    enum hold_reason reason; /* if it may not; HOLD_NONE if no rule asks it to */
+    const char *message;
+};
+
+/* For a planner that has planned nothing. */
+struct pod_verdict planner_explain(struct planner *planner, const struct pod *pod, int64_t now_ms);
+
+#endif

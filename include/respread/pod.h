@@ -1,0 +1,160 @@
+/* Pods. See meta.h for what holds of all objects. */
+#ifndef RESPREAD_POD_H
+#define RESPREAD_POD_H
+
+#include "respread/storage.h"
+
+struct port {
+    int64_t host_port;
+    int64_t container_port; /* becomes the host port under hostNetwork */
+    const char *protocol;
+    const char *host_ip;
+};
+struct ports LIST(struct port);
+
+struct container {
+    const char *name;
+    const char *image;
+    const char *restart_policy; /* Always makes an init container a sidecar */
+    struct ports ports;
+    struct amounts requests;
+    struct amounts limits;
+};
+struct containers LIST(struct container);
+
+/* Volumes of any other source are dropped, and with them the token volume's random name. */
+struct pod_volume {
+    const char *name;
+    bool empty_dir;
+    bool host_path;
+    const char *claim_name;        /* persistentVolumeClaim */
+    const struct claim *ephemeral; /* ephemeral.volumeClaimTemplate */
+    struct disks disks;
+};
+struct pod_volumes LIST(struct pod_volume);
+
+/* A required term has weight 0. */
+struct pod_term {
+    int64_t weight;
+    const struct selector *selector;
+    struct texts namespaces;
+    const struct selector *namespace_selector;
+    const char *topology_key;
+    struct texts match_label_keys;
+    struct texts mismatch_label_keys;
+};
+struct pod_terms LIST(struct pod_term);
+
+enum spread_action {
+    SPREAD_DO_NOT_SCHEDULE,
+    SPREAD_SCHEDULE_ANYWAY
+};
+enum inclusion_policy {
+    INCLUSION_DEFAULT,
+    INCLUSION_HONOR,
+    INCLUSION_IGNORE
+};
+
+struct spread_constraint {
+    int64_t max_skew;
+    const char *topology_key;
+    enum spread_action when_unsatisfiable;
+    const struct selector *selector;
+    int64_t min_domains;
+    enum inclusion_policy node_affinity_policy;
+    enum inclusion_policy node_taints_policy;
+    struct texts match_label_keys;
+};
+struct spread_constraints LIST(struct spread_constraint);
+
+/* Without nodeName, so that replicas share one. */
+struct pod_spec {
+    struct containers containers;
+    struct containers init_containers;
+    struct amounts requests; /* pod-level resources */
+    struct amounts limits;
+    struct amounts overhead;
+    struct pod_volumes volumes;
+    struct labels node_selector;
+    const struct node_selector *node_affinity; /* the required part */
+    struct preferred_node_terms preferred_nodes;
+    struct pod_terms affinity;
+    struct pod_terms anti_affinity;
+    struct pod_terms preferred_affinity;
+    struct pod_terms preferred_anti_affinity;
+    struct tolerations tolerations;
+    struct spread_constraints spread;
+    const char *scheduler_name;
+    const char *priority_class;
+    int64_t priority; /* or UNSET */
+    const char *preemption_policy;
+    bool host_network;
+    int64_t grace_seconds;           /* terminationGracePeriodSeconds, or UNSET */
+    int64_t active_deadline_seconds; /* or UNSET */
+    struct texts scheduling_gates;   /* their names */
+    struct texts resource_claims;    /* their names */
+};
+
+struct container_status {
+    const char *name;
+    int64_t restart_count;
+    const char *waiting_reason;
+    bool terminated;
+    const char *terminated_reason;
+    int64_t exit_code;
+    bool has_resources;
+    struct amounts requests;  /* resources.requests */
+    struct amounts allocated; /* allocatedResources */
+};
+struct container_statuses LIST(struct container_status);
+
+enum pod_phase {
+    PHASE_PENDING,
+    PHASE_RUNNING,
+    PHASE_SUCCEEDED,
+    PHASE_FAILED,
+    PHASE_UNKNOWN
+};
+
+struct pod {
+    struct meta meta;
+    const struct pod_spec *spec; /* never NULL */
+    const char *node_name;
+    enum pod_phase phase;
+    const char *reason;
+    const char *nominated_node;
+    int64_t started_ms;
+    struct conditions conditions;
+    struct container_statuses containers;
+    struct container_statuses init_containers;
+    struct container_statuses ephemeral_containers;
+};
+
+enum qos_class {
+    QOS_BEST_EFFORT,
+    QOS_BURSTABLE,
+    QOS_GUARANTEED
+};
+
+const char *pod_phase_name(enum pod_phase phase);
+bool pod_is_finished(const struct pod *pod);
+/* Ready, and not being deleted. */
+bool pod_is_ready(const struct pod *pod);
+/* As the scheduler sees it: 0 when absent. */
+int64_t pod_priority(const struct pod_spec *spec);
+enum qos_class pod_qos(const struct pod_spec *spec);
+bool container_is_sidecar(const struct container *container);
+
+/* Ways to add up a pod's containers; they combine. */
+enum request_view {
+    REQUEST_PLAIN = 0,
+    REQUEST_WITH_STATUS = 1,     /* a placed pod holds the larger of spec and status */
+    REQUEST_WITH_DEFAULTS = 2,   /* for scoring: 100m and 200Mi where a container names none */
+    REQUEST_CONTAINERS_ONLY = 4, /* without pod-level resources */
+    REQUEST_LIMITS = 8,          /* limits in place of requests, as quotas count them */
+};
+
+/* What the pod asks for of one resource, in thousandths, overhead included. */
+int64_t pod_request(const struct pod *pod, const char *resource, unsigned view);
+
+#endif

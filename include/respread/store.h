@@ -1,0 +1,42 @@
+/* The snapshot: every object that respread knows, by kind, in order of namespace and name.
+ *
+ * The store owns its objects through its pool. A pointer to one stays valid, even after the object
+ * is replaced or deleted, until store_collect. A store belongs to one thread. */
+#ifndef RESPREAD_STORE_H
+#define RESPREAD_STORE_H
+
+#include "respread/objects.h"
+
+struct store;
+
+/* Each item is the struct of its kind. A list is valid until its kind next changes. */
+struct objects LIST(const void *);
+
+NEVER_NULL struct store *store_new(void);
+void store_free(struct store *store);
+NEVER_NULL struct pool *store_pool(struct store *store);
+
+/* Adds or replaces an object that is interned in the store's pool, and marks its kind as known. */
+void store_put(struct store *store, const void *object);
+void store_delete(struct store *store, enum kind kind, const char *namespace, const char *name);
+/* Replaces all objects of a kind at once, and marks it as known. Any order will do; of two with
+ * one name, the later wins. */
+void store_replace(struct store *store, enum kind kind, struct objects objects);
+
+/* NULL if there is none. */
+const void *store_find(const struct store *store, enum kind kind, const char *namespace,
+                       const char *name);
+struct objects store_list(const struct store *store, enum kind kind);
+struct objects store_list_in(const struct store *store, enum kind kind, const char *namespace);
+
+/* Whether the kind was read at all. A snapshot file may lack some. */
+bool store_knows(const struct store *store, enum kind kind);
+/* Grows whenever a field that respread reads changes: in any object, or in one kind. */
+uint64_t store_version(const struct store *store);
+uint64_t store_kind_version(const struct store *store, enum kind kind);
+
+/* Frees what no current object refers to, if enough has piled up to be worth a pass. Call it only
+ * while nothing borrows from the pool: between cycles, and with no list half read. */
+void store_collect(struct store *store);
+
+#endif
