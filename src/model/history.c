@@ -1,0 +1,145 @@
+#include "respread/history.h"
+
+#include <stdlib.h>
+
+#include "respread/clock.h"
+#include "respread/text.h"
+
+#define FIRST_BACK_OFF_MS (10 * MINUTE_MS)
+#define DAILY_MOVES_PER_REPLICA 2
+
+/* Whether the workload has an entry; `at` is where it is, or belongs. */
+static bool locate(const struct history *history, const char *namespace, const char *workload,
+                   size_t *at)
+{
+    size_t end = history->entries.count;
+    for (*at = 0; *at < end;) {
+        size_t middle = *at + (end - *at) / 2;
+        const struct history_entry *entry = history->entries.items[middle];
+        int order = text_compare(entry->namespace, namespace);
+        order = order ? order : text_compare(entry->workload, workload);
+        if (order == 0) {
+            *at = middle;
+            return true;
+        }
+        if (order < 0)
+            *at = middle + 1;
+        else
+            end = middle;
+    }
+    return false;
+}
+
+/* When the moves of the last day will no longer exceed `allowed`; 0 if they never did. */
+static int64_t drifting_until(const struct history_entry *entry, int64_t allowed)
+{
+    for (size_t i = entry->moves.count; i-- > 0;) {
+        allowed -= entry->moves.items[i].count;
+        if (allowed < 0)
+            return entry->moves.items[i].last_ms + DAY_MS;
+    }
+    return 0;
+}
+
+enum hold_reason history_holds(const struct history *history, const char *namespace,
+                               const char *workload, int64_t replicas, int64_t now_ms,
+                               int64_t *until_ms)
+{
+    size_t at;
+    if (!history || !locate(history, namespace, workload, &at))
+        return HOLD_NONE;
+    const struct history_entry *entry = history->entries.items[at];
+    int64_t drifting_ms = drifting_until(entry, DAILY_MOVES_PER_REPLICA * MAX(replicas, 1));
+    int64_t end_ms = MAX(drifting_ms, entry->backed_off_until_ms);
+    if (end_ms <= now_ms)
+        return HOLD_NONE;
+    if (until_ms)
+        *until_ms = end_ms;
+    return end_ms == drifting_ms ? HOLD_KEEPS_DRIFTING : HOLD_BACKED_OFF;
+}
+
+struct history_entry *history_entry(struct history *history, const char *namespace,
+                                    const char *workload)
+{
+    size_t at;
+    if (locate(history, namespace, workload, &at))
+        return history->entries.items[at];
+    struct history_entry *entry = memory_alloc(1, sizeof *entry);
+    entry->namespace = memory_text(namespace);
+    entry->workload = memory_text(workload);
+    VEC_PUSH(NULL, &history->entries, entry);
+    struct history_entry **place = &history->entries.items[at];
+    memmove(place + 1, place, (history->entries.count - 1 - at) * sizeof *place);
+    return *place = entry;
+}
+
+void history_add_moves(struct history_entry *entry, int64_t count, int64_t now_ms)
+{
+    struct history_tally *last =
+        entry->moves.count ? &entry->moves.items[entry->moves.count - 1] : NULL;
+    /* A clock that stepped back joins the last tally too, which keeps them in order. */
+    if (last && now_ms / HOUR_MS <= last->last_ms / HOUR_MS)
+        *last = (struct history_tally){MAX(last->last_ms, now_ms), last->count + count};
+    else
+        VEC_PUSH(NULL, &entry->moves, (struct history_tally){now_ms, count});
+}
+
+void history_add_miss(struct history_entry *entry, int64_t now_ms)
+{
+    if (now_ms < entry->backed_off_until_ms)
+        return;
+    int64_t back_off_ms = FIRST_BACK_OFF_MS;
+    for (int64_t i = 0; i < entry->misses && back_off_ms < DAY_MS; i++)
+        back_off_ms *= 2;
+    entry->misses++;
+    entry->backed_off_until_ms = now_ms + MIN(back_off_ms, DAY_MS);
+}
+
+void history_add_success(struct history_entry *entry, int64_t now_ms)
+{
+    if (now_ms < entry->backed_off_until_ms)
+        return;
+    entry->misses = 0;
+    entry->backed_off_until_ms = 0;
+}
+
+static void free_entry(struct history_entry *entry)
+{
+    free(entry->namespace);
+    free(entry->workload);
+    free(entry->moves.items);
+    free(entry);
+}
+
+/* Whether anything is left. */
+static bool expire_entry(struct history_entry *entry, int64_t now_ms)
+{
+    size_t kept = 0;
+    EACH (tally, entry->moves)
+        if (tally->last_ms + DAY_MS > now_ms)
+            entry->moves.items[kept++] = *tally;
+    entry->moves.count = kept;
+    if (entry->backed_off_until_ms + DAY_MS <= now_ms)
+        history_add_success(entry, now_ms);
+    return kept || entry->backed_off_until_ms;
+}
+
+void history_expire(struct history *history, int64_t now_ms)
+{
+    size_t kept = 0;
+    EACH_POINTER (entry, history->entries) {
+        if (expire_entry(entry, now_ms))
+            history->entries.items[kept++] = entry;
+        else
+            free_entry(entry);
+    }
+    history->entries.count = kept;
+}
+
+void history_free(struct history *history)
+{
+    EACH_POINTER (entry, history->entries)
+        free_entry(entry);
+    free(history->entries.items);
+    *history = (struct history){0};
+}
