@@ -1,0 +1,76 @@
+/* Reads policy files into settings.h, and a KubeSchedulerConfiguration into scheduler_config.h.
+ *
+ * A reader does not stop at the first problem: it collects them all in `struct problems`, each with
+ * its file, line and column. A policy set belongs to one thread. */
+#ifndef RESPREAD_POLICY_H
+#define RESPREAD_POLICY_H
+
+#include "respread/error.h"
+#include "respread/scheduler_config.h"
+#include "respread/settings.h"
+
+/* What `struct policy` gives as the file of the compiled-in policies/cluster.yaml. */
+#define POLICY_BUILT_IN "(built-in)"
+
+enum severity {
+    SEVERITY_WARNING,
+    SEVERITY_ERROR
+};
+
+struct problem {
+    enum severity severity;
+    const char *file;
+    int line; /* from 1, or 0 for the file as a whole */
+    int column;
+    const char *message;
+};
+
+/* Ready when zeroed. With `strict`, every warning is recorded as an error. */
+struct problems {
+    bool strict;
+    struct arena arena;
+    struct VEC(struct problem) list; /* by file, in the order read; then by line */
+    size_t errors;
+    size_t warnings;
+};
+
+/* Logs each problem as "FILE:LINE:COLUMN: message". */
+void problems_log(const struct problems *problems);
+void problems_free(struct problems *problems);
+
+struct policy_paths {
+    const char *file;          /* NULL for the compiled-in policy */
+    const char *namespace_dir; /* may be NULL */
+};
+
+/* NULL if the cluster's policy has an error or the folder cannot be read. A namespace's file with
+ * errors does not fail the set: that namespace's policy is `broken`, with mode off. */
+struct policy_set *policy_set_load(struct policy_paths paths, struct problems *problems);
+void policy_set_free(struct policy_set *set);
+
+/* The same from memory, one file at a time. `name` is for problems and reports. */
+struct policy_set *policy_set_parse(const char *name, const char *bytes, size_t length,
+                                    struct problems *problems);
+void policy_set_parse_namespace(struct policy_set *set, const char *namespace, const char *name,
+                                const char *bytes, size_t length, struct problems *problems);
+
+/* Sets each policy's `outside_window`. Call it before planning, and again before each wave. */
+void policy_set_time(struct policy_set *set, int64_t now_ms);
+
+/* A digest of the files' names and contents. Take it before loading; when a later one differs, the
+ * files have changed. */
+uint64_t policy_fingerprint(struct policy_paths paths);
+
+/* Both give false if the file has an error. The result is in `arena`. */
+MUST_CHECK bool scheduler_config_load(struct arena *arena, const char *path,
+                                      struct scheduler_config *config, struct problems *problems);
+MUST_CHECK bool scheduler_config_parse(struct arena *arena, const char *name, const char *bytes,
+                                       size_t length, struct scheduler_config *config,
+                                       struct problems *problems);
+
+/* A selector as kubectl's -l takes it: `a=b,c!=d,e in (f,g),!h,n>3`. The result is in `arena`, and
+ * is not interned. An empty text selects everything. */
+MUST_CHECK bool selector_parse(struct arena *arena, const char *text,
+                               const struct selector **selector, struct error *error);
+
+#endif

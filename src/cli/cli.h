@@ -1,0 +1,152 @@
+/* The command line: its options, its commands, and what the commands share.
+ *
+ * A command is one function in one file, and one row of the table in commands.c. It logs its own
+ * failure and returns the exit code. A flag is one field here and one row of the table in flags.c.
+ */
+#ifndef RESPREAD_CLI_H
+#define RESPREAD_CLI_H
+
+#include "respread/log.h"
+#include "respread/policy.h"
+#include "respread/store.h"
+
+enum exit_code {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,    /* bad usage, policy or input */
+    EXIT_FINDINGS = 3, /* only with --fail-on-findings */
+};
+
+enum output {
+    OUTPUT_TEXT,
+    OUTPUT_JSON,
+    OUTPUT_HTML
+};
+
+/* Defaults are filled in, and each value and their combination checked, before a command runs. A
+ * string without a default is NULL unless given. */
+struct options {
+    struct texts arguments; /* after the command's name; as many as its row allows */
+
+    /* Where the cluster comes from */
+    const char *kubeconfig;
+    const char *context;
+    const char *namespace; /* -n */
+    const char *snapshot;
+    int64_t now_ms; /* or UNSET */
+    double qps;
+    int64_t burst;
+    int64_t request_timeout_ms; /* 0 leaves it to the client */
+
+    /* Policy */
+    struct policy_paths policy;
+    const char *scheduler_config;
+    bool strict;
+
+    /* Results and logs; main has configured the log by these */
+    enum output output;
+    bool fail_on_findings;
+    int64_t verbosity;
+    enum log_format log_format;
+
+    /* The cycle */
+    bool dry_run;        /* set by --snapshot too */
+    int64_t interval_ms; /* 0 runs once */
+    int64_t cycle_timeout_ms;
+    const char *own_namespace;   /* NULL: that of the pod's service account, if in a pod */
+    const char *state_configmap; /* "" keeps no state */
+    const char *pushgateway;
+
+    /* Health and metrics */
+    const char *bind_address;
+    int64_t secure_port; /* 0 serves nothing */
+    const char *tls_cert_file;
+    const char *tls_private_key_file;
+    const char *tls_min_version; /* VersionTLS12 or VersionTLS13 */
+    bool disable_metrics;
+
+    /* Leader election */
+    bool leader_elect;
+    int64_t lease_duration_ms;
+    int64_t renew_deadline_ms;
+    int64_t retry_period_ms;
+    const char *lease_name;
+    const char *lease_namespace;
+
+    /* audit */
+    const char *topology_key;
+
+    /* simulate */
+    struct texts filenames; /* -f; at least one */
+    int64_t replicas;       /* or UNSET */
+    struct texts cordon;    /* each a node's name or a label selector */
+    struct texts remove;
+};
+
+/* As bits, so that a flag can name the commands that take it. */
+enum command_id {
+    COMMAND_RUN = 1 << 0,
+    COMMAND_AUDIT = 1 << 1,
+    COMMAND_EXPLAIN = 1 << 2,
+    COMMAND_SIMULATE = 1 << 3,
+    COMMAND_SNAPSHOT = 1 << 4,
+    COMMAND_VALIDATE = 1 << 5,
+    COMMAND_VERSION = 1 << 6,
+    COMMAND_COMPLETION = 1 << 7,
+    COMMAND_HELP = 1 << 8,
+};
+
+struct command {
+    enum command_id id;
+    const char *name;
+    const char *arguments; /* as the usage line shows them */
+    size_t fewest_arguments;
+    size_t most_arguments;
+    enum output last_output; /* it can write this format, and those before it in the enum */
+    const char *summary;
+    int (*run)(const struct options *options);
+};
+struct commands LIST(struct command);
+
+/* The first is the one that runs when none is named. */
+struct commands commands_all(void);
+
+int command_run(const struct options *options);
+int command_audit(const struct options *options);
+int command_explain(const struct options *options);
+int command_simulate(const struct options *options);
+int command_snapshot(const struct options *options);
+int command_validate(const struct options *options);
+int command_version(const struct options *options);
+int command_completion(const struct options *options);
+int command_help(const struct options *options);
+
+/* Logs the error, and gives the exit code for its kind. */
+int cli_fail(const struct error *error);
+/* Writes a result to stdout. Gives `code`, or EXIT_FAILED if it could not be written. */
+int cli_print(const struct buffer *result, int code);
+
+/* What the read-only commands work on. */
+struct inputs {
+    struct arena arena;
+    struct policy_set *policies; /* as of now_ms */
+    struct scheduler_config scheduler;
+    struct store *store;
+    int64_t now_ms;        /* --now, else when the snapshot was taken, else the time of reading */
+    const char *namespace; /* for a name without one: -n, else the context's, else "default" */
+    const char *source;    /* the snapshot's path or the server's URL */
+    struct texts assumptions; /* about kinds that the snapshot lacks; already logged */
+};
+
+/* Each logs what it has to say and gives an exit code, EXIT_DONE on success. Start from a zeroed
+ * struct, and call inputs_free whatever they give. */
+
+/* The policies and the scheduler configuration. */
+int inputs_load_settings(const struct options *options, struct inputs *inputs);
+/* The cluster: from --snapshot, or listed once from the API server. */
+int inputs_load_cluster(const struct options *options, struct inputs *inputs);
+/* Both. */
+int inputs_load(const struct options *options, struct inputs *inputs);
+void inputs_free(struct inputs *inputs);
+
+#endif
