@@ -1,0 +1,40 @@
+/* Reports of a plan and of an audit: text for people, JSON for programs, and one HTML file. They
+ * borrow everything they are given, and names from the cluster stay text in all three. */
+#ifndef RESPREAD_REPORT_H
+#define RESPREAD_REPORT_H
+
+#include <stdio.h>
+
+#include "respread/plan.h"
+#include "respread/settings.h"
+
+enum report_format {
+    REPORT_TEXT,
+    REPORT_JSON,
+    REPORT_HTML
+};
+
+/* Where a report's facts come from. */
+struct report_source {
+    struct store *store;
+    const char *name;         /* the server or the snapshot's path; may be NULL */
+    int64_t now_ms;           /* the moment that it describes, or 0 */
+    struct texts assumptions; /* as snapshot_assumptions gives them */
+};
+
+struct plan_report {
+    struct report_source source;
+    const struct plan *plan;
+    const struct policy_set *policies;
+    bool dry_run;
+};
+
+struct audit;
+
+/* Both flush `out`, and fail with ERROR_SYSTEM if it could not be written. */
+MUST_CHECK bool report_plan(const struct plan_report *report, enum report_format format, FILE *out,
+                            struct error *error);
+MUST_CHECK bool report_audit(const struct audit *audit, const struct report_source *source,
+                             enum report_format format, FILE *out, struct error *error);
+
+#endif
