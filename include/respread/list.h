@@ -19,8 +19,8 @@
 
 /* Visits each element of a LIST or VEC through a pointer to it. */
 #define EACH(item, list)                                                                           \
-    for (__typeof__((list).items) item = (list).items; item && item < (list).items + (list).count; \
-         item++)
+    for (__typeof__(&*(list).items) item = (list).items;                                           \
+         item && item < (list).items + (list).count; item++)
 
 /* Visits each element of a VEC of pointers. The loop must not add to it. */
 #define EACH_POINTER(item, vec)                                                                    \

@@ -132,6 +132,7 @@ struct inputs {
     struct policy_set *policies; /* as of now_ms */
     struct scheduler_config scheduler;
     struct store *store;
+    struct kube *kube;     /* for kube_fetch_usage; NULL with a snapshot */
     int64_t now_ms;        /* --now, else when the snapshot was taken, else the time of reading */
     const char *namespace; /* for a name without one: -n, else the context's, else "default" */
     const char *source;    /* the snapshot's path or the server's URL */

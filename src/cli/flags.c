@@ -1,0 +1,178 @@
+#include "flags.h"
+
+#define AT(member) offsetof(struct options, member)
+
+#define RUN COMMAND_RUN
+#define PLANNING (COMMAND_RUN | COMMAND_AUDIT | COMMAND_EXPLAIN | COMMAND_SIMULATE)
+#define CLUSTER (PLANNING | COMMAND_SNAPSHOT)
+#define SETTINGS (PLANNING | COMMAND_VALIDATE)
+#define ANY (~0U)
+
+static const char *const outputs[] = {"text", "json", "html", NULL};
+static const char *const log_formats[] = {"text", "stamped", "json", NULL};
+static const char *const tls_versions[] = {"VersionTLS10", "VersionTLS11", "VersionTLS12",
+                                           "VersionTLS13", NULL};
+static const char *const locks[] = {"leases", NULL};
+
+// clang-format off
+static const struct flag simulation[] = {
+    {"filename", FLAG_TEXTS, AT(filenames), COMMAND_SIMULATE, "FILE", .letter = 'f',
+     .help = "the manifests to place, or - for stdin; may be repeated"},
+    {"replicas", FLAG_INTEGER, AT(replicas), COMMAND_SIMULATE, "N", .most = 150000,
+     .help = "how many replicas, in place of the manifest's number"},
+    {"cordon", FLAG_TEXTS, AT(cordon), COMMAND_SIMULATE, "NODES",
+     .help = "cordon a node, or those that a label selector matches; may be repeated"},
+    {"remove", FLAG_TEXTS, AT(remove), COMMAND_SIMULATE, "NODES",
+     .help = "take away a node, or those that a label selector matches; may be repeated"},
+};
+
+static const struct flag audit[] = {
+    {"topology-key", FLAG_TEXT, AT(topology_key), COMMAND_AUDIT, "LABEL", .fallback = LABEL_ZONE,
+     .help = "the node label whose values are taken away one by one"},
+};
+
+static const struct flag policy[] = {
+    {"policy-config-file", FLAG_TEXT, AT(policy.file), SETTINGS, "FILE",
+     .help = "the cluster's policy; without one, a safe built-in policy serves for looking"},
+    {"namespace-policy-dir", FLAG_TEXT, AT(policy.namespace_dir), SETTINGS, "DIR",
+     .help = "a folder of policies, one NAMESPACE.yaml for each namespace that has its own"},
+    {"scheduler-config", FLAG_TEXT, AT(scheduler_config), SETTINGS, "FILE",
+     .help = "the cluster's KubeSchedulerConfiguration, if it is not the default"},
+    {"strict", FLAG_SWITCH, AT(strict), SETTINGS,
+     .help = "treat every warning about those files as an error"},
+};
+
+static const struct flag cycle[] = {
+    {"dry-run", FLAG_SWITCH, AT(dry_run), RUN,
+     .help = "plan every wave, and write nothing to the cluster"},
+    {"descheduling-interval", FLAG_DURATION, AT(interval_ms), RUN, "DURATION", .fallback = "0",
+     .help = "keep running, and start a cycle this often; 0 runs one cycle"},
+    {"cycle-timeout", FLAG_DURATION, AT(cycle_timeout_ms), RUN, "DURATION", .fallback = "8m",
+     .help = "end a cycle after this long"},
+    {"own-namespace", FLAG_TEXT, AT(own_namespace), RUN | COMMAND_EXPLAIN, "NAME",
+     .help = "where respread keeps its state, and whose pause annotation stops all evictions; "
+             "in a pod, the pod's namespace"},
+    {"state-configmap", FLAG_TEXT, AT(state_configmap), RUN | COMMAND_EXPLAIN, "NAME",
+     .fallback = "respread-state", .may_be_empty = true,
+     .help = "the ConfigMap that keeps back-off between runs; an empty name keeps none"},
+};
+
+static const struct flag cluster[] = {
+    {"kubeconfig", FLAG_TEXT, AT(kubeconfig), CLUSTER, "FILE", .may_be_empty = true,
+     .help = "in place of $KUBECONFIG, the pod's service account and ~/.kube/config"},
+    {"client-connection-kubeconfig", FLAG_TEXT, AT(kubeconfig), CLUSTER, "FILE",
+     .may_be_empty = true, .help = "the same as --kubeconfig"},
+    {"context", FLAG_TEXT, AT(context), CLUSTER, "NAME", .may_be_empty = true,
+     .help = "the kubeconfig context to use"},
+    {"namespace", FLAG_TEXT, AT(namespace), SETTINGS, "NAME", .letter = 'n',
+     .help = "keep to this namespace; for explain and simulate, that of a name without one"},
+    {"snapshot", FLAG_TEXT, AT(snapshot), CLUSTER, "PATH",
+     .help = "read the cluster from a file, a folder, or - for stdin; nothing is evicted"},
+    {"now", FLAG_TIME, AT(now_ms), CLUSTER, "TIME",
+     .help = "the clock for a snapshot, such as 2025-01-31T12:00:00Z, in place of when it was taken"},
+    {"client-connection-qps", FLAG_NUMBER, AT(qps), CLUSTER, "N", .fallback = "50",
+     .help = "requests a second to the API server; a negative number sets no limit"},
+    {"client-connection-burst", FLAG_INTEGER, AT(burst), CLUSTER, "N", .fallback = "100",
+     .most = INT32_MAX, .help = "requests that may go at once before that rate applies"},
+    {"request-timeout", FLAG_DURATION, AT(request_timeout_ms), CLUSTER, "DURATION",
+     .help = "give up on a request that makes no progress for this long"},
+};
+
+static const struct flag results[] = {
+    {"output", FLAG_CHOICE, AT(output), SETTINGS | COMMAND_VERSION, "FORMAT", .letter = 'o',
+     .fallback = "text", .choices = outputs, .help = "the format of the result"},
+    {"fail-on-findings", FLAG_SWITCH, AT(fail_on_findings), PLANNING,
+     .help = "exit with 3 if there is something to report"},
+    {"v", FLAG_INTEGER, AT(verbosity), ANY, "LEVEL", .letter = 'v', .fallback = "0",
+     .help = "from 4 up, log details for debugging"},
+    {"logging-format", FLAG_CHOICE, AT(log_format), ANY, "FORMAT", .fallback = "text",
+     .choices = log_formats, .help = "the format of logs; stamped is text after the time"},
+    {"help", FLAG_SWITCH, FLAG_NO_FIELD, ANY, .letter = 'h',
+     .help = "show how to use the command"},
+    {"version", FLAG_SWITCH, FLAG_NO_FIELD, RUN, .help = "the same as the version command"},
+};
+
+static const struct flag serving[] = {
+    {"bind-address", FLAG_TEXT, AT(bind_address), RUN, "IP", .fallback = "0.0.0.0",
+     .help = "where to serve /healthz, /readyz and /metrics"},
+    {"secure-port", FLAG_INTEGER, AT(secure_port), RUN, "PORT", .fallback = "10258", .most = 65535,
+     .help = "the HTTPS port; 0 serves nothing"},
+    {"tls-cert-file", FLAG_TEXT, AT(tls_cert_file), RUN, "FILE", .may_be_empty = true,
+     .help = "the serving certificate; without one, a self-signed one is made in memory"},
+    {"tls-private-key-file", FLAG_TEXT, AT(tls_private_key_file), RUN, "FILE", .may_be_empty = true,
+     .help = "that certificate's key"},
+    {"tls-min-version", FLAG_TEXT, AT(tls_min_version), RUN, "VERSION", .fallback = "VersionTLS12",
+     .choices = tls_versions, .help = "the oldest TLS to serve, and never older than 1.2"},
+    {"disable-metrics", FLAG_SWITCH, AT(disable_metrics), RUN, .help = "do not serve /metrics"},
+    {"pushgateway", FLAG_TEXT, AT(pushgateway), RUN, "URL", .may_be_empty = true,
+     .help = "push the metrics to this Prometheus Pushgateway at exit"},
+};
+
+static const struct flag election[] = {
+    {"leader-elect", FLAG_SWITCH, AT(leader_elect), RUN,
+     .help = "evict only while holding a Lease, so that several replicas can run"},
+    {"leader-elect-lease-duration", FLAG_DURATION, AT(lease_duration_ms), RUN, "DURATION",
+     .fallback = "137s", .help = "how long a standby waits after the leader's last renewal"},
+    {"leader-elect-renew-deadline", FLAG_DURATION, AT(renew_deadline_ms), RUN, "DURATION",
+     .fallback = "107s", .help = "how long a leader goes on without a renewal"},
+    {"leader-elect-retry-period", FLAG_DURATION, AT(retry_period_ms), RUN, "DURATION",
+     .fallback = "26s", .help = "the time between tries to take or renew the Lease"},
+    {"leader-elect-resource-lock", FLAG_TEXT, FLAG_NO_FIELD, RUN, "KIND", .fallback = "leases",
+     .choices = locks, .help = "what to lock"},
+    {"leader-elect-resource-name", FLAG_TEXT, AT(lease_name), RUN, "NAME",
+     .fallback = "descheduler", .help = "the Lease's name"},
+    {"leader-elect-resource-namespace", FLAG_TEXT, AT(lease_namespace), RUN, "NAME",
+     .fallback = "kube-system", .help = "the Lease's namespace"},
+};
+
+#define IGNORED(flag_name, flag_type, why) \
+    {flag_name, flag_type, FLAG_NO_FIELD, RUN, .help = why, .may_be_empty = true}
+#define NO_HTTP2 "health and metrics are served over HTTP/1.1"
+#define NO_BUFFER "each log line is written to stderr at once"
+#define NO_TRACES "respread sends no traces"
+#define ONE_LISTENER "the port is not shared"
+
+static const struct flag ignored[] = {
+    IGNORED("feature-gates", FLAG_TEXT,
+            "respread has no feature gates, and does not follow evictions in the background"),
+    IGNORED("cert-dir", FLAG_TEXT, "a self-signed certificate is kept in memory"),
+    IGNORED("tls-cipher-suites", FLAG_TEXT, "OpenSSL's default ciphers are used"),
+    IGNORED("tls-sni-cert-key", FLAG_TEXT, "one certificate serves every name"),
+    IGNORED("enable-http2", FLAG_SWITCH, NO_HTTP2),
+    IGNORED("disable-http2-serving", FLAG_SWITCH, NO_HTTP2),
+    IGNORED("http2-max-streams-per-connection", FLAG_TEXT, NO_HTTP2),
+    IGNORED("permit-address-sharing", FLAG_SWITCH, ONE_LISTENER),
+    IGNORED("permit-port-sharing", FLAG_SWITCH, ONE_LISTENER),
+    IGNORED("vmodule", FLAG_TEXT, "-v sets one level for all logs"),
+    IGNORED("log-flush-frequency", FLAG_TEXT, NO_BUFFER),
+    IGNORED("log-json-info-buffer-size", FLAG_TEXT, NO_BUFFER),
+    IGNORED("log-json-split-stream", FLAG_SWITCH, NO_BUFFER),
+    IGNORED("log-text-info-buffer-size", FLAG_TEXT, NO_BUFFER),
+    IGNORED("log-text-split-stream", FLAG_SWITCH, NO_BUFFER),
+    IGNORED("otel-collector-endpoint", FLAG_TEXT, NO_TRACES),
+    IGNORED("otel-service-name", FLAG_TEXT, NO_TRACES),
+    IGNORED("otel-sample-rate", FLAG_TEXT, NO_TRACES),
+    IGNORED("otel-trace-namespace", FLAG_TEXT, NO_TRACES),
+    IGNORED("otel-transport-ca-cert", FLAG_TEXT, NO_TRACES),
+    IGNORED("otel-fallback-no-op-on-error", FLAG_SWITCH, NO_TRACES),
+};
+
+#define GROUP(group_title, table) {group_title, .flags = {table, COUNT_OF(table)}}
+
+static const struct flag_group groups[] = {
+    GROUP("Simulation", simulation),
+    GROUP("Audit", audit),
+    GROUP("Policy", policy),
+    GROUP("Cycle", cycle),
+    GROUP("Cluster", cluster),
+    GROUP("Results and logs", results),
+    GROUP("Health and metrics", serving),
+    GROUP("Leader election", election),
+    {"Accepted for descheduler's sake, with a warning", true, {ignored, COUNT_OF(ignored)}},
+};
+// clang-format on
+
+struct flag_groups flag_groups_all(void)
+{
+    return (struct flag_groups){groups, COUNT_OF(groups)};
+}

@@ -1,0 +1,58 @@
+/* The one table of flags, which drives parsing, --help and shell completion. */
+#ifndef RESPREAD_CLI_FLAGS_H
+#define RESPREAD_CLI_FLAGS_H
+
+#include "cli.h"
+
+enum flag_type {
+    FLAG_SWITCH, /* bool; takes a value only after = */
+    FLAG_TEXT,
+    FLAG_TEXTS, /* may be repeated */
+    FLAG_INTEGER,
+    FLAG_NUMBER,
+    FLAG_DURATION,
+    FLAG_TIME,
+    FLAG_CHOICE, /* an enum, by the value's place among `choices` */
+};
+
+#define FLAG_NO_FIELD SIZE_MAX
+
+struct flag {
+    const char *name;
+    enum flag_type type;
+    size_t field;      /* its offset in struct options, or FLAG_NO_FIELD */
+    unsigned commands; /* those that take it */
+    const char *value; /* what help calls the value; FILE, DIR and PATH complete as paths */
+    const char *help;
+    char letter;
+    const char *fallback;       /* the default, as one would type it */
+    const char *const *choices; /* ends in NULL */
+    int64_t most;               /* for an integer; 0 leaves it unbounded */
+    bool may_be_empty;
+};
+
+struct flag_group {
+    const char *title;
+    bool ignored; /* descheduler's flags that respread does not act on; `help` says why */
+    struct LIST(struct flag) flags;
+};
+struct flag_groups LIST(struct flag_group);
+
+struct flag_groups flag_groups_all(void);
+
+/* What a command line asks for. */
+struct invocation {
+    struct arena arena;
+    const struct command *command;
+    struct options options;
+    struct VEC(const char *) warnings; /* to log once the log is set up */
+};
+
+/* `words` are the arguments after the program's name, and are borrowed. Start from a zeroed
+ * invocation, and free its arena whatever the result. */
+MUST_CHECK bool invocation_parse(struct invocation *invocation, struct texts words,
+                                 struct error *error);
+
+MUST_CHECK bool command_find(const char *name, const struct command **command, struct error *error);
+
+#endif

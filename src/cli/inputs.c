@@ -1,0 +1,76 @@
+#include "cli.h"
+#include "respread/clock.h"
+#include "respread/mirror.h"
+#include "respread/snapshot.h"
+
+int inputs_load_settings(const struct options *options, struct inputs *inputs)
+{
+    struct problems problems = {.strict = options->strict};
+    inputs->policies = policy_set_load(options->policy, &problems);
+    bool usable = inputs->policies != NULL;
+    if (options->scheduler_config)
+        usable &= scheduler_config_load(&inputs->arena, options->scheduler_config,
+                                        &inputs->scheduler, &problems);
+    problems_log(&problems);
+    problems_free(&problems);
+    return usable ? EXIT_DONE : EXIT_USAGE;
+}
+
+static bool read_snapshot(const struct options *options, struct inputs *inputs, struct error *error)
+{
+    if (!snapshot_load(inputs->store, options->snapshot, &inputs->now_ms, error))
+        return false;
+    if (options->now_ms != UNSET)
+        inputs->now_ms = options->now_ms;
+    inputs->source = options->snapshot;
+    inputs->namespace = "default";
+    inputs->assumptions = snapshot_assumptions(inputs->store, &inputs->arena);
+    EACH (assumption, inputs->assumptions)
+        log_info("%s", *assumption);
+    return true;
+}
+
+static bool read_server(const struct options *options, struct inputs *inputs, struct error *error)
+{
+    struct kubeconfig_choice choice = {.path = options->kubeconfig, .context = options->context};
+    struct kube_options limits = {
+        .qps = options->qps, .burst = options->burst, .timeout_ms = options->request_timeout_ms};
+    inputs->kube = kube_open(choice, limits, error);
+    if (!inputs->kube || !mirror_load_once(inputs->kube, inputs->store, error))
+        return false;
+    inputs->now_ms = clock_wall_ms();
+    inputs->source = kube_config(inputs->kube)->server;
+    inputs->namespace = kube_config(inputs->kube)->namespace;
+    return true;
+}
+
+int inputs_load_cluster(const struct options *options, struct inputs *inputs)
+{
+    struct error error = {0};
+    inputs->store = store_new();
+    inputs->now_ms = clock_wall_ms();
+    if (!(options->snapshot ? read_snapshot : read_server)(options, inputs, &error))
+        return cli_fail(&error);
+    if (options->namespace)
+        inputs->namespace = options->namespace;
+    if (inputs->policies)
+        policy_set_time(inputs->policies, inputs->now_ms);
+    return EXIT_DONE;
+}
+
+int inputs_load(const struct options *options, struct inputs *inputs)
+{
+    int code = inputs_load_settings(options, inputs);
+    return code == EXIT_DONE ? inputs_load_cluster(options, inputs) : code;
+}
+
+void inputs_free(struct inputs *inputs)
+{
+    if (inputs->kube)
+        kube_free(inputs->kube);
+    if (inputs->store)
+        store_free(inputs->store);
+    policy_set_free(inputs->policies);
+    arena_free(&inputs->arena);
+    *inputs = (struct inputs){0};
+}
