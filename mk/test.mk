@@ -1,0 +1,15 @@
+# ONLY="word ..." keeps the tests whose name contains one of the words; JOBS sets the workers.
+
+PYTHON ?= python3
+JOBS ?= 2
+RUN_TESTS = RESPREAD=$(abspath $(BUILD)/respread) $(PYTHON) -B tests/run.py -j $(JOBS) -k '$(ONLY)'
+export KUBE_BIN
+
+.PHONY: test e2e
+
+test: $(BUILD)/respread $(UNIT_TESTS) ## run the unit and black-box tests; needs no cluster
+	@$(RUN_TESTS) $(UNIT_TESTS) tests/cli
+
+e2e: $(BUILD)/respread ## run the tests on a real control plane, from KUBE_BIN or conda-forge
+	@scripts/tool kube-apiserver >/dev/null
+	@$(RUN_TESTS) tests/e2e
