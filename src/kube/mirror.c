@@ -1,0 +1,216 @@
+#include "respread/mirror.h"
+
+#include <stdlib.h>
+
+#include "reflector.h"
+#include "respread/log.h"
+#include "wait.h"
+
+/* How old the proof that a kind is current may be. */
+#define VOLATILE_AGE_MS SECOND_MS
+#define STEADY_AGE_MS (30 * SECOND_MS)
+#define IDLE_AGE_MS (90 * SECOND_MS)
+
+/* After this long without reading, the watches must catch up before they count again. */
+#define PAUSE_MS (2 * SECOND_MS)
+/* While waiting for a window to pass, look this often. */
+#define CLOSE_LOOK_MS INT64_C(10)
+
+#define MOST_FAULTS 6
+#define MOST_FAULTS_UNANSWERED 3
+
+struct mirror {
+    struct kube *kube;
+    struct store *store;
+    struct http *http;
+    struct reflector reflectors[KIND_COUNT];
+    int64_t ran_ms;
+    bool troubled; /* a failure was logged, and recovery not yet */
+};
+
+static struct mirror *create(struct kube *kube, struct store *store, bool follows)
+{
+    struct mirror *mirror = memory_alloc(1, sizeof *mirror);
+    *mirror = (struct mirror){.kube = kube, .store = store, .http = http_new()};
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        mirror->reflectors[kind] = (struct reflector){
+            .kube = kube, .http = mirror->http, .store = store, .kind = kind, .follows = follows};
+    return mirror;
+}
+
+struct mirror *mirror_new(struct kube *kube, struct store *store)
+{
+    return create(kube, store, true);
+}
+
+void mirror_free(struct mirror *mirror)
+{
+    if (!mirror)
+        return;
+    for (size_t i = 0; i < KIND_COUNT; i++)
+        reflector_free(&mirror->reflectors[i]);
+    http_free(mirror->http);
+    free(mirror);
+}
+
+static void run_once(struct mirror *mirror, int64_t wait_ms)
+{
+    for (size_t i = 0; i < KIND_COUNT; i++)
+        reflector_start(&mirror->reflectors[i]);
+    int64_t run_ms = clock_steady_ms();
+    http_run(mirror->http, wait_ms);
+
+    /* Judged afterwards, since the process may have been stopped in the middle of the run. */
+    int64_t now_ms = clock_steady_ms();
+    for (size_t i = 0; i < KIND_COUNT; i++) {
+        if (now_ms - mirror->ran_ms > PAUSE_MS)
+            reflector_resume(&mirror->reflectors[i]);
+        reflector_review(&mirror->reflectors[i], run_ms);
+    }
+    mirror->ran_ms = now_ms;
+}
+
+static int64_t proof_age_ms(enum kind kind)
+{
+    return kind == KIND_POD || kind == KIND_NODE ? VOLATILE_AGE_MS : STEADY_AGE_MS;
+}
+
+/* `reflector` is not current; say why. */
+static bool explain(const struct reflector *reflector, struct error *error)
+{
+    if (reflector->failures) {
+        *error = reflector->error;
+        return false;
+    }
+    const char *resource = kind_info(reflector->kind)->resource;
+    if (reflector->phase == PHASE_LIST)
+        return error_set(error, ERROR_NETWORK, "the list of %s is not complete", resource);
+    return error_set(error, ERROR_NETWORK, "the watch of %s has not caught up", resource);
+}
+
+/* Of two kinds that are not current, the one to tell the user about. */
+static const struct reflector *worse(const struct reflector *known, const struct reflector *other)
+{
+    return !known || (!known->failures && other->failures) ? other : known;
+}
+
+static bool is_hopeless(const struct mirror *mirror, const struct reflector *reflector)
+{
+    bool answered = false;
+    for (size_t i = 0; i < KIND_COUNT; i++)
+        answered = answered || mirror->reflectors[i].answered;
+    int64_t failing_ms = clock_steady_ms() - reflector->failing_since_ms;
+    return reflector->refused ||
+           reflector->faults >= (answered ? MOST_FAULTS : MOST_FAULTS_UNANSWERED) ||
+           (reflector->failures > 1 && failing_ms > 2 * mirror->kube->options.timeout_ms);
+}
+
+bool mirror_load(struct mirror *mirror, struct error *error)
+{
+    for (bool done = false; !done;) {
+        if (!wait_allowed(mirror->kube->options.cancel, error))
+            return false;
+        int failures[KIND_COUNT];
+        for (size_t i = 0; i < KIND_COUNT; i++)
+            failures[i] = mirror->reflectors[i].failures;
+        run_once(mirror, CLOSE_LOOK_MS);
+
+        done = true;
+        for (size_t i = 0; i < KIND_COUNT; i++) {
+            const struct reflector *reflector = &mirror->reflectors[i];
+            if (reflector->failures > failures[i] && is_hopeless(mirror, reflector))
+                return explain(reflector, error);
+            done = done && reflector_current(reflector, 0);
+        }
+    }
+    return true;
+}
+
+bool mirror_load_once(struct kube *kube, struct store *store, struct error *error)
+{
+    struct mirror *mirror = create(kube, store, false);
+    bool loaded = mirror_load(mirror, error);
+    mirror_free(mirror);
+    return loaded;
+}
+
+/* One line when contact is lost and one when it is back, rather than twenty at each try. A single
+ * failure is routine: servers end watches, and versions expire. */
+static void log_trouble(struct mirror *mirror)
+{
+    bool failing = false;
+    for (size_t i = 0; i < KIND_COUNT; i++) {
+        const struct reflector *reflector = &mirror->reflectors[i];
+        if (reflector->failures > 1 && !mirror->troubled) {
+            log_warning("%s; trying again, and evicting nothing meanwhile", reflector->error.text);
+            mirror->troubled = true;
+        }
+        failing = failing || (reflector->failures && reflector->phase != PHASE_OVER);
+    }
+    if (mirror->troubled && !failing) {
+        log_info("every watch is current again");
+        mirror->troubled = false;
+    }
+}
+
+bool mirror_pump(struct mirror *mirror, int64_t wait_ms)
+{
+    uint64_t version = store_version(mirror->store);
+    int64_t began_ms = clock_steady_ms();
+    struct error cancelled;
+    for (int64_t left_ms = wait_ms;;) {
+        run_once(mirror, MIN(left_ms, WAIT_SLICE_MS));
+        log_trouble(mirror);
+        left_ms = wait_ms - (clock_steady_ms() - began_ms);
+        if (store_version(mirror->store) != version)
+            return true;
+        if (left_ms <= 0 || !wait_allowed(mirror->kube->options.cancel, &cancelled))
+            return false;
+    }
+}
+
+bool mirror_fresh(const struct mirror *mirror, struct error *why_not)
+{
+    int64_t now_ms = clock_steady_ms();
+    const struct reflector *stale = NULL;
+    for (size_t i = 0; i < KIND_COUNT; i++)
+        if (!reflector_current(&mirror->reflectors[i], now_ms - IDLE_AGE_MS))
+            stale = worse(stale, &mirror->reflectors[i]);
+    if (stale)
+        return explain(stale, why_not);
+    if (now_ms - mirror->ran_ms > PAUSE_MS)
+        return error_set(why_not, ERROR_NETWORK, "the watches have not been read for %s",
+                         clock_duration(now_ms - mirror->ran_ms).text);
+    return true;
+}
+
+bool mirror_sync(struct mirror *mirror, int64_t wait_ms, struct error *error)
+{
+    int64_t began_ms = clock_steady_ms();
+    for (int64_t slice_ms = 0; wait_allowed(mirror->kube->options.cancel, error);
+         slice_ms = CLOSE_LOOK_MS) {
+        run_once(mirror, slice_ms);
+        log_trouble(mirror);
+        const struct reflector *stale = NULL;
+        for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+            struct reflector *reflector = &mirror->reflectors[kind];
+            int64_t since_ms = began_ms - proof_age_ms(kind);
+            reflector_probe(reflector, since_ms);
+            if (!reflector_current(reflector, since_ms))
+                stale = worse(stale, reflector);
+        }
+        if (!stale)
+            return true;
+        if (clock_steady_ms() - began_ms >= wait_ms)
+            return explain(stale, error);
+    }
+    return false;
+}
+
+void mirror_collect(struct mirror *mirror)
+{
+    for (size_t i = 0; i < KIND_COUNT; i++)
+        if (reflector_borrows(&mirror->reflectors[i]))
+            return;
+    store_collect(mirror->store);
+}
