@@ -22,11 +22,13 @@
     for (__typeof__(&*(list).items) item = (list).items;                                           \
          item && item < (list).items + (list).count; item++)
 
-/* Visits each element of a VEC of pointers. The loop must not add to it. */
+/* Visits each element of a VEC of pointers. One that grows in an arena may be added to meanwhile;
+ * the loop does not see the additions. */
 #define EACH_POINTER(item, vec)                                                                    \
-    for (__typeof__(*(vec).items) *item##_at = (vec).items, item = NULL;                           \
-         item##_at && item##_at < (vec).items + (vec).count && (item = *item##_at, true);          \
-         item##_at++)
+    for (__typeof__(*(vec).items) *item##_at = (vec).items,                                        \
+                                  *item##_end = item##_at ? item##_at + (vec).count : NULL,        \
+                                  item = NULL;                                                     \
+         item##_at != item##_end && (item = *item##_at, true); item##_at++)
 
 /* Appends to a VEC, which grows in `arena`, or on the heap if that is NULL (then free its items).
  */

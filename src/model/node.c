@@ -1,0 +1,80 @@
+#include "respread/node.h"
+
+bool node_is_ready(const struct node *node)
+{
+    return conditions_hold(node->conditions, "Ready");
+}
+
+bool node_is_leaving(const struct node *node)
+{
+    EACH (taint, node->taints)
+        if (text_eq(taint->key, "ToBeDeletedByClusterAutoscaler") ||
+            text_eq(taint->key, "karpenter.sh/disrupted"))
+            return true;
+    return node->meta.deleted_ms != 0;
+}
+
+bool taint_is_tolerated(const struct taint *taint, struct tolerations tolerations)
+{
+    EACH (toleration, tolerations) {
+        if ((toleration->effect != EFFECT_ANY && toleration->effect != taint->effect) ||
+            (!text_empty(toleration->key) && !text_eq(toleration->key, taint->key)))
+            continue;
+        bool by_value = text_empty(toleration->op) || text_eq(toleration->op, "Equal");
+        if (by_value ? text_eq(toleration->value, taint->value) : text_eq(toleration->op, "Exists"))
+            return true;
+    }
+    return false;
+}
+
+const struct taint *taints_repel(struct taints taints, struct tolerations tolerations)
+{
+    EACH (taint, taints)
+        if ((taint->effect == EFFECT_NO_SCHEDULE || taint->effect == EFFECT_NO_EXECUTE) &&
+            !taint_is_tolerated(taint, tolerations))
+            return taint;
+    return NULL;
+}
+
+void taint_describe(const struct taint *taint, struct buffer *out)
+{
+    static const char *const effects[] = {"", ":NoSchedule", ":PreferNoSchedule", ":NoExecute"};
+    bool valued = !text_empty(taint->value);
+    buffer_printf(out, "%s%s%s%s", taint->key, valued ? "=" : "", valued ? taint->value : "",
+                  effects[taint->effect]);
+}
+
+/* The scheduler cannot parse a requirement with the wrong number of values, and drops its term. */
+static bool is_well_formed(const struct requirement *requirement)
+{
+    if (requirement->op == OPERATOR_EXISTS || requirement->op == OPERATOR_DOES_NOT_EXIST)
+        return requirement->values.count == 0;
+    return requirement->values.count > 0;
+}
+
+bool node_term_matches(const struct node_term *term, struct labels labels, const char *name)
+{
+    if (!term->match_expressions.count && !term->match_fields.count)
+        return false;
+    EACH (requirement, term->match_expressions)
+        if (!is_well_formed(requirement))
+            return false;
+    EACH (field, term->match_fields) {
+        if (field->values.count != 1 || (field->op != OPERATOR_IN && field->op != OPERATOR_NOT_IN))
+            return false;
+        if (name && !requirement_holds(field, text_eq(field->key, "metadata.name") ? name : ""))
+            return false;
+    }
+    return requirements_match(term->match_expressions, labels);
+}
+
+bool node_selector_matches(const struct node_selector *selector, struct labels labels,
+                           const char *name)
+{
+    if (!selector)
+        return true;
+    EACH (term, selector->terms)
+        if (node_term_matches(term, labels, name))
+            return true;
+    return false;
+}
