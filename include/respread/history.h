@@ -44,6 +44,11 @@ void history_add_miss(struct history_entry *entry, int64_t now_ms);
 /* Ends a run of misses, unless the workload is backed off. */
 void history_add_success(struct history_entry *entry, int64_t now_ms);
 
+/* The sum of its tallies. */
+int64_t history_moves(const struct history_entry *entry);
+
+/* Gives each workload the later back-off and the larger count of moves of the two. */
+void history_merge(struct history *history, const struct history *other);
 /* Forgets moves older than a day, and misses whose back-off ended a day ago. */
 void history_expire(struct history *history, int64_t now_ms);
 /* Leaves the history empty and ready. */

@@ -103,6 +103,30 @@ void history_add_success(struct history_entry *entry, int64_t now_ms)
     entry->backed_off_until_ms = 0;
 }
 
+int64_t history_moves(const struct history_entry *entry)
+{
+    int64_t total = 0;
+    EACH (tally, entry->moves)
+        total += tally->count;
+    return total;
+}
+
+void history_merge(struct history *history, const struct history *other)
+{
+    EACH_POINTER (theirs, other->entries) {
+        struct history_entry *ours = history_entry(history, theirs->namespace, theirs->workload);
+        if (theirs->backed_off_until_ms > ours->backed_off_until_ms) {
+            ours->backed_off_until_ms = theirs->backed_off_until_ms;
+            ours->misses = theirs->misses;
+        }
+        if (history_moves(theirs) <= history_moves(ours))
+            continue;
+        ours->moves.count = 0;
+        EACH (tally, theirs->moves)
+            history_add_moves(ours, tally->count, tally->last_ms);
+    }
+}
+
 static void free_entry(struct history_entry *entry)
 {
     free(entry->namespace);

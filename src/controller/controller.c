@@ -1,0 +1,125 @@
+/* The life of the process: starting up, and taking leave. */
+#include "respread/controller.h"
+
+#include <inttypes.h>
+
+#include "cycle.h"
+#include "respread/log.h"
+#include "service.h"
+
+#define PUSH_MS (10 * SECOND_MS)
+/* The last thing done after a signal, of the two seconds that respread allows itself. */
+#define PUSH_AFTER_STOP_MS 1600
+
+void controller_log_phase(const char *phase, int64_t duration_ms)
+{
+    char milliseconds[24];
+    (void)snprintf(milliseconds, sizeof milliseconds, "%" PRId64, duration_ms);
+    const struct log_field fields[] = {{"phase", phase}, {"ms", milliseconds}};
+    log_record(LOG_LEVEL_DEBUG, "timing", fields, COUNT_OF(fields));
+}
+
+static bool connect_to_cluster(struct controller *controller, struct error *error)
+{
+    const struct controller_options *options = controller->options;
+    struct kube_options client = options->client;
+    client.cancel = controller_cancel(controller);
+    controller->kube = kube_open(options->cluster, client, error);
+    if (!controller->kube)
+        return false;
+    const struct kubeconfig *config = kube_config(controller->kube);
+    if (text_empty(controller->own_namespace))
+        controller->own_namespace = config->namespace;
+    controller->cluster = (struct report_source){.store = store_new(), .name = config->server};
+    state_init(&controller->state, controller->kube, controller->own_namespace,
+               options->state_name);
+    return true;
+}
+
+static bool load_cluster(struct controller *controller, struct error *error)
+{
+    int64_t started_ms = clock_steady_ms();
+    struct store *store = controller->cluster.store;
+    if (!controller->options->dry_run || controller->options->interval_ms)
+        controller->mirror = mirror_new(controller->kube, store);
+    if (controller->mirror ? !mirror_load(controller->mirror, error)
+                           : !mirror_load_once(controller->kube, store, error))
+        return false;
+    controller_log_phase("load", clock_steady_ms() - started_ms);
+    controller_set_ready(controller, true);
+    return true;
+}
+
+/* Only a process that has the cluster at hand stands for election. */
+static bool campaign(struct controller *controller, struct error *error)
+{
+    if (!controller->options->elect)
+        return true;
+    controller->lease =
+        lease_start(kube_config(controller->kube), &controller->options->lease, error);
+    return controller->lease != NULL;
+}
+
+static bool run_on_cluster(struct controller *controller, struct error *error)
+{
+    const struct controller_options *options = controller->options;
+    struct server *server = NULL;
+    bool done =
+        connect_to_cluster(controller, error) &&
+        server_start(&options->serving, &controller->health, controller->metrics, &server, error) &&
+        load_cluster(controller, error) && campaign(controller, error);
+    if (!done)
+        metrics_add(controller->metrics, METRIC_CYCLES, LABELS("failed"), 1);
+    else if (options->interval_ms || controller->lease)
+        done = service_run(controller, error);
+    else
+        done = cycle_run(controller, error);
+
+    lease_stop(controller->lease);
+    controller->lease = NULL;
+    server_stop(server);
+    if (controller->mirror)
+        mirror_free(controller->mirror);
+    if (controller->kube) {
+        state_free(&controller->state);
+        kube_free(controller->kube);
+        store_free(controller->cluster.store);
+    }
+    return done;
+}
+
+static void push_metrics(struct controller *controller)
+{
+    struct buffer text = {0};
+    struct error error;
+    metrics_write(controller->metrics, &text);
+    controller->patience = (struct patience){.until_ms = clock_steady_ms() + PUSH_MS,
+                                             .after_stop_ms = PUSH_AFTER_STOP_MS};
+    if (!pushgateway_push(controller->options->pushgateway, buffer_text(&text),
+                          controller_cancel(controller), &error))
+        log_warning("%s", error.text);
+    buffer_free(&text);
+}
+
+bool controller_run(const struct controller_options *options, size_t *findings, struct error *error)
+{
+    struct controller controller = {.options = options,
+                                    .health.beat_ms = clock_steady_ms(),
+                                    .cluster = options->snapshot,
+                                    .own_namespace = options->own_namespace};
+    if (!signals_start(&controller.signals, options->interval_ms != 0, error))
+        return false;
+    controller.metrics = metrics_new();
+    metrics_set(controller.metrics, METRIC_LEADER, NULL, !options->elect);
+
+    bool done = options->snapshot.store ? cycle_run(&controller, error)
+                                        : run_on_cluster(&controller, error);
+    if (!text_empty(options->pushgateway))
+        push_metrics(&controller);
+    *findings = controller.findings;
+    done = done || (error->kind == ERROR_CANCELLED && controller.signals.stop);
+
+    signals_finish(&controller.signals);
+    metrics_free(controller.metrics);
+    return done;
+}

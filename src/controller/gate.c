@@ -1,0 +1,167 @@
+/* The only caller of kube_evict, with the checks that come before every request. */
+#include "cycle.h"
+
+#include "respread/log.h"
+
+/* The store stands still while a wave is evicted, so an older wave is planned again. */
+#define WAVE_LIFE_MS (5 * SECOND_MS)
+#define ATTEMPTS 3
+
+struct gate {
+    struct cycle *cycle;
+    struct kube *kube;
+    struct pool *pool; /* of the objects that are read past the mirror */
+    int64_t closes_ms; /* on the steady clock */
+};
+
+enum verdict {
+    VERDICT_GO,
+    VERDICT_PAUSED,
+    VERDICT_STOP
+};
+
+/* Each answer that refuses one pod, and the reason for which it is then held. */
+static const enum hold_reason refusals[EVICTION_UNKNOWN + 1] = {
+    [EVICTION_BUDGET] = HOLD_BUDGET,
+    [EVICTION_SEVERAL_BUDGETS] = HOLD_BUDGET,
+    [EVICTION_NAMESPACE_TERMINATING] = HOLD_REFUSED,
+    [EVICTION_DENIED] = HOLD_REFUSED,
+};
+
+static enum verdict check_pause(struct gate *gate, const char *namespace, struct error *why)
+{
+    const void *object;
+    if (!kube_get(gate->kube, gate->pool, KIND_NAMESPACE, "", namespace, &object, why))
+        return VERDICT_STOP;
+    const struct meta *meta = object;
+    if (!meta || !text_eq(labels_get(meta->annotations, ANNOTATION_PAUSED), "true"))
+        return VERDICT_GO;
+    error_format(why, ERROR_CANCELLED, "namespace %s is annotated " ANNOTATION_PAUSED, namespace);
+    return VERDICT_PAUSED;
+}
+
+static bool is_open(struct gate *gate, struct error *why)
+{
+    const char *interruption = cycle_interruption(gate->cycle);
+    if (interruption)
+        return error_set(why, ERROR_CANCELLED, "%s", interruption);
+    if (clock_steady_ms() >= gate->closes_ms)
+        return error_set(why, ERROR_NETWORK, "the API server took over %s to evict a wave",
+                         clock_duration(WAVE_LIFE_MS).text);
+    return mirror_fresh(gate->cycle->controller->mirror, why);
+}
+
+/* The checks that send nothing come last, so that no wait lies between them and the eviction. */
+static enum verdict check(struct gate *gate, const struct move *move, struct error *why)
+{
+    const char *own = gate->cycle->controller->own_namespace;
+    enum verdict verdict = check_pause(gate, move->namespace, why);
+    if (verdict == VERDICT_GO && !text_eq(own, move->namespace))
+        verdict = check_pause(gate, own, why);
+    if (verdict != VERDICT_GO)
+        return verdict;
+    return kube_await_turn(gate->kube, why) && is_open(gate, why) ? VERDICT_GO : VERDICT_STOP;
+}
+
+static void request(struct gate *gate, const struct move *move, struct eviction_result *result)
+{
+    const struct eviction eviction = {
+        .namespace = move->namespace,
+        .name = move->pod->meta.name,
+        .uid = move->pod->meta.uid,
+        .grace_seconds = move->policy->grace_seconds,
+        .reason = arena_printf(&gate->cycle->arena, "triggered by %s/%s", move->violation->profile,
+                               strategy_name(move->violation->strategy))};
+    kube_evict(gate->kube, &eviction, result);
+}
+
+/* An HTTP status means that the server is done with the request, unless it is a proxy's. */
+static bool is_final(const struct eviction_result *result)
+{
+    return result->error.status == 500 || result->error.status == 503;
+}
+
+/* After an answer that said nothing: looks at the pod, and asks again while it is still there,
+ * which the UID precondition makes harmless. The answer stays unknown while a request may yet be
+ * carried out, and the pod then counts as going. */
+static void resolve_doubt(struct gate *gate, const struct move *move,
+                          struct eviction_result *result)
+{
+    const struct meta *meta = &move->pod->meta;
+    bool all_final = is_final(result);
+    struct error ignored;
+    for (int attempt = 1;; attempt++) {
+        const void *object;
+        if (!kube_get(gate->kube, gate->pool, KIND_POD, meta->namespace, meta->name, &object,
+                      &ignored))
+            return;
+        const struct meta *now = object;
+        if (!now || now->deleted_ms || !text_eq(now->uid, meta->uid)) {
+            result->answer = EVICTION_ACCEPTED;
+            return;
+        }
+        if (attempt == ATTEMPTS || check(gate, move, &ignored) != VERDICT_GO)
+            break;
+        struct eviction_result again;
+        request(gate, move, &again);
+        if (again.answer == EVICTION_ACCEPTED || refusals[again.answer]) {
+            *result = again;
+            return;
+        }
+        all_final &= again.answer != EVICTION_UNKNOWN || is_final(&again);
+    }
+    if (all_final)
+        result->answer = EVICTION_DENIED;
+}
+
+/* False if the rest of the wave must not follow. */
+static bool pass_move(struct gate *gate, struct move *move, struct error *error)
+{
+    struct cycle *cycle = gate->cycle;
+    enum verdict verdict = check(gate, move, error);
+    if (verdict == VERDICT_PAUSED) {
+        log_info("%s/%s stays: %s", move->namespace, move->pod->meta.name, error->text);
+        planner_refused(cycle->planner, move, HOLD_PAUSED, arena_text(&cycle->arena, error->text));
+        return true;
+    }
+    struct eviction_result result = {.answer = EVICTION_NOT_SENT, .error = *error};
+    if (verdict == VERDICT_GO)
+        request(gate, move, &result);
+    if (result.answer == EVICTION_UNKNOWN)
+        resolve_doubt(gate, move, &result);
+
+    if (refusals[result.answer]) {
+        const char *message = arena_text(&cycle->arena, result.error.text);
+        planner_refused(cycle->planner, move, refusals[result.answer], message);
+        journal_refused(cycle, move, message);
+        return true;
+    }
+    bool accepted = result.answer == EVICTION_ACCEPTED;
+    if (accepted || result.answer == EVICTION_UNKNOWN) {
+        cycle->controller->not_before_ms = clock_steady_ms() + MIRROR_LAG_MS;
+        planner_evicted(cycle->planner, move, clock_wall_ms());
+        journal_evicted(cycle, move, accepted ? NULL : result.error.text);
+    } else {
+        planner_withdrawn(cycle->planner, move);
+    }
+    *error = result.error;
+    return accepted;
+}
+
+bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error)
+{
+    struct gate gate = {.cycle = cycle,
+                        .kube = cycle->controller->kube,
+                        .pool = pool_new(),
+                        .closes_ms = clock_steady_ms() + WAVE_LIFE_MS};
+    *error = (struct error){0};
+    bool going = true;
+    EACH_POINTER (move, wave) {
+        if (going)
+            going = pass_move(&gate, move, error);
+        else
+            planner_withdrawn(cycle->planner, move);
+    }
+    pool_free(gate.pool);
+    return going;
+}

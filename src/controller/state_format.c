@@ -1,0 +1,120 @@
+#include "state_format.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+#include "respread/buffer.h"
+#include "respread/clock.h"
+#include "respread/text.h"
+
+/* Far above any real count, and far below where sums overflow. */
+#define LARGEST_COUNT 1000000000
+
+static int compare_importance(const void *a, const void *b)
+{
+    const struct history_entry *left = *(const struct history_entry *const *)a,
+                               *right = *(const struct history_entry *const *)b;
+    if (left->backed_off_until_ms != right->backed_off_until_ms)
+        return left->backed_off_until_ms > right->backed_off_until_ms ? -1 : 1;
+    int64_t more = history_moves(right) - history_moves(left);
+    if (more)
+        return more < 0 ? -1 : 1;
+    int order = text_compare(left->namespace, right->namespace);
+    return order ? order : text_compare(left->workload, right->workload);
+}
+
+static void encode_entry(const struct history_entry *entry, struct buffer *out)
+{
+    buffer_add_text(out, "{\"namespace\":");
+    buffer_add_json(out, entry->namespace);
+    buffer_add_text(out, ",\"workload\":");
+    buffer_add_json(out, entry->workload);
+    if (entry->backed_off_until_ms)
+        buffer_printf(out, ",\"misses\":%" PRId64 ",\"backedOffUntil\":\"%s\"", entry->misses,
+                      clock_time(entry->backed_off_until_ms).text);
+    buffer_add_text(out, ",\"moves\":[");
+    EACH (tally, entry->moves)
+        buffer_printf(out, "%s{\"at\":\"%s\",\"count\":%" PRId64 "}",
+                      tally == entry->moves.items ? "" : ",", clock_time(tally->last_ms).text,
+                      tally->count);
+    buffer_add_text(out, "]}");
+}
+
+const char *state_encode(const struct history *history, struct arena *arena)
+{
+    static const char ending[] = "\n]}\n";
+    struct VEC(const struct history_entry *) ranked = {0};
+    EACH_POINTER (entry, history->entries)
+        VEC_PUSH(arena, &ranked, entry);
+    VEC_SORT(&ranked, compare_importance);
+
+    struct buffer text = {0}, line = {0};
+    buffer_printf(&text, "{\"version\":%d,\"workloads\":[", STATE_VERSION);
+    for (size_t i = 0; i < ranked.count; i++) {
+        buffer_clear(&line);
+        buffer_add_text(&line, i ? ",\n" : "\n");
+        encode_entry(ranked.items[i], &line);
+        if (text.length + line.length + sizeof ending > STATE_MAX_BYTES)
+            break;
+        buffer_add(&text, line.bytes, line.length);
+    }
+    buffer_add_text(&text, ending);
+    buffer_free(&line);
+    return buffer_finish(&text, arena);
+}
+
+static bool decode_tally(json_t *item, struct history_entry *entry)
+{
+    const char *at;
+    json_int_t count;
+    int64_t at_ms;
+    if (json_unpack(item, "{s:s, s:I}", "at", &at, "count", &count) != 0 || count < 0 ||
+        count > LARGEST_COUNT || !clock_parse_time(at, &at_ms))
+        return false;
+    history_add_moves(entry, count, at_ms);
+    return true;
+}
+
+static bool decode_entry(json_t *item, struct history *history)
+{
+    const char *namespace, *workload, *until = NULL;
+    json_int_t misses = 0;
+    json_t *moves = NULL;
+    if (json_unpack(item, "{s:s, s:s, s?I, s?s, s?o}", "namespace", &namespace, "workload",
+                    &workload, "misses", &misses, "backedOffUntil", &until, "moves", &moves) != 0 ||
+        misses < 0 || misses > LARGEST_COUNT || (moves && !json_is_array(moves)))
+        return false;
+    struct history_entry *entry = history_entry(history, namespace, workload);
+    entry->misses = misses;
+    for (size_t i = 0; i < json_array_size(moves); i++)
+        if (!decode_tally(json_array_get(moves, i), entry))
+            return false;
+    return !until || clock_parse_time(until, &entry->backed_off_until_ms);
+}
+
+static bool decode_root(const json_t *root, struct history *history, struct error *error)
+{
+    json_int_t version = json_integer_value(json_object_get(root, "version"));
+    if (version > STATE_VERSION)
+        return error_set(error, ERROR_INPUT, "version %lld is from a newer respread", version);
+    const json_t *workloads = json_object_get(root, "workloads");
+    if (version != STATE_VERSION || !json_is_array(workloads))
+        return error_set(error, ERROR_INPUT, "it lacks a version or a list of workloads");
+    for (size_t i = 0; i < json_array_size(workloads); i++)
+        if (!decode_entry(json_array_get(workloads, i), history))
+            return error_set(error, ERROR_INPUT, "workload %zu is malformed", i + 1);
+    return true;
+}
+
+bool state_decode(const char *text, struct history *history, struct error *error)
+{
+    json_error_t failure;
+    json_t *root = json_loads(text, 0, &failure);
+    if (!root)
+        return error_set(error, ERROR_INPUT, "line %d: %s", failure.line, failure.text);
+    bool done = decode_root(root, history, error);
+    json_decref(root);
+    if (!done)
+        history_free(history);
+    return done;
+}
