@@ -1,0 +1,74 @@
+#include "in_effect.h"
+
+#include <inttypes.h>
+
+#include "respread/clock.h"
+
+struct listing {
+    struct arena *arena;
+    struct VEC(struct label) settings;
+};
+
+static void add(struct listing *listing, const char *key, const char *value)
+{
+    if (!text_empty(value))
+        VEC_PUSH(listing->arena, &listing->settings,
+                 (struct label){key, arena_text(listing->arena, value)});
+}
+
+static void add_share(struct listing *listing, const char *key, struct share share)
+{
+    if (share.value != NO_LIMIT)
+        add(listing, key,
+            arena_printf(listing->arena, "%" PRId64 "%s", share.value, share.percent ? "%" : ""));
+}
+
+static void add_limit(struct listing *listing, const char *key, int64_t limit)
+{
+    add_share(listing, key, (struct share){.value = limit});
+}
+
+static void add_list(struct listing *listing, const char *key, struct texts texts)
+{
+    struct buffer value = {0};
+    EACH (text, texts)
+        buffer_printf(&value, "%s%s", value.length ? ", " : "", *text);
+    add(listing, key, buffer_text(&value));
+    buffer_free(&value);
+}
+
+static void add_strategies(struct listing *listing, const struct policy *policy)
+{
+    const char *names[STRATEGY_COUNT];
+    struct texts enabled = {names, 0};
+    EACH (profile, policy->profiles)
+        EACH (strategy, profile->strategies)
+            if (!texts_have(enabled, strategy_name(strategy->id)))
+                names[enabled.count++] = strategy_name(strategy->id);
+    add_list(listing, "strategies",
+             enabled.count ? enabled : (struct texts){&(const char *){"none"}, 1});
+}
+
+struct labels policy_in_effect(const struct policy *policy, struct arena *arena)
+{
+    static const char *const modes[] = {
+        [MODE_ENFORCE] = "enforce", [MODE_REPORT] = "report", [MODE_OFF] = "off"};
+    struct listing listing = {.arena = arena};
+    add(&listing, "mode", modes[policy->mode]);
+    add_list(&listing, "enforceNamespaces", policy->enforce_namespaces);
+    add_share(&listing, "maxUnavailablePerWorkload", policy->max_unavailable);
+    add_limit(&listing, "maxInFlight", policy->max_in_flight);
+    add_share(&listing, "maxNotReadyNodes", policy->max_not_ready_nodes);
+    add(&listing, "nodeSettleTime", clock_duration(policy->node_settle_ms).text);
+    add(&listing, "replacementTimeout", clock_duration(policy->replacement_timeout_ms).text);
+    add_limit(&listing, "maxNoOfPodsToEvictTotal", policy->max_total);
+    add_limit(&listing, "maxNoOfPodsToEvictPerNode", policy->max_per_node);
+    add_limit(&listing, "maxNoOfPodsToEvictPerNamespace", policy->max_per_namespace);
+    add_list(&listing, "trustedOwnerKinds", policy->trusted_owner_kinds);
+    if (policy->windows.count)
+        add(&listing, "windows", policy->outside_window ? "closed now" : "open now");
+    if (policy->evict_for_autoscaler)
+        add(&listing, "evictForAutoscaler", "true");
+    add_strategies(&listing, policy);
+    return (struct labels){listing.settings.items, listing.settings.count};
+}

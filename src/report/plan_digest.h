@@ -1,0 +1,41 @@
+/* A plan, regrouped and counted for the three formats. A digest borrows from its report. */
+#ifndef REPORT_PLAN_DIGEST_H
+#define REPORT_PLAN_DIGEST_H
+
+#include "respread/json_writer.h"
+#include "respread/report.h"
+#include "respread/terminal.h"
+
+/* All that a plan says of one workload. */
+struct section {
+    const char *namespace;
+    const char *workload;
+    struct VEC(const struct violation *) violations;
+    struct VEC(const struct move *) moves;
+    struct VEC(const struct held *) held;
+    size_t misses;
+};
+
+struct plan_digest {
+    const struct plan_report *report;
+    struct arena arena;
+    struct VEC(struct section *) sections; /* misses, then moves, then the rest; each by name */
+    size_t cured;
+    size_t evictions;
+    size_t misses;
+    size_t outcomes[OUTCOME_COUNT];
+    size_t held_pods; /* each once, though several rules may hold it */
+    size_t held_by_reason[HOLD_REASON_COUNT];
+    const char *summary; /* a few sentences */
+};
+
+void plan_digest_init(struct plan_digest *digest, const struct plan_report *report);
+void plan_digest_free(struct plan_digest *digest);
+
+void plan_write_text(struct plan_digest *digest, struct terminal *terminal);
+/* The members of the report's object. */
+void plan_write_json(struct plan_digest *digest, struct json_writer *json);
+/* For the page's picture: where each workload's pods were, and where they went. */
+void plan_write_picture(struct plan_digest *digest, struct json_writer *json);
+
+#endif
