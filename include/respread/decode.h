@@ -3,7 +3,7 @@
 #ifndef RESPREAD_DECODE_H
 #define RESPREAD_DECODE_H
 
-#include "respread/error.h"
+#include "respread/document.h"
 #include "respread/store.h"
 
 enum encoding {
@@ -15,6 +15,12 @@ enum encoding {
 MUST_CHECK bool decode_object(struct pool *pool, enum kind kind, enum encoding encoding,
                               const char *bytes, size_t length, const void **object,
                               struct error *error);
+
+/* An object of a file. If it is of a namespaced kind and names no namespace, it gets `namespace`.
+ * The error is ERROR_INPUT and names the field; `culprit` is then the value at fault. */
+MUST_CHECK bool decode_document(struct pool *pool, enum kind kind, const struct doc *doc,
+                                const char *namespace, const void **object,
+                                const struct doc **culprit, struct error *error);
 
 /* A Status, which the server sends in place of an object when it says no. */
 struct api_status {

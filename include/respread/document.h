@@ -6,9 +6,18 @@
 #ifndef RESPREAD_DOCUMENT_H
 #define RESPREAD_DOCUMENT_H
 
+#include <stdio.h>
+
 #include "respread/buffer.h"
 #include "respread/error.h"
 #include "respread/text.h"
+
+/* Limits on one configuration file, or on one object of a stream. */
+enum {
+    DOC_MAX_BYTES = 16 << 20,
+    DOC_MAX_VALUES = 1000000,
+    DOC_MAX_DEPTH = 200
+};
 
 enum doc_type {
     DOC_NULL,
@@ -43,6 +52,24 @@ MUST_CHECK bool document_parse(struct arena *arena, const char *name, const char
 MUST_CHECK bool document_load(struct arena *arena, const char *path, struct docs *out,
                               struct error *error);
 
+/* Receives a stream piece by piece. Each tree is gone when the call returns. */
+struct doc_visitor {
+    /* An element of a document that is a list, or of a document's `items`. `head` is as much of
+     * that document as came before. */
+    bool (*item)(void *context, const struct doc *head, const struct doc *item,
+                 struct error *error);
+    /* A whole document, less the elements that `item` was given. */
+    bool (*document)(void *context, const struct doc *document, struct error *error);
+    void *context;
+};
+
+/* Reads YAML documents or concatenated JSON, holding one item at a time. */
+MUST_CHECK bool document_stream(FILE *in, const char *name, const struct doc_visitor *visitor,
+                                struct error *error);
+MUST_CHECK bool document_stream_bytes(const char *bytes, size_t length, const char *name,
+                                      const struct doc_visitor *visitor, struct error *error);
+
+NEVER_NULL const struct doc *doc_copy(struct arena *arena, const struct doc *doc);
 /* The last value of `key`; NULL if that is null or missing, or `map` is NULL or no map. */
 const struct doc *doc_get(const struct doc *map, const char *key);
 /* The text of that value, or "". */

@@ -8,8 +8,11 @@
 #include "respread/error.h"
 #include "respread/store.h"
 
-/* Adds a file, every .json, .yaml and .yml file of a folder, or stdin for "-". Kinds that respread
- * does not read are skipped. Sets `taken_ms` if the file says when it was taken. */
+/* The version of what snapshot_write writes. */
+#define SNAPSHOT_FORMAT 1
+
+/* Adds a file, every .json, .yaml and .yml file under a folder, or stdin for "-". Kinds that
+ * respread does not read are skipped. Sets `taken_ms` if the file says when it was taken. */
 MUST_CHECK bool snapshot_load(struct store *store, const char *path, int64_t *taken_ms,
                               struct error *error);
 /* The same for text in memory. `name` is for errors. */
