@@ -28,7 +28,7 @@ TEST_SUPPORT := $(BUILD)/libsupport.a
 
 all: $(BUILD)/respread ## build build/respread
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | packages
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@

@@ -3,7 +3,7 @@
 PYTHON ?= python3
 JOBS ?= 2
 RUN_TESTS = RESPREAD=$(abspath $(BUILD)/respread) $(PYTHON) -B tests/run.py -j $(JOBS) -k '$(ONLY)'
-export KUBE_BIN
+export KUBE_BIN PYTHON
 
 .PHONY: test e2e
 

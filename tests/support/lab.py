@@ -24,7 +24,7 @@ from .loader import Loader
 from .objects import KINDS, ZONE
 from .pod_feed import PodFeed
 from .recorder import Recorder
-from .tools import tool
+from .tools import execute, tool
 
 _SWEPT = [kind for kind in KINDS if kind != "Namespace"]
 
@@ -211,12 +211,7 @@ class Lab:
     def kubectl(self, *args, stdin: str = "") -> subprocess.CompletedProcess:
         """Runs kubectl as an administrator whom the record leaves out. It must succeed."""
         command = [tool("kubectl"), "--kubeconfig", self.plane.own_kubeconfig, *args]
-        done = subprocess.run(
-            command, input=stdin, env=program.environment(), capture_output=True, text=True
-        )
-        if done.returncode != 0:
-            raise AssertionError(f"kubectl {args[0]}: {done.stderr}")
-        return done
+        return execute(*command, stdin=stdin, env=program.environment())
 
     def flags(self, policy=None, kubeconfig: Path | None = None) -> list:
         """The flags of a run against this cluster. It serves nothing unless given a port."""

@@ -97,9 +97,9 @@ class Result:
         )
 
 
-def run(*args, code: int | None = 0, stdin="", env=None, cwd=None, timeout: float = 120) -> Result:
-    """Runs respread to its end and checks the exit code."""
-    with Running(*args, stdin=stdin, env=env, cwd=cwd) as process:
+def run(*args, code: int | None = 0, timeout: float = 120, **options) -> Result:
+    """Runs respread to its end and checks the exit code. `options` are those of `Running`."""
+    with Running(*args, **options) as process:
         return process.wait(code, timeout)
 
 
@@ -119,7 +119,7 @@ def plan(parts, *args, policy=None, **options) -> Result:
 class Running:
     """respread in the background. `out` and `err` are what it has written so far."""
 
-    def __init__(self, *args, stdin="", env=None, cwd=None):
+    def __init__(self, *args, stdin="", env=None, cwd=None, command=(BINARY,)):
         self._files = new_folder()
         with (
             open(write("stdin", stdin, self._files), "rb") as source,
@@ -127,7 +127,12 @@ class Running:
             open(self._files / "stderr", "wb") as err,
         ):
             self.process = children.spawn(
-                [BINARY, *args], stdin=source, stdout=out, stderr=err, env=environment(env), cwd=cwd
+                [*command, *args],
+                stdin=source,
+                stdout=out,
+                stderr=err,
+                env=environment(env),
+                cwd=cwd,
             )
 
     def __enter__(self) -> Running:
