@@ -1,0 +1,118 @@
+{{- define "respread.name" -}}
+{{ .Values.nameOverride | default .Chart.Name }}
+{{- end }}
+
+{{/* A CronJob's name may have 52 characters. */}}
+{{- define "respread.fullname" -}}
+{{- $name := include "respread.name" . }}
+{{- $joined := contains $name .Release.Name | ternary .Release.Name (print .Release.Name "-" $name) }}
+{{- .Values.fullnameOverride | default $joined | trunc 52 | trimSuffix "-" }}
+{{- end }}
+
+{{- define "respread.serviceAccount" -}}
+{{- if .Values.serviceAccount.create }}
+{{- .Values.serviceAccount.name | default (include "respread.fullname" .) }}
+{{- else }}
+{{- required "serviceAccount.name is needed when serviceAccount.create is false" .Values.serviceAccount.name }}
+{{- end }}
+{{- end }}
+
+{{- define "respread.selector" -}}
+app.kubernetes.io/name: {{ include "respread.name" . | quote }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "respread.labels" -}}
+{{ include "respread.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- with .Values.commonLabels }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{/* Takes the context, a name, a namespace ("" for none) and, optionally, more labels. */}}
+{{- define "respread.metadata" -}}
+metadata:
+  name: {{ index . 1 | quote }}
+  {{- with index . 2 }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "respread.labels" (first .) | nindent 4 }}
+    {{- range slice . 3 | compact }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+{{- end }}
+
+{{/* The metadata of most objects. */}}
+{{- define "respread.ownMetadata" -}}
+{{ include "respread.metadata" (list . (include "respread.fullname" .) .Release.Namespace) }}
+{{- end }}
+
+{{/* The text of a file. Takes its default apiVersion and kind, then a map or the text itself. */}}
+{{- define "respread.file" -}}
+{{- $content := index . 2 }}
+{{- if kindIs "string" $content }}
+{{- $content }}
+{{- else }}
+{{- merge (deepCopy $content) (dict "apiVersion" (index . 0) "kind" (index . 1)) | toYaml }}
+{{- end }}
+{{- end }}
+
+{{/*
+Every flag, as a JSON map of strings. The RBAC rules and the probes are derived from it, so they
+follow whatever cmdOptions overrides.
+*/}}
+{{- define "respread.flags" -}}
+{{- $name := include "respread.fullname" . }}
+{{- $flags := dict "policy-config-file" "/policy-dir/policy.yaml" }}
+{{- $_ := set $flags "namespace-policy-dir" "/namespace-policy-dir" }}
+{{- $_ = set $flags "state-configmap" (print $name "-state") }}
+{{- if .Values.schedulerConfig }}
+  {{- $_ = set $flags "scheduler-config" "/policy-dir/scheduler.yaml" }}
+{{- end }}
+{{- if eq .Values.kind "Deployment" }}
+  {{- $_ = set $flags "descheduling-interval" .Values.deschedulingInterval }}
+  {{- $election := .Values.leaderElection | default dict }}
+  {{- if $election.enabled }}
+    {{- $_ = set $flags "leader-elect" "true" }}
+    {{- $_ = set $flags "leader-elect-resource-name" $name }}
+    {{- $_ = set $flags "leader-elect-resource-namespace" .Release.Namespace }}
+    {{- range $key, $value := omit $election "enabled" }}
+      {{- if $value }}
+        {{- $_ = set $flags (print "leader-elect-" (kebabcase $key)) (toString $value) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- range $key, $value := .Values.cmdOptions }}
+  {{- /* A key without a value is a switch. toJson keeps a large number from becoming 1e+06. */}}
+  {{- $text := kindIs "string" $value | ternary $value (toJson $value | replace "null" "true") }}
+  {{- $_ = set $flags (replace "_" "-" $key) $text }}
+{{- end }}
+{{- toJson $flags }}
+{{- end }}
+
+{{/* Takes the context, a name, a namespace ("" for the whole cluster) and the rules. */}}
+{{- define "respread.grant" -}}
+{{- $kind := index . 2 | empty | ternary "ClusterRole" "Role" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+{{ include "respread.metadata" (initial .) }}
+rules:
+  {{- last . | toYaml | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+{{ include "respread.metadata" (initial .) }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ index . 1 | quote }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "respread.serviceAccount" (first .) | quote }}
+    namespace: {{ (first .).Release.Namespace | quote }}
+{{- end }}

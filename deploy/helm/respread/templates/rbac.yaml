@@ -1,0 +1,44 @@
+{{- /* The rules for keeping one object. RBAC cannot limit create to a name. */}}
+{{- define "respread.keep" -}}
+- {apiGroups: [{{ index . 0 | quote }}], resources: [{{ index . 1 }}], verbs: [create]}
+- apiGroups: [{{ index . 0 | quote }}]
+  resources: [{{ index . 1 }}]
+  resourceNames: [{{ index . 2 | quote }}]
+  verbs: [get, update]
+{{- end }}
+
+{{- if .Values.rbac.create }}
+{{- $name := include "respread.fullname" . }}
+{{- $flags := include "respread.flags" . | fromJson }}
+{{- $policy := .Values.deschedulerPolicy }}
+
+{{- $measures := dig "metricsCollector" "enabled" false $policy }}
+{{- range $policy.metricsProviders }}
+  {{- $measures = or $measures (eq (toString .source) "KubernetesMetrics") }}
+  {{- with dig "prometheus" "authToken" "secretReference" nil . }}
+    {{- $rule := dict "apiGroups" (list "") "resources" (list "secrets") "resourceNames" (list .name) "verbs" (list "get") }}
+    {{- $where := required "a Prometheus secretReference needs a namespace" .namespace }}
+    {{- $_ := required "a Prometheus secretReference needs a name" .name }}
+    {{- include "respread.grant" (list $ (print $name "-prometheus") $where (list $rule)) }}
+  {{- end }}
+{{- end }}
+
+{{- $rules := .Files.Get "files/cluster-rules.yaml" | fromYamlArray }}
+{{- if $measures }}
+  {{- $rules = dict "apiGroups" (list "metrics.k8s.io") "resources" (list "nodes" "pods") "verbs" (list "list") | append $rules }}
+{{- end }}
+{{- include "respread.grant" (list . $name "" $rules) }}
+
+{{- with get $flags "state-configmap" }}
+  {{- $rules = include "respread.keep" (list "" "configmaps" .) | fromYamlArray }}
+  {{- $where := get $flags "own-namespace" | default $.Release.Namespace }}
+  {{- include "respread.grant" (list $ (print $name "-state") $where $rules) }}
+{{- end }}
+
+{{- if eq "true" (get $flags "leader-elect") }}
+  {{- $lease := get $flags "leader-elect-resource-name" | default "descheduler" }}
+  {{- $rules = include "respread.keep" (list "coordination.k8s.io" "leases" $lease) | fromYamlArray }}
+  {{- $where := get $flags "leader-elect-resource-namespace" | default "kube-system" }}
+  {{- include "respread.grant" (list . (print $name "-lease") $where $rules) }}
+{{- end }}
+{{- end }}
