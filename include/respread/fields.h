@@ -7,6 +7,12 @@
 
 #include "respread/objects.h"
 
+/* The numbers that objects have in common. */
+enum {
+    FIELD_NUMBER_METADATA = 1,
+    FIELD_NUMBER_SPEC = 2
+};
+
 enum field_type {
     FIELD_SKIPPED,       /* a number that has no row */
     FIELD_TEXT,          /* const char * */
@@ -61,6 +67,7 @@ struct message {
 /* Room for the struct of any message. */
 union any_struct {
     struct meta meta;
+    struct selector selector;
     struct node node;
     struct pod pod;
     struct pod_spec pod_spec;
