@@ -24,7 +24,7 @@ static const struct command commands[] = {
 
     {COMMAND_SNAPSHOT, "snapshot", "", 0, 0, OUTPUT_JSON,
      "write what respread reads to stdout, for use with --snapshot",
-     NULL},
+     command_snapshot},
 
     {COMMAND_VALIDATE, "validate", "[POLICY...]", 0, SIZE_MAX, OUTPUT_JSON,
      "check policies without a cluster, and show the settings in effect",
