@@ -44,6 +44,7 @@ struct workload {
     bool ownerless;
     int64_t desired; /* by its owners; where those are unknown, the unfinished pods it has */
     int64_t ready;   /* Ready and not terminating, kept current by sched_set */
+    const struct owner *deployment;          /* or NULL */
     struct VEC(const struct owner *) owners; /* those that make its pods, where they are known */
     struct residents pods;                   /* all of them, absent ones too */
 };
@@ -67,6 +68,8 @@ struct resident *sched_find_pod(const struct sched *sched, const char *namespace
 const struct workloads *sched_workloads(const struct sched *sched);
 /* The ReplicaSet, StatefulSet and so on that controls the pod, or NULL if the store has none. */
 const struct owner *sched_owner(const struct resident *resident);
+/* How many pods an owner wants to have running. */
+int64_t sched_owner_wants(const struct owner *owner);
 /* NULL if its scheduler is unknown. */
 const struct scheduler_profile *sched_profile(const struct resident *resident);
 
@@ -92,6 +95,8 @@ NEVER_NULL struct resident *sched_instantiate(struct sched *sched, const struct 
 /* Puts a pod on a node, takes it off, or marks it terminating. A simulated pod that is live counts
  * as Ready. */
 void sched_set(struct sched *sched, struct resident *resident, int node, enum presence presence);
+/* For a live pod that is still starting, or has now started. */
+void sched_set_ready(struct sched *sched, struct resident *resident, bool ready);
 /* sched_undo takes back every sched_set since the checkpoint, and closes it. Checkpoints nest. */
 size_t sched_checkpoint(struct sched *sched);
 void sched_undo(struct sched *sched, size_t checkpoint);

@@ -1,0 +1,96 @@
+/* The counts that the scheduling core keeps current, for strategies and the planner to read. All of
+ * it belongs to the sched, and changes with every sched_set. */
+#ifndef RESPREAD_SCHED_INDEX_H
+#define RESPREAD_SCHED_INDEX_H
+
+#include "respread/sched.h"
+
+/* One resource, by node: millicores for cpu, whole units for the rest. */
+struct column {
+    const char *name;
+    int64_t *allocatable;
+    int64_t *requested;
+    int64_t *live; /* the part of `requested` that is not terminating */
+};
+
+struct need {
+    struct column *column;
+    int64_t amount; /* above 0 */
+};
+
+/* What a pod holds on its node. Its slot is a need of one "pods". */
+struct demand {
+    struct VEC(struct need) needs;
+    int64_t score_cpu_milli; /* with the defaults that scoring uses */
+    int64_t score_memory_bytes;
+};
+
+NEVER_NULL struct column *sched_column(struct sched *sched, const char *resource);
+int64_t demand_of(const struct demand *demand, const struct column *column);
+
+/* Some set of pods, counted by node. */
+struct tally_entry {
+    int node;
+    int live;
+    int terminating;
+};
+struct tally VEC(struct tally_entry);
+
+int tally_live_on(const struct tally *tally, int node);
+
+enum term_kind {
+    TERM_AFFINITY,
+    TERM_ANTI_AFFINITY,
+    TERM_PREFERRED,
+    TERM_PREFERRED_ANTI
+};
+
+/* A pod affinity term, once for all the pods of one workload that bear it. */
+struct term {
+    enum term_kind kind;
+    const struct pod_term *written;
+    const struct topology *topology;
+    bool matches_bearers;
+    struct selection *selection;
+    struct tally bearers;
+};
+struct terms VEC(struct term *);
+
+/* The terms that the pod bears. */
+const struct terms *sched_terms(const struct resident *resident);
+/* Appends the terms, of any pod, that match this one to `out`, which grows on the heap. */
+void sched_terms_matching(const struct resident *resident, struct terms *out);
+
+/* The pods that a selection matches. */
+NEVER_NULL const struct tally *sched_tally(struct sched *sched, struct selection *selection);
+/* Appends the live ones to `out`, which grows on the heap. */
+void sched_selected(const struct selection *selection, struct residents *out);
+
+struct selections VEC(struct selection *);
+/* The selections made so far that match the pod. */
+const struct selections *sched_selections(const struct resident *resident);
+
+/* A bitset of the nodes that the pod's nodeSelector and required affinity allow. */
+NEVER_NULL const uint64_t *sched_affine_nodes(struct sched *sched, const struct pod_spec *spec);
+/* A bitset of the nodes whose NoSchedule and NoExecute taints the pod tolerates. */
+NEVER_NULL const uint64_t *sched_tolerated_nodes(struct sched *sched, const struct pod_spec *spec);
+/* Adds the weights of the terms that each node matches to `sums`. */
+void sched_add_preferences(struct sched *sched, struct preferred_node_terms terms,
+                           struct nodes nodes, int64_t *sums);
+
+/* Every pod that names the claim, absent ones too. */
+const struct residents *sched_claim_users(const struct sched *sched, const char *namespace,
+                                          const char *claim);
+/* Whether other pods' volumes can decide where this one fits: it attaches a volume under a limit,
+ * or has yet to bind one. */
+bool sched_volumes_compete(struct sched *sched, const struct resident *resident);
+
+/* The scheduler's groups of nodes, by region and zone: one number for each node, from 0. */
+const int *sched_zones(const struct sched *sched);
+/* Every node, in the order in which the scheduler walks them. */
+struct nodes sched_order(const struct sched *sched);
+/* Whether the pod's constraints or terms count the other. */
+bool sched_heeds(struct sched *sched, const struct resident *resident,
+                 const struct resident *other);
+
+#endif

@@ -1,0 +1,203 @@
+/* The inside of a sched, shared by the files of the scheduling core. */
+#ifndef SCHED_CORE_H
+#define SCHED_CORE_H
+
+#include "respread/bitset.h"
+#include "respread/map.h"
+#include "respread/sched_index.h"
+
+/* The pods of one namespace that have the same labels. Selectors are matched against these. */
+struct group {
+    struct space *space;
+    struct labels labels;
+    struct residents pods;
+    int64_t ready;
+    struct selections selections;
+    const struct budgets *budgets; /* NULL until asked for */
+};
+struct groups VEC(struct group *);
+
+/* A namespace. */
+struct space {
+    const char *name;
+    struct labels labels;
+    struct groups groups;
+    struct selections selections;          /* of this namespace alone */
+    struct VEC(const char *) indexed_keys; /* the label keys by which its groups can be found */
+    bool budgets_selected;
+    bool services_selected;
+};
+
+/* A selector over some namespaces, and the groups that it matches. */
+struct selection {
+    const struct selector *selector;
+    struct texts namespaces; /* both are unset for a selection that belongs to one space */
+    const struct selector *namespace_selector;
+    struct groups groups;
+    bool tallied;
+    struct tally tally;
+    uint64_t version;
+
+    /* Those who select so */
+    struct terms terms;
+    struct budgets budgets;
+    bool of_service;
+};
+
+struct shape {
+    struct group *group;
+    const struct pod_spec *spec;
+    const struct owner *owner;
+    const struct scheduler_profile *profile; /* the default one, if `foreign` */
+    bool foreign;
+    struct terms terms;
+    struct VEC(struct port) host_ports;
+    const struct spreads *spreads;     /* NULL until asked for */
+    const struct pod *next_generation; /* likewise: the labels and spec of a replacement */
+};
+
+/* A free volume that the scheduler would bind for a pod placed in this view. */
+struct binding {
+    const struct claim *claim;
+    const struct volume *volume;
+    struct binding *next;
+};
+
+struct host {
+    const struct node *node;
+    struct residents pods;
+    int port_count;   /* of its pods */
+    int volume_count; /* of its pods, and its VolumeAttachments */
+    const struct csi_node *csi;
+    struct VEC(const struct attachment *) attachments;
+};
+
+/* Scratch space for numbers by domain, which is cheap to clear. */
+struct sums {
+    int *of;
+    struct nodes touched;
+};
+
+struct change {
+    struct resident *resident;
+    struct resident was;
+};
+
+struct sched {
+    struct arena arena;
+    struct store *store;
+    struct pool *pool;
+    const struct scheduler_config *config;
+
+    int node_count;
+    struct host *hosts;
+    struct nodes order;
+    int *zones;
+    size_t next_start; /* in `order`, for sched_pick */
+    uint64_t *all_nodes;
+    uint64_t *cordoned;
+    uint64_t *unreachable;
+    int unreachable_count;
+    uint64_t unreachable_version;
+    bool any_soft_taint;
+    bool any_volume_limit;
+
+    struct column *cpu;
+    struct column *memory;
+    int64_t *score_cpu_milli; /* by node */
+    int64_t *score_memory_bytes;
+
+    struct residents pods;
+    struct residents nominated;
+    int64_t lowest_priority;
+    struct workloads workloads;
+    struct VEC(struct space *) spaces;
+    struct selections wide_selections; /* those over several namespaces */
+
+    /* Each by the key that the function which fills it shows */
+    struct map node_names, columns, demands, topologies, space_names, groups, label_index;
+    struct map selections, shapes, terms, workload_names, controllers, claim_users;
+    struct map node_sets, eligibilities, spreads, replacements, new_claims, volume_takers, images;
+    struct map volume_reaches;
+    bool images_indexed;
+    bool volumes_indexed;
+    struct VEC(const struct volume *) unbound_volumes;
+
+    struct VEC(struct change) journal;
+    size_t checkpoints;
+
+    /* Scratch, each as long as there are nodes */
+    int *feasible;
+    int *before_filter;
+    int64_t *raw_scores;
+    int64_t *pick_totals;
+    double *spread_scores;
+    struct sums sums;
+    struct census_cache *censuses;
+    struct residents victims;
+};
+
+/* Keeps those of `nodes`, a struct nodes *, that pass a test of `node`. */
+#define KEEP_IF(nodes, node, test)                                                                 \
+    do {                                                                                           \
+        size_t kept_ = 0;                                                                          \
+        for (size_t i_ = 0; i_ < (nodes)->count; i_++) {                                           \
+            int node = (nodes)->items[i_];                                                         \
+            (nodes)->items[kept_] = node;                                                          \
+            kept_ += (test) ? 1 : 0;                                                               \
+        }                                                                                          \
+        (nodes)->count = kept_;                                                                    \
+    } while (0)
+
+static inline struct labels labels_of(const struct sched *sched, int node)
+{
+    return sched->hosts[node].node->meta.labels;
+}
+
+/* nodes.c */
+void nodes_index(struct sched *sched);
+/* Drops the nodes that are not in the set. */
+void nodes_keep(const struct sched *sched, struct nodes *nodes, const uint64_t *set);
+
+/* demand.c */
+NEVER_NULL const struct demand *demand_for(struct sched *sched, const struct pod *pod);
+/* Thousandths in the units of the resource's column. */
+int64_t demand_units(const char *resource, int64_t milli);
+
+/* tally.c */
+void tally_add(struct arena *arena, struct tally *tally, int node, enum presence presence,
+               int count);
+void sums_clear(struct sums *sums);
+/* Only amounts of one sign may be added between two clears. */
+void sums_add(struct sums *sums, int domain, int amount);
+/* Adds every pod of the tally, terminating ones too, to its node's domain. */
+void sums_add_tally(struct sums *sums, const struct tally *tally, const struct topology *topology);
+
+/* selection.c */
+NEVER_NULL struct space *space_for(struct sched *sched, const char *namespace);
+NEVER_NULL struct group *group_for(struct sched *sched, const struct meta *meta);
+NEVER_NULL struct selection *selection_in(struct sched *sched, struct space *space,
+                                          const struct selector *selector);
+/* What a term of a pod in `space` covers. `incoming` is for the pod being scheduled. */
+NEVER_NULL struct selection *selection_of_term(struct sched *sched, struct space *space,
+                                               const struct pod_term *term, bool incoming);
+bool selection_has(const struct selection *selection, const struct group *group);
+/* What the Services that select the group have in common with it, or NULL. */
+const struct selector *group_service_selector(struct sched *sched, struct group *group);
+
+/* workloads.c */
+struct lineage {
+    const struct owner *owner; /* may be NULL */
+    struct workload *workload;
+};
+struct lineage lineage_of(struct sched *sched, const struct pod *pod);
+NEVER_NULL struct workload *workload_of_owner(struct sched *sched, const struct owner *owner);
+void workloads_count(struct sched *sched);
+
+/* residents.c */
+/* A new absent resident. */
+NEVER_NULL struct resident *resident_add(struct sched *sched, const struct pod *pod,
+                                         struct lineage lineage);
+void residents_index(struct sched *sched);
+
+#endif

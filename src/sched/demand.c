@@ -1,0 +1,85 @@
+/* Resources as columns over the nodes, and pods' requests in terms of them. */
+#include "core.h"
+
+/* Far above any real node, and low enough that sums and percentages cannot overflow. */
+#define MOST_UNITS (INT64_C(1) << 50)
+
+int64_t demand_units(const char *resource, int64_t milli)
+{
+    int64_t units = text_eq(resource, "cpu") ? milli : quantity_units(milli);
+    return MAX(0, MIN(units, MOST_UNITS));
+}
+
+/* A column is made before the first pod that needs it is placed, so its sums start at zero. */
+struct column *sched_column(struct sched *sched, const char *resource)
+{
+    void **slot = map_slot_text(&sched->columns, resource);
+    if (*slot)
+        return *slot;
+    size_t count = (size_t)sched->node_count;
+    struct column *column = ARENA_NEW(&sched->arena, struct column);
+    column->name = pool_text(sched->pool, resource);
+    column->allocatable = ARENA_ARRAY(&sched->arena, int64_t, count);
+    column->requested = ARENA_ARRAY(&sched->arena, int64_t, count);
+    column->live = ARENA_ARRAY(&sched->arena, int64_t, count);
+    for (size_t i = 0; i < count; i++) {
+        /* The API server fills an empty allocatable from the capacity. */
+        const struct node *node = sched->hosts[i].node;
+        struct amounts amounts = node->allocatable.count ? node->allocatable : node->capacity;
+        column->allocatable[i] = demand_units(resource, amounts_get(amounts, column->name));
+    }
+    return *slot = column;
+}
+
+int64_t demand_of(const struct demand *demand, const struct column *column)
+{
+    EACH (need, demand->needs)
+        if (need->column == column)
+            return need->amount;
+    return 0;
+}
+
+static void add_needs(struct sched *sched, struct demand *demand, const struct pod *pod,
+                      struct amounts named)
+{
+    EACH (amount, named) {
+        struct column *column = sched_column(sched, amount->name);
+        if (demand_of(demand, column))
+            continue;
+        int64_t units =
+            demand_units(amount->name, pod_request(pod, amount->name, REQUEST_WITH_STATUS));
+        if (units > 0)
+            VEC_PUSH(&sched->arena, &demand->needs, (struct need){column, units});
+    }
+}
+
+static const struct demand *add_up(struct sched *sched, const struct pod *pod)
+{
+    static const struct amount resizable[] = {{"cpu", 0}, {"memory", 0}};
+    const unsigned scored = REQUEST_WITH_STATUS | REQUEST_WITH_DEFAULTS;
+    struct demand *demand = ARENA_NEW(&sched->arena, struct demand);
+    VEC_PUSH(&sched->arena, &demand->needs, (struct need){sched_column(sched, "pods"), 1});
+    add_needs(sched, demand, pod, (struct amounts){resizable, COUNT_OF(resizable)});
+    EACH (container, pod->spec->containers)
+        add_needs(sched, demand, pod, container->requests);
+    EACH (container, pod->spec->init_containers)
+        add_needs(sched, demand, pod, container->requests);
+    add_needs(sched, demand, pod, pod->spec->requests);
+    add_needs(sched, demand, pod, pod->spec->overhead);
+    demand->score_cpu_milli = demand_units("cpu", pod_request(pod, "cpu", scored));
+    demand->score_memory_bytes = demand_units("memory", pod_request(pod, "memory", scored));
+    return demand;
+}
+
+const struct demand *demand_for(struct sched *sched, const struct pod *pod)
+{
+    const struct pod_spec *spec = pod->spec;
+    const struct condition *resize = conditions_find(pod->conditions, "PodResizePending");
+    void **slot = map_slot(
+        &sched->demands, MAP_KEY(spec->containers.items, spec->init_containers.items,
+                                 spec->requests.items, spec->overhead.items, pod->containers.items,
+                                 pod->init_containers.items, resize ? resize->reason : NULL));
+    if (!*slot)
+        *slot = (void *)add_up(sched, pod);
+    return *slot;
+}

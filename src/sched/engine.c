@@ -1,0 +1,222 @@
+/* Runs the filters and scores of a pod's profile, as kube-scheduler's scheduling cycle does. */
+#include "plugins.h"
+
+static const struct {
+    filter_fn *run;
+    why_fn *why;
+} filters[FILTER_COUNT] = {
+    [FILTER_UNSCHEDULABLE] = {unschedulable_filter, unschedulable_why},
+    [FILTER_NODE_NAME] = {node_name_filter, node_name_why},
+    [FILTER_TAINTS] = {taints_filter, taints_why},
+    [FILTER_NODE_AFFINITY] = {node_affinity_filter, node_affinity_why},
+    [FILTER_PORTS] = {ports_filter, ports_why},
+    [FILTER_RESOURCES] = {resources_filter, resources_why},
+    [FILTER_VOLUME_RESTRICTIONS] = {volume_restrictions_filter, volume_restrictions_why},
+    [FILTER_VOLUME_LIMITS] = {volume_limits_filter, volume_limits_why},
+    [FILTER_VOLUME_BINDING] = {volume_binding_filter, volume_binding_why},
+    [FILTER_VOLUME_ZONE] = {volume_zone_filter, volume_zone_why},
+    [FILTER_SPREAD] = {spread_filter, spread_why},
+    [FILTER_POD_AFFINITY] = {pod_affinity_filter, pod_affinity_why},
+};
+
+static score_fn *const scores[SCORE_COUNT] = {
+    [SCORE_TAINTS] = taints_score,       [SCORE_NODE_AFFINITY] = node_affinity_score,
+    [SCORE_RESOURCES] = resources_score, [SCORE_BALANCE] = balance_score,
+    [SCORE_SPREAD] = spread_score,       [SCORE_POD_AFFINITY] = pod_affinity_score,
+    [SCORE_IMAGES] = images_score,
+};
+
+static enum filter first_failure(struct sched *sched, const struct resident *resident, int node,
+                                 unsigned skipped)
+{
+    struct nodes one = {&node, 1};
+    for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT; filter++) {
+        if (!resident->shape->profile->filters[filter] || skipped & 1U << filter)
+            continue;
+        filters[filter].run(sched, resident, &one);
+        if (!one.count)
+            return filter;
+    }
+    return FILTER_NONE;
+}
+
+static bool outranks(const struct resident *nominee, const struct resident *resident)
+{
+    return nominee != resident && nominee->presence == PRESENCE_ABSENT &&
+           pod_priority(nominee->pod->spec) >= pod_priority(resident->pod->spec);
+}
+
+/* Places the pods that wait for this node and go before `resident`. False if there are none. */
+static bool seat_nominees(struct sched *sched, const struct resident *resident, int node)
+{
+    bool any = false;
+    EACH_POINTER (nominee, sched->nominated) {
+        if (nominee->pod->nominated_node == sched->hosts[node].node->meta.name &&
+            outranks(nominee, resident)) {
+            sched_set(sched, nominee, node, PRESENCE_LIVE);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static enum filter failure_beside_nominees(struct sched *sched, const struct resident *resident,
+                                           int node, unsigned skipped)
+{
+    size_t checkpoint = sched_checkpoint(sched);
+    enum filter failed = seat_nominees(sched, resident, node)
+                             ? first_failure(sched, resident, node, skipped)
+                             : FILTER_NONE;
+    sched_undo(sched, checkpoint);
+    return failed;
+}
+
+enum filter sched_check(struct sched *sched, const struct resident *resident, int node,
+                        unsigned skipped)
+{
+    enum filter failed = first_failure(sched, resident, node, skipped);
+    return failed ? failed : failure_beside_nominees(sched, resident, node, skipped);
+}
+
+void sched_why(struct sched *sched, const struct resident *resident, int node, enum filter filter,
+               struct buffer *out)
+{
+    if (filter == FILTER_NONE)
+        return;
+    size_t checkpoint = sched_checkpoint(sched);
+    bool passes_alone = first_failure(sched, resident, node, ~(1U << filter)) == FILTER_NONE;
+    bool by_nominees = passes_alone && seat_nominees(sched, resident, node);
+    filters[filter].why(sched, resident, node, out);
+    buffer_add_text(out, by_nominees ? ", once the pods nominated for it arrive" : "");
+    sched_undo(sched, checkpoint);
+}
+
+static void drop_nominated(struct sched *sched, const struct resident *resident,
+                           struct nodes *nodes, enum filter *verdicts)
+{
+    EACH_POINTER (nominee, sched->nominated) {
+        int wanted = sched_node_index(sched, nominee->pod->nominated_node);
+        if (!nodes->count || !outranks(nominee, resident))
+            continue;
+        enum filter failed = failure_beside_nominees(sched, resident, wanted, 0);
+        if (!failed)
+            continue;
+        KEEP_IF(nodes, node, node != wanted);
+        if (verdicts && !verdicts[wanted])
+            verdicts[wanted] = failed;
+    }
+}
+
+static void run_filters(struct sched *sched, const struct resident *resident, struct nodes *nodes,
+                        enum filter *verdicts)
+{
+    for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT && nodes->count; filter++) {
+        if (!resident->shape->profile->filters[filter])
+            continue;
+        struct nodes before = {sched->before_filter, nodes->count};
+        if (verdicts)
+            memcpy(before.items, nodes->items, before.count * sizeof *before.items);
+        filters[filter].run(sched, resident, nodes);
+        if (!verdicts || nodes->count == before.count)
+            continue;
+        EACH (node, before)
+            verdicts[*node] = filter;
+        EACH (node, *nodes)
+            verdicts[*node] = FILTER_NONE;
+    }
+    drop_nominated(sched, resident, nodes, verdicts);
+}
+
+struct nodes sched_filter(struct sched *sched, const struct resident *resident,
+                          enum filter *verdicts)
+{
+    struct nodes nodes = {sched->feasible, sched->order.count};
+    memcpy(nodes.items, sched->order.items, nodes.count * sizeof *nodes.items);
+    if (verdicts)
+        memset(verdicts, 0, nodes.count * sizeof *verdicts);
+    run_filters(sched, resident, &nodes, verdicts);
+    return nodes;
+}
+
+void scores_normalize(int64_t *raw, size_t count)
+{
+    int64_t highest = 0;
+    for (size_t i = 0; i < count; i++)
+        highest = MAX(highest, raw[i]);
+    for (size_t i = 0; highest && i < count; i++)
+        raw[i] = raw[i] ? MAX_SCORE * raw[i] / highest : 0;
+}
+
+void sched_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+                 int64_t *totals, int64_t (*parts)[SCORE_COUNT])
+{
+    if (!nodes.count)
+        return;
+    memset(totals, 0, nodes.count * sizeof *totals);
+    if (parts)
+        memset(parts, 0, nodes.count * sizeof *parts);
+    for (enum score score = 0; score < SCORE_COUNT; score++) {
+        int64_t weight = resident->shape->profile->weights[score], *raw = sched->raw_scores;
+        memset(raw, 0, nodes.count * sizeof *raw);
+        if (!weight || !scores[score](sched, resident, nodes, raw))
+            continue;
+        for (size_t i = 0; i < nodes.count; i++)
+            totals[i] += weight * raw[i];
+        for (size_t i = 0; parts && i < nodes.count; i++)
+            parts[i][score] = weight * raw[i];
+    }
+}
+
+size_t sched_sample_size(const struct sched *sched, const struct resident *resident)
+{
+    enum {
+        FEWEST_NODES = 100,
+        LEAST_PERCENT = 5
+    };
+    int64_t nodes = sched->node_count, percent = resident->shape->profile->percentage_of_nodes;
+    if (!percent)
+        percent = MAX(LEAST_PERCENT, 50 - nodes / 125);
+    return (size_t)MIN(nodes, MAX(FEWEST_NODES, nodes * percent / 100));
+}
+
+/* Walks the order from where the last search stopped, until enough nodes are found. */
+static struct nodes next_sample(struct sched *sched, const struct resident *resident)
+{
+    size_t wanted = sched_sample_size(sched, resident), total = sched->order.count, walked = 0;
+    struct nodes found = {sched->feasible, 0};
+    while (found.count < wanted && walked < total) {
+        struct nodes batch = {found.items + found.count, MIN(wanted, total - walked)};
+        for (size_t i = 0, at = (sched->next_start + walked) % total; i < batch.count; i++) {
+            batch.items[i] = sched->order.items[at];
+            at = at + 1 < total ? at + 1 : 0;
+        }
+        walked += batch.count;
+        run_filters(sched, resident, &batch, NULL);
+        found.count += batch.count;
+    }
+    if (found.count > wanted) {
+        found.count = wanted;
+        while (sched->order.items[(sched->next_start + walked - 1) % total] !=
+               found.items[wanted - 1])
+            walked--;
+    }
+    sched->next_start = total ? (sched->next_start + walked) % total : 0;
+    return found;
+}
+
+int sched_pick(struct sched *sched, const struct resident *resident)
+{
+    int nominated = sched_node_index(sched, resident->pod->nominated_node);
+    if (nominated != NO_NODE && sched_check(sched, resident, nominated, 0) == FILTER_NONE)
+        return nominated;
+
+    struct nodes nodes = next_sample(sched, resident);
+    int64_t *totals = sched->pick_totals;
+    size_t best = 0;
+    sched_score(sched, resident, nodes, totals, NULL);
+    for (size_t i = 1; i < nodes.count; i++)
+        if (totals[i] > totals[best] ||
+            (totals[i] == totals[best] && nodes.items[i] < nodes.items[best]))
+            best = i;
+    return nodes.count ? nodes.items[best] : NO_NODE;
+}

@@ -1,0 +1,223 @@
+#include "mounts.h"
+
+#include <stdlib.h>
+
+static const char *default_class(const struct sched *sched)
+{
+    const struct meta *newest = NULL;
+    struct objects classes = store_list(sched->store, KIND_STORAGE_CLASS);
+    EACH (object, classes) {
+        const struct meta *class = *object;
+        if (text_eq(labels_get(class->annotations, ANNOTATION_DEFAULT_CLASS), "true") &&
+            (!newest || class->created_ms > newest->created_ms))
+            newest = class;
+    }
+    return newest ? newest->name : "";
+}
+
+/* An ephemeral volume's claim belongs to one pod, so a new pod always starts from the template. */
+static const struct claim *existing_claim(struct sched *sched, const struct resident *resident,
+                                          const struct pod_volume *volume, struct mount *mount)
+{
+    const struct meta *pod = &resident->pod->meta;
+    if (!volume->ephemeral)
+        return store_find(sched->store, KIND_CLAIM, pod->namespace, mount->claim_name);
+
+    struct buffer name = {0};
+    buffer_printf(&name, "%s-%s", pod->name, volume->name);
+    mount->claim_name = pool_text(sched->pool, name.bytes);
+    buffer_free(&name);
+    const struct claim *claim = resident->simulated ? NULL
+                                                    : store_find(sched->store, KIND_CLAIM,
+                                                                 pod->namespace, mount->claim_name);
+    const struct owner_reference *owner = claim ? meta_controller(&claim->meta) : NULL;
+    if (claim && (!owner || !text_eq(owner->uid, pod->uid)))
+        mount->fault = "belongs to another pod";
+    return claim;
+}
+
+/* A claim that another pod of this view has just bound is no longer free to go anywhere. */
+static void follow_other_users(struct sched *sched, const struct resident *resident,
+                               struct mount *mount)
+{
+    const struct residents *users =
+        sched_claim_users(sched, resident->pod->meta.namespace, mount->claim_name);
+    EACH_POINTER (user, *users) {
+        if (user == resident || user->presence == PRESENCE_ABSENT ||
+            !text_empty(user->pod->node_name))
+            continue;
+        mount->selected_node = sched->hosts[user->node].node->meta.name;
+        for (const struct binding *binding = user->bindings; binding; binding = binding->next)
+            if (binding->claim == mount->claim)
+                mount->volume = binding->volume;
+    }
+}
+
+static void resolve_binding(struct sched *sched, const struct resident *resident,
+                            struct mount *mount)
+{
+    const struct claim *claim = mount->claim;
+    if (text_eq(claim->phase, "Lost")) {
+        mount->fault = "has lost its volume";
+    } else if (claim->meta.deleted_ms) {
+        mount->fault = "is being deleted";
+    } else if (claim_is_bound(claim)) {
+        mount->volume = store_find(sched->store, KIND_VOLUME, "", claim->spec.volume_name);
+        if (!mount->volume)
+            mount->fault = "is bound to a volume that does not exist";
+    } else {
+        mount->selected_node = labels_get(claim->meta.annotations, ANNOTATION_SELECTED_NODE);
+        follow_other_users(sched, resident, mount);
+        if (!mount->class || !text_eq(mount->class->binding_mode, "WaitForFirstConsumer") ||
+            !text_empty(claim->spec.volume_name))
+            mount->fault = "is unbound, and does not wait for its pod to be placed";
+    }
+}
+
+static struct mount resolve(struct sched *sched, const struct resident *resident,
+                            const struct pod_volume *volume)
+{
+    struct mount mount = {.namespace = resident->pod->meta.namespace,
+                          .claim_name = volume->claim_name,
+                          .ephemeral = volume->ephemeral != NULL};
+    const struct claim *existing = existing_claim(sched, resident, volume, &mount);
+    mount.claim = existing ? existing
+                  : volume->ephemeral
+                      ? volume->ephemeral
+                      : map_get(&sched->new_claims, MAP_KEY(mount.namespace, mount.claim_name));
+    if (!mount.claim) {
+        mount.fault = "does not exist";
+        return mount;
+    }
+    mount.class_name = claim_class(mount.claim);
+    if (!existing && !mount.claim->spec.storage_class && text_empty(mount.class_name))
+        mount.class_name = default_class(sched);
+    mount.class = store_find(sched->store, KIND_STORAGE_CLASS, "", mount.class_name);
+    if (!mount.fault)
+        resolve_binding(sched, resident, &mount);
+    return mount;
+}
+
+static int64_t size_of(const struct mount *mount)
+{
+    return mount->claim ? amounts_get(mount->claim->spec.requests, "storage") : 0;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const struct mount *a = left, *b = right;
+    if (size_of(a) != size_of(b))
+        return size_of(a) < size_of(b) ? -1 : 1;
+    return text_compare(a->claim_name, b->claim_name);
+}
+
+void mounts_resolve(struct sched *sched, const struct resident *resident, struct mounts *out)
+{
+    EACH (volume, resident->pod->spec->volumes)
+        if (volume->ephemeral || !text_empty(volume->claim_name))
+            VEC_PUSH(NULL, out, resolve(sched, resident, volume));
+    VEC_SORT(out, by_size);
+}
+
+static bool binds(const struct binding *bindings, const struct volume *volume)
+{
+    for (; bindings; bindings = bindings->next)
+        if (bindings->volume == volume)
+            return true;
+    return false;
+}
+
+static bool is_taken(const struct sched *sched, const struct volume *volume)
+{
+    const struct residents *takers = map_get(&sched->volume_takers, MAP_KEY(volume));
+    if (takers)
+        EACH_POINTER (taker, *takers)
+            if (taker->presence != PRESENCE_ABSENT && binds(taker->bindings, volume))
+                return true;
+    return false;
+}
+
+static const char *mode_of(const char *mode)
+{
+    return text_empty(mode) ? "Filesystem" : mode;
+}
+
+static bool could_hold(const struct volume *volume, const struct mount *mount)
+{
+    const struct claim_spec *spec = &mount->claim->spec;
+    const char *class = labels_get(volume->meta.annotations, ANNOTATION_BETA_STORAGE_CLASS);
+    return text_eq(class ? class : volume->storage_class, mount->class_name) &&
+           !volume->meta.deleted_ms && amounts_get(volume->capacity, "storage") >= size_of(mount) &&
+           text_eq(mode_of(volume->volume_mode), mode_of(spec->volume_mode)) &&
+           text_eq(volume->attributes_class, spec->attributes_class);
+}
+
+static bool is_reserved_for(const struct volume *volume, const struct mount *mount)
+{
+    return text_eq(volume->claim_name, mount->claim_name) &&
+           text_eq(volume->claim_namespace, mount->namespace) &&
+           (text_empty(volume->claim_uid) || text_eq(volume->claim_uid, mount->claim->meta.uid));
+}
+
+static bool suits(const struct volume *volume, const struct claim_spec *spec)
+{
+    EACH (mode, spec->access_modes)
+        if (!texts_have(volume->access_modes, *mode))
+            return false;
+    return text_empty(volume->claim_name) && text_eq(volume->phase, "Available") &&
+           (!spec->selector || selector_matches(spec->selector, volume->meta.labels));
+}
+
+/* Nearly every volume is bound, and need not be looked at for each node. */
+static void find_unbound_volumes(struct sched *sched)
+{
+    struct objects volumes = store_list(sched->store, KIND_VOLUME);
+    sched->volumes_indexed = true;
+    EACH (object, volumes) {
+        const struct volume *volume = *object;
+        if (!text_eq(volume->phase, "Bound"))
+            VEC_PUSH(&sched->arena, &sched->unbound_volumes, volume);
+    }
+}
+
+const struct volume *mounts_free_volume(struct sched *sched, const struct mount *mount, int node,
+                                        const struct binding *chosen)
+{
+    if (!sched->volumes_indexed)
+        find_unbound_volumes(sched);
+    const struct volume *smallest = NULL;
+    EACH_POINTER (volume, sched->unbound_volumes) {
+        if (!could_hold(volume, mount) || binds(chosen, volume) || is_taken(sched, volume))
+            continue;
+        bool in_reach = node_selector_matches(volume->node_affinity, labels_of(sched, node), NULL);
+        if (is_reserved_for(volume, mount))
+            return in_reach ? volume : NULL;
+        if (in_reach && suits(volume, &mount->claim->spec) &&
+            (!smallest ||
+             amounts_get(volume->capacity, "storage") < amounts_get(smallest->capacity, "storage")))
+            smallest = volume;
+    }
+    return smallest;
+}
+
+void mounts_assume_bindings(struct sched *sched, struct resident *resident, int node)
+{
+    struct mounts mounts = {0};
+    mounts_resolve(sched, resident, &mounts);
+    resident->bindings = NULL;
+    EACH (mount, mounts) {
+        if (mount->fault || mount->volume || mount->selected_node)
+            continue;
+        struct binding binding = {mount->claim,
+                                  mounts_free_volume(sched, mount, node, resident->bindings),
+                                  resident->bindings};
+        if (!binding.volume)
+            continue;
+        resident->bindings = arena_copy(&sched->arena, &binding, sizeof binding);
+        void **takers = map_slot(&sched->volume_takers, MAP_KEY(binding.volume));
+        if (!*takers)
+            *takers = ARENA_NEW(&sched->arena, struct residents);
+        VEC_PUSH(&sched->arena, (struct residents *)*takers, resident);
+    }
+    free(mounts.items);
+}

@@ -1,0 +1,153 @@
+/* Making and freeing a view, and looking things up in it. */
+#include <stdlib.h>
+
+#include "core.h"
+
+static void prepare_maps(struct sched *sched)
+{
+    struct map *maps[] = {&sched->node_names,    &sched->columns,        &sched->demands,
+                          &sched->topologies,    &sched->space_names,    &sched->groups,
+                          &sched->label_index,   &sched->selections,     &sched->shapes,
+                          &sched->terms,         &sched->workload_names, &sched->controllers,
+                          &sched->claim_users,   &sched->node_sets,      &sched->eligibilities,
+                          &sched->spreads,       &sched->replacements,   &sched->new_claims,
+                          &sched->volume_takers, &sched->volume_reaches, &sched->images};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        maps[i]->arena = &sched->arena;
+}
+
+static void prepare_scratch(struct sched *sched)
+{
+    struct arena *arena = &sched->arena;
+    size_t count = (size_t)sched->node_count;
+    sched->feasible = ARENA_ARRAY(arena, int, count);
+    sched->before_filter = ARENA_ARRAY(arena, int, count);
+    sched->raw_scores = ARENA_ARRAY(arena, int64_t, count);
+    sched->pick_totals = ARENA_ARRAY(arena, int64_t, count);
+    sched->spread_scores = ARENA_ARRAY(arena, double, count);
+    sched->sums.of = ARENA_ARRAY(arena, int, count);
+    sched->sums.touched.items = ARENA_ARRAY(arena, int, count);
+    sched->score_cpu_milli = ARENA_ARRAY(arena, int64_t, count);
+    sched->score_memory_bytes = ARENA_ARRAY(arena, int64_t, count);
+}
+
+struct sched *sched_new(struct store *store, const struct scheduler_config *config)
+{
+    struct sched *sched = memory_alloc(1, sizeof *sched);
+    sched->store = store;
+    sched->pool = store_pool(store);
+    sched->config = config;
+    prepare_maps(sched);
+    nodes_index(sched);
+    prepare_scratch(sched);
+    sched->cpu = sched_column(sched, "cpu");
+    sched->memory = sched_column(sched, "memory");
+    residents_index(sched);
+    workloads_count(sched);
+    return sched;
+}
+
+void sched_free(struct sched *sched)
+{
+    if (!sched)
+        return;
+    free(sched->journal.items);
+    free(sched->victims.items);
+    arena_free(&sched->arena);
+    free(sched);
+}
+
+struct store *sched_store(const struct sched *sched)
+{
+    return sched->store;
+}
+
+const struct residents *sched_pods(const struct sched *sched)
+{
+    return &sched->pods;
+}
+
+const struct residents *sched_pods_on(const struct sched *sched, int node)
+{
+    return &sched->hosts[node].pods;
+}
+
+static int by_name(const void *wanted, const void *resident)
+{
+    const struct meta *a = wanted, *b = &(*(struct resident *const *)resident)->pod->meta;
+    int order = text_compare(a->namespace, b->namespace);
+    return order ? order : text_compare(a->name, b->name);
+}
+
+struct resident *sched_find_pod(const struct sched *sched, const char *namespace, const char *name)
+{
+    struct meta wanted = {.namespace = namespace, .name = name};
+    struct resident **found = NULL;
+    if (sched->pods.count)
+        found = bsearch(&wanted, sched->pods.items, sched->pods.count, sizeof *found, by_name);
+    return found ? *found : NULL;
+}
+
+const struct workloads *sched_workloads(const struct sched *sched)
+{
+    return &sched->workloads;
+}
+
+const struct owner *sched_owner(const struct resident *resident)
+{
+    return resident->shape->owner;
+}
+
+const struct scheduler_profile *sched_profile(const struct resident *resident)
+{
+    return resident->shape->foreign ? NULL : resident->shape->profile;
+}
+
+const struct terms *sched_terms(const struct resident *resident)
+{
+    return &resident->shape->terms;
+}
+
+const struct selections *sched_selections(const struct resident *resident)
+{
+    return &resident->shape->group->selections;
+}
+
+const struct residents *sched_claim_users(const struct sched *sched, const char *namespace,
+                                          const char *claim)
+{
+    static const struct residents none;
+    const struct residents *users = map_get(&sched->claim_users, MAP_KEY(namespace, claim));
+    return users ? users : &none;
+}
+
+const char *sched_unpredictable(struct sched *sched, const struct resident *resident)
+{
+    const struct pod_spec *spec = resident->pod->spec;
+    if (resident->shape->foreign)
+        return arena_printf(&sched->arena,
+                            "scheduler %s has no profile; --scheduler-config can give it one",
+                            spec->scheduler_name);
+    if (spec->resource_claims.count)
+        return "it has resource claims, and respread does not model their allocation";
+    EACH (volume, spec->volumes) {
+        if (!text_empty(volume->claim_name) && !resident->simulated &&
+            !(store_knows(sched->store, KIND_CLAIM) && store_knows(sched->store, KIND_VOLUME)))
+            return "it has a volume, and the snapshot lacks PersistentVolumeClaims or "
+                   "PersistentVolumes";
+    }
+    return NULL;
+}
+
+bool sched_heeds(struct sched *sched, const struct resident *resident, const struct resident *other)
+{
+    EACH_POINTER (spread, *sched_spreads(sched, resident))
+        if (sched_spread_counts(spread, other))
+            return true;
+    EACH_POINTER (term, resident->shape->terms)
+        if (selection_has(
+                selection_of_term(sched, resident->shape->group->space, term->written, true),
+                other->shape->group))
+            return true;
+    return false;
+}
