@@ -18,6 +18,7 @@ struct cycle {
 
     struct VEC(struct kube_event) events; /* not yet posted */
     bool events_failed;
+    size_t evictions; /* that the server accepted */
     int misses_in_a_row;
 };
 
@@ -30,8 +31,10 @@ const char *cycle_interruption(struct cycle *cycle);
 MUST_CHECK bool waves_run(struct cycle *cycle, const char **ended, struct error *error);
 
 /* Makes the moves of a wave that was just planned, and tells the planner what became of each.
- * False, with the cause, if the rest had to be withdrawn: the plan may no longer hold. */
-MUST_CHECK bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error);
+ * `synced_ms` is when the store was last proved current. False, with the cause, if the rest had to
+ * be withdrawn: the plan may no longer hold. */
+MUST_CHECK bool gate_pass_wave(struct cycle *cycle, struct moves wave, int64_t synced_ms,
+                               struct error *error);
 
 /* Each writes the log, the metrics and the history, and queues Events. */
 

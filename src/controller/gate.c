@@ -3,15 +3,19 @@
 
 #include "respread/log.h"
 
-/* The store stands still while a wave is evicted, so an older wave is planned again. */
+/* The store stands still while a wave is planned and evicted, so its age is what makes it stale.
+ * A wave lapses this long after it was planned, or after the store was last proved current. */
 #define WAVE_LIFE_MS (5 * SECOND_MS)
+#define PROOF_LIFE_MS (30 * SECOND_MS)
 #define ATTEMPTS 3
 
 struct gate {
     struct cycle *cycle;
     struct kube *kube;
     struct pool *pool; /* of the objects that are read past the mirror */
-    int64_t closes_ms; /* on the steady clock */
+    int64_t lapses_ms; /* on the steady clock */
+    bool lapsed;
+    bool in_doubt; /* of whether a pod is going */
 };
 
 enum verdict {
@@ -45,10 +49,9 @@ static bool is_open(struct gate *gate, struct error *why)
     const char *interruption = cycle_interruption(gate->cycle);
     if (interruption)
         return error_set(why, ERROR_CANCELLED, "%s", interruption);
-    if (clock_steady_ms() >= gate->closes_ms)
-        return error_set(why, ERROR_NETWORK, "the API server took over %s to evict a wave",
-                         clock_duration(WAVE_LIFE_MS).text);
-    return mirror_fresh(gate->cycle->controller->mirror, why);
+    gate->lapsed = clock_steady_ms() >= gate->lapses_ms;
+    return !gate->lapsed ||
+           error_set(why, ERROR_NETWORK, "the plan went stale before it could be carried out");
 }
 
 /* The checks that send nothing come last, so that no wait lies between them and the eviction. */
@@ -137,7 +140,9 @@ static bool pass_move(struct gate *gate, struct move *move, struct error *error)
         return true;
     }
     bool accepted = result.answer == EVICTION_ACCEPTED;
-    if (accepted || result.answer == EVICTION_UNKNOWN) {
+    gate->in_doubt = result.answer == EVICTION_UNKNOWN;
+    cycle->evictions += accepted;
+    if (accepted || gate->in_doubt) {
         cycle->controller->not_before_ms = clock_steady_ms() + MIRROR_LAG_MS;
         planner_evicted(cycle->planner, move, clock_wall_ms());
         journal_evicted(cycle, move, accepted ? NULL : result.error.text);
@@ -148,13 +153,15 @@ static bool pass_move(struct gate *gate, struct move *move, struct error *error)
     return accepted;
 }
 
-bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error)
+bool gate_pass_wave(struct cycle *cycle, struct moves wave, int64_t synced_ms, struct error *error)
 {
     struct gate gate = {.cycle = cycle,
                         .kube = cycle->controller->kube,
                         .pool = pool_new(),
-                        .closes_ms = clock_steady_ms() + WAVE_LIFE_MS};
+                        .lapses_ms =
+                            MIN(clock_steady_ms() + WAVE_LIFE_MS, synced_ms + PROOF_LIFE_MS)};
     *error = (struct error){0};
+    size_t before = cycle->evictions;
     bool going = true;
     EACH_POINTER (move, wave) {
         if (going)
@@ -163,5 +170,6 @@ bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error)
             planner_withdrawn(cycle->planner, move);
     }
     pool_free(gate.pool);
-    return going;
+    /* Under a low QPS a wide wave is routinely cut in two. */
+    return going || (gate.lapsed && !gate.in_doubt && cycle->evictions > before);
 }

@@ -63,7 +63,7 @@ static enum pass make_pass(struct waves *waves, struct error *error)
 
     if (wave.count) {
         waves->progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS;
-        return gate_pass_wave(cycle, wave, error) ? PASS_EVICTED : PASS_TROUBLED;
+        return gate_pass_wave(cycle, wave, started_ms, error) ? PASS_EVICTED : PASS_TROUBLED;
     }
     if (cycle_interruption(cycle)) /* which may be why the wave is empty */
         return PASS_WAITING;
@@ -125,6 +125,7 @@ bool waves_run(struct cycle *cycle, const char **ended, struct error *error)
     struct waves waves = {.cycle = cycle, .progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS};
     while (!(*ended = cycle_interruption(cycle))) {
         struct error trouble;
+        size_t evictions = cycle->evictions;
         enum pass pass = make_pass(&waves, &trouble);
         if (pass == PASS_FINISHED) {
             *ended = waves.braked ? "three replacements in a row missed" : NULL;
@@ -134,8 +135,9 @@ bool waves_run(struct cycle *cycle, const char **ended, struct error *error)
             continue;
         journal_flush(cycle);
         show_progress(&waves);
-        if (pass != PASS_TROUBLED) {
+        if (pass != PASS_TROUBLED || cycle->evictions > evictions)
             waves.trouble_since_ms = 0;
+        if (pass != PASS_TROUBLED) {
             rest(cycle, MAX(SHORTEST_REST_MS, REST_PER_PASS * MIN(waves.planned_in_ms, SECOND_MS)),
                  pass == PASS_WAITING ? QUIET_PASS_MS : 0);
             continue;
