@@ -50,6 +50,11 @@ struct controller_options {
 MUST_CHECK bool controller_run(const struct controller_options *options, size_t *findings,
                                struct error *error);
 
+/* For commands that only look: fills an empty history from the state ConfigMap, or warns.
+ * `namespace` and `name` are as `own_namespace` and `state_name` above. */
+void controller_read_history(struct kube *kube, const char *namespace, const char *name,
+                             int64_t now_ms, struct history *history);
+
 /* One debug record of how long a phase took: load, plan, report, or the whole cycle. */
 void controller_log_phase(const char *phase, int64_t duration_ms);
 

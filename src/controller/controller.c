@@ -19,6 +19,18 @@ void controller_log_phase(const char *phase, int64_t duration_ms)
     log_record(LOG_LEVEL_DEBUG, "timing", fields, COUNT_OF(fields));
 }
 
+void controller_read_history(struct kube *kube, const char *namespace, const char *name,
+                             int64_t now_ms, struct history *history)
+{
+    struct state state;
+    state_init(&state, kube, text_empty(namespace) ? kube_config(kube)->namespace : namespace,
+               name);
+    state_load(&state, now_ms);
+    *history = state.history;
+    state.history = (struct history){0};
+    state_free(&state);
+}
+
 static bool connect_to_cluster(struct controller *controller, struct error *error)
 {
     const struct controller_options *options = controller->options;
