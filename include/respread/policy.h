@@ -23,6 +23,7 @@ struct problem {
     int line; /* from 1, or 0 for the file as a whole */
     int column;
     const char *message;
+    const char *fix; /* lines of YAML to write instead, or NULL */
 };
 
 /* Ready when zeroed. With `strict`, every warning is recorded as an error. */
@@ -34,7 +35,8 @@ struct problems {
     size_t warnings;
 };
 
-/* Logs each problem as "FILE:LINE:COLUMN: message". */
+/* FILE:LINE:COLUMN: message */
+void problem_describe(const struct problem *problem, struct buffer *out);
 void problems_log(const struct problems *problems);
 void problems_free(struct problems *problems);
 
@@ -67,6 +69,13 @@ MUST_CHECK bool scheduler_config_load(struct arena *arena, const char *path,
 MUST_CHECK bool scheduler_config_parse(struct arena *arena, const char *name, const char *bytes,
                                        size_t length, struct scheduler_config *config,
                                        struct problems *problems);
+
+/* As the files spell them. */
+const char *mode_name(enum mode mode);
+const char *protection_name(enum protection protection);
+const char *fit_strategy_name(enum fit_strategy strategy);
+/* Sat,Sun 22:00-06:00 Europe/Berlin */
+void window_describe(const struct window *window, struct buffer *out);
 
 /* A selector as kubectl's -l takes it: `a=b,c!=d,e in (f,g),!h,n>3`. The result is in `arena`, and
  * is not interned. An empty text selects everything. */

@@ -166,6 +166,7 @@ struct window {
     int from_minute; /* of the day */
     int to_minute;
     const char *time_zone;
+    const struct time_zone *zone; /* its rules, which are policy.h's to read; NULL is UTC */
 };
 
 /* The cluster's policy, or what is in effect for a namespace that has a file: that file's

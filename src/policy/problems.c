@@ -1,0 +1,74 @@
+#include "reader.h"
+#include "respread/log.h"
+
+/* Further problems are counted, and not listed. */
+#define MOST_LISTED 1000
+
+static bool same_problem(const struct problem *a, const struct problem *b)
+{
+    return a->line == b->line && a->column == b->column && text_eq(a->file, b->file) &&
+           text_eq(a->message, b->message);
+}
+
+void problems_add(struct problems *problems, struct problem problem)
+{
+    /* A value is read once for each alias of it. */
+    EACH (known, problems->list)
+        if (same_problem(known, &problem))
+            return;
+    if (problems->strict)
+        problem.severity = SEVERITY_ERROR;
+    bool is_error = problem.severity == SEVERITY_ERROR;
+    size_t count = is_error ? ++problems->errors : ++problems->warnings;
+    if (count > MOST_LISTED)
+        return;
+    problem.file = arena_text(&problems->arena, problem.file);
+    problem.message = arena_text(&problems->arena, problem.message);
+    problem.fix = problem.fix ? arena_text(&problems->arena, problem.fix) : NULL;
+    VEC_PUSH(&problems->arena, &problems->list, problem);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct problem *a = left;
+    const struct problem *b = right;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    if (a->column != b->column)
+        return a->column < b->column ? -1 : 1;
+    return strcmp(a->message, b->message);
+}
+
+void problems_sort_from(struct problems *problems, size_t first)
+{
+    if (first < problems->list.count)
+        vec_sort(problems->list.items + first, problems->list.count - first, sizeof(struct problem),
+                 compare_places);
+}
+
+void problem_describe(const struct problem *problem, struct buffer *out)
+{
+    buffer_add_text(out, problem->file);
+    if (problem->line)
+        buffer_printf(out, ":%d:%d", problem->line, problem->column);
+    buffer_printf(out, ": %s", problem->message);
+}
+
+void problems_log(const struct problems *problems)
+{
+    struct buffer line = {0};
+    EACH (problem, problems->list) {
+        buffer_clear(&line);
+        problem_describe(problem, &line);
+        log_printf(problem->severity == SEVERITY_ERROR ? LOG_LEVEL_ERROR : LOG_LEVEL_WARNING,
+                   "%s%s", buffer_text(&line),
+                   problem->fix ? " (respread validate shows this policy rewritten)" : "");
+    }
+    buffer_free(&line);
+}
+
+void problems_free(struct problems *problems)
+{
+    arena_free(&problems->arena);
+    *problems = (struct problems){.strict = problems->strict};
+}
