@@ -26,15 +26,15 @@ MUST_CHECK bool mirror_load(struct mirror *mirror, struct error *error);
  * Returns true, early, when the store has changed. */
 bool mirror_pump(struct mirror *mirror, int64_t wait_ms);
 
-/* Whether every kind is complete, with a watch that has not failed, fallen behind or been silent
- * for longer than bookmarks allow. It sends nothing, and suits a readiness probe. */
+/* Whether every kind is complete, with a watch that has not failed, fallen behind, been silent for
+ * longer than bookmarks allow or gone unread for half a minute. It sends nothing. */
 MUST_CHECK bool mirror_fresh(const struct mirror *mirror, struct error *why_not);
 
 /* The barrier before planning, evicting or calling something a miss. Waits up to `wait_ms` for
- * proof that the store is current: pods and nodes as of a second before the call, other kinds as
- * of half a minute. A watch that has been quiet for longer is opened anew from where it was, which
- * exposes a stalled one. It lists nothing, costs nothing if the proof is at hand, and otherwise
- * about a tenth of a second. The store may change. */
+ * proof that the store is current: pods and nodes as of two seconds before the call, other kinds as
+ * of half a minute. It lists nothing. It returns at once if the proof is at hand, as it mostly is
+ * while calls are a few seconds apart; otherwise it needs a little over a second. The store may
+ * change. */
 MUST_CHECK bool mirror_sync(struct mirror *mirror, int64_t wait_ms, struct error *error);
 
 /* Calls store_collect, unless a list is half read. Nothing else may be borrowing from the pool. */

@@ -7,10 +7,12 @@
 #include "wait.h"
 
 /* How old the proof that a kind is current may be. */
-#define VOLATILE_AGE_MS SECOND_MS
+#define VOLATILE_AGE_MS (2 * SECOND_MS)
 #define STEADY_AGE_MS (30 * SECOND_MS)
 #define IDLE_AGE_MS (90 * SECOND_MS)
 
+/* For this long after a barrier, proof is kept at hand for the next. */
+#define READY_MS (15 * SECOND_MS)
 /* After this long without reading, the watches must catch up before they count again. */
 #define PAUSE_MS (2 * SECOND_MS)
 /* While waiting for a window to pass, look this often. */
@@ -70,9 +72,16 @@ static void run_once(struct mirror *mirror, int64_t wait_ms)
     mirror->ran_ms = now_ms;
 }
 
-static int64_t proof_age_ms(enum kind kind)
+static bool is_volatile(enum kind kind)
 {
-    return kind == KIND_POD || kind == KIND_NODE ? VOLATILE_AGE_MS : STEADY_AGE_MS;
+    return kind == KIND_POD || kind == KIND_NODE;
+}
+
+static void expect_barrier(struct mirror *mirror)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (is_volatile(kind))
+            mirror->reflectors[kind].brief_until_ms = clock_steady_ms() + READY_MS;
 }
 
 /* `reflector` is not current; say why. */
@@ -113,6 +122,7 @@ bool mirror_load(struct mirror *mirror, struct error *error)
         int failures[KIND_COUNT];
         for (size_t i = 0; i < KIND_COUNT; i++)
             failures[i] = mirror->reflectors[i].failures;
+        expect_barrier(mirror);
         run_once(mirror, CLOSE_LOOK_MS);
 
         done = true;
@@ -178,7 +188,7 @@ bool mirror_fresh(const struct mirror *mirror, struct error *why_not)
             stale = worse(stale, &mirror->reflectors[i]);
     if (stale)
         return explain(stale, why_not);
-    if (now_ms - mirror->ran_ms > PAUSE_MS)
+    if (now_ms - mirror->ran_ms > STEADY_AGE_MS)
         return error_set(why_not, ERROR_NETWORK, "the watches have not been read for %s",
                          clock_duration(now_ms - mirror->ran_ms).text);
     return true;
@@ -189,12 +199,13 @@ bool mirror_sync(struct mirror *mirror, int64_t wait_ms, struct error *error)
     int64_t began_ms = clock_steady_ms();
     for (int64_t slice_ms = 0; wait_allowed(mirror->kube->options.cancel, error);
          slice_ms = CLOSE_LOOK_MS) {
+        expect_barrier(mirror);
         run_once(mirror, slice_ms);
         log_trouble(mirror);
         const struct reflector *stale = NULL;
         for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
             struct reflector *reflector = &mirror->reflectors[kind];
-            int64_t since_ms = began_ms - proof_age_ms(kind);
+            int64_t since_ms = began_ms - (is_volatile(kind) ? VOLATILE_AGE_MS : STEADY_AGE_MS);
             reflector_probe(reflector, since_ms);
             if (!reflector_current(reflector, since_ms))
                 stale = worse(stale, reflector);

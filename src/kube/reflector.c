@@ -16,6 +16,8 @@
 
 #define SHORTEST_WATCH_MS (5 * MINUTE_MS)
 #define LONGEST_WATCH_MS (10 * MINUTE_MS)
+#define BRIEF_WATCH_MS SECOND_MS
+#define BRIEF_SILENCE_MS (4 * SECOND_MS)
 #define WATCH_OPEN_TIMEOUT_MS (10 * SECOND_MS)
 /* Bookmarks come about once a minute. */
 #define WATCH_SILENCE_MS (75 * SECOND_MS)
@@ -76,6 +78,7 @@ static void fail(struct reflector *reflector, enum prospect prospect)
         prospect == PROSPECT_REFUSED || (prospect == PROSPECT_RENEWED && reflector->rejected);
     reflector->rejected = prospect == PROSPECT_RENEWED;
     reflector->current_ms = 0;
+    reflector->following = false;
     reflector->retry_ms = now_ms + wait_backoff_ms(reflector->failures);
     log_debug("%s", reflector->error.text);
 
@@ -87,10 +90,16 @@ static void fail(struct reflector *reflector, enum prospect prospect)
     }
 }
 
-static void recover(struct reflector *reflector)
+static void confirm(struct reflector *reflector, int64_t as_of_ms)
 {
-    reflector->failures = reflector->faults = 0;
-    reflector->refused = reflector->rejected = false;
+    if (reflector->brief) /* whatever arrives later than its end was held up on the way */
+        as_of_ms = MIN(as_of_ms, reflector->exchange->started_ms + BRIEF_WATCH_MS);
+    reflector->current_ms = MAX(reflector->current_ms, as_of_ms);
+    reflector->following = reflector->current_ms != 0;
+    if (as_of_ms > 0) {
+        reflector->failures = reflector->faults = 0;
+        reflector->refused = reflector->rejected = false;
+    }
 }
 
 /* What a decoder refuses is the server's fault here, not the user's. */
@@ -119,6 +128,9 @@ static bool take_page(struct reflector *reflector, struct error *error)
         return blame_server(error);
     if (reflector->follows && text_empty(page.resource_version))
         return error_set(error, ERROR_SERVER, "the list has no resourceVersion to watch from");
+    if (!reflector->pages)
+        reflector->list_began_ms = reflector->exchange->started_ms;
+    reflector->faults = reflector->pages ? 0 : reflector->faults; /* a long list may take many */
     if (++reflector->pages > MOST_PAGES || reflector->listed.count > MOST_OBJECTS) {
         reflector->expired = true;
         return error_set(error, ERROR_SERVER, "the list does not end");
@@ -134,6 +146,7 @@ static bool take_page(struct reflector *reflector, struct error *error)
                   (struct objects){reflector->listed.items, reflector->listed.count});
     set_text(&reflector->version, page.resource_version);
     forget_pages(reflector);
+    reflector->current_ms = reflector->list_began_ms;
     reflector->phase = reflector->follows ? PHASE_WATCH : PHASE_OVER;
     return true;
 }
@@ -196,11 +209,12 @@ static void prepare_list(const struct reflector *reflector, struct arena *arena,
 
 static void prepare_watch(const struct reflector *reflector, struct arena *arena, struct call *call)
 {
-    int64_t length_ms = wait_jitter_ms(SHORTEST_WATCH_MS, LONGEST_WATCH_MS);
+    int64_t length_ms =
+        reflector->brief ? BRIEF_WATCH_MS : wait_jitter_ms(SHORTEST_WATCH_MS, LONGEST_WATCH_MS);
     call->query = arena_printf(
         arena, "watch=1&resourceVersion=%s&allowWatchBookmarks=true&timeoutSeconds=%" PRId64,
         url_escape(arena, buffer_text(&reflector->version)), length_ms / SECOND_MS);
-    call->timeout_ms = 2 * length_ms;
+    call->timeout_ms = length_ms + LONGEST_WATCH_MS;
     call->limit_bytes = UINT64_MAX;
     call->sink = take_watch_bytes;
 }
@@ -216,12 +230,14 @@ void reflector_start(struct reflector *reflector)
 
     struct arena arena = {0};
     struct error error;
+    reflector->brief = reflector->failures || clock_steady_ms() < reflector->brief_until_ms;
     (reflector->phase == PHASE_LIST ? prepare_list : prepare_watch)(reflector, &arena, &call);
     call.context = reflector;
     reflector->exchange = client_start(reflector->kube, reflector->http, &call, &error);
     arena_free(&arena);
     if (reflector->exchange) {
-        reflector->alive_ms = reflector->dry_ms = reflector->exchange->started_ms;
+        reflector->dry_ms = reflector->exchange->started_ms;
+        reflector->alive_ms = 0;
         reflector->reviewed_bytes = 0;
         reflector->catch_up = (struct catch_up){.behind = true};
     } else if (error.kind != ERROR_CANCELLED) {
@@ -257,21 +273,25 @@ static void review_open_watch(struct reflector *reflector, int64_t run_ms)
                               MIN(exchange->heard_ms - exchange->started_ms, SECOND_MS);
     }
 
-    /* Bytes prove no more than that the stream was alive after it was last found dry. */
+    /* Bytes prove no more than that the stream flowed after it was last found dry. */
     if (exchange->received_bytes != reflector->reviewed_bytes) {
         reflector->reviewed_bytes = exchange->received_bytes;
-        if (!catch_up->behind)
-            reflector->alive_ms = reflector->dry_ms;
+        reflector->alive_ms = reflector->dry_ms;
         return;
     }
     reflector->dry_ms = run_ms;
     if (catch_up->behind && !has_caught_up(reflector, run_ms))
         return;
     catch_up->behind = false;
-    if (!reflector->partial_event.length) {
-        reflector->current_ms = reflector->alive_ms;
-        recover(reflector);
-    }
+    if (!reflector->partial_event.length)
+        confirm(reflector, reflector->alive_ms);
+}
+
+/* Gives up the watch for a brief one. */
+static void ask_for_proof(struct reflector *reflector)
+{
+    end_exchange(reflector);
+    reflector->brief_until_ms = MAX(reflector->brief_until_ms, clock_steady_ms() + BRIEF_WATCH_MS);
 }
 
 static void review_failure(struct reflector *reflector)
@@ -291,21 +311,23 @@ static void review_failure(struct reflector *reflector)
     fail(reflector, code == 410 ? PROSPECT_FAULT : prospect);
 }
 
+static bool take_end_of_watch(struct reflector *reflector, struct error *error)
+{
+    const struct http_exchange *exchange = reflector->exchange;
+    if (reflector->partial_event.length ||
+        clock_steady_ms() - exchange->started_ms < BRIEF_WATCH_MS / 2)
+        return error_set(error, ERROR_NETWORK, "the watch was cut off");
+    /* The server keeps to the time even in the middle of a long backlog. */
+    if (!reflector->catch_up.behind || exchange->received_bytes <= MOST_ALLOWANCE_BYTES)
+        confirm(reflector, reflector->dry_ms);
+    return true;
+}
+
 static void review_end(struct reflector *reflector)
 {
     struct call call = call_of(reflector);
     struct error error;
-    bool ok;
-    if (reflector->phase == PHASE_LIST) {
-        ok = take_page(reflector, &error);
-        /* Progress, though back-off goes on until a watch holds. */
-        reflector->faults = ok && reflector->pages ? 0 : reflector->faults;
-    } else {
-        /* Opening it again at once could make a tight loop. */
-        ok = (clock_steady_ms() - reflector->exchange->started_ms >= SECOND_MS &&
-              !reflector->partial_event.length) ||
-             error_set(&error, ERROR_NETWORK, "the watch was cut off");
-    }
+    bool ok = (reflector->phase == PHASE_LIST ? take_page : take_end_of_watch)(reflector, &error);
     if (ok) {
         end_exchange(reflector);
     } else {
@@ -325,11 +347,17 @@ void reflector_review(struct reflector *reflector, int64_t run_ms)
     bool watching = reflector->phase == PHASE_WATCH;
     if (watching && exchange->status / 100 == 2 && !exchange->done) {
         review_open_watch(reflector, run_ms);
-        if (run_ms - exchange->heard_ms > WATCH_SILENCE_MS)
-            end_exchange(reflector);
-        return;
+        if (reflector->brief) {
+            http_check_stall(exchange, BRIEF_SILENCE_MS);
+        } else if (run_ms - exchange->heard_ms > WATCH_SILENCE_MS) {
+            ask_for_proof(reflector);
+            return;
+        }
+    } else {
+        http_check_stall(exchange, watching
+                                       ? MIN(timeout_ms + BRIEF_WATCH_MS, WATCH_OPEN_TIMEOUT_MS)
+                                       : timeout_ms);
     }
-    http_check_stall(exchange, watching ? MIN(timeout_ms, WATCH_OPEN_TIMEOUT_MS) : timeout_ms);
     if (exchange->done)
         (http_succeeded(exchange) ? review_end : review_failure)(reflector);
 }
@@ -337,30 +365,34 @@ void reflector_review(struct reflector *reflector, int64_t run_ms)
 void reflector_resume(struct reflector *reflector)
 {
     struct catch_up *catch_up = &reflector->catch_up;
-    if (!reflector->exchange || reflector->phase != PHASE_WATCH || !catch_up->began_ms)
+    reflector->following = false;
+    if (!reflector->exchange)
+        return;
+    if (!reflector->exchange->status)
+        reflector->exchange->heard_ms = clock_steady_ms(); /* the handshake was waiting for us */
+    if (!catch_up->began_ms)
         return;
     catch_up->behind = true;
     catch_up->began_ms = clock_steady_ms();
     catch_up->bytes = reflector->exchange->received_bytes;
     catch_up->allowance_bytes = 0;
-    reflector->current_ms = 0;
 }
 
 void reflector_probe(struct reflector *reflector, int64_t since_ms)
 {
-    /* One that is still opening gets its time, or a slow server could never prove anything. */
-    if (reflector->phase == PHASE_WATCH && reflector->exchange && reflector->exchange->status &&
-        reflector->current_ms < since_ms &&
-        (reflector->alive_ms < since_ms ||
-         (reflector->partial_event.length &&
-          clock_steady_ms() - reflector->exchange->heard_ms > SECOND_MS)))
-        end_exchange(reflector);
+    if (reflector->phase != PHASE_WATCH || reflector->current_ms >= since_ms ||
+        (reflector->exchange && reflector->brief))
+        return;
+    bool flowing = reflector->exchange && reflector->alive_ms >= since_ms &&
+                   clock_steady_ms() - reflector->exchange->heard_ms < SECOND_MS;
+    if (!flowing)
+        ask_for_proof(reflector);
 }
 
 bool reflector_current(const struct reflector *reflector, int64_t since_ms)
 {
     return reflector->phase == PHASE_OVER ||
-           (reflector->current_ms && reflector->current_ms >= since_ms);
+           (reflector->following && reflector->current_ms >= since_ms);
 }
 
 bool reflector_borrows(const struct reflector *reflector)

@@ -1,6 +1,10 @@
 /* Follows one kind: lists it into the store, then watches it, and knows how current that is. It
  * never blocks on the network. The mirror calls reflector_start, runs the HTTP exchanges, and calls
- * reflector_review, over and over. All times are on the steady clock. */
+ * reflector_review, over and over. All times are on the steady clock.
+ *
+ * A watch with nothing to say looks just like one that a proxy or a dead link holds up. So silence
+ * proves nothing, and neither do headers: only an event does, or the orderly end of the stream.
+ * When proof is needed, the reflector asks for a brief watch, which the server ends in a second. */
 #ifndef KUBE_REFLECTOR_H
 #define KUBE_REFLECTOR_H
 
@@ -38,14 +42,18 @@ struct reflector {
     struct VEC(const void *) listed; /* from the pages so far */
     struct buffer continue_token;
     int pages;
+    int64_t list_began_ms;
 
     struct buffer partial_event;
     bool expired; /* the watch cannot go on from `version` */
+    bool brief;
+    int64_t brief_until_ms; /* watches that open before then are brief */
     struct catch_up catch_up;
     uint64_t reviewed_bytes;
-    int64_t dry_ms;     /* when the watch last had nothing to read */
-    int64_t alive_ms;   /* it was open, or brought something, after this */
+    int64_t dry_ms;     /* when this watch last had nothing to read */
+    int64_t alive_ms;   /* it has brought something since then; 0 if nothing at all */
     int64_t current_ms; /* the store holds every change up to this; 0 after a failure */
+    bool following;     /* a watch has caught up since the last list, failure or pause */
 
     /* Since it last worked. */
     int failures;
@@ -64,7 +72,7 @@ void reflector_start(struct reflector *reflector);
 void reflector_review(struct reflector *reflector, int64_t run_ms);
 /* Nobody has read the watch for a while, so a backlog may be waiting. */
 void reflector_resume(struct reflector *reflector);
-/* Opens the watch anew, unless it has shown life since `since_ms`. */
+/* Changes to a brief watch, unless there is proof since `since_ms` or it is on its way. */
 void reflector_probe(struct reflector *reflector, int64_t since_ms);
 /* Whether the store holds every change up to `since_ms`. */
 bool reflector_current(const struct reflector *reflector, int64_t since_ms);
