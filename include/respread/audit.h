@@ -1,0 +1,131 @@
+/* The audit: what losing each zone would take down, and which constraints cannot work.
+ *
+ * It asks the scheduling core, does no I/O and reads no clock. An audit borrows from the store, so
+ * free it before store_collect. The same snapshot always gives the same audit. */
+#ifndef RESPREAD_AUDIT_H
+#define RESPREAD_AUDIT_H
+
+#include "respread/sched.h"
+
+enum finding_severity {
+    FINDING_INFO,     /* worth knowing; fails nothing */
+    FINDING_WARNING,  /* will hurt at the next rollout, drain or scale-up */
+    FINDING_CRITICAL, /* replicas cannot run, or one failure takes them all */
+    FINDING_SEVERITY_COUNT
+};
+
+struct finding {
+    const char *check; /* a released name */
+    enum finding_severity severity;
+    const struct workload *workload;
+    const char *cause;
+    const char *advice; /* what the fix does */
+    const char *fix;    /* a kubectl command, or YAML for a template that kubectl cannot patch */
+};
+
+/* Why a replacement would stay Pending. */
+enum blocker {
+    BLOCKER_NONE,
+    BLOCKER_NO_NODES,
+    BLOCKER_NODE_SELECTION,
+    BLOCKER_CAPACITY,
+    BLOCKER_VOLUME,
+    BLOCKER_HARD_SPREAD,
+    BLOCKER_MIN_DOMAINS,
+    BLOCKER_POD_AFFINITY,
+};
+
+/* The worst that an outage does to a workload, in rising order. */
+enum harm {
+    HARM_NONE, /* its pods are replaced elsewhere */
+    HARM_NOT_REPLACED,
+    HARM_PREEMPTS,
+    HARM_PREEMPTED,
+    HARM_BELOW_BUDGET,
+    HARM_PENDING,
+    HARM_GONE,
+    HARM_DARK,
+};
+
+struct victim {
+    const struct resident *pod;
+    int node;
+};
+
+/* What one outage does to one workload. */
+struct impact {
+    const struct workload *workload;
+    enum harm harm;
+    int64_t ready;      /* before */
+    int64_t ready_left; /* before any replacement is Ready */
+    bool dark;          /* it had Ready replicas, and has none left */
+
+    int64_t lost;      /* pods on the dead nodes */
+    int64_t preempted; /* pods elsewhere, taken for another workload's replacements */
+    /* What becomes of both */
+    struct VEC(int) landings; /* the node of each replacement that finds one */
+    int64_t pending;
+    int64_t gone;       /* no controller will bring them back */
+    int64_t tolerating; /* stay bound to their dead node */
+
+    int64_t awaiting_deletion; /* of those replaced or Pending: only after a forced delete */
+    enum blocker blocker;
+    const char *why_pending;
+    struct VEC(struct victim) victims; /* of its replacements */
+
+    const struct budget *budget; /* one that it falls below, or NULL */
+    int64_t budget_needs;
+    int64_t budget_left;
+};
+
+struct outage {
+    const char *domain;
+    struct VEC(int) nodes;
+    struct VEC(struct impact *) impacts; /* worst first */
+    int64_t pods_lost;
+    int64_t dark;         /* workloads */
+    int64_t below_budget; /* workloads */
+    int64_t pending;      /* pods, as are the next two */
+    int64_t preempted;
+    int64_t gone;
+};
+
+struct audit_options {
+    struct store *store;
+    const struct scheduler_config *scheduler; /* may be NULL */
+    const char *topology_key;                 /* NULL for the zone */
+    const char *only_namespace;               /* report on no other; may be NULL */
+};
+
+struct audit {
+    struct arena arena;
+    struct sched *sched; /* as the cluster is now */
+    const char *only_namespace;
+    const struct topology *topology;
+    struct VEC(const char *) notes; /* what limits the answer */
+    size_t workload_count;
+
+    struct VEC(struct finding) findings; /* worst first */
+    size_t severities[FINDING_SEVERITY_COUNT];
+    struct VEC(struct outage) outages; /* worst first */
+
+    struct budget_index *budgets;
+};
+
+/* An audit with no results yet. */
+NEVER_NULL struct audit *audit_new(const struct audit_options *options);
+void audit_free(struct audit *audit);
+
+/* These fill in `findings` and `outages`. Call each at most once. */
+void audit_constraints(struct audit *audit);
+void audit_outages(struct audit *audit);
+
+/* Whether the audit reports on a workload. */
+bool audit_covers(const struct audit *audit, const struct workload *workload);
+
+/* Released names, in lower case with hyphens. */
+const char *finding_severity_name(enum finding_severity severity);
+const char *blocker_name(enum blocker blocker);
+const char *harm_name(enum harm harm);
+
+#endif

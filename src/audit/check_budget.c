@@ -1,0 +1,164 @@
+/* Checks of PodDisruptionBudgets, and of the lack of one. */
+#include <inttypes.h>
+
+#include "budgets.h"
+#include "fix.h"
+#include "respread/settings.h"
+#include "workload.h"
+
+/* The highest priorities that may preempt. Kubernetes' own are left out: every cluster has them. */
+struct preemptors {
+    const struct resident *pod;         /* or NULL */
+    const struct priority_class *class; /* whether or not a pod has it; or NULL */
+};
+
+static const struct budget_tally *tally_of(const struct subject *subject,
+                                           const struct budget *budget)
+{
+    return budget_index_find(subject->survey->audit->budgets, budget);
+}
+
+/* NULL if it would allow an eviction once every replica is Ready. */
+static const char *why_it_blocks(const struct subject *subject, const struct budget_tally *tally)
+{
+    const struct budget *budget = tally->budget;
+    bool by_maximum = !text_empty(budget->max_unavailable);
+    if (!by_maximum && text_empty(budget->min_available))
+        return "sets neither minAvailable nor maxUnavailable";
+    const char *setting = SAY(subject, "%s %s", by_maximum ? "maxUnavailable" : "minAvailable",
+                              by_maximum ? budget->max_unavailable : budget->min_available);
+    if (tally->unscalable)
+        return SAY(subject, "has %s, which needs a replica count that %s lacks", setting,
+                   tally->unscalable->title);
+    if (tally->expected && tally->needs >= tally->expected)
+        return SAY(subject, "has %s with %" PRId64 " replica%s", setting, tally->expected,
+                   text_plural((size_t)tally->expected));
+    return NULL;
+}
+
+bool check_budget_blocks(const struct subject *subject, struct finding *finding)
+{
+    const struct budgets *budgets = sched_budgets(subject->survey->sched, subject->newest);
+    EACH (budget, *budgets) {
+        const struct budget_tally *tally = tally_of(subject, *budget);
+        const char *why = why_it_blocks(subject, tally);
+        if (!why)
+            continue;
+        finding->cause = SAY(subject,
+                             "Budget %s %s, so it can never allow an eviction. Node drains hang, "
+                             "and nothing can rebalance it.",
+                             (*budget)->meta.name, why);
+        finding->advice = "Let one pod go at a time.";
+        struct buffer fix = {0};
+        fix_add_kubectl(&fix, (*budget)->meta.namespace, "patch", "pdb", (*budget)->meta.name);
+        fix_add_word(&fix, "--type=merge");
+        fix_add_word(&fix, "-p");
+        fix_add_word(
+            &fix, tally->unscalable || subject->workload->ownerless || !is_service(subject->newest)
+                      ? SAY(subject, "spec: {minAvailable: %" PRId64 ", maxUnavailable: null}",
+                            tally->pods - 1)
+                      : "spec: {minAvailable: null, maxUnavailable: 1}");
+        finding->fix = buffer_finish(&fix, subject->survey->arena);
+        return true;
+    }
+    return false;
+}
+
+bool check_several_budgets(const struct subject *subject, struct finding *finding)
+{
+    EACH_POINTER (resident, subject->workload->pods) {
+        if (!is_active(resident))
+            continue;
+        const struct budgets *budgets = sched_budgets(subject->survey->sched, resident);
+        if (budgets->count < 2)
+            continue;
+        const struct budget *kept = budgets->items[0], *spare = budgets->items[1];
+        if (tally_of(subject, spare)->pods > tally_of(subject, kept)->pods) {
+            kept = budgets->items[1];
+            spare = budgets->items[0];
+        }
+        finding->cause = SAY(subject,
+                             "Budgets %s and %s both select pod %s. The API server refuses to "
+                             "evict such a pod, so node drains hang.",
+                             kept->meta.name, spare->meta.name, resident->pod->meta.name);
+        finding->advice = SAY(subject, "Keep one, such as %s, or narrow the selector of the other.",
+                              kept->meta.name);
+        struct buffer fix = {0};
+        fix_add_kubectl(&fix, spare->meta.namespace, "delete", "pdb", spare->meta.name);
+        finding->fix = buffer_finish(&fix, subject->survey->arena);
+        return true;
+    }
+    return false;
+}
+
+static bool may_preempt(int64_t priority, const char *policy)
+{
+    return priority < SYSTEM_CRITICAL_PRIORITY && !text_eq(policy, "Never");
+}
+
+static const struct preemptors *find_preemptors(struct survey *survey)
+{
+    if (survey->preemptors)
+        return survey->preemptors;
+    struct preemptors *found = ARENA_NEW(&survey->scratch, struct preemptors);
+    const struct residents *pods = sched_pods(survey->sched);
+    EACH_POINTER (resident, *pods) {
+        const struct pod_spec *spec = resident->pod->spec;
+        if (is_active(resident) && may_preempt(pod_priority(spec), spec->preemption_policy) &&
+            (!found->pod || pod_priority(spec) > pod_priority(found->pod->pod->spec)))
+            found->pod = resident;
+    }
+    struct objects classes = store_list(sched_store(survey->sched), KIND_PRIORITY_CLASS);
+    EACH (object, classes) {
+        const struct priority_class *class = *object;
+        if (may_preempt(class->value, class->preemption_policy) &&
+            (!found->class || class->value > found->class->value))
+            found->class = class;
+    }
+    return survey->preemptors = found;
+}
+
+static const char *create_budget(const struct subject *subject)
+{
+    struct buffer selector = {0}, fix = {0};
+    struct labels labels = fix_own_labels(subject, NULL);
+    buffer_add_text(&selector, labels.count ? "--selector=" : "--selector=KEY=VALUE");
+    EACH (label, labels)
+        buffer_printf(&selector, "%s%s=%s", label == labels.items ? "" : ",", label->key,
+                      label->value);
+    fix_add_kubectl(&fix, subject->workload->namespace, "create", "pdb", subject->workload->name);
+    /* maxUnavailable needs a controller that can be scaled, which an operator's may not be. */
+    fix_add_word(&fix, sched_owner(subject->newest) ? "--max-unavailable=1"
+                                                    : SAY(subject, "--min-available=%" PRId64,
+                                                          subject->workload->desired - 1));
+    fix_add_word(&fix, buffer_text(&selector));
+    buffer_free(&selector);
+    return buffer_finish(&fix, subject->survey->arena);
+}
+
+bool check_preemptible(const struct subject *subject, struct finding *finding)
+{
+    if (subject->workload->desired < 2 ||
+        sched_budgets(subject->survey->sched, subject->newest)->count)
+        return false;
+    const struct preemptors *preemptors = find_preemptors(subject->survey);
+    int64_t priority = pod_priority(subject->newest->pod->spec);
+    const char *who;
+    if (preemptors->pod && pod_priority(preemptors->pod->pod->spec) > priority) {
+        who = SAY(subject, "%s in %s (priority %" PRId64 ")", preemptors->pod->workload->title,
+                  preemptors->pod->workload->namespace, pod_priority(preemptors->pod->pod->spec));
+    } else if (preemptors->class && preemptors->class->value > priority) {
+        who = SAY(subject, "pods of PriorityClass %s, should there be any,",
+                  preemptors->class->meta.name);
+        finding->severity = FINDING_INFO;
+    } else {
+        return false;
+    }
+    finding->cause = SAY(subject,
+                         "It has priority %" PRId64 " and no budget, so %s could preempt all "
+                         "%" PRId64 " replicas at once.",
+                         priority, who, subject->workload->desired);
+    finding->advice = "Give it a budget, which the scheduler honours where it has a choice.";
+    finding->fix = create_budget(subject);
+    return true;
+}

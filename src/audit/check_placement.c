@@ -1,0 +1,206 @@
+/* Checks of where a workload's replicas are, and of how many can be placed at all. */
+#include <inttypes.h>
+
+#include "fix.h"
+
+#define ANTI_AFFINITY "spec/affinity/podAntiAffinity/"
+
+static bool term_covers_self(const struct subject *subject, const struct pod_term *term)
+{
+    const struct meta *meta = &subject->next->pod->meta;
+    const struct namespace_object *namespace =
+        store_find(sched_store(subject->survey->sched), KIND_NAMESPACE, "", meta->namespace);
+    bool covered = (!term->namespaces.count && !term->namespace_selector) ||
+                   texts_have(term->namespaces, meta->namespace) ||
+                   selector_matches(term->namespace_selector,
+                                    namespace ? namespace->meta.labels : (struct labels){0});
+    return covered && selector_matches(term->selector, meta->labels);
+}
+
+static const char *soften(const struct subject *subject, const struct pod_term *term)
+{
+    struct patch patch = patch_begin(subject);
+    const struct pod_spec *spec = subject->next->pod->spec;
+    if (patch.template && patch.template->anti_affinity.count != spec->anti_affinity.count)
+        patch.template = NULL;
+    const char *label, *selector = fix_own_selector(subject, NULL, &label);
+    patch_set(&patch,
+              SAY(subject, ANTI_AFFINITY "requiredDuringSchedulingIgnoredDuringExecution/%td",
+                  term - spec->anti_affinity.items),
+              NULL);
+    patch_append(&patch, ANTI_AFFINITY "preferredDuringSchedulingIgnoredDuringExecution",
+                 patch.template && patch.template->preferred_anti_affinity.count,
+                 SAY(subject,
+                     "weight: 100\npodAffinityTerm:\n  topologyKey: %s\n  labelSelector:\n%s",
+                     fix_scalar(subject, term->topology_key), fix_indent(subject, selector, 4)));
+    patch_label(&patch, label);
+    return patch_finish(&patch);
+}
+
+bool check_anti_affinity(const struct subject *subject, struct finding *finding)
+{
+    int64_t desired = subject->workload->desired;
+    EACH (term, subject->next->pod->spec->anti_affinity) {
+        if (!term_covers_self(subject, term))
+            continue;
+        const struct coverage *coverage = subject_coverage(
+            subject, sched_topology(subject->survey->sched, term->topology_key), NULL);
+        /* A node without the key takes any number. */
+        if (coverage->unlabelled.count || !coverage->usable_domains ||
+            desired <= coverage->usable_domains)
+            continue;
+        finding->severity = FINDING_CRITICAL;
+        finding->cause = SAY(subject,
+                             "Its required anti-affinity allows one replica for each %s. That "
+                             "makes %d, and it wants %" PRId64 ".",
+                             term->topology_key, coverage->usable_domains, desired);
+        finding->advice = "Prefer it, in place of requiring it.";
+        finding->fix = soften(subject, term);
+        return true;
+    }
+    return false;
+}
+
+/* Replicas that all share a domain, in a cluster that has others. */
+struct huddle {
+    const struct topology *topology;
+    const char *domain; /* NULL if they do not */
+    size_t replicas;
+    bool constrained; /* by a rule of their own on that topology */
+};
+
+static bool has_rule_on(const struct subject *subject, const char *key)
+{
+    const struct spreads *spreads = sched_spreads(subject->survey->sched, subject->next);
+    EACH_POINTER (spread, *spreads)
+        if (spread->origin != SPREAD_BUILT_IN && text_eq(spread->topology->key, key))
+            return true;
+    const struct pod_spec *spec = subject->next->pod->spec;
+    const struct pod_terms lists[] = {spec->anti_affinity, spec->preferred_anti_affinity};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        EACH (term, lists[i])
+            if (text_eq(term->topology_key, key) && term_covers_self(subject, term))
+                return true;
+    return false;
+}
+
+static struct huddle find_huddle(const struct subject *subject, const struct topology *topology)
+{
+    struct huddle huddle = {.topology = topology};
+    int shared = -1;
+    EACH_POINTER (resident, subject->workload->pods) {
+        if (resident->presence != PRESENCE_LIVE || resident->node == NO_NODE)
+            continue;
+        int domain = topology->domain_of[resident->node];
+        if (domain < 0 || (huddle.replicas++ && domain != shared))
+            return huddle;
+        shared = domain;
+    }
+    if (huddle.replicas > 1 && topology->names.count > 1) {
+        huddle.domain = topology->names.items[shared];
+        huddle.constrained = has_rule_on(subject, topology->key);
+    }
+    return huddle;
+}
+
+static struct huddle node_huddle(const struct subject *subject)
+{
+    return find_huddle(subject, sched_topology(subject->survey->sched, LABEL_HOSTNAME));
+}
+
+/* A "zone" is a domain of the audit's key, unless that is the hostname. */
+static struct huddle zone_huddle(const struct subject *subject)
+{
+    const struct topology *topology = subject->survey->audit->topology;
+    if (text_eq(topology->key, LABEL_HOSTNAME))
+        topology = sched_topology(subject->survey->sched, LABEL_ZONE);
+    return find_huddle(subject, topology);
+}
+
+static bool is_unruled(struct huddle huddle)
+{
+    return huddle.domain && !huddle.constrained;
+}
+
+/* Soft, since that can never leave a pod Pending. */
+static const char *add_constraints(const struct subject *subject)
+{
+    struct patch patch = patch_begin(subject);
+    const char *label, *selector = fix_own_selector(subject, NULL, &label);
+    const struct huddle huddles[] = {zone_huddle(subject), node_huddle(subject)};
+    struct buffer list = {0};
+    for (size_t i = 0; i < COUNT_OF(huddles); i++) {
+        if (!is_unruled(huddles[i]))
+            continue;
+        const char *item = SAY(
+            subject,
+            "maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: ScheduleAnyway\nlabelSelector:\n%s%s",
+            fix_scalar(subject, huddles[i].topology->key), fix_indent(subject, selector, 2),
+            text_eq(subject->workload->kind, "Deployment") ? "matchLabelKeys: [" LABEL_TEMPLATE_HASH
+                                                             "]\n"
+                                                           : "");
+        if (patch.template && patch.template->spread.count)
+            patch_append(&patch, "spec/topologySpreadConstraints", true, item);
+        else
+            buffer_printf(&list, "- %s", fix_indent(subject, item, 2) + 2);
+    }
+    if (list.length)
+        patch_set(&patch, "spec/topologySpreadConstraints", buffer_text(&list));
+    buffer_free(&list);
+    patch_label(&patch, label);
+    return patch_finish(&patch);
+}
+
+static bool is_confined(const struct subject *subject, struct huddle huddle)
+{
+    return subject_coverage(subject, huddle.topology, NULL)->usable_domains < 2;
+}
+
+static bool report_unruled(const struct subject *subject, struct huddle huddle, const char *place,
+                           struct finding *finding)
+{
+    bool confined = is_confined(subject, huddle);
+    finding->severity = confined ? FINDING_INFO : FINDING_CRITICAL;
+    finding->cause =
+        SAY(subject, "All %zu replicas are %s %s, and %s.", huddle.replicas, place, huddle.domain,
+            confined ? "node affinity, taints or cordons keep it from any other"
+                     : "no constraint of its own says otherwise");
+    finding->advice =
+        confined ? "Let it run elsewhere too, then ask for spread." : "Ask for spread.";
+    finding->fix = add_constraints(subject);
+    return true;
+}
+
+bool check_single_node(const struct subject *subject, struct finding *finding)
+{
+    struct huddle huddle = node_huddle(subject);
+    return is_unruled(huddle) && !zone_huddle(subject).constrained &&
+           report_unruled(subject, huddle, "on node", finding);
+}
+
+bool check_single_zone(const struct subject *subject, struct finding *finding)
+{
+    struct huddle huddle = zone_huddle(subject);
+    return is_unruled(huddle) && !is_unruled(node_huddle(subject)) &&
+           report_unruled(subject, huddle, "in", finding);
+}
+
+bool check_spread_not_met(const struct subject *subject, struct finding *finding)
+{
+    struct huddle huddle = zone_huddle(subject);
+    if (!huddle.constrained)
+        huddle = node_huddle(subject);
+    if (!huddle.constrained)
+        return false;
+    finding->severity = is_confined(subject, huddle) ? FINDING_INFO : FINDING_CRITICAL;
+    finding->cause =
+        SAY(subject, "All %zu replicas are in %s, although it asks for spread over %s.",
+            huddle.replicas, huddle.domain, huddle.topology->key);
+    finding->advice = "See whether respread can move them, or why not.";
+    struct buffer command = {0};
+    const char *words[] = {"respread", "--dry-run", "-n", subject->workload->namespace};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        fix_add_word(&command, words[i]);
+    finding->fix = buffer_finish(&command, subject->survey->arena);
+    return true;
+}

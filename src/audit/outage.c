@@ -1,0 +1,349 @@
+/* Plays each domain's outage in the scheduling core, as Kubernetes would: the nodes stay, tainted
+ * unreachable; their pods are deleted but linger, since no kubelet confirms it; and controllers
+ * make replacements, which the scheduler takes by priority. */
+#include <stdlib.h>
+
+#include "budgets.h"
+#include "pending.h"
+#include "respread/map.h"
+#include "workload.h"
+
+/* A pod that is down, and owed a replacement. */
+struct vacancy {
+    struct resident *old;
+    struct resident *replacement; /* made when its turn comes */
+    struct impact *impact;
+    int64_t priority;
+    bool awaits_deletion;
+    bool unplaced;
+    size_t arrival;
+};
+
+struct drill {
+    struct audit *audit;
+    struct sched *sched;
+    int64_t lowest_priority; /* in the cluster */
+    enum filter *verdicts;
+
+    struct outage *outage;
+    struct arena arena; /* for one outage, as is the rest */
+    struct map impacts;
+    struct map budget_losses;
+    struct VEC(struct impact *) touched;
+    struct VEC(struct resident *) ready_lost;
+    struct VEC(struct vacancy *) queue;
+};
+
+/* Call it before taking any of the workload's pods down. */
+static struct impact *impact_on(struct drill *drill, const struct workload *workload)
+{
+    void **slot = map_slot(&drill->impacts, MAP_KEY(workload));
+    if (!*slot) {
+        struct impact *impact = *slot = ARENA_NEW(&drill->audit->arena, struct impact);
+        impact->workload = workload;
+        impact->ready = impact->ready_left = workload->ready;
+        VEC_PUSH(&drill->arena, &drill->touched, impact);
+    }
+    return *slot;
+}
+
+static void lose_readiness(struct drill *drill, struct resident *resident, struct impact *impact)
+{
+    if (!resident->ready)
+        return;
+    impact->dark = --impact->ready_left == 0 && is_service(resident);
+    VEC_PUSH(&drill->arena, &drill->ready_lost, resident);
+    const struct budgets *budgets = sched_budgets(drill->sched, resident);
+    EACH (budget, *budgets)
+        ++*map_counter(&drill->budget_losses, MAP_KEY(*budget));
+}
+
+static void enqueue(struct drill *drill, struct vacancy vacancy)
+{
+    vacancy.priority = pod_priority(vacancy.old->pod->spec);
+    vacancy.arrival = drill->queue.count;
+    VEC_PUSH(&drill->arena, &drill->queue, arena_copy(&drill->arena, &vacancy, sizeof vacancy));
+}
+
+/* The taint manager goes by the first toleration that matches. */
+static bool tolerates_outage(const struct pod *pod)
+{
+    static const struct taint taint = {TAINT_UNREACHABLE, "", EFFECT_NO_EXECUTE};
+    EACH (toleration, pod->spec->tolerations)
+        if (taint_is_tolerated(&taint, (struct tolerations){toleration, 1}))
+            return toleration->seconds == UNSET;
+    return false;
+}
+
+/* A StatefulSet waits until the old pod is gone, and so does a Job with a podFailurePolicy. */
+static bool awaits_deletion(const struct resident *resident)
+{
+    const struct owner *owner = sched_owner(resident);
+    return controlled_by(resident, "StatefulSet") || (owner && owner->failure_rules.count);
+}
+
+static void lose_pod(struct drill *drill, struct resident *resident)
+{
+    struct impact *impact = impact_on(drill, resident->workload);
+    impact->lost++;
+    lose_readiness(drill, resident, impact);
+    if (tolerates_outage(resident->pod)) {
+        impact->tolerating++;
+        return;
+    }
+    sched_set(drill->sched, resident, resident->node, PRESENCE_TERMINATING);
+    if (resident->workload->ownerless) {
+        impact->gone++;
+        return;
+    }
+    bool awaits = awaits_deletion(resident);
+    impact->awaiting_deletion += awaits;
+    enqueue(drill, (struct vacancy){.old = resident, .impact = impact, .awaits_deletion = awaits});
+}
+
+static void lose_nodes(struct drill *drill)
+{
+    struct residents doomed = {0};
+    EACH (node, drill->outage->nodes) {
+        sched_set_unreachable(drill->sched, *node, true);
+        const struct residents *pods = sched_pods_on(drill->sched, *node);
+        EACH_POINTER (resident, *pods)
+            if (resident->presence == PRESENCE_LIVE && !belongs_to_node(resident))
+                VEC_PUSH(&drill->arena, &doomed, resident);
+    }
+    EACH_POINTER (resident, doomed)
+        lose_pod(drill, resident);
+}
+
+static void take_victim(struct drill *drill, struct resident *victim, struct impact *by)
+{
+    struct impact *impact = impact_on(drill, victim->workload);
+    bool counts = !victim->simulated && victim->presence == PRESENCE_LIVE;
+    if (counts) {
+        VEC_PUSH(&drill->audit->arena, &by->victims, (struct victim){victim, victim->node});
+        impact->preempted++;
+        lose_readiness(drill, victim, impact);
+    }
+    sched_set(drill->sched, victim, NO_NODE, PRESENCE_ABSENT);
+    if (counts && victim->workload->ownerless)
+        impact->gone++;
+    else if (counts && !belongs_to_node(victim))
+        enqueue(drill, (struct vacancy){.old = victim, .impact = impact});
+}
+
+static int preempt_for(struct drill *drill, struct vacancy *vacancy)
+{
+    if (vacancy->priority <= drill->lowest_priority)
+        return NO_NODE;
+    struct preemption preemption = sched_preempt(drill->sched, vacancy->replacement);
+    if (preemption.node != NO_NODE)
+        EACH_POINTER (victim, preemption.victims)
+            take_victim(drill, victim, vacancy->impact);
+    return preemption.node;
+}
+
+static bool place(struct drill *drill, struct vacancy *vacancy)
+{
+    int node = sched_pick(drill->sched, vacancy->replacement);
+    if (node == NO_NODE)
+        node = preempt_for(drill, vacancy);
+    if (node != NO_NODE)
+        sched_set(drill->sched, vacancy->replacement, node, PRESENCE_LIVE);
+    return node != NO_NODE;
+}
+
+/* Whether the scheduler could tell two replacements apart. */
+static bool are_twins(const struct vacancy *a, const struct vacancy *b)
+{
+    return a->impact == b->impact && a->old->pod->spec == b->old->pod->spec &&
+           a->old->shape == b->old->shape;
+}
+
+static int compare_vacancies(const void *left, const void *right)
+{
+    const struct vacancy *a = *(struct vacancy *const *)left, *b = *(struct vacancy *const *)right;
+    int order = a->awaits_deletion - b->awaits_deletion;
+    order = order ? order : descending(a->priority, b->priority);
+    if (!order && a->impact != b->impact)
+        order = compare_workloads(a->impact->workload, b->impact->workload);
+    order = order ? order : text_compare(a->old->pod->meta.name, b->old->pod->meta.name);
+    return order ? order : descending((int64_t)b->arrival, (int64_t)a->arrival);
+}
+
+/* Victims join the queue as it is served, and always rank below the pod that took them. */
+static void serve_queue(struct drill *drill, size_t next)
+{
+    const struct vacancy *previous = NULL;
+    for (size_t sorted = next; next < drill->queue.count; next++) {
+        struct vacancy **rest = drill->queue.items + next;
+        if (sorted < drill->queue.count && (!previous || previous->priority != rest[0]->priority)) {
+            vec_sort(rest, drill->queue.count - next, sizeof *rest, compare_vacancies);
+            sorted = drill->queue.count;
+        }
+        struct vacancy *vacancy = rest[0];
+        if (previous && previous->unplaced && are_twins(previous, vacancy)) {
+            vacancy->unplaced = true;
+        } else {
+            if (vacancy->awaits_deletion)
+                sched_set(drill->sched, vacancy->old, NO_NODE, PRESENCE_ABSENT);
+            vacancy->replacement = sched_replacement(drill->sched, vacancy->old);
+            vacancy->unplaced = !place(drill, vacancy);
+        }
+        previous = vacancy;
+    }
+}
+
+/* A second try for those that came too early: a pod whose required affinity was to pods that were
+ * themselves still waiting, and a replacement that was preempted in its turn. */
+static void retry(struct drill *drill)
+{
+    size_t served = drill->queue.count;
+    const struct vacancy *failed = NULL;
+    for (size_t i = 0; i < served; i++) {
+        struct vacancy *vacancy = drill->queue.items[i];
+        bool again = vacancy->unplaced ? vacancy->old->pod->spec->affinity.count > 0
+                                       : vacancy->replacement->presence != PRESENCE_LIVE;
+        if (!again)
+            continue;
+        if (!vacancy->replacement)
+            vacancy->replacement = sched_replacement(drill->sched, vacancy->old);
+        vacancy->unplaced = (failed && are_twins(failed, vacancy)) || !place(drill, vacancy);
+        failed = vacancy->unplaced ? vacancy : NULL;
+    }
+    serve_queue(drill, served);
+}
+
+static void count_replacements(struct drill *drill)
+{
+    struct audit *audit = drill->audit;
+    const int *domain_of = audit->topology->domain_of;
+    int dead = domain_of[drill->outage->nodes.items[0]];
+    EACH_POINTER (vacancy, drill->queue) {
+        struct impact *impact = vacancy->impact;
+        const struct resident *replacement = vacancy->replacement;
+        if (!replacement || replacement->presence != PRESENCE_LIVE) {
+            impact->pending++;
+            if (replacement && !impact->why_pending && audit_covers(audit, impact->workload))
+                pending_explain(audit, drill->outage, replacement, drill->verdicts, impact);
+        } else if (domain_of[replacement->node] == dead) {
+            impact->tolerating++;
+        } else {
+            VEC_PUSH(&audit->arena, &impact->landings, replacement->node);
+        }
+    }
+}
+
+static void check_budgets(struct drill *drill)
+{
+    EACH_POINTER (resident, drill->ready_lost) {
+        struct impact *impact = impact_on(drill, resident->workload);
+        const struct budgets *budgets = sched_budgets(drill->sched, resident);
+        EACH (budget, *budgets) {
+            const struct budget_tally *tally = budget_index_find(drill->audit->budgets, *budget);
+            int64_t left = tally->healthy - *map_counter(&drill->budget_losses, MAP_KEY(*budget));
+            if (left < tally->needs && !impact->budget) {
+                impact->budget = *budget;
+                impact->budget_needs = tally->needs;
+                impact->budget_left = left;
+            }
+        }
+    }
+}
+
+static enum harm worst_harm(const struct impact *impact)
+{
+    const bool suffered[] = {
+        [HARM_NOT_REPLACED] = impact->tolerating || impact->awaiting_deletion,
+        [HARM_PREEMPTS] = impact->victims.count > 0,
+        [HARM_PREEMPTED] = impact->preempted > 0,
+        [HARM_BELOW_BUDGET] = impact->budget != NULL,
+        [HARM_PENDING] = impact->pending > 0,
+        [HARM_GONE] = impact->gone > 0,
+        [HARM_DARK] = impact->dark && !impact->gone,
+    };
+    enum harm harm = HARM_DARK;
+    while (harm > HARM_NONE && !suffered[harm])
+        harm--;
+    return harm;
+}
+
+static int compare_impacts(const void *left, const void *right)
+{
+    const struct impact *a = *(struct impact *const *)left, *b = *(struct impact *const *)right;
+    int order = descending(a->harm, b->harm);
+    order = order ? order : descending(a->pending, b->pending);
+    order = order ? order : descending(a->lost, b->lost);
+    return order ? order : compare_workloads(a->workload, b->workload);
+}
+
+static void sum_up(struct drill *drill)
+{
+    struct outage *outage = drill->outage;
+    EACH_POINTER (impact, drill->touched) {
+        if (!audit_covers(drill->audit, impact->workload) || impact->lost + impact->preempted == 0)
+            continue;
+        impact->harm = worst_harm(impact);
+        VEC_PUSH(&drill->audit->arena, &outage->impacts, impact);
+        outage->pods_lost += impact->lost;
+        outage->dark += impact->harm == HARM_DARK;
+        outage->below_budget += impact->budget != NULL;
+        outage->pending += impact->pending;
+        outage->preempted += impact->preempted;
+        outage->gone += impact->gone;
+    }
+    VEC_SORT(&outage->impacts, compare_impacts);
+}
+
+static void play(struct drill drill, struct outage *outage)
+{
+    drill.outage = outage;
+    drill.impacts.arena = drill.budget_losses.arena = &drill.arena;
+    size_t checkpoint = sched_checkpoint(drill.sched);
+    lose_nodes(&drill);
+    serve_queue(&drill, 0);
+    retry(&drill);
+    count_replacements(&drill);
+    check_budgets(&drill);
+    sum_up(&drill);
+    sched_undo(drill.sched, checkpoint);
+    EACH (node, outage->nodes)
+        sched_set_unreachable(drill.sched, *node, false);
+    arena_free(&drill.arena);
+}
+
+static int compare_outages(const void *left, const void *right)
+{
+    const struct outage *a = left, *b = right;
+    int order = descending(a->dark, b->dark);
+    order = order ? order : descending(a->gone, b->gone);
+    order = order ? order : descending(a->pending, b->pending);
+    order = order ? order : descending(a->below_budget, b->below_budget);
+    order = order ? order : descending(a->preempted, b->preempted);
+    order = order ? order : descending(a->pods_lost, b->pods_lost);
+    return order ? order : text_compare(a->domain, b->domain);
+}
+
+void audit_outages(struct audit *audit)
+{
+    const struct topology *topology = audit->topology;
+    int node_count = sched_node_count(audit->sched);
+    EACH (name, topology->names)
+        VEC_PUSH(&audit->arena, &audit->outages, (struct outage){.domain = *name});
+    for (int node = 0; node < node_count; node++)
+        if (topology->domain_of[node] >= 0)
+            VEC_PUSH(&audit->arena, &audit->outages.items[topology->domain_of[node]].nodes, node);
+
+    struct drill drill = {
+        .audit = audit,
+        .sched = audit->sched,
+        .lowest_priority = INT64_MAX,
+        .verdicts = ARENA_ARRAY(&audit->arena, enum filter, (size_t)node_count),
+    };
+    const struct residents *pods = sched_pods(audit->sched);
+    EACH_POINTER (resident, *pods)
+        if (resident->presence != PRESENCE_ABSENT)
+            drill.lowest_priority = MIN(drill.lowest_priority, pod_priority(resident->pod->spec));
+    EACH (outage, audit->outages)
+        play(drill, outage);
+    VEC_SORT(&audit->outages, compare_outages);
+}

@@ -1,0 +1,114 @@
+#include "pending.h"
+
+#include <inttypes.h>
+
+#include "respread/bitset.h"
+
+/* The filters that a sentence names. */
+#define MOST_FILTERS 3
+
+static const enum blocker blockers[FILTER_COUNT] = {
+    [FILTER_UNSCHEDULABLE] = BLOCKER_NODE_SELECTION,
+    [FILTER_NODE_NAME] = BLOCKER_NODE_SELECTION,
+    [FILTER_TAINTS] = BLOCKER_NODE_SELECTION,
+    [FILTER_NODE_AFFINITY] = BLOCKER_NODE_SELECTION,
+    [FILTER_PORTS] = BLOCKER_CAPACITY,
+    [FILTER_RESOURCES] = BLOCKER_CAPACITY,
+    [FILTER_VOLUME_RESTRICTIONS] = BLOCKER_VOLUME,
+    [FILTER_VOLUME_LIMITS] = BLOCKER_CAPACITY,
+    [FILTER_VOLUME_BINDING] = BLOCKER_VOLUME,
+    [FILTER_VOLUME_ZONE] = BLOCKER_VOLUME,
+    [FILTER_SPREAD] = BLOCKER_HARD_SPREAD,
+    [FILTER_POD_AFFINITY] = BLOCKER_POD_AFFINITY,
+};
+
+/* The surviving nodes that one filter turns down. */
+struct refusal {
+    size_t nodes;
+    int example;
+};
+
+static bool dead_domain_is_minimum(const struct outage *outage, const struct spread *spread,
+                                   const struct census *census)
+{
+    EACH (node, outage->nodes)
+        if (bitset_has(census->nodes, *node) &&
+            census->counts[spread->topology->domain_of[*node]] == census->minimum)
+            return true;
+    return false;
+}
+
+/* The two ways in which the outage itself makes a hard constraint turn `node` down. */
+static enum blocker blame_spread(struct sched *sched, const struct outage *outage,
+                                 const struct resident *replacement, int node, struct buffer *out)
+{
+    const struct spreads *spreads = sched_spreads(sched, replacement);
+    EACH_POINTER (spread, *spreads) {
+        const struct spread_constraint *constraint = &spread->constraint;
+        int domain = spread->topology->domain_of[node];
+        if (constraint->when_unsatisfiable != SPREAD_DO_NOT_SCHEDULE || domain < 0)
+            continue;
+        const struct census *census = sched_census(sched, spread);
+        if (census->counts[domain] - census->minimum < constraint->max_skew)
+            continue;
+        if (census->domain_count < constraint->min_domains) {
+            buffer_printf(out,
+                          "its hard spread has minDomains %" PRId64 " with %d left, which caps "
+                          "each at %" PRId64,
+                          constraint->min_domains, census->domain_count, constraint->max_skew);
+            return BLOCKER_MIN_DOMAINS;
+        }
+        if (dead_domain_is_minimum(outage, spread, census)) {
+            buffer_printf(out,
+                          "its hard spread over %s still counts the dead nodes (nodeTaintsPolicy: "
+                          "Honor would not)",
+                          constraint->topology_key);
+            return BLOCKER_HARD_SPREAD;
+        }
+    }
+    return BLOCKER_NONE;
+}
+
+/* The later a filter runs, the nearer its nodes came to fitting, so the last one is the cause. */
+static enum blocker describe(struct sched *sched, const struct outage *outage,
+                             const struct resident *replacement, const struct refusal *refusals,
+                             struct buffer *out)
+{
+    enum blocker blocker = BLOCKER_NONE;
+    int named = 0;
+    for (enum filter filter = FILTER_COUNT - 1; filter > FILTER_NONE; filter--) {
+        const struct refusal *refusal = &refusals[filter];
+        if (!refusal->nodes || named++ >= MOST_FILTERS)
+            continue;
+        if (filter == FILTER_SPREAD && !blocker &&
+            (blocker = blame_spread(sched, outage, replacement, refusal->example, out)))
+            return blocker;
+        blocker = blocker ? blocker : blockers[filter];
+        buffer_add_text(out, out->length ? "; " : "");
+        sched_why(sched, replacement, refusal->example, filter, out);
+        buffer_printf(out, " (%zu node%s)", refusal->nodes, text_plural(refusal->nodes));
+    }
+    return blocker;
+}
+
+void pending_explain(struct audit *audit, const struct outage *outage,
+                     const struct resident *replacement, enum filter *verdicts,
+                     struct impact *impact)
+{
+    struct refusal refusals[FILTER_COUNT] = {0};
+    int node_count = sched_node_count(audit->sched);
+    sched_filter(audit->sched, replacement, verdicts);
+    EACH (dead, outage->nodes)
+        verdicts[*dead] = FILTER_NONE;
+    for (int node = 0; node < node_count; node++)
+        if (verdicts[node] && !refusals[verdicts[node]].nodes++)
+            refusals[verdicts[node]].example = node;
+
+    struct buffer why = {0};
+    impact->blocker = describe(audit->sched, outage, replacement, refusals, &why);
+    if (!impact->blocker) {
+        impact->blocker = BLOCKER_NO_NODES;
+        buffer_add_text(&why, "no node is left");
+    }
+    impact->why_pending = buffer_finish(&why, &audit->arena);
+}
