@@ -61,7 +61,7 @@ struct impact {
     bool dark;          /* it had Ready replicas, and has none left */
 
     int64_t lost;      /* pods on the dead nodes */
-    int64_t preempted; /* pods elsewhere, taken for another workload's replacements */
+    struct VEC(int) preempted; /* the node of each pod taken for a replacement of higher priority */
     /* What becomes of both */
     struct VEC(int) landings; /* the node of each replacement that finds one */
     int64_t pending;

@@ -121,7 +121,7 @@ static void take_victim(struct drill *drill, struct resident *victim, struct imp
     bool counts = !victim->simulated && victim->presence == PRESENCE_LIVE;
     if (counts) {
         VEC_PUSH(&drill->audit->arena, &by->victims, (struct victim){victim, victim->node});
-        impact->preempted++;
+        VEC_PUSH(&drill->audit->arena, &impact->preempted, victim->node);
         lose_readiness(drill, victim, impact);
     }
     sched_set(drill->sched, victim, NO_NODE, PRESENCE_ABSENT);
@@ -255,7 +255,7 @@ static enum harm worst_harm(const struct impact *impact)
     const bool suffered[] = {
         [HARM_NOT_REPLACED] = impact->tolerating || impact->awaiting_deletion,
         [HARM_PREEMPTS] = impact->victims.count > 0,
-        [HARM_PREEMPTED] = impact->preempted > 0,
+        [HARM_PREEMPTED] = impact->preempted.count > 0,
         [HARM_BELOW_BUDGET] = impact->budget != NULL,
         [HARM_PENDING] = impact->pending > 0,
         [HARM_GONE] = impact->gone > 0,
@@ -280,7 +280,7 @@ static void sum_up(struct drill *drill)
 {
     struct outage *outage = drill->outage;
     EACH_POINTER (impact, drill->touched) {
-        if (!audit_covers(drill->audit, impact->workload) || impact->lost + impact->preempted == 0)
+        if (!audit_covers(drill->audit, impact->workload) || (!impact->lost && !impact->preempted.count))
             continue;
         impact->harm = worst_harm(impact);
         VEC_PUSH(&drill->audit->arena, &outage->impacts, impact);
@@ -288,7 +288,7 @@ static void sum_up(struct drill *drill)
         outage->dark += impact->harm == HARM_DARK;
         outage->below_budget += impact->budget != NULL;
         outage->pending += impact->pending;
-        outage->preempted += impact->preempted;
+        outage->preempted += (int64_t)impact->preempted.count;
         outage->gone += impact->gone;
     }
     VEC_SORT(&outage->impacts, compare_impacts);

@@ -1,0 +1,149 @@
+// The page of an audit.
+
+const HARM_TONES = {
+  dark: "bad",
+  gone: "bad",
+  pending: "warning",
+  "below-budget": "warning",
+  preempted: "warning",
+  preempts: "warning",
+  "not-replaced": "warning",
+  recovers: "good",
+};
+const SEVERITY_TONES = { critical: "bad", warning: "warning", info: "plain" };
+const MOST_OUTAGE_CHOICES = 200;
+
+// Worst first, over all outages.
+function unpackImpacts(data) {
+  const ranks = Object.keys(HARM_TONES);
+  const impacts = data.outages.flatMap((outage) =>
+    outage.impacts.map(([index, harm, message, ready, readyLeft, pending, landings, preempted]) => ({
+      outage,
+      domain: outage.domain,
+      namespace: data.workloads[index][0],
+      workload: data.workloads[index][1],
+      harm: data.texts[harm],
+      rank: ranks.indexOf(data.texts[harm]),
+      message: data.texts[message],
+      ready,
+      readyLeft,
+      pending,
+      landings,
+      preempted,
+    })),
+  );
+  return impacts.sort((a, b) => a.rank - b.rank || b.ready - b.readyLeft - (a.ready - a.readyLeft));
+}
+
+function podsAfterOutage(nodes, impact, dead) {
+  const preempted = [...impact.preempted];
+  const isTaken = (node) => preempted.includes(node) && preempted.splice(preempted.indexOf(node), 1);
+  return [
+    ...nodes.map((node) => [node, dead.has(node) || isTaken(node) ? "lost" : "staying"]),
+    ...impact.landings.map((node) => [node, "arriving"]),
+    ...Array.from({ length: impact.pending }, () => [-1, "pending"]),
+  ];
+}
+
+function auditPicture(data, impacts) {
+  const impactsByKey = groupBy(impacts, workloadKey);
+  const outageChoice = Object.assign(make("select"), { ariaLabel: "Outage" });
+  const legend = { staying: "running", lost: "lost", arriving: "replacement", pending: "stays Pending" };
+  const picture = new Picture(data, legend, show, outageChoice);
+
+  // Without an outage, the workload's worst.
+  function show(key, outage) {
+    const workload = picture.byKey.get(key);
+    const own = impactsByKey.get(key) ?? [];
+    const impact = own.find((each) => each.outage === outage) ?? own[0];
+    const now = { title: "Now", pods: workload.pods.map((node) => [node, "staying"]) };
+    outageChoice.hidden = !impact;
+    if (!impact) return picture.show(workload, [make("p.faint", "No outage in this report affects it.")], [now]);
+
+    const choices = [...new Set([...own.slice(0, MOST_OUTAGE_CHOICES), impact])];
+    outageChoice.replaceChildren(
+      ...choices.map((each) => new Option(`Lose ${each.domain}: ${each.harm}`, "", false, each === impact)),
+    );
+    outageChoice.onchange = () => show(key, choices[outageChoice.selectedIndex].outage);
+    const dead = new Set(impact.outage.deadNodes);
+    const story = make("p", badge(impact.harm, HARM_TONES[impact.harm]), ` ${impact.message}`);
+    const after = { title: `After losing ${impact.domain}`, dead, pods: podsAfterOutage(workload.pods, impact, dead) };
+    picture.show(workload, [story], [now, after]);
+  }
+
+  const first = impacts[0] ?? data.findings[0] ?? picture.workloads[0];
+  if (first) show(workloadKey(first), first.outage);
+  const choose = (row) => {
+    show(workloadKey(row), row.outage);
+    picture.element.scrollIntoView();
+  };
+  return [picture.element, choose];
+}
+
+function showFinding(finding) {
+  const fix = make("pre", finding.fix);
+  const copy = button("button", "Copy", () => {
+    getSelection().selectAllChildren(fix);
+    // navigator.clipboard is missing from a page that is served without TLS.
+    copy.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+  });
+  return [finding.cause, make("details", make("summary", `Fix: ${finding.advice}`), fix, copy)];
+}
+
+function outageTable(data, impactTable) {
+  const narrow = (outage) => {
+    const filter = impactTable.querySelector("input");
+    if (filter) {
+      filter.value = outage.domain;
+      filter.oninput();
+    }
+    impactTable.scrollIntoView();
+  };
+  const columns = [
+    { ...textColumn("If this is lost", "domain"), show: (outage) => button("link", outage.domain, () => narrow(outage)) },
+    countColumn("Nodes", "nodes"),
+    countColumn("Pods lost", "podsLost"),
+    countColumn("Workloads dark", "dark", "bad"),
+    countColumn("Pods gone for good", "gone", "bad"),
+    countColumn("Pods Pending", "pending", "warning"),
+    countColumn("Below budget", "belowBudget", "warning"),
+    countColumn("Pods preempted", "preempted", "warning"),
+  ];
+  return table(`Outages by ${data.topologyKey}`, columns, data.outages, { empty: "None was tried.", pageRows: 6 });
+}
+
+function auditPage(data) {
+  const impacts = unpackImpacts(data);
+  const harmful = impacts.filter((impact) => impact.harm !== "recovers");
+  const [picture, choose] = auditPicture(data, impacts);
+  const who = workloadColumns(choose);
+  const impactColumns = [
+    badgeColumn("Harm", "harm", HARM_TONES),
+    ...who,
+    textColumn("If this is lost", "domain"),
+    textColumn("What happens", "message", "prose"),
+  ];
+  const findingColumns = [
+    badgeColumn("Severity", "severity", SEVERITY_TONES),
+    ...who,
+    textColumn("Finding", "name"),
+    { ...textColumn("Cause and fix", "cause", "prose"), show: showFinding },
+  ];
+  const impactTable = table("What an outage would harm", impactColumns, harmful, { empty: "Nothing.", pageRows: 10 });
+  const findingTable = table("Findings", findingColumns, data.findings, { empty: "None." });
+  const workloadsWith = (test) => new Set(harmful.filter(test).map(workloadKey)).size;
+  return [
+    tiles([
+      [workloadsWith((impact) => impact.harm === "dark"), "workloads that one outage takes down", "bad", impactTable],
+      [workloadsWith((impact) => impact.pending), "workloads that it leaves with Pending pods", "warning", impactTable],
+      [data.summary.critical, "critical findings", "bad", findingTable],
+      [data.summary.warning, "warnings", "warning", findingTable],
+    ]),
+    ...notices(data.namespace ? [`Only namespace ${data.namespace} is reported on.`] : [], "plain"),
+    ...notices(data.notes, "warning"),
+    picture,
+    outageTable(data, impactTable),
+    impactTable,
+    findingTable,
+  ];
+}
