@@ -60,7 +60,7 @@ struct impact {
     int64_t ready_left; /* before any replacement is Ready */
     bool dark;          /* it had Ready replicas, and has none left */
 
-    int64_t lost;      /* pods on the dead nodes */
+    int64_t lost;              /* pods on the dead nodes */
     struct VEC(int) preempted; /* the node of each pod taken for a replacement of higher priority */
     /* What becomes of both */
     struct VEC(int) landings; /* the node of each replacement that finds one */

@@ -280,7 +280,8 @@ static void sum_up(struct drill *drill)
 {
     struct outage *outage = drill->outage;
     EACH_POINTER (impact, drill->touched) {
-        if (!audit_covers(drill->audit, impact->workload) || (!impact->lost && !impact->preempted.count))
+        if (!audit_covers(drill->audit, impact->workload) ||
+            (!impact->lost && !impact->preempted.count))
             continue;
         impact->harm = worst_harm(impact);
         VEC_PUSH(&drill->audit->arena, &outage->impacts, impact);

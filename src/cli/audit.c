@@ -1,12 +1,13 @@
 #include "respread/audit.h"
 #include "cli.h"
 #include "respread/clock.h"
+#include "respread/controller.h"
 #include "respread/report.h"
 
 static void log_phase(const char *phase, int64_t *started_ms)
 {
     int64_t now_ms = clock_steady_ms();
-    log_debug("phase %s took %s", phase, clock_duration(now_ms - *started_ms).text);
+    controller_log_phase(phase, now_ms - *started_ms);
     *started_ms = now_ms;
 }
 
@@ -42,7 +43,9 @@ static int audit_cluster(const struct options *options, const struct inputs *inp
 int command_audit(const struct options *options)
 {
     struct inputs inputs = {0};
+    int64_t started_ms = clock_steady_ms();
     int code = inputs_load(options, &inputs);
+    log_phase("load", &started_ms);
     if (code == EXIT_DONE)
         code = audit_cluster(options, &inputs);
     inputs_free(&inputs);

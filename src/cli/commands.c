@@ -12,7 +12,7 @@ static const struct command commands[] = {
 
     {COMMAND_AUDIT, "audit", "", 0, 0, OUTPUT_HTML,
      "show what an outage would take down, and constraints that cannot work",
-     NULL},
+     command_audit},
 
     {COMMAND_EXPLAIN, "explain", "NAMESPACE/POD", 1, 1, OUTPUT_JSON,
      "say why a pod stays or moves, node by node",

@@ -10,8 +10,9 @@
 #define MOST_OF_ONE_CHECK 5
 #define MOST_UNGROUPED 25
 
-static const enum style severity_styles[] = {
-    [FINDING_INFO] = STYLE_FAINT, [FINDING_WARNING] = STYLE_WARNING, [FINDING_CRITICAL] = STYLE_BAD};
+static const enum style severity_styles[] = {[FINDING_INFO] = STYLE_FAINT,
+                                             [FINDING_WARNING] = STYLE_WARNING,
+                                             [FINDING_CRITICAL] = STYLE_BAD};
 
 static void add_count(struct table *table, int64_t count, enum style style)
 {
@@ -94,8 +95,8 @@ static void write_finding(const struct finding *finding, struct terminal *termin
 {
     terminal_gap(terminal);
     terminal_begin(terminal, 0, 4);
-    terminal_add(terminal, severity_styles[finding->severity], "%s %s:",
-                 finding_severity_name(finding->severity), finding->check);
+    terminal_add(terminal, severity_styles[finding->severity],
+                 "%s %s:", finding_severity_name(finding->severity), finding->check);
     terminal_add(terminal, STYLE_BOLD, " %s", finding->workload->title);
     terminal_add(terminal, STYLE_PLAIN, " in %s", finding->workload->namespace);
     terminal_end(terminal);

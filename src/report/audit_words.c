@@ -32,7 +32,8 @@ static void describe_outage(const struct outage *outage, struct buffer *out)
         buffer_printf(out, "%s %" PRId64 " %s", shown > 1 ? "," : "", harms[i].count,
                       harms[i].count == 1 ? harms[i].one : harms[i].many);
     }
-    buffer_add_text(out, shown ? ". " : "No outage takes a workload down or leaves a pod Pending. ");
+    buffer_add_text(out,
+                    shown ? ". " : "No outage takes a workload down or leaves a pod Pending. ");
 }
 
 const char *audit_summarize(const struct audit *audit, struct arena *arena)

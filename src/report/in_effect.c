@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "respread/clock.h"
+#include "respread/policy.h"
 
 struct listing {
     struct arena *arena;
@@ -49,12 +50,23 @@ static void add_strategies(struct listing *listing, const struct policy *policy)
              enabled.count ? enabled : (struct texts){&(const char *){"none"}, 1});
 }
 
+static void add_windows(struct listing *listing, const struct policy *policy)
+{
+    struct buffer value = {0};
+    EACH (window, policy->windows) {
+        buffer_add_text(&value, value.length ? " and " : "");
+        window_describe(window, &value);
+    }
+    if (policy->outside_window)
+        buffer_add_text(&value, value.length ? " (closed now)" : "closed now");
+    add(listing, "windows", buffer_text(&value));
+    buffer_free(&value);
+}
+
 struct labels policy_in_effect(const struct policy *policy, struct arena *arena)
 {
-    static const char *const modes[] = {
-        [MODE_ENFORCE] = "enforce", [MODE_REPORT] = "report", [MODE_OFF] = "off"};
     struct listing listing = {.arena = arena};
-    add(&listing, "mode", modes[policy->mode]);
+    add(&listing, "mode", mode_name(policy->mode));
     add_list(&listing, "enforceNamespaces", policy->enforce_namespaces);
     add_share(&listing, "maxUnavailablePerWorkload", policy->max_unavailable);
     add_limit(&listing, "maxInFlight", policy->max_in_flight);
@@ -65,8 +77,7 @@ struct labels policy_in_effect(const struct policy *policy, struct arena *arena)
     add_limit(&listing, "maxNoOfPodsToEvictPerNode", policy->max_per_node);
     add_limit(&listing, "maxNoOfPodsToEvictPerNamespace", policy->max_per_namespace);
     add_list(&listing, "trustedOwnerKinds", policy->trusted_owner_kinds);
-    if (policy->windows.count)
-        add(&listing, "windows", policy->outside_window ? "closed now" : "open now");
+    add_windows(&listing, policy);
     if (policy->evict_for_autoscaler)
         add(&listing, "evictForAutoscaler", "true");
     add_strategies(&listing, policy);

@@ -155,7 +155,8 @@ void plan_write_picture(struct plan_digest *digest, struct json_writer *json)
     struct map left_out = {.arena = &digest->arena};
     json_open_array(json, "landings");
     EACH_POINTER (move, digest->report->plan->moves) {
-        json_put_int(json, NULL, move->landed_on ? sched_node_index(sched, move->landed_on) : NO_NODE);
+        json_put_int(json, NULL,
+                     move->landed_on ? sched_node_index(sched, move->landed_on) : NO_NODE);
         if (move->outcome == OUTCOME_REFUSED)
             continue;
         leave_out(sched, move->namespace, move->pod->meta.name, &left_out);
