@@ -379,3 +379,11 @@ items:
     metadata: {namespace: data, name: migration}
     spec: {nodeName: node-b2, containers: [{name: migration, image: "example.com/migration:1"}]}
     status: *running
+
+# An empty list says that there are none. Without it, respread would say that it assumes so.
+---
+{apiVersion: v1, kind: ServiceList, items: []}
+---
+{apiVersion: v1, kind: ResourceQuotaList, items: []}
+---
+{apiVersion: storage.k8s.io/v1, kind: CSINodeList, items: []}

@@ -169,3 +169,11 @@ items:
     metadata: {namespace: shop, name: db}
     spec: {selector: {matchLabels: {app: db}}, maxUnavailable: 1}
     status: {disruptionsAllowed: 1, currentHealthy: 3, desiredHealthy: 2, expectedPods: 3}
+
+# An empty list says that there are none. Without it, respread would say that it assumes so.
+---
+{apiVersion: v1, kind: ServiceList, items: []}
+---
+{apiVersion: v1, kind: ResourceQuotaList, items: []}
+---
+{apiVersion: storage.k8s.io/v1, kind: CSINodeList, items: []}

@@ -102,3 +102,9 @@ items:
     metadata: {namespace: shop, name: web}
     spec: {selector: {matchLabels: {app: web}}, maxUnavailable: 1}
     status: {disruptionsAllowed: 1, currentHealthy: 6, desiredHealthy: 5, expectedPods: 6}
+
+# An empty list says that there are none. Without it, respread would say that it assumes so.
+---
+{apiVersion: v1, kind: ServiceList, items: []}
+---
+{apiVersion: v1, kind: ResourceQuotaList, items: []}

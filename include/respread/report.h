@@ -19,7 +19,7 @@ struct report_source {
     struct store *store;
     const char *name;         /* the server or the snapshot's path; may be NULL */
     int64_t now_ms;           /* the moment that it describes, or 0 */
-    struct texts assumptions; /* as snapshot_assumptions gives them */
+    struct texts assumptions; /* for JSON and HTML; beside text, the log has them */
 };
 
 struct plan_report {

@@ -142,8 +142,6 @@ void audit_write_text(const struct audit *audit, const struct report_source *sou
     terminal_line(terminal, 0, STYLE_BOLD, "%s", summary);
     EACH (note, audit->notes)
         terminal_line(terminal, 0, STYLE_PLAIN, "Note: %s", *note);
-    EACH (assumption, source->assumptions)
-        terminal_line(terminal, 0, STYLE_FAINT, "Note: %s", *assumption);
 
     bool shortened = audit->outages.count && write_outages(audit, terminal);
     shortened |= write_findings(audit, terminal);

@@ -262,8 +262,6 @@ static void write_summary(struct plan_digest *digest, struct terminal *terminal)
         terminal_line(terminal, 0, STYLE_WARNING, "Ended early: %s", plan->ended);
     EACH (warning, plan->warnings)
         terminal_line(terminal, 0, STYLE_WARNING, "Warning: %s", *warning);
-    EACH (assumption, report->source.assumptions)
-        terminal_line(terminal, 0, STYLE_FAINT, "Note: %s", *assumption);
 }
 
 void plan_write_text(struct plan_digest *digest, struct terminal *terminal)

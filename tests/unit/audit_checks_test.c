@@ -1,0 +1,199 @@
+/* Each check, on a cluster that fails it and on those that only just pass. */
+#include "support/harness.h"
+
+#include "respread/audit.h"
+#include "support/cluster.h"
+
+#define NODES "nodes a1 a2 b1 c1; "
+#define WEB "deployment web on=a1,b1,c1 "
+#define BY_REVISION ", matchLabelKeys: [pod-template-hash]"
+#define HONOR ", nodeTaintsPolicy: Honor"
+#define SOUND(key, more) "| " SPREAD(HARD(key, "web", BY_REVISION more))
+#define LOOSE(more) "| " SPREAD(CONSTRAINT(ZONE, "ScheduleAnyway", more))
+#define OLD_NODES(more)                                                                            \
+    "node a1 " more " labels=" LABEL_BETA_ZONE "=a; node b1 " more " labels=" LABEL_BETA_ZONE "=b" \
+                                                                                              "; "
+#define TWO_ZONES "nodes a1 b1; deployment web on=a1,a1,b1,b1 "
+
+static const struct {
+    const char *name;
+    const char *cluster;
+    const char *findings; /* "severity check workload", joined by "; " */
+    const char *cause;    /* parts of the first finding */
+    const char *fix;
+} rows[] = {
+    {"a healthy cluster",
+     NODES "node master zone=- taints=node-role.kubernetes.io/control-plane:NoSchedule; "
+           "budget web | maxUnavailable: 1; deployment solo on=a1; job batch on=a1,a1; "
+           "daemonset agent on=a1,a2,b1,c1 priority=2000001000; " WEB SOUND(ZONE, ""),
+     "", NULL, NULL},
+
+    {"no selector", NODES WEB LOOSE(""), "warning selector-empty web", "has no labelSelector",
+     "path: /spec/template/spec/topologySpreadConstraints/0/labelSelector\n  value:\n"
+     "    matchLabels:\n      app: web'"},
+    {"an empty selector", NODES WEB LOOSE(", labelSelector: {}"), "warning selector-empty web",
+     "an empty labelSelector", "kubectl -n default patch deployment web"},
+    {"an empty selector that label keys fill",
+     NODES WEB LOOSE(", labelSelector: {}, matchLabelKeys: [app]"), "", NULL, NULL},
+    {"a selector of other labels", NODES WEB LOOSE(", " OF_APP("wbe")),
+     "warning selector-mismatch web", "selects app=wbe", "app: web"},
+    {"a selector that matches by expression",
+     NODES WEB LOOSE(", labelSelector: " MATCH("app", "In", "web, gone")), "", NULL, NULL},
+    {"a selector that catches another workload",
+     NODES "deployment api on=a1; " WEB LOOSE(", labelSelector: " MATCH("app", "In", "web, api")),
+     "warning selector-too-wide web", "also catches Deployment/api", "app: web"},
+    {"two workloads with the same labels",
+     NODES "deployment twin app=web on=a1 hash=v2; " WEB LOOSE(", " OF_APP("web")),
+     "warning selector-too-wide web", "Deployment/twin",
+     "metadata/labels/spread-group\n  value: web"},
+    {"the same labels in another namespace",
+     NODES "deployment other/web on=a1; " WEB LOOSE(", " OF_APP("web")), "", NULL, NULL},
+
+    {"a key that no node has", NODES WEB SOUND("zone", ""), "critical topology-key-unknown web",
+     "no new pod of it can be scheduled", "topologyKey\n  value: " ZONE},
+    {"a soft constraint on such a key", NODES WEB "| " SPREAD(SOFT("rack", "web", "")),
+     "warning topology-key-unknown web", "does nothing", "kubectl label node -- a1 rack=VALUE"},
+    {"a key that some nodes lack", NODES "node x1 zone=-; " WEB SOUND(ZONE, ""),
+     "warning topology-key-partial web", "1 node that it could use (x1)", "x1 " ZONE "=VALUE"},
+    {"but only nodes that it cannot use",
+     NODES "node x1 zone=- taints=gpu:NoSchedule; " WEB SOUND(ZONE, ""), "", NULL, NULL},
+    {"a key in its deprecated form only",
+     OLD_NODES("zone=-") "deployment web on=a1,b1 " SOUND(ZONE, ""),
+     "critical topology-key-deprecated web", LABEL_BETA_ZONE, "-l " LABEL_BETA_ZONE "=b"},
+    {"a key in both forms", OLD_NODES("") "deployment web on=a1,b1 " SOUND(ZONE, ""), "", NULL,
+     NULL},
+
+    {"a cordoned zone counted as empty",
+     "nodes a1 b1; node c1 cordoned; deployment web on=a1,b1,-,- " SOUND(ZONE, ""),
+     "critical unusable-domain-counted web", "c is cordoned", "nodeTaintsPolicy\n  value: Honor"},
+    {"a tainted node counted as empty",
+     "nodes a1 b1; node m1 taints=master:NoSchedule; deployment web on=a1,b1 " SOUND(HOST, ""),
+     "warning unusable-domain-counted web", "m1 is tainted", "Honor"},
+    {"with room to spare", NODES "node m1 taints=master:NoSchedule; " WEB SOUND(HOST, ""),
+     "info unusable-domain-counted web", "At most 4 replicas", "Honor"},
+    {"taints are honoured",
+     "nodes a1 b1; node c1 cordoned; deployment web on=a1,b1,a1,b1 " SOUND(ZONE, HONOR), "", NULL,
+     NULL},
+    {"the zone has another node",
+     "nodes a1 b1 c2; node c1 cordoned; deployment web on=a1,b1 " SOUND(ZONE, ""), "", NULL, NULL},
+    {"the taint is tolerated",
+     "nodes a1 b1; node c1 taints=k:NoSchedule; deployment web on=a1,b1 " SOUND(
+         ZONE, "") ", tolerations: [{key: k, operator: Exists}]",
+     "", NULL, NULL},
+
+    {"minDomains above the domains",
+     NODES "deployment web on=a1,b1,c1,- " SOUND(ZONE, ", minDomains: 4"),
+     "critical min-domains-unmet web", "At most 3 replicas", "minDomains\n  value: 3"},
+    {"minDomains just met", NODES WEB SOUND(ZONE, ", minDomains: 3"), "", NULL, NULL},
+    {"anti-affinity that caps the replicas",
+     NODES "deployment web on=a1,b1,c1,- | " APART(TERM(ZONE, "web", "")),
+     "critical anti-affinity-caps-replicas web", "makes 3, and it wants 4", "op: remove"},
+    {"anti-affinity with just enough domains", NODES WEB "| " APART(TERM(ZONE, "web", "")), "",
+     NULL, NULL},
+    {"anti-affinity to others",
+     NODES "deployment web on=a1,b1,c1,c1 | " APART(TERM(ZONE, "db", "")), "", NULL, NULL},
+
+    {"a hard constraint across revisions",
+     NODES WEB "| " SPREAD(HARD(ZONE, "web", ", matchLabelKeys: [app]")),
+     "warning match-label-keys-missing web", "during a rollout", "value: [app, pod-template-hash]"},
+    {"a soft one", NODES WEB "| " SPREAD(SOFT(ZONE, "web", "")), "", NULL, NULL},
+    {"a StatefulSet's", NODES "statefulset web on=a1,b1,c1 | " SPREAD(HARD(ZONE, "web", "")), "",
+     NULL, NULL},
+
+    {"all in one zone", NODES "deployment web on=a1,a2,a2", "critical single-zone web",
+     "All 3 replicas are in a", "topologyKey: " ZONE},
+    {"all on one node", NODES "deployment web on=b1,b1", "critical single-node web", "on node b1",
+     "topologyKey: " HOST},
+    {"all but one", NODES "deployment web on=a1,a1,a1,b1", "", NULL, NULL},
+    {"in the only zone there is", "nodes a1 a2; deployment web on=a1,a2", "", NULL, NULL},
+    {"in the zone that it selects", NODES "deployment web on=a1,a2 | nodeSelector: {" ZONE ": a}",
+     "info single-zone web", "keep it from any other", "maxSkew: 1"},
+    {"an operator's pods", NODES "pod db-0 on=a1 owner=Cluster/db; pod db-1 on=a2 owner=Cluster/db",
+     "critical single-zone db", "All 2", "# Where the pod template of Cluster/db is kept"},
+    {"in one zone against its constraint", NODES "deployment web on=a1,a2 " SOUND(ZONE, ""),
+     "critical spread-not-met web", "although it asks for spread", "respread --dry-run -n default"},
+    {"on one node against its constraint", NODES "deployment web on=a1,a1 " SOUND(HOST, ""),
+     "critical single-zone web; critical spread-not-met web", "in a,",
+     "topologySpreadConstraints/-"},
+
+    {"a zone that only a volume remembers", "volume old zones=c; " TWO_ZONES SOUND(ZONE, ""),
+     "warning zone-without-nodes web", "because c has no nodes", "minDomains\n  value: 3"},
+    {"a zone that only a class names", "class disk zones=a,b,c; " TWO_ZONES SOUND(ZONE, ""),
+     "warning zone-without-nodes web", "because c has no nodes", "value: 3"},
+    {"a zone that only its affinity names",
+     TWO_ZONES SOUND(ZONE, "") ", " ON_NODES(MATCH(ZONE, "In", "a, b, c")),
+     "warning zone-without-nodes web", "because c has no nodes", "value: 3"},
+    {"a zone constraint with one zone", "nodes a1 a2; deployment web on=a1,a2 " SOUND(ZONE, ""),
+     "warning zone-without-nodes web", "every other zone", "value: 2"},
+    {"two zones and no sign of a third", "volume v zones=b; " TWO_ZONES SOUND(ZONE, ""), "", NULL,
+     NULL},
+    {"a third that it would not use",
+     "volume old zones=c; " TWO_ZONES SOUND(ZONE, "") ", " ON_NODES(MATCH(ZONE, "In", "a, b")), "",
+     NULL, NULL},
+    {"a third that minDomains waits for",
+     "volume old zones=c; " TWO_ZONES SOUND(ZONE, ", minDomains: 3"), "info min-domains-unmet web",
+     "finds only 2", "value: 2"},
+
+    {"a budget of every replica", NODES WEB "; budget web | minAvailable: 3",
+     "warning budget-blocks-eviction web", "minAvailable 3 with 3 replicas", "patch pdb web"},
+    {"a budget of none", NODES WEB "; budget web | maxUnavailable: 0",
+     "warning budget-blocks-eviction web", "maxUnavailable 0", "maxUnavailable: 1"},
+    {"a share that rounds up to all", NODES WEB "; budget web | minAvailable: 67%",
+     "warning budget-blocks-eviction web", "67%", "minAvailable: null"},
+    {"a share that does not", NODES WEB "; budget web | minAvailable: 66%", "", NULL, NULL},
+    {"a small share rounds up to one", NODES WEB "; budget web | maxUnavailable: 1%", "", NULL,
+     NULL},
+    {"a budget that is only spent",
+     NODES "deployment web on=a1,b1,-; budget web allowed=0 | minAvailable: 2", "", NULL, NULL},
+    {"a relative budget on a DaemonSet",
+     NODES "daemonset web on=a1,b1,c1; budget web | maxUnavailable: 1",
+     "warning budget-blocks-eviction web", "DaemonSet/web lacks", "minAvailable: 2"},
+    {"two budgets",
+     NODES WEB "; budget web | maxUnavailable: 1; budget also selector=app=web | minAvailable: 1",
+     "warning several-budgets web", "both select pod web-0", "delete pdb"},
+    {"two budgets for two workloads",
+     NODES WEB "; budget web | maxUnavailable: 1; budget api | maxUnavailable: 1", "", NULL, NULL},
+
+    {"no budget under a higher priority", NODES WEB "; pod vip on=a1 priority=1000",
+     "warning preemptible-without-budget web", "Pod/vip in default (priority 1000)",
+     "create pdb web --max-unavailable=1 --selector=app=web"},
+    {"under a class that no pod has", NODES WEB "; priorityclass high value=1000",
+     "info preemptible-without-budget web", "PriorityClass high", "create pdb"},
+    {"with a budget", NODES WEB "; pod vip on=a1 priority=1000; budget web | maxUnavailable: 1", "",
+     NULL, NULL},
+    {"under one that never preempts",
+     NODES WEB "; pod vip on=a1 priority=1000 | preemptionPolicy: Never", "", NULL, NULL},
+    {"under an equal priority", NODES WEB "priority=1000; pod vip on=a1 priority=1000", "", NULL,
+     NULL},
+};
+
+static void assert_contains(const char *name, const char *text, const char *part)
+{
+    ck_assert_msg(strstr(text, part), "%s: no \"%s\" in \"%s\"", name, part, text);
+}
+
+START_TEST(finds_what_cannot_work)
+{
+    struct store *store = cluster_new(rows[_i].cluster);
+    struct audit *audit = audit_new(&(struct audit_options){.store = store});
+    audit_constraints(audit);
+    struct buffer found = {0};
+    EACH (finding, audit->findings)
+        buffer_printf(&found, "%s%s %s %s", found.length ? "; " : "",
+                      finding_severity_name(finding->severity), finding->check,
+                      finding->workload->name);
+    ck_assert_msg(text_eq(buffer_text(&found), rows[_i].findings), "%s: found \"%s\"",
+                  rows[_i].name, buffer_text(&found));
+    if (audit->findings.count) {
+        assert_contains(rows[_i].name, audit->findings.items[0].cause, rows[_i].cause);
+        assert_contains(rows[_i].name, audit->findings.items[0].fix, rows[_i].fix);
+    }
+    buffer_free(&found);
+    audit_free(audit);
+    store_free(store);
+}
+
+void add_tests(TCase *tests)
+{
+    ADD_ROWS(tests, finds_what_cannot_work, rows);
+}
