@@ -10,8 +10,8 @@
 
 /* How long the main thread waits before it looks at the signals again. */
 #define POLL_MS 100
-/* mirror_sync vouches for the store as it was a second ago. */
-#define MIRROR_LAG_MS (SECOND_MS + POLL_MS)
+/* mirror_sync vouches for the store as it was two seconds ago. */
+#define MIRROR_LAG_MS (2 * SECOND_MS + POLL_MS)
 
 /* When to give up on a request. Times here are on the steady clock. */
 struct patience {

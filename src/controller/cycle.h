@@ -31,10 +31,8 @@ const char *cycle_interruption(struct cycle *cycle);
 MUST_CHECK bool waves_run(struct cycle *cycle, const char **ended, struct error *error);
 
 /* Makes the moves of a wave that was just planned, and tells the planner what became of each.
- * `synced_ms` is when the store was last proved current. False, with the cause, if the rest had to
- * be withdrawn: the plan may no longer hold. */
-MUST_CHECK bool gate_pass_wave(struct cycle *cycle, struct moves wave, int64_t synced_ms,
-                               struct error *error);
+ * False, with the cause, if the rest had to be withdrawn: the plan may no longer hold. */
+MUST_CHECK bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error);
 
 /* Each writes the log, the metrics and the history, and queues Events. */
 

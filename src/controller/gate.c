@@ -3,10 +3,8 @@
 
 #include "respread/log.h"
 
-/* The store stands still while a wave is planned and evicted, so its age is what makes it stale.
- * A wave lapses this long after it was planned, or after the store was last proved current. */
+/* The store stands still while a wave is evicted, so an older wave is planned again. */
 #define WAVE_LIFE_MS (5 * SECOND_MS)
-#define PROOF_LIFE_MS (30 * SECOND_MS)
 #define ATTEMPTS 3
 
 struct gate {
@@ -50,8 +48,9 @@ static bool is_open(struct gate *gate, struct error *why)
     if (interruption)
         return error_set(why, ERROR_CANCELLED, "%s", interruption);
     gate->lapsed = clock_steady_ms() >= gate->lapses_ms;
-    return !gate->lapsed ||
-           error_set(why, ERROR_NETWORK, "the plan went stale before it could be carried out");
+    if (gate->lapsed)
+        return error_set(why, ERROR_NETWORK, "the plan went stale before it could be carried out");
+    return mirror_fresh(gate->cycle->controller->mirror, why);
 }
 
 /* The checks that send nothing come last, so that no wait lies between them and the eviction. */
@@ -153,13 +152,12 @@ static bool pass_move(struct gate *gate, struct move *move, struct error *error)
     return accepted;
 }
 
-bool gate_pass_wave(struct cycle *cycle, struct moves wave, int64_t synced_ms, struct error *error)
+bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error)
 {
     struct gate gate = {.cycle = cycle,
                         .kube = cycle->controller->kube,
                         .pool = pool_new(),
-                        .lapses_ms =
-                            MIN(clock_steady_ms() + WAVE_LIFE_MS, synced_ms + PROOF_LIFE_MS)};
+                        .lapses_ms = clock_steady_ms() + WAVE_LIFE_MS};
     *error = (struct error){0};
     size_t before = cycle->evictions;
     bool going = true;

@@ -8,8 +8,6 @@
 
 #include "respread/clock.h"
 
-#define MAX_LABELS 5
-
 static const double bounds[] = {0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1,  2.5,
                                 5,    10,    25,   50,  100,  250, 500};
 
@@ -17,7 +15,7 @@ static const struct metric_info {
     const char *name;
     const char *type;
     const char *help;
-    const char *labels[MAX_LABELS];
+    const char *labels[METRIC_MAX_LABELS];
     size_t bucket_count; /* how many of the bounds a histogram uses */
 } infos[METRIC_COUNT] = {
     [METRIC_PODS_EVICTED] = {"descheduler_pods_evicted_total",
@@ -134,7 +132,7 @@ static void write_labels(struct buffer *out, const struct metric_info *info,
                          const char *const *values, bool crowded)
 {
     buffer_clear(out);
-    for (size_t i = 0; values && i < MAX_LABELS && info->labels[i]; i++) {
+    for (size_t i = 0; values && i < METRIC_MAX_LABELS && info->labels[i]; i++) {
         const char *name = info->labels[i];
         if (!crowded || !(text_eq(name, "node") || text_eq(name, "namespace")))
             write_label(out, name, values[i]);

@@ -30,9 +30,10 @@ enum metric {
 
 /* Nodes and namespaces come and go, so past this many series a metric drops those two labels. */
 #define METRIC_MAX_SERIES 5000
+#define METRIC_MAX_LABELS 5
 
 /* The values of a metric's labels, in the order of its row. Pass NULL if it has none. */
-#define LABELS(...) ((const char *const[]){__VA_ARGS__})
+#define LABELS(...) ((const char *const[METRIC_MAX_LABELS]){__VA_ARGS__})
 
 struct metrics;
 

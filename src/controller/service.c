@@ -7,6 +7,8 @@
 /* How often the policy files are read, and the nodes looked over, between cycles. */
 #define POLICY_CHECK_MS (2 * SECOND_MS)
 #define NODE_CHECK_MS 250
+/* Proof that the store is current takes a moment, so it is sent for this long before a cycle. */
+#define WARM_UP_MS (3 * SECOND_MS)
 
 /* Times are on the steady clock. */
 struct loop {
@@ -107,6 +109,18 @@ static bool start_cycle(struct loop *loop, struct error *error)
     return cycle_run(controller, error);
 }
 
+static void idle(struct loop *loop)
+{
+    struct controller *controller = loop->controller;
+    int64_t left_ms = time_to_cycle_ms(loop);
+    struct error ignored;
+    bool at_hand =
+        loop->leading && left_ms < WARM_UP_MS && mirror_sync(controller->mirror, 0, &ignored);
+    (void)at_hand; /* the cycle asks again */
+    mirror_collect(controller->mirror);
+    controller_pump(controller, left_ms);
+}
+
 static bool serve(struct loop *loop, struct error *error)
 {
     struct controller *controller = loop->controller;
@@ -123,8 +137,7 @@ static bool serve(struct loop *loop, struct error *error)
             if (!done && error->kind != ERROR_CANCELLED)
                 log_error("the cycle failed: %s", error->text);
         }
-        mirror_collect(controller->mirror);
-        controller_pump(controller, time_to_cycle_ms(loop));
+        idle(loop);
     }
     return true;
 }

@@ -49,8 +49,7 @@ static enum pass make_pass(struct waves *waves, struct error *error)
 {
     struct cycle *cycle = waves->cycle;
     struct controller *controller = cycle->controller;
-    int64_t wait_ms = MIN(SYNC_WAIT_MS, MAX(SECOND_MS, cycle->deadline_ms - clock_steady_ms()));
-    if (!mirror_sync(controller->mirror, wait_ms, error))
+    if (!mirror_sync(controller->mirror, SYNC_WAIT_MS, error))
         return PASS_TROUBLED;
 
     int64_t started_ms = clock_steady_ms(), now_ms = clock_wall_ms();
@@ -63,7 +62,7 @@ static enum pass make_pass(struct waves *waves, struct error *error)
 
     if (wave.count) {
         waves->progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS;
-        return gate_pass_wave(cycle, wave, started_ms, error) ? PASS_EVICTED : PASS_TROUBLED;
+        return gate_pass_wave(cycle, wave, error) ? PASS_EVICTED : PASS_TROUBLED;
     }
     if (cycle_interruption(cycle)) /* which may be why the wave is empty */
         return PASS_WAITING;
