@@ -8,10 +8,11 @@ static const unsigned char style[] = {
 
 static const unsigned char script[] = {
 #include "src/report/page/audit.js.inc"
-#include "src/report/page/main.js.inc"
 #include "src/report/page/picture.js.inc"
 #include "src/report/page/plan.js.inc"
 #include "src/report/page/widgets.js.inc"
+/* Last, since it runs the rest. */
+#include "src/report/page/main.js.inc"
 };
 
 static void write_element(FILE *out, const char *tag, const char *attributes, const char *text)
