@@ -12,7 +12,6 @@
 #define MOST_OBJECTS 5000000
 #define LIST_LIMIT_BYTES (UINT64_C(16) << 30)
 #define LIST_TIMEOUT_MS (15 * MINUTE_MS)
-#define EVENT_LIMIT_BYTES (32 << 20)
 
 #define SHORTEST_WATCH_MS (5 * MINUTE_MS)
 #define LONGEST_WATCH_MS (10 * MINUTE_MS)
@@ -185,9 +184,10 @@ static bool take_watch_bytes(void *context, const struct http_exchange *exchange
         if (used && !apply(reflector, &event, error))
             return false;
     }
+    if (!exchange->protobuf) /* the line break after an event is not the start of another */
+        at += strspn(partial->bytes + at, " \t\r\n");
     buffer_consume(partial, at);
-    reflector->expired = partial->length > EVENT_LIMIT_BYTES;
-    return !reflector->expired || error_set(error, ERROR_SERVER, "an event does not end");
+    return true;
 }
 
 static void prepare_list(const struct reflector *reflector, struct arena *arena, struct call *call)
