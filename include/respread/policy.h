@@ -35,8 +35,8 @@ struct problems {
     size_t warnings;
 };
 
-/* FILE:LINE:COLUMN: message */
-void problem_describe(const struct problem *problem, struct buffer *out);
+/* As "FILE:LINE:COLUMN: message". */
+void problem_log(const struct problem *problem, const char *suffix);
 void problems_log(const struct problems *problems);
 void problems_free(struct problems *problems);
 
@@ -76,6 +76,13 @@ const char *protection_name(enum protection protection);
 const char *fit_strategy_name(enum fit_strategy strategy);
 /* Sat,Sun 22:00-06:00 Europe/Berlin */
 void window_describe(const struct window *window, struct buffer *out);
+
+/* What each comes to, keyed as the files spell it and without what is unset. The lists are in
+ * `arena`. policy_details has what policy_in_effect leaves out of a report. */
+struct labels policy_details(const struct policy *policy, struct arena *arena);
+struct labels evictor_details(const struct evictor *evictor, struct arena *arena);
+struct labels strategy_details(const struct strategy_config *strategy, struct arena *arena);
+struct labels scheduler_details(const struct scheduler_profile *profile, struct arena *arena);
 
 /* A selector as kubectl's -l takes it: `a=b,c!=d,e in (f,g),!h,n>3`. The result is in `arena`, and
  * is not interned. An empty text selects everything. */

@@ -28,7 +28,7 @@ static const struct command commands[] = {
 
     {COMMAND_VALIDATE, "validate", "[POLICY...]", 0, SIZE_MAX, OUTPUT_JSON,
      "check policies without a cluster, and show the settings in effect",
-     NULL},
+     command_validate},
 
     {COMMAND_VERSION, "version", "", 0, 0, OUTPUT_JSON,
      "show the version",

@@ -107,12 +107,6 @@ static void report_unknown(struct value map, const struct key *keys, const struc
         value_warning(map, "unknown key \"%.80s\" in %s is ignored%s", key->text, map.name, hint);
 }
 
-/* A key that a merge brought in stands before the map, and is there to be overridden. */
-static bool was_merged(const struct doc *map, const struct doc *key)
-{
-    return key->line < map->line || (key->line == map->line && key->column < map->column);
-}
-
 static void check_key(struct value map, const struct key *keys, const struct doc_entry *entry)
 {
     const struct key *row = keys_find(keys, entry->key->text);
@@ -122,7 +116,7 @@ static void check_key(struct value map, const struct key *keys, const struct doc
     }
     const struct doc_entry *taken = find_entry(map.doc, row->name);
     map.at = entry->key;
-    if (taken != entry && !was_merged(map.doc, entry->key))
+    if (taken != entry)
         value_warning(map, "%s is set twice; this one is ignored, for the one on line %d",
                       row->name, taken->key->line + map.reader->line_offset);
     else if (taken == entry && !text_eq(row->name, entry->key->text))

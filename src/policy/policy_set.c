@@ -204,6 +204,19 @@ static bool load_folder(struct policy_set *set, struct policy_paths paths,
     return true;
 }
 
+/* With no cluster's policy to hold them against, only the files' errors mean anything. */
+static void check_folder(struct policy_paths paths, struct problems *problems)
+{
+    struct policy_set stand_in = {.cluster = draft_default().policy};
+    struct problems found = {0};
+    (void)load_folder(&stand_in, paths, &found);
+    EACH (problem, found.list)
+        if (problem->severity == SEVERITY_ERROR)
+            problems_add(problems, *problem);
+    problems_free(&found);
+    arena_free(&stand_in.arena);
+}
+
 static struct policy_set *load_built_in(struct problems *problems)
 {
     return policy_set_parse(POLICY_BUILT_IN, (const char *)built_in, sizeof built_in, problems);
@@ -218,6 +231,8 @@ struct policy_set *policy_set_load(struct policy_paths paths, struct problems *p
     else if (reader_load(paths.file, &bytes, problems))
         set = policy_set_parse(paths.file, buffer_text(&bytes), bytes.length, problems);
     buffer_free(&bytes);
+    if (!set && paths.namespace_dir)
+        check_folder(paths, problems);
     if (set && paths.namespace_dir && !load_folder(set, paths, problems)) {
         policy_set_free(set);
         return NULL;

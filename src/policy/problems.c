@@ -46,25 +46,21 @@ void problems_sort_from(struct problems *problems, size_t first)
                  compare_places);
 }
 
-void problem_describe(const struct problem *problem, struct buffer *out)
+void problem_log(const struct problem *problem, const char *suffix)
 {
-    buffer_add_text(out, problem->file);
+    enum log_level level =
+        problem->severity == SEVERITY_ERROR ? LOG_LEVEL_ERROR : LOG_LEVEL_WARNING;
     if (problem->line)
-        buffer_printf(out, ":%d:%d", problem->line, problem->column);
-    buffer_printf(out, ": %s", problem->message);
+        log_printf(level, "%s:%d:%d: %s%s", problem->file, problem->line, problem->column,
+                   problem->message, suffix);
+    else
+        log_printf(level, "%s: %s%s", problem->file, problem->message, suffix);
 }
 
 void problems_log(const struct problems *problems)
 {
-    struct buffer line = {0};
-    EACH (problem, problems->list) {
-        buffer_clear(&line);
-        problem_describe(problem, &line);
-        log_printf(problem->severity == SEVERITY_ERROR ? LOG_LEVEL_ERROR : LOG_LEVEL_WARNING,
-                   "%s%s", buffer_text(&line),
-                   problem->fix ? " (respread validate shows this policy rewritten)" : "");
-    }
-    buffer_free(&line);
+    EACH (problem, problems->list)
+        problem_log(problem, problem->fix ? "; respread validate shows it rewritten" : "");
 }
 
 void problems_free(struct problems *problems)
