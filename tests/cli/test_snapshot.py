@@ -1,0 +1,139 @@
+"""--snapshot and the snapshot command."""
+
+import json
+import subprocess
+
+from support import objects, program
+from support.objects import deployment, spread, zones
+from support.tools import ROOT
+
+CLUSTER = [zones(a=1, b=1, c=1), deployment("web", "a1 a1 a1 b1 b1 b1", spread=spread())]
+ITEMS = objects.cluster(CLUSTER)
+LIST = {"apiVersion": "v1", "items": ITEMS, "kind": "List", "metadata": {"resourceVersion": ""}}
+POD = "kind: Pod\nmetadata: {name: p}\n"
+
+
+def typed_lists(sort_keys: bool) -> str:
+    """As the API server lists: the items name no kind."""
+    lists = {}
+    for item in ITEMS:
+        head = {"kind": item["kind"] + "List", "apiVersion": item["apiVersion"], "items": []}
+        bare = {key: value for key, value in item.items() if key not in head}
+        lists.setdefault(item["kind"], head)["items"].append(bare)
+    return "\n".join(json.dumps(each, sort_keys=sort_keys) for each in lists.values())
+
+
+def saved(path, *args, **options) -> program.Result:
+    return program.run("snapshot", "--snapshot", path, *args, **options)
+
+
+class Reading(program.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.wanted = saved(program.snapshot(CLUSTER)).json["items"]
+
+    def test_every_form_gives_the_same_objects(self):
+        self.assertEqual(len(self.wanted), len(ITEMS))
+        pretty = json.dumps(LIST, indent="\t")
+        block = "items:\n" + "".join(f"- {json.dumps(item)}\n" for item in ITEMS) + "kind: List\n"
+        other = '{"apiVersion": "example.com/v1", "kind": "Job", "metadata": {"name": "x"}}'
+        forms = {
+            "JSON with tabs": pretty,
+            "YAML": block,
+            "several documents": "".join(f"---\n{json.dumps(item)}\n" for item in ITEMS),
+            "JSON lines": "\n".join(map(json.dumps, ITEMS)),
+            "an array": json.dumps(ITEMS),
+            "a list in a list": json.dumps({"kind": "List", "items": [LIST]}),
+            "typed lists": typed_lists(sort_keys=False),
+            "typed lists with the kind last": typed_lists(sort_keys=True),
+            "everything twice": pretty + pretty,
+            "another project's kind": pretty + other,
+            "PowerShell's JSON": pretty.replace("\n", "\r\n").encode("utf-16"),
+            "PowerShell's YAML": block.replace("\n", "\r\n").encode("utf-16"),
+            "Notepad's JSON": pretty.encode("utf-8-sig"),
+        }
+        for name, content in forms.items():
+            with self.subTest(name):
+                result = saved("-", stdin=content)
+                self.assertEqual(result.json["items"], self.wanted)
+                self.assertNotIn("warning", result.err)
+
+    def test_a_folder(self):
+        folder = program.new_folder()
+        names = ["a.json", "b.YAML", "inner/c.yml"]
+        for i, name in enumerate(names):
+            program.write(name, ITEMS[i :: len(names)], folder)
+        for name in ("notes.txt", ".a.json", "..data/a.json"):
+            program.write(name, "not: [read", folder)
+        self.assertEqual(saved(folder).json["items"], self.wanted)
+
+    def test_the_later_of_two_objects_wins_with_a_warning(self):
+        result = saved("-", stdin=f"{POD}spec: {{nodeName: a}}\n---\n{POD}spec: {{nodeName: b}}")
+        self.assertEqual([item["spec"] for item in result.json["items"]], [{"nodeName": "b"}])
+        self.assertIn("such as Pod default/p; the last of each is used", result.err)
+
+    def test_bad_input_gets_one_line_with_its_place(self):
+        cases = {
+            "": "stdin: holds no nodes, pods or other objects",
+            "NAME  READY\nweb   1/1\n": "stdin:1:1: expected a Kubernetes object",
+            "metadata: {name: p}": "stdin:1:1: this object has no kind",
+            "kind: pod": "stdin:1:7: kind: write Pod, not pod",
+            "kind: Pod": "stdin:1:1: Pod: metadata.name is missing",
+            "items:\n- {kind: Pod, metadata: {name: p}}": "has no kind; is the file cut off?",
+            json.dumps(LIST, indent=1)[:900]: "the file is cut off",
+            POD + "spec: {nodename: a}": "stdin:3:8: Pod p: spec: write nodeName, not nodename",
+            POD + "spec: {containers: {}}": "3:20: Pod p: spec.containers: expected a list",
+            POD + "spec: {priority: 3000000000}": "3:18: Pod p: spec.priority: 3000000000 is not",
+            POD + "spec: {hostNetwork: maybe}": 'expected true or false, found "maybe"',
+            POD + "status: {startTime: today}": "status.startTime: expected a time",
+            POD + "spec: {tolerations: [{}, {effect: x}]}": (
+                "spec.tolerations[1].effect: expected NoSchedule, PreferNoSchedule or NoExecute"
+            ),
+            '{"items": [\n{"kind": "Node", "metadata": {"name": "n"},\n'
+            ' "status": {"capacity": {"memory": "4GB"}}}], "kind": "List"}': (
+                "stdin:3:36: Node n: status.capacity.memory: expected a quantity"
+            ),
+            '{"kind": "List", "respread": {"format": 2}}': 'reads snapshot format 1, not "2"',
+        }
+        for content, message in cases.items():
+            with self.subTest(message):
+                result = saved("-", stdin=content, code=2)
+                self.assertIn(message, result.err)
+                self.assertEqual((result.out, result.err.count("\n")), ("", 1))
+
+    def test_a_missing_file(self):
+        self.assertIn("none.json: No such file", saved("none.json", code=2).err)
+
+    def test_says_what_it_assumes_of_kinds_that_matter(self):
+        bare = [item for item in ITEMS if item["kind"] in ("Node", "Pod")]
+        said = saved("-", stdin=json.dumps(bare) + "\n---\nkind: ServiceList").err
+        self.assertIn("has no ReplicaSets; assuming each wants the pods it has", said)
+        self.assertIn("has no PodDisruptionBudgets or ResourceQuotas; assuming there are", said)
+        for irrelevant in ("StatefulSet", "Volume", "Service"):
+            self.assertNotIn(irrelevant, said)
+
+
+class Writing(program.TestCase):
+    def test_reads_back_to_the_same_file_and_plan(self):
+        now = ("--now", "2025-01-31T12:00:00Z")
+        first = saved(program.snapshot(CLUSTER), *now).out
+        self.assertEqual(saved("-", stdin=first).out, first)
+        plan = program.run("--snapshot", "-", "-o", "json", stdin=first)
+        self.assertEqual([move["to"] for move in plan.moves], [["c1"], ["c1"]])
+        self.assertEqual(plan.moves, program.plan(CLUSTER, *now).moves)
+
+    def test_an_empty_kind_stays_known(self):
+        first = saved("-", stdin=json.dumps(LIST) + '{"kind": "PodDisruptionBudgetList"}')
+        self.assertNotIn("PodDisruptionBudget", saved("-", stdin=first.out).err)
+
+    def test_holds_only_what_respread_reads(self):
+        text = saved(ROOT / "tests/data/every-field.yaml").out
+        self.assertIn("respread/paused", text)
+        self.assertNotIn("PRIVATE", text)
+
+    def test_a_full_disk_is_a_failure(self):
+        command = [program.BINARY, "snapshot", "--snapshot", program.snapshot(CLUSTER)]
+        with open("/dev/full", "w") as full:
+            done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("write the snapshot: No space left on device", done.stderr)
