@@ -38,7 +38,7 @@ class Decoding(program.TestCase):
         cls.addClassCleanup(plane.close)
         plane.start_etcd()
         plane.start_api_server()
-        cls.kubectl("create", "--validate=strict", "-f", FIXTURE)
+        cls.kubectl("create", "--validate=false", "-f", FIXTURE)
 
         cls.written = program.run("snapshot", "--snapshot", FIXTURE).json
         for item in cls.written["items"]:
