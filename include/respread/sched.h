@@ -92,6 +92,8 @@ NEVER_NULL struct resident *sched_admit(struct sched *sched, const struct pod *p
  * StatefulSet's pod gets the claims of `ordinal`, and those that do not exist yet count as new. */
 NEVER_NULL struct resident *sched_instantiate(struct sched *sched, const struct owner *owner,
                                               int64_t ordinal);
+/* A claim that is about to be created, unless the store has one of its name. It is borrowed. */
+void sched_expect_claim(struct sched *sched, const struct claim *claim);
 /* Puts a pod on a node, takes it off, or marks it terminating. A simulated pod that is live counts
  * as Ready. */
 void sched_set(struct sched *sched, struct resident *resident, int node, enum presence presence);

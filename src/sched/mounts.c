@@ -36,6 +36,16 @@ static const struct claim *existing_claim(struct sched *sched, const struct resi
     return claim;
 }
 
+static const struct volume *volume_bound_by(const struct resident *resident,
+                                            const struct claim *claim)
+{
+    if (resident->presence != PRESENCE_ABSENT)
+        for (const struct binding *binding = resident->bindings; binding; binding = binding->next)
+            if (binding->claim == claim)
+                return binding->volume;
+    return NULL;
+}
+
 /* A claim that another pod of this view has just bound is no longer free to go anywhere. */
 static void follow_other_users(struct sched *sched, const struct resident *resident,
                                struct mount *mount)
@@ -47,14 +57,39 @@ static void follow_other_users(struct sched *sched, const struct resident *resid
             !text_empty(user->pod->node_name))
             continue;
         mount->selected_node = sched->hosts[user->node].node->meta.name;
-        for (const struct binding *binding = user->bindings; binding; binding = binding->next)
-            if (binding->claim == mount->claim)
-                mount->volume = binding->volume;
+        if (!mount->volume)
+            mount->volume = volume_bound_by(user, mount->claim);
     }
 }
 
+void sched_expect_claim(struct sched *sched, const struct claim *claim)
+{
+    *map_slot(&sched->new_claims, MAP_KEY(claim->meta.namespace, claim->meta.name)) = (void *)claim;
+}
+
+bool class_provisions(const struct storage_class *class)
+{
+    return class && !text_empty(class->provisioner) &&
+           !text_eq(class->provisioner, "kubernetes.io/no-provisioner");
+}
+
+/* A new claim that does not wait for its pod is bound as soon as it is made: to the volume that it
+ * names, to a free one wherever that is, or to one made in a place of the provisioner's choosing.
+ */
+static void bind_at_once(struct sched *sched, struct mount *mount, const struct binding *chosen)
+{
+    const char *named = mount->claim->spec.volume_name;
+    mount->volume = text_empty(named) ? mounts_free_volume(sched, mount, NO_NODE, chosen)
+                                      : store_find(sched->store, KIND_VOLUME, "", named);
+    mount->takes_volume = mount->volume != NULL;
+    mount->provisioned_blind =
+        !mount->volume && text_empty(named) && class_provisions(mount->class);
+    if (!mount->volume && !mount->provisioned_blind)
+        mount->fault = "would find no volume, and no StorageClass to make one";
+}
+
 static void resolve_binding(struct sched *sched, const struct resident *resident,
-                            struct mount *mount)
+                            struct mount *mount, bool is_new, const struct binding *chosen)
 {
     const struct claim *claim = mount->claim;
     if (text_eq(claim->phase, "Lost")) {
@@ -67,15 +102,19 @@ static void resolve_binding(struct sched *sched, const struct resident *resident
             mount->fault = "is bound to a volume that does not exist";
     } else {
         mount->selected_node = labels_get(claim->meta.annotations, ANNOTATION_SELECTED_NODE);
+        mount->volume = volume_bound_by(resident, claim);
         follow_other_users(sched, resident, mount);
-        if (!mount->class || !text_eq(mount->class->binding_mode, "WaitForFirstConsumer") ||
-            !text_empty(claim->spec.volume_name))
+        bool waits = mount->class && text_eq(mount->class->binding_mode, "WaitForFirstConsumer") &&
+                     text_empty(claim->spec.volume_name);
+        if (!waits && !is_new)
             mount->fault = "is unbound, and does not wait for its pod to be placed";
+        else if (!waits && !mount->volume)
+            bind_at_once(sched, mount, chosen);
     }
 }
 
 static struct mount resolve(struct sched *sched, const struct resident *resident,
-                            const struct pod_volume *volume)
+                            const struct pod_volume *volume, const struct binding *chosen)
 {
     struct mount mount = {.namespace = resident->pod->meta.namespace,
                           .claim_name = volume->claim_name,
@@ -94,7 +133,7 @@ static struct mount resolve(struct sched *sched, const struct resident *resident
         mount.class_name = default_class(sched);
     mount.class = store_find(sched->store, KIND_STORAGE_CLASS, "", mount.class_name);
     if (!mount.fault)
-        resolve_binding(sched, resident, &mount);
+        resolve_binding(sched, resident, &mount, !existing, chosen);
     return mount;
 }
 
@@ -113,9 +152,18 @@ static int by_size(const void *left, const void *right)
 
 void mounts_resolve(struct sched *sched, const struct resident *resident, struct mounts *out)
 {
-    EACH (volume, resident->pod->spec->volumes)
-        if (volume->ephemeral || !text_empty(volume->claim_name))
-            VEC_PUSH(NULL, out, resolve(sched, resident, volume));
+    struct arena scratch = {0};
+    struct binding *chosen = NULL;
+    EACH (volume, resident->pod->spec->volumes) {
+        if (!volume->ephemeral && text_empty(volume->claim_name))
+            continue;
+        struct mount mount = resolve(sched, resident, volume, chosen);
+        if (mount.takes_volume)
+            chosen = arena_copy(&scratch, &(struct binding){mount.claim, mount.volume, chosen},
+                                sizeof *chosen);
+        VEC_PUSH(NULL, out, mount);
+    }
+    arena_free(&scratch);
     VEC_SORT(out, by_size);
 }
 
@@ -189,7 +237,8 @@ const struct volume *mounts_free_volume(struct sched *sched, const struct mount 
     EACH_POINTER (volume, sched->unbound_volumes) {
         if (!could_hold(volume, mount) || binds(chosen, volume) || is_taken(sched, volume))
             continue;
-        bool in_reach = node_selector_matches(volume->node_affinity, labels_of(sched, node), NULL);
+        bool in_reach = node == NO_NODE ||
+                        node_selector_matches(volume->node_affinity, labels_of(sched, node), NULL);
         if (is_reserved_for(volume, mount))
             return in_reach ? volume : NULL;
         if (in_reach && suits(volume, &mount->claim->spec) &&
@@ -206,11 +255,11 @@ void mounts_assume_bindings(struct sched *sched, struct resident *resident, int 
     mounts_resolve(sched, resident, &mounts);
     resident->bindings = NULL;
     EACH (mount, mounts) {
-        if (mount->fault || mount->volume || mount->selected_node)
-            continue;
-        struct binding binding = {mount->claim,
-                                  mounts_free_volume(sched, mount, node, resident->bindings),
-                                  resident->bindings};
+        struct binding binding = {mount->claim, NULL, resident->bindings};
+        if (mount->takes_volume)
+            binding.volume = mount->volume;
+        else if (!mount->fault && !mount->volume && !mount->selected_node)
+            binding.volume = mounts_free_volume(sched, mount, node, resident->bindings);
         if (!binding.volume)
             continue;
         resident->bindings = arena_copy(&sched->arena, &binding, sizeof binding);
@@ -220,4 +269,19 @@ void mounts_assume_bindings(struct sched *sched, struct resident *resident, int 
         VEC_PUSH(&sched->arena, (struct residents *)*takers, resident);
     }
     free(mounts.items);
+}
+
+/* An ephemeral volume's claim is always new to the pod's replacement, so that is what is asked of.
+ */
+const char *mounts_blind_claim(struct sched *sched, const struct resident *resident)
+{
+    struct resident successor = *resident;
+    successor.simulated |= !text_empty(resident->pod->node_name);
+    struct mounts mounts = {0};
+    mounts_resolve(sched, &successor, &mounts);
+    const char *name = NULL;
+    EACH (mount, mounts)
+        name = mount->provisioned_blind ? mount->claim_name : name;
+    free(mounts.items);
+    return name;
 }

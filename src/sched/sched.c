@@ -1,7 +1,7 @@
 /* Making and freeing a view, and looking things up in it. */
 #include <stdlib.h>
 
-#include "core.h"
+#include "mounts.h"
 
 static void prepare_maps(struct sched *sched)
 {
@@ -136,6 +136,12 @@ const char *sched_unpredictable(struct sched *sched, const struct resident *resi
             return "it has a volume, and the snapshot lacks PersistentVolumeClaims or "
                    "PersistentVolumes";
     }
+    const char *claim = spec->volumes.count ? mounts_blind_claim(sched, resident) : NULL;
+    if (claim)
+        return arena_printf(&sched->arena,
+                            "claim %s gets its volume before the pod is placed, wherever the "
+                            "provisioner likes",
+                            claim);
     return NULL;
 }
 

@@ -45,8 +45,7 @@ static bool has_capacity(const struct sched *sched, const struct mount *mount, s
 
 static bool can_provision(const struct sched *sched, const struct mount *mount, int node)
 {
-    const char *provisioner = mount->class->provisioner;
-    return !text_empty(provisioner) && !text_eq(provisioner, "kubernetes.io/no-provisioner") &&
+    return class_provisions(mount->class) &&
            topology_allows(mount->class, labels_of(sched, node)) &&
            has_capacity(sched, mount, labels_of(sched, node));
 }
