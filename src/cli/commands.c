@@ -16,11 +16,11 @@ static const struct command commands[] = {
 
     {COMMAND_EXPLAIN, "explain", "NAMESPACE/POD", 1, 1, OUTPUT_JSON,
      "say why a pod stays or moves, node by node",
-     NULL},
+     command_explain},
 
     {COMMAND_SIMULATE, "simulate", "-f MANIFEST", 0, 0, OUTPUT_JSON,
      "show where a workload's replicas would land",
-     NULL},
+     command_simulate},
 
     {COMMAND_SNAPSHOT, "snapshot", "", 0, 0, OUTPUT_JSON,
      "write what respread reads to stdout, for use with --snapshot",

@@ -1,0 +1,66 @@
+/* respread explain NAMESPACE/POD */
+#include "cli.h"
+
+#include "respread/controller.h"
+#include "respread/inspect_report.h"
+
+/* Takes NAME, NAMESPACE/NAME, and kubectl's pod/NAME unless a namespace is called "pod". */
+static bool parse_name(const char *argument, struct inputs *inputs, const char **namespace,
+                       const char **name, struct error *error)
+{
+    const char *slash = strchr(argument, '/');
+    *name = slash ? slash + 1 : argument;
+    *namespace = inputs->namespace;
+    if (text_empty(*name) || slash == argument || strchr(*name, '/'))
+        return error_set(error, ERROR_INPUT, "\"%s\" is not a pod's name; write NAMESPACE/POD",
+                         argument);
+    if (slash) {
+        const char *prefix = arena_text_n(&inputs->arena, argument, (size_t)(slash - argument));
+        bool names_kind = text_eq(prefix, "pod") || text_eq(prefix, "pods");
+        if (!names_kind || store_find(inputs->store, KIND_POD, prefix, *name))
+            *namespace = prefix;
+    }
+    return true;
+}
+
+static bool explain(const struct options *options, struct inputs *inputs, struct error *error)
+{
+    const char *namespace, *name;
+    if (!parse_name(options->arguments.items[0], inputs, &namespace, &name, error))
+        return false;
+    struct history history = {0};
+    struct plan_options planning = {.store = inputs->store,
+                                    .policies = inputs->policies,
+                                    .scheduler = &inputs->scheduler,
+                                    .history = &history,
+                                    .own_namespace = options->own_namespace};
+    if (inputs->kube) {
+        if (text_empty(planning.own_namespace))
+            planning.own_namespace = kube_config(inputs->kube)->namespace;
+        controller_read_history(inputs->kube, planning.own_namespace, options->state_configmap,
+                                inputs->now_ms, &history);
+        planning.usages = kube_fetch_usage(inputs->kube, inputs->policies, &inputs->arena);
+    }
+
+    struct report_source source = {inputs->store, inputs->source, inputs->now_ms,
+                                   inputs->assumptions};
+    struct explanation explanation;
+    bool done = explain_pod(&planning, namespace, name, inputs->now_ms, &explanation, error) &&
+                (options->output == OUTPUT_JSON
+                     ? explanation_write_json(&explanation, &source, stdout, error)
+                     : explanation_write_text(&explanation, stdout, error));
+    explanation_free(&explanation);
+    history_free(&history);
+    return done;
+}
+
+int command_explain(const struct options *options)
+{
+    struct inputs inputs = {0};
+    struct error error = {0};
+    int code = inputs_load(options, &inputs);
+    if (code == EXIT_DONE && !explain(options, &inputs, &error))
+        code = cli_fail(&error);
+    inputs_free(&inputs);
+    return code;
+}

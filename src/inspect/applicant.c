@@ -1,0 +1,187 @@
+#include "applicant.h"
+
+#include <inttypes.h>
+
+#include "respread/sched_index.h"
+#include "stage.h"
+
+bool applicant_is_stateful(const struct applicant *applicant)
+{
+    return applicant->manifest->kind == KIND_STATEFUL_SET;
+}
+
+static struct workload *find_workload(struct sched *sched, const struct meta *manifest)
+{
+    EACH_POINTER (workload, *sched_workloads(sched))
+        if (text_eq(workload->name, manifest->name) &&
+            text_eq(workload->namespace, manifest->namespace) &&
+            text_eq(workload->kind, kind_info(manifest->kind)->name))
+            return workload;
+    return NULL;
+}
+
+/* The owner in the cluster that already makes the manifest's pods, or NULL. */
+static const struct owner *current_owner(struct sched *sched, const struct owner *manifest,
+                                         const struct workload *workload)
+{
+    struct store *store = sched_store(sched);
+    const struct meta *meta = &manifest->meta;
+    const struct owner *applied = store_find(store, meta->kind, meta->namespace, meta->name);
+    if (!applied || !stage_same_template(store_pool(store), manifest, applied))
+        return NULL;
+    if (meta->kind != KIND_DEPLOYMENT)
+        return applied;
+    const struct owner *newest = NULL;
+    EACH_POINTER (revision, workload->owners)
+        if (revision->replicas && (!newest || revision->meta.created_ms > newest->meta.created_ms))
+            newest = revision;
+    return newest;
+}
+
+static const char *ordinal_name(const struct applicant *applicant, size_t index,
+                                struct arena *arena)
+{
+    return arena_printf(arena, "%s-%" PRId64, applicant->manifest->name,
+                        applicant->owner->first_ordinal + (int64_t)index);
+}
+
+static bool has_ordinal_in_range(const struct applicant *applicant, const struct resident *pod)
+{
+    const char *dash = strrchr(pod->pod->meta.name, '-');
+    int64_t ordinal = 0, first = applicant->owner->first_ordinal;
+    return dash && text_to_int(dash + 1, &ordinal) && ordinal >= first &&
+           ordinal - first < applicant->replicas;
+}
+
+struct surplus {
+    struct resident *pod;
+    int64_t keys[4]; /* the lowest go first */
+};
+
+static int compare_surplus(const void *left, const void *right)
+{
+    const struct surplus *a = left, *b = right;
+    for (size_t i = 0; i < COUNT_OF(a->keys); i++)
+        if (a->keys[i] != b->keys[i])
+            return a->keys[i] < b->keys[i] ? -1 : 1;
+    return text_compare(b->pod->pod->meta.name, a->pod->pod->meta.name);
+}
+
+/* A ReplicaSet deletes first the pods that are not Ready, then those that cost least, those on the
+ * node with the most of them, and the youngest. It pays no heed to topology spread. */
+static void scale_down(struct sched *sched, struct applicant *applicant, struct arena *arena)
+{
+    struct residents *kept = &applicant->kept;
+    int *on_node = ARENA_ARRAY(arena, int, (size_t)sched_node_count(sched));
+    EACH_POINTER (pod, *kept)
+        on_node[pod->node]++;
+    struct VEC(struct surplus) ranked = {0};
+    EACH_POINTER (pod, *kept) {
+        const struct meta *meta = &pod->pod->meta;
+        const char *written = labels_get(meta->annotations, ANNOTATION_DELETION_COST);
+        int64_t cost = 0;
+        if (!written || !text_to_int(written, &cost))
+            cost = 0;
+        VEC_PUSH(arena, &ranked,
+                 (struct surplus){pod, {pod->ready, cost, -on_node[pod->node], -meta->created_ms}});
+    }
+    VEC_SORT(&ranked, compare_surplus);
+    EACH (surplus, ranked)
+        if (surplus - ranked.items < (int64_t)kept->count - applicant->replicas)
+            sched_set(sched, surplus->pod, NO_NODE, PRESENCE_ABSENT);
+}
+
+static void take_over(struct sched *sched, struct applicant *applicant, struct workload *workload,
+                      struct arena *arena)
+{
+    const struct owner *current =
+        applicant->owner ? current_owner(sched, applicant->owner, workload) : NULL;
+    size_t running = 0, staying = 0;
+    EACH_POINTER (pod, workload->pods) {
+        bool is_current = current && sched_owner(pod) == current;
+        pod->marker = 1;
+        applicant->model = is_current ? pod : applicant->model;
+        running += pod->presence == PRESENCE_LIVE;
+        if (pod->presence == PRESENCE_LIVE && is_current &&
+            (!applicant_is_stateful(applicant) || has_ordinal_in_range(applicant, pod)))
+            VEC_PUSH(arena, &applicant->kept, pod);
+        else if (pod->presence != PRESENCE_ABSENT)
+            sched_set(sched, pod, NO_NODE, PRESENCE_ABSENT);
+    }
+    if ((int64_t)applicant->kept.count > applicant->replicas)
+        scale_down(sched, applicant, arena);
+    EACH_POINTER (pod, applicant->kept)
+        staying += pod->presence == PRESENCE_LIVE;
+    if (!running)
+        return;
+    const char *note =
+        current ? arena_printf(arena, "it runs with this template already; %zu of %zu pods stay",
+                               staying, running)
+                : arena_printf(arena,
+                               "it replaces the %zu running now, all at once; a rolling update "
+                               "places new pods beside old ones, and can end otherwise",
+                               running);
+    VEC_PUSH(arena, &applicant->result->notes, note);
+}
+
+struct applicant applicant_new(struct sched *sched, const struct meta *manifest, int64_t replicas,
+                               struct simulated_workload *result, struct arena *arena)
+{
+    struct applicant applicant = {.manifest = manifest, .replicas = replicas, .result = result};
+    if (manifest->kind != KIND_POD)
+        applicant.owner = (const struct owner *)manifest;
+    if (replicas == UNSET)
+        applicant.replicas = applicant.owner ? sched_owner_wants(applicant.owner) : 1;
+    result->namespace = manifest->namespace;
+    result->title = arena_printf(arena, "%s/%s", kind_info(manifest->kind)->name, manifest->name);
+
+    struct workload *workload = find_workload(sched, manifest);
+    if (workload)
+        take_over(sched, &applicant, workload, arena);
+    const struct resident *sample = applicant_pod(sched, &applicant, 0);
+    applicant.priority = pod_priority(sample->pod->spec);
+    const char *unpredictable = sched_unpredictable(sched, sample);
+    if (unpredictable)
+        VEC_PUSH(arena, &result->notes,
+                 arena_printf(arena, "this may be wrong: %s", unpredictable));
+    return applicant;
+}
+
+static struct placement running(const struct sched *sched, const struct resident *pod)
+{
+    return (struct placement){pod->pod->meta.name, FATE_RUNNING,
+                              .node = sched_node(sched, pod->node)};
+}
+
+void applicant_list(struct sched *sched, const struct applicant *applicant, struct arena *arena)
+{
+    const struct meta *manifest = applicant->manifest;
+    struct simulated_workload *result = applicant->result;
+    bool stateful = applicant_is_stateful(applicant);
+    EACH_POINTER (pod, applicant->kept)
+        if (!stateful && pod->presence == PRESENCE_LIVE)
+            VEC_PUSH(arena, &result->placements, running(sched, pod));
+    for (size_t i = result->placements.count; (int64_t)i < applicant->replicas; i++) {
+        struct placement placement = {.pod = manifest->name, .fate = FATE_PENDING};
+        if (stateful) {
+            placement.pod = ordinal_name(applicant, i, arena);
+            const struct resident *pod = sched_find_pod(sched, manifest->namespace, placement.pod);
+            if (pod && pod->presence == PRESENCE_LIVE)
+                placement = running(sched, pod);
+        } else if (applicant->owner || applicant->replicas > 1) {
+            placement.pod = arena_printf(arena, "%s#%zu", manifest->name, i + 1);
+        }
+        VEC_PUSH(arena, &result->placements, placement);
+    }
+}
+
+struct resident *applicant_pod(struct sched *sched, const struct applicant *applicant, size_t index)
+{
+    if (!applicant->owner)
+        return sched_admit(sched, (const struct pod *)applicant->manifest);
+    if (applicant->model && !applicant_is_stateful(applicant))
+        return sched_replacement(sched, applicant->model);
+    /* The cluster's owner knows the name of its revision, and the manifest does not. */
+    const struct owner *owner = applicant->model ? sched_owner(applicant->model) : applicant->owner;
+    return sched_instantiate(sched, owner, applicant->owner->first_ordinal + (int64_t)index);
+}

@@ -1,0 +1,202 @@
+#include "respread/explain.h"
+
+#include "respread/spelling.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_STAYS] = "stays",       [VERDICT_MOVES] = "moves",
+        [VERDICT_HELD] = "held",         [VERDICT_TERMINATING] = "terminating",
+        [VERDICT_FITS] = "fits",         [VERDICT_GATED] = "gated",
+        [VERDICT_PREEMPTS] = "preempts", [VERDICT_UNSCHEDULABLE] = "unschedulable",
+    };
+    return names[verdict];
+}
+
+/* People often have the workload's name at hand, or the pod's without its namespace. */
+static bool refuse_name(const struct store *store, const char *namespace, const char *name,
+                        struct error *error)
+{
+    struct spelling spelling = {.typed = name};
+    const struct meta *meant = NULL;
+    struct objects pods = store_list(store, KIND_POD);
+    EACH (item, pods) {
+        const struct meta *pod = *item;
+        bool here = text_eq(pod->namespace, namespace);
+        if (here)
+            spelling_offer(&spelling, pod->name);
+        if (text_eq(pod->name, name) || (!meant && here && text_starts(pod->name, name)))
+            meant = pod;
+    }
+    if (!meant && spelling.meant)
+        meant = store_find(store, KIND_POD, namespace, spelling.meant);
+    if (meant)
+        return error_set(error, ERROR_INPUT, "there is no pod %s/%s; did you mean %s/%s?",
+                         namespace, name, meant->namespace, meant->name);
+    return error_set(error, ERROR_INPUT, "there is no pod %s/%s", namespace, name);
+}
+
+static void add_spread(struct sched *sched, const struct resident *pod, const struct spread *spread,
+                       struct explanation *out)
+{
+    const struct census *census = sched_census(sched, spread);
+    const struct topology *topology = spread->topology;
+    struct buffer selector = {0};
+    selector_describe(spread->constraint.selector, &selector);
+    struct explained_spread explained = {
+        .constraint = spread->constraint,
+        .origin = spread->origin,
+        .selector = buffer_finish(&selector, &out->arena),
+        .domains = domains_tally(topology, census->counts, census->domains, &out->arena),
+        .minimum = census->minimum,
+        .skew = census->maximum - census->minimum,
+    };
+    if (pod->node != NO_NODE && topology->domain_of[pod->node] >= 0)
+        explained.own_domain = topology->names.items[topology->domain_of[pod->node]];
+    VEC_PUSH(&out->arena, &out->spreads, explained);
+}
+
+static void find_spreads(struct sched *sched, const struct resident *pod, struct explanation *out)
+{
+    EACH_POINTER (spread, *sched_spreads(sched, pod))
+        add_spread(sched, pod, spread, out);
+    if (pod->pod->spec->spread.count)
+        return;
+    struct spreads assumed = sched_assumed_spreads(sched, pod, out->policy->assumed_constraints);
+    EACH_POINTER (spread, assumed)
+        add_spread(sched, pod, spread, out);
+}
+
+static struct amounts find_requests(const struct pod *pod, struct arena *arena)
+{
+    struct VEC(struct amount) requests = {0};
+    VEC_PUSH(arena, &requests, (struct amount){.name = "cpu"});
+    VEC_PUSH(arena, &requests, (struct amount){.name = "memory"});
+    EACH (container, pod->spec->containers)
+        EACH (request, container->requests)
+            if (!amounts_find((struct amounts){requests.items, requests.count}, request->name))
+                VEC_PUSH(arena, &requests, *request);
+    EACH (request, requests)
+        request->milli = pod_request(pod, request->name, REQUEST_PLAIN);
+    return (struct amounts){requests.items, requests.count};
+}
+
+static void conclude(struct explanation *out, enum verdict verdict, const char *message)
+{
+    out->verdict = verdict;
+    out->message = message;
+}
+
+static void judge_unbound(struct explanation *out)
+{
+    const struct prospects *prospects = &out->prospects;
+    struct arena *arena = &out->arena;
+    struct texts gates = out->pod->spec->scheduling_gates;
+    if (gates.count) {
+        conclude(out, VERDICT_GATED,
+                 arena_printf(arena, "the scheduler leaves it alone until its gate %s is removed",
+                              gates.items[0]));
+    } else if (prospects->feasible) {
+        conclude(out, VERDICT_FITS,
+                 arena_printf(arena, "the scheduler %s put it on %s",
+                              prospects->sample_size ? "may" : "would",
+                              names_brief(prospects->best, "or", arena)));
+    } else if (prospects->preempts_on) {
+        conclude(out, VERDICT_PREEMPTS,
+                 arena_printf(arena, "it fits on %s once the scheduler has preempted %zu pod%s",
+                              prospects->preempts_on, prospects->victims.count,
+                              text_plural(prospects->victims.count)));
+    } else {
+        conclude(
+            out, VERDICT_UNSCHEDULABLE,
+            arena_printf(arena, "no node can take it (%s)", prospects_summary(prospects, arena)));
+    }
+}
+
+static const char *describe_move(const struct move *move, struct arena *arena)
+{
+    if (move->for_autoscaler)
+        return "its replacement is to wait for the autoscaler to add a node";
+    if (!move->to.count)
+        return "no landing has to be predicted for it";
+    struct names to = {0};
+    EACH (node, move->to)
+        VEC_PUSH(arena, &to, *node);
+    to.count = MAX(to.count, move->to_count);
+    return arena_printf(arena, "its replacement would land on %s (%s)",
+                        names_brief(to, "or", arena), certainty_name(move->certainty));
+}
+
+static void judge_bound(struct explanation *out)
+{
+    const struct pod_verdict *plan = &out->plan;
+    if (plan->move)
+        conclude(out, VERDICT_MOVES, describe_move(plan->move, &out->arena));
+    else if (plan->reason != HOLD_NONE)
+        conclude(out, VERDICT_HELD, plan->message);
+    else
+        conclude(out, VERDICT_STAYS,
+                 text_empty(plan->message) ? "no enabled rule asks it to move" : plan->message);
+}
+
+/* A pod that its owner replaces at once still holds its room while the replacement is placed. */
+static const struct resident *replace(struct sched *sched, struct resident *old,
+                                      struct explanation *out)
+{
+    const struct owner *owner = sched_owner(old);
+    out->leaves_first = !owner || old->presence == PRESENCE_ABSENT ||
+                        owner->meta.kind == KIND_STATEFUL_SET ||
+                        owner->meta.kind == KIND_DAEMON_SET;
+    const struct resident *replacement = sched_replacement(sched, old);
+    if (old->presence != PRESENCE_ABSENT)
+        sched_set(sched, old, out->leaves_first ? NO_NODE : old->node,
+                  out->leaves_first ? PRESENCE_ABSENT : PRESENCE_TERMINATING);
+    return replacement;
+}
+
+bool explain_pod(const struct plan_options *options, const char *namespace, const char *name,
+                 int64_t now_ms, struct explanation *explanation, struct error *error)
+{
+    const struct pod *pod = store_find(options->store, KIND_POD, namespace, name);
+    *explanation = (struct explanation){.pod = pod,
+                                        .policy = policy_for(options->policies, namespace),
+                                        .mode = policy_mode(options->policies, namespace)};
+    if (!pod)
+        return refuse_name(options->store, namespace, name, error);
+    bool bound = !text_empty(pod->node_name);
+    if (bound) {
+        if (!planner_new(options, &explanation->planner, error))
+            return false;
+        explanation->plan = planner_explain(explanation->planner, pod, now_ms);
+    }
+
+    struct arena *arena = &explanation->arena;
+    struct sched *sched = sched_new(options->store, options->scheduler);
+    struct resident *resident = sched_find_pod(sched, namespace, name);
+    explanation->workload = arena_text(arena, resident->workload->title);
+    explanation->requests = find_requests(pod, arena);
+    find_spreads(sched, resident, explanation);
+    const struct resident *unplaced = bound ? replace(sched, resident, explanation) : resident;
+    const char *unpredictable = sched_unpredictable(sched, unplaced);
+    explanation->unpredictable = unpredictable ? arena_text(arena, unpredictable) : NULL;
+    explanation->prospects = prospects_find(sched, unplaced, arena);
+    sched_free(sched);
+
+    if (pod->meta.deleted_ms)
+        conclude(explanation, VERDICT_TERMINATING, "it is being deleted already");
+    else if (bound)
+        judge_bound(explanation);
+    else if (pod_is_finished(pod))
+        conclude(explanation, VERDICT_STAYS, "it ended without ever being placed");
+    else
+        judge_unbound(explanation);
+    return true;
+}
+
+void explanation_free(struct explanation *explanation)
+{
+    if (explanation->planner)
+        planner_free(explanation->planner);
+    arena_free(&explanation->arena);
+    *explanation = (struct explanation){0};
+}

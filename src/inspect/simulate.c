@@ -1,0 +1,285 @@
+#include "respread/simulate.h"
+
+#include <inttypes.h>
+
+#include "applicant.h"
+#include "stage.h"
+
+/* As many pods as Kubernetes supports in a cluster. */
+#define MOST_REPLICAS 150000
+#define MOST_TIES 10
+
+struct run {
+    struct sched *sched;
+    struct simulation *simulation;
+    struct arena *arena;
+    struct VEC(struct applicant) applicants; /* by falling priority */
+    struct residents waiting;                /* other workloads' pods, likewise */
+    size_t served;                           /* how many of those have had their turn */
+    int64_t *totals;                         /* scratch, by node */
+};
+
+const char *fate_name(enum fate fate)
+{
+    static const char *const names[] = {"running", "placed", "preempts", "pending", "not-created"};
+    return names[fate];
+}
+
+static int compare_applicants(const void *left, const void *right)
+{
+    const struct applicant *a = left, *b = right;
+    if (a->priority != b->priority)
+        return a->priority > b->priority ? -1 : 1;
+    return (a->result > b->result) - (a->result < b->result);
+}
+
+static int compare_waiting(const void *left, const void *right)
+{
+    const struct pod *a = (*(struct resident *const *)left)->pod;
+    const struct pod *b = (*(struct resident *const *)right)->pod;
+    if (pod_priority(a->spec) != pod_priority(b->spec))
+        return pod_priority(a->spec) > pod_priority(b->spec) ? -1 : 1;
+    int order = text_compare(a->meta.namespace, b->meta.namespace);
+    return order ? order : text_compare(a->meta.name, b->meta.name);
+}
+
+/* The pods that are Pending now, and those whose owners will replace them for want of a node. */
+static void find_waiting(struct run *run)
+{
+    struct texts removed = {run->simulation->removed.items, run->simulation->removed.count};
+    EACH_POINTER (pod, *sched_pods(run->sched)) {
+        if (pod->marker || pod->presence != PRESENCE_ABSENT || pod_is_finished(pod->pod) ||
+            pod->pod->meta.deleted_ms || pod->pod->spec->scheduling_gates.count ||
+            text_eq(pod->workload->kind, "DaemonSet") || text_eq(pod->workload->kind, "Node"))
+            continue;
+        if (text_empty(pod->pod->node_name) ||
+            (!pod->workload->ownerless && texts_have(removed, pod->pod->node_name)))
+            VEC_PUSH(run->arena, &run->waiting, pod);
+    }
+    VEC_SORT(&run->waiting, compare_waiting);
+}
+
+/* At equal priority the scheduler serves the pod that has waited longer. */
+static void serve_waiting(struct run *run, int64_t priority)
+{
+    for (; run->served < run->waiting.count; run->served++) {
+        struct resident *old = run->waiting.items[run->served];
+        if (pod_priority(old->pod->spec) < priority)
+            return;
+        bool displaced = !text_empty(old->pod->node_name);
+        struct resident *pod = displaced ? sched_replacement(run->sched, old) : old;
+        int node = sched_pick(run->sched, pod);
+        if (node != NO_NODE) {
+            sched_set(run->sched, pod, node, PRESENCE_LIVE);
+            run->simulation->served_first += priority != INT64_MIN;
+        } else if (displaced) {
+            VEC_PUSH(
+                run->arena, &run->simulation->stranded,
+                arena_printf(run->arena, "%s/%s", old->pod->meta.namespace, old->pod->meta.name));
+        }
+    }
+}
+
+/* Where the scheduler samples, no list of equals would be the whole truth. */
+static void find_ties(struct run *run, const struct resident *pod, int chosen,
+                      struct placement *placement, struct simulated_workload *result)
+{
+    struct sched *sched = run->sched;
+    if (sched_sample_size(sched, pod) < (size_t)sched_node_count(sched)) {
+        result->has_ties = true;
+        return;
+    }
+    const struct scheduler_profile *profile = sched_profile(pod);
+    struct nodes feasible = sched_filter(sched, pod, NULL);
+    sched_score(sched, pod, feasible, run->totals, NULL);
+    int64_t best = INT64_MIN;
+    for (size_t i = 0; i < feasible.count && !(profile && profile->scores_unknown); i++)
+        best = MAX(best, run->totals[i]);
+    for (size_t i = 0; i < feasible.count && placement->ties.count < MOST_TIES; i++)
+        if (feasible.items[i] != chosen && run->totals[i] >= best)
+            VEC_PUSH(run->arena, &placement->ties, sched_node(sched, feasible.items[i])->meta.name);
+    result->has_ties |= placement->ties.count > 0;
+}
+
+static int preempt(struct run *run, const struct resident *pod, struct placement *placement)
+{
+    struct preemption preemption = sched_preempt(run->sched, pod);
+    EACH_POINTER (victim, preemption.victims) {
+        VEC_PUSH(run->arena, &placement->victims, victim->pod);
+        sched_set(run->sched, victim, NO_NODE, PRESENCE_ABSENT);
+    }
+    return preemption.node;
+}
+
+static const char *why_pending(struct run *run, const struct resident *pod,
+                               struct simulated_workload *result)
+{
+    struct texts gates = pod->pod->spec->scheduling_gates;
+    if (gates.count)
+        return arena_printf(run->arena, "it has the scheduling gate %s", gates.items[0]);
+    struct arena scratch = {0};
+    struct arena *arena = result->remedies.count ? &scratch : run->arena;
+    struct prospects prospects = prospects_find(run->sched, pod, arena);
+    if (arena == run->arena)
+        result->remedies = prospects.remedies;
+    const char *reason =
+        arena_printf(run->arena, "%s%s", prospects_summary(&prospects, arena),
+                     prospects.declines_to_preempt ? "; its preemptionPolicy is Never" : "");
+    arena_free(&scratch);
+    return reason;
+}
+
+static bool place(struct run *run, const struct applicant *applicant, size_t index)
+{
+    struct placement *placement = &applicant->result->placements.items[index];
+    struct resident *pod = applicant_pod(run->sched, applicant, index);
+    /* A pod that names its node never meets the scheduler. */
+    int node = sched_node_index(run->sched, pod->pod->node_name);
+    if (node == NO_NODE && !pod->pod->spec->scheduling_gates.count) {
+        node = sched_pick(run->sched, pod);
+        if (node != NO_NODE)
+            find_ties(run, pod, node, placement, applicant->result);
+        else
+            node = preempt(run, pod, placement);
+    }
+    if (node == NO_NODE) {
+        placement->fate = FATE_PENDING;
+        placement->reason = why_pending(run, pod, applicant->result);
+        return false;
+    }
+    sched_set(run->sched, pod, node, PRESENCE_LIVE);
+    placement->fate = placement->victims.count ? FATE_PREEMPTS : FATE_PLACED;
+    placement->node = sched_node(run->sched, node);
+    placement->reason = NULL;
+    return true;
+}
+
+/* Tries each replica that has no node, and says whether any got one. */
+static bool place_replicas(struct run *run, const struct applicant *applicant)
+{
+    struct simulated_workload *result = applicant->result;
+    bool stateful = applicant_is_stateful(applicant), progress = false;
+    bool in_order = stateful && !text_eq(applicant->owner->management_policy, "Parallel");
+    const struct placement *stuck = NULL;
+    const char *waits = NULL;
+    result->remedies = (struct node_groups){0};
+    EACH (placement, result->placements) {
+        if (placement->node)
+            continue;
+        if (stuck && in_order) {
+            placement->fate = FATE_NOT_CREATED;
+            placement->reason = waits;
+        } else if (stuck && !stateful) {
+            placement->reason = stuck->reason;
+        } else if (place(run, applicant, (size_t)(placement - result->placements.items))) {
+            progress = true;
+        } else {
+            stuck = placement;
+            waits =
+                arena_printf(run->arena, "the StatefulSet waits for %s to be Ready", stuck->pod);
+        }
+    }
+    return progress;
+}
+
+static void add_distribution(struct run *run, struct simulated_workload *result, const char *key)
+{
+    EACH (known, result->distributions)
+        if (text_eq(known->key, key))
+            return;
+    const struct topology *topology = sched_topology(run->sched, key);
+    if (!topology->names.count)
+        return;
+    int *counts = ARENA_ARRAY(run->arena, int, topology->names.count);
+    EACH (placement, result->placements) {
+        int node =
+            sched_node_index(run->sched, placement->node ? placement->node->meta.name : NULL);
+        if (node != NO_NODE && topology->domain_of[node] >= 0)
+            counts[topology->domain_of[node]]++;
+    }
+    VEC_PUSH(
+        run->arena, &result->distributions,
+        (struct distribution){topology->key, domains_tally(topology, counts, NULL, run->arena)});
+}
+
+static void sum_up(struct run *run, const struct applicant *applicant)
+{
+    struct simulated_workload *result = applicant->result;
+    EACH (placement, result->placements)
+        result->fates[placement->fate]++;
+    const struct resident *pod = applicant_pod(run->sched, applicant, 0);
+    add_distribution(run, result, LABEL_ZONE);
+    EACH_POINTER (spread, *sched_spreads(run->sched, pod))
+        add_distribution(run, result, spread->constraint.topology_key);
+    add_distribution(run, result, LABEL_HOSTNAME);
+    if (!text_empty(pod->pod->node_name))
+        VEC_PUSH(run->arena, &result->notes, "it sets nodeName, so the scheduler has no say");
+}
+
+static bool gather_applicants(struct run *run, const struct what_if *what_if, struct error *error)
+{
+    struct simulation *simulation = run->simulation;
+    EACH (item, what_if->manifests) {
+        const struct meta *object = *item;
+        if (object->kind == KIND_CLAIM)
+            sched_expect_claim(run->sched, *item);
+        else if (stage_is_workload(object->kind))
+            VEC_PUSH(run->arena, &simulation->workloads, (struct simulated_workload){0});
+    }
+    EACH (item, what_if->manifests) {
+        const struct meta *object = *item;
+        if (!stage_is_workload(object->kind))
+            continue;
+        struct simulated_workload *result = &simulation->workloads.items[run->applicants.count];
+        struct applicant applicant =
+            applicant_new(run->sched, object, what_if->replicas, result, run->arena);
+        if (applicant.replicas > MOST_REPLICAS)
+            return error_set(error, ERROR_INPUT, "%s has %" PRId64 " replicas; the limit is %d",
+                             result->title, applicant.replicas, MOST_REPLICAS);
+        VEC_PUSH(run->arena, &run->applicants, applicant);
+    }
+    VEC_SORT(&run->applicants, compare_applicants);
+    return true;
+}
+
+static void place_all(struct run *run)
+{
+    find_waiting(run);
+    EACH (applicant, run->applicants) {
+        serve_waiting(run, applicant->priority);
+        applicant_list(run->sched, applicant, run->arena);
+        place_replicas(run, applicant);
+    }
+    /* A pod may have waited for one that comes later in the manifests, to be near it. */
+    for (bool progress = run->applicants.count > 1; progress;) {
+        progress = false;
+        EACH (applicant, run->applicants)
+            progress |= place_replicas(run, applicant);
+    }
+    serve_waiting(run, INT64_MIN);
+    EACH (applicant, run->applicants)
+        sum_up(run, applicant);
+}
+
+bool simulate(const struct what_if *what_if, struct simulation *simulation, struct error *error)
+{
+    *simulation = (struct simulation){.cordoned = what_if->cordoned, .removed = what_if->removed};
+    if (!stage_cluster(what_if, simulation, error))
+        return false;
+    struct run run = {.sched = sched_new(what_if->store, what_if->scheduler),
+                      .simulation = simulation,
+                      .arena = &simulation->arena};
+    simulation->node_count = (size_t)sched_node_count(run.sched);
+    run.totals = ARENA_ARRAY(run.arena, int64_t, simulation->node_count);
+    bool usable = gather_applicants(&run, what_if, error);
+    if (usable)
+        place_all(&run);
+    sched_free(run.sched);
+    return usable;
+}
+
+void simulation_free(struct simulation *simulation)
+{
+    arena_free(&simulation->arena);
+    *simulation = (struct simulation){0};
+}

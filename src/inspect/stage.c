@@ -1,0 +1,144 @@
+#include "stage.h"
+
+#include "respread/map.h"
+
+bool stage_is_workload(enum kind kind)
+{
+    return kind == KIND_POD ||
+           (kind >= KIND_DEPLOYMENT && kind <= KIND_JOB && kind != KIND_DAEMON_SET);
+}
+
+/* The node controller follows a cordon with a taint, which is what nodeTaintsPolicy looks at. */
+static void cordon(struct store *store, const char *name, struct arena *arena)
+{
+    struct pool *pool = store_pool(store);
+    struct node *node = arena_copy(arena, store_find(store, KIND_NODE, "", name), sizeof *node);
+    struct taint *taints = ARENA_ARRAY(arena, struct taint, node->taints.count + 1);
+    size_t count = 0;
+    EACH (taint, node->taints)
+        if (!text_eq(taint->key, TAINT_UNSCHEDULABLE))
+            memcpy(&taints[count++], taint, sizeof *taint);
+    taints[count].key = pool_text(pool, TAINT_UNSCHEDULABLE);
+    taints[count].value = pool_text(pool, "");
+    taints[count++].effect = EFFECT_NO_SCHEDULE;
+    node->taints = (struct taints){pool_array(pool, taints, count, sizeof *taints), count};
+    node->unschedulable = true;
+    store_put(store, pool_intern(pool, node, sizeof *node));
+}
+
+/* Applying a manifest leaves an object's status alone, and a new volume soon becomes Available. */
+static void apply(struct store *store, const struct meta *object, struct arena *arena)
+{
+    bool exists = store_find(store, object->kind, object->namespace, object->name) != NULL;
+    if (object->kind == KIND_VOLUME && !exists) {
+        struct volume *volume = arena_copy(arena, object, sizeof *volume);
+        volume->phase = pool_text(store_pool(store), "Available");
+        store_put(store, pool_intern(store_pool(store), volume, sizeof *volume));
+    } else if (!exists || (object->kind != KIND_VOLUME && object->kind != KIND_BUDGET)) {
+        store_put(store, object);
+    }
+}
+
+static bool check_workload(const struct store *store, const struct meta *object,
+                           bool knows_priorities, struct error *error)
+{
+    const char *kind = kind_info(object->kind)->name;
+    const struct pod_spec *spec = object->kind == KIND_POD
+                                      ? ((const struct pod *)object)->spec
+                                      : ((const struct owner *)object)->template_spec;
+    if (!spec || !spec->containers.count)
+        return error_set(error, ERROR_INPUT, "%s %s has no containers", kind, object->name);
+    if (knows_priorities && !text_empty(spec->priority_class) &&
+        !text_starts(spec->priority_class, "system-") &&
+        !store_find(store, KIND_PRIORITY_CLASS, "", spec->priority_class))
+        return error_set(error, ERROR_INPUT,
+                         "%s %s names PriorityClass %s, which neither the cluster nor the "
+                         "manifests have",
+                         kind, object->name, spec->priority_class);
+    return true;
+}
+
+static bool check_workloads(const struct what_if *what_if, bool knows_priorities,
+                            struct arena *arena, struct error *error)
+{
+    struct map seen = {.arena = arena};
+    EACH (item, what_if->manifests) {
+        const struct meta *object = *item;
+        const struct kind_info *kind = kind_info(object->kind);
+        if (!stage_is_workload(object->kind))
+            continue;
+        if (++*map_counter(&seen, MAP_KEY(kind, object->namespace, object->name)) > 1)
+            return error_set(error, ERROR_INPUT, "the manifests have %s %s/%s twice", kind->name,
+                             object->namespace, object->name);
+        if (!check_workload(what_if->store, object, knows_priorities, error))
+            return false;
+    }
+    if (!seen.count)
+        return error_set(error, ERROR_INPUT,
+                         "the manifests have nothing to place: no Deployment, StatefulSet, "
+                         "ReplicaSet, ReplicationController, Job or Pod");
+    return true;
+}
+
+bool stage_cluster(const struct what_if *what_if, struct simulation *simulation,
+                   struct error *error)
+{
+    struct arena *arena = &simulation->arena;
+    bool knows_priorities = store_knows(what_if->store, KIND_PRIORITY_CLASS);
+    EACH (item, what_if->manifests) {
+        const struct meta *object = *item;
+        if (object->kind == KIND_DAEMON_SET)
+            VEC_PUSH(arena, &simulation->notes,
+                     arena_printf(arena,
+                                  "DaemonSet %s is left out: its pods have no choice of node",
+                                  object->name));
+        else if (!stage_is_workload(object->kind) && object->kind != KIND_CLAIM)
+            apply(what_if->store, object, arena);
+    }
+    EACH_POINTER (name, what_if->cordoned)
+        cordon(what_if->store, name, arena);
+    EACH_POINTER (name, what_if->removed)
+        store_delete(what_if->store, KIND_NODE, "", name);
+    return check_workloads(what_if, knows_priorities, arena, error);
+}
+
+static struct containers without_defaults(struct pool *pool, struct containers containers,
+                                          struct arena *arena)
+{
+    struct container *copies = ARENA_ARRAY(arena, struct container, containers.count);
+    for (size_t i = 0; i < containers.count; i++) {
+        struct ports written = containers.items[i].ports;
+        struct port *ports = ARENA_ARRAY(arena, struct port, written.count);
+        for (size_t p = 0; p < written.count; p++) {
+            ports[p] = written.items[p];
+            ports[p].protocol =
+                text_eq(ports[p].protocol, "TCP") ? pool_text(pool, "") : ports[p].protocol;
+        }
+        copies[i] = containers.items[i];
+        copies[i].ports.items = pool_array(pool, ports, written.count, sizeof *ports);
+    }
+    containers.items = pool_array(pool, copies, containers.count, sizeof *copies);
+    return containers;
+}
+
+static const void *essence(struct pool *pool, const struct pod_spec *template, struct arena *arena)
+{
+    struct pod_spec *spec = arena_copy(arena, template, sizeof *template);
+    spec->containers = without_defaults(pool, spec->containers, arena);
+    spec->init_containers = without_defaults(pool, spec->init_containers, arena);
+    spec->grace_seconds = UNSET;
+    if (text_eq(spec->scheduler_name, scheduler_default_profile()->name))
+        spec->scheduler_name = pool_text(pool, "");
+    return pool_intern(pool, spec, sizeof *spec);
+}
+
+bool stage_same_template(struct pool *pool, const struct owner *a, const struct owner *b)
+{
+    struct arena scratch = {0};
+    bool same =
+        a->template_spec && b->template_spec &&
+        a->template_labels.items == b->template_labels.items &&
+        essence(pool, a->template_spec, &scratch) == essence(pool, b->template_spec, &scratch);
+    arena_free(&scratch);
+    return same;
+}
