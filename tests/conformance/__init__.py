@@ -1,0 +1,1 @@
+"""Compares respread's predictions with what the real kube-scheduler does."""

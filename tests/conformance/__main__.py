@@ -1,0 +1,62 @@
+"""The whole comparison with kube-scheduler; docs/conformance.md describes it."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from support.lab import Lab
+
+from . import sampling
+from .generator import Case
+from .placements import Bench
+
+
+def seeds(text: str) -> list[int]:
+    """ "3,10-12" is 3, 10, 11 and 12."""
+    spans = [part.split("-") for part in text.split(",") if part]
+    return [seed for span in spans for seed in range(int(span[0]), int(span[-1]) + 1)]
+
+
+def compare_placements(options: argparse.Namespace) -> list[str]:
+    with Bench(options.evidence) as bench:
+        disagreements = bench.tally.disagreements
+        for seed in options.seeds:
+            case, known = Case(seed, options.pods), len(disagreements)
+            print(
+                f"seed {seed}: {len(case.nodes)} nodes, {len(case.features)} features", flush=True
+            )
+            bench.run(case)
+            for each in disagreements[known:]:
+                print(each, flush=True)
+    print(bench.tally)
+    return [f"{len(disagreements)} placements differ"] if disagreements else []
+
+
+def judge_moves(options: argparse.Namespace) -> list[str]:
+    tally = sampling.Tally()
+    for seed in options.large_seeds:
+        print(f"seed {seed}: 300 nodes", flush=True)
+        sampling.run(Lab.shared(), seed, 48, tally)
+    print(tally)
+    return tally.faults()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="conformance", description=__doc__)
+    parser.add_argument("--seeds", type=seeds, default="0-119", help="clusters under 100 nodes")
+    parser.add_argument("--pods", type=int, default=50, help="placements in each of those")
+    parser.add_argument("--large-seeds", type=seeds, default="0-5", help="clusters of 300 nodes")
+    parser.add_argument(
+        "--evidence", type=Path, help="a folder for the inputs of wrong predictions"
+    )
+    options = parser.parse_args()
+    faults = compare_placements(options) if options.seeds else []
+    faults += judge_moves(options) if options.large_seeds else []
+    print("\n".join(f"FAILED: {fault}" for fault in faults) or "passed")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
