@@ -8,6 +8,7 @@ NEEDS_e2e := build test image e2e
 NEEDS_lint := build test lint
 NEEDS_format := lint
 NEEDS_fuzz := build fuzz
+NEEDS_fuzz := build fuzz
 NEEDS_bench := build test bench
 NEEDED := $(sort $(foreach goal,$(MAKECMDGOALS),$(NEEDS_$(goal))))
 

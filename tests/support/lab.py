@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import atexit
 import functools
+import json
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -139,11 +140,17 @@ class Lab:
             return True
         return bool(pod["status"].get("conditions")) and not pod["status"].get("nominatedNodeName")
 
-    def restart_scheduler(self, config: dict | None = None, verbosity: int = 0) -> None:
-        """`config` holds fields of a KubeSchedulerConfiguration. `reset` undoes it.
+    def restart_scheduler(self, config: dict | Path | None = None, verbosity: int = 0) -> None:
+        """`config` is a KubeSchedulerConfiguration: its fields, or its file. `reset` undoes it.
 
         The log is at `plane.log("kube-scheduler")`.
         """
+        if isinstance(config, Path):
+            config = json.loads(
+                self.kubectl(
+                    "patch", "--local", "--type=merge", "-p={}", "-o=json", "-f", config
+                ).stdout
+            )
         self._scheduler_changed = bool(config or verbosity)
         self.plane.start_scheduler(config or {}, verbosity)
         profiles = (config or {}).get("profiles") or [{}]
