@@ -10,6 +10,18 @@
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/* Under AddressSanitizer each allocation is its own block, so that overruns show. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SEPARATE_BLOCKS 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SEPARATE_BLOCKS 1
+#endif
+#endif
+#ifndef SEPARATE_BLOCKS
+#define SEPARATE_BLOCKS 0
+#endif
+
 /* Zeroed; release with free(). */
 NEVER_NULL void *memory_alloc(size_t count, size_t size);
 /* The added part is not zeroed. */

@@ -95,12 +95,22 @@ void buffer_add_printable(struct buffer *buffer, const char *text)
     }
 }
 
+/* How many characters from `at` on are ASCII that JSON takes as it is. */
+static size_t plain_run(const unsigned char *at)
+{
+    size_t length = 0;
+    while (at[length] >= ' ' && at[length] <= '~' && at[length] != '"' && at[length] != '\\')
+        length++;
+    return length;
+}
+
 void buffer_add_json(struct buffer *buffer, const char *text)
 {
     buffer_add_text(buffer, "\"");
     for (const unsigned char *at = (const unsigned char *)text; at && *at;) {
-        unsigned code;
-        size_t length = decode_utf8(at, &code);
+        unsigned code = *at;
+        size_t length = plain_run(at);
+        length = length ? length : decode_utf8(at, &code);
         if (!length || is_control(code))
             buffer_printf(buffer, "\\u%04x", length ? code : 0xfffd);
         else if (code == '"' || code == '\\')

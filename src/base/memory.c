@@ -8,18 +8,6 @@
 #include "respread/buffer.h"
 #include "respread/list.h"
 
-/* Under AddressSanitizer each allocation is its own block, so that overruns show. */
-#if defined(__SANITIZE_ADDRESS__)
-#define SEPARATE_BLOCKS 1
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define SEPARATE_BLOCKS 1
-#endif
-#endif
-#ifndef SEPARATE_BLOCKS
-#define SEPARATE_BLOCKS 0
-#endif
-
 enum {
     FIRST_BLOCK = 4096,
     LARGEST_BLOCK = 64 * 1024,

@@ -5,6 +5,13 @@
 
 #include "respread/map.h"
 
+/* A large cluster is a million small values, so they are cut from an arena, without malloc's
+ * header and rounding. One that is swept waits on a list for the next of its size. */
+enum {
+    GRAIN = 8,
+    SMALL_GRAINS = SEPARATE_BLOCKS ? 0 : 64
+};
+
 struct value {
     struct value *next;
     uint32_t hash;
@@ -18,7 +25,38 @@ struct pool {
     size_t capacity;
     size_t count;
     size_t bytes;
+    struct arena small;
+    struct value *spare[SMALL_GRAINS + 1]; /* by size in grains */
 };
+
+static size_t grains_for(size_t size)
+{
+    return (sizeof(struct value) + size + 1 + GRAIN - 1) / GRAIN;
+}
+
+static struct value *allocate(struct pool *pool, size_t grains)
+{
+    pool->bytes += grains * GRAIN;
+    if (grains > SMALL_GRAINS)
+        return memory_alloc(grains, GRAIN);
+    struct value *value = pool->spare[grains];
+    if (!value)
+        return arena_alloc(&pool->small, grains, GRAIN);
+    pool->spare[grains] = value->next;
+    return memset(value, 0, grains * GRAIN);
+}
+
+static void release(struct pool *pool, struct value *value)
+{
+    size_t grains = grains_for(value->size);
+    pool->bytes -= grains * GRAIN;
+    if (grains > SMALL_GRAINS) {
+        free(value);
+    } else {
+        value->next = pool->spare[grains];
+        pool->spare[grains] = value;
+    }
+}
 
 struct pool *pool_new(void)
 {
@@ -35,9 +73,10 @@ void pool_free(struct pool *pool)
     for (size_t i = 0; i < pool->capacity; i++) {
         for (struct value *value = pool->buckets[i], *next; value; value = next) {
             next = value->next;
-            free(value);
+            release(pool, value);
         }
     }
+    arena_free(&pool->small);
     free(pool->buckets);
     free(pool);
 }
@@ -75,12 +114,11 @@ const void *pool_intern(struct pool *pool, const void *bytes, size_t size)
 
     if (pool->count++ >= pool->capacity)
         grow(pool);
-    value = memory_alloc(1, sizeof *value + size + 1);
+    value = allocate(pool, grains_for(size));
     value->hash = hash;
     value->size = size & INT32_MAX; /* every reader caps its input far below this */
     memcpy(value->bytes, bytes, size);
     link_value(pool, value);
-    pool->bytes += sizeof *value + size;
     return value->bytes;
 }
 
@@ -111,8 +149,7 @@ void pool_sweep(struct pool *pool)
             }
             *link = value->next;
             pool->count--;
-            pool->bytes -= sizeof *value + value->size;
-            free(value);
+            release(pool, value);
         }
     }
 }

@@ -82,6 +82,7 @@ START_TEST(a_sweep_keeps_only_what_is_marked)
     pool_sweep(pool);
     ck_assert_uint_eq(pool_bytes(pool), before);
     ck_assert_ptr_eq(pool_text(pool, "kept"), kept);
+    ck_assert_str_eq(pool_intern(pool, "xyz", 1), "x"); /* in the room of a swept value */
     pool_free(pool);
 }
 
