@@ -10,7 +10,8 @@ enum {
     /* A long scalar weighs one value more for each of these. */
     BYTES_PER_VALUE = 64,
     /* libyaml compares each %TAG directive with all before it. */
-    MAX_DIRECTIVES = 1000
+    MAX_DIRECTIVES = 1000,
+    SLIP_REACH_LINES = 3
 };
 
 struct anchor {
@@ -32,6 +33,8 @@ struct reader {
     bool line_ended;  /* and whether they were the last of it */
     bool input_broke; /* the error is set already */
     int directives;
+    const char *slip; /* the last that was seen, which may explain an error soon after it */
+    int slip_line;
 
     struct arena *lasting; /* lives as long as the document */
     struct map anchors;
@@ -69,6 +72,23 @@ static bool refuse(struct reader *reader, yaml_mark_t mark, const char *format, 
     return false;
 }
 
+/* What pasting leaves in a file, and libyaml's messages do not name. */
+static void look_for_slips(struct reader *reader, const char *line, size_t length)
+{
+    const char *slip = NULL, *words = line + strspn(line, " ");
+    const char *lead = memchr(line, '\xc2', length);
+    if (lead && lead[1] == '\xa0')
+        slip = "a no-break space";
+    else if (*words == '`' && text_starts(words, "```"))
+        slip = "a Markdown fence";
+    else if (*words == '/' && text_starts(words, "//"))
+        slip = "a // comment";
+    if (slip) {
+        reader->slip = slip;
+        reader->slip_line = reader->input_line;
+    }
+}
+
 static bool prepare_input(struct reader *reader)
 {
     struct source *source = reader->source;
@@ -102,6 +122,7 @@ static int give_input(void *context, unsigned char *out, size_t room, size_t *gi
     const char *newline = memchr(text, '\n', length);
     *given = newline ? (size_t)(newline - text) + 1 : length;
     memcpy(out, text, *given);
+    look_for_slips(reader, text, *given);
     reader->source->taken += *given;
     reader->object_bytes += *given;
     reader->line_ended = newline != NULL;
@@ -119,6 +140,9 @@ static bool explain_failure(struct reader *reader)
                          reader->source->name, reader->input_line, problem);
     if (parser->error == YAML_SCANNER_ERROR && parser->unread && *parser->buffer.pointer == '\t')
         return refuse(reader, parser->problem_mark, "not valid YAML: indent with spaces, not tabs");
+    if (reader->slip && reader->input_line - reader->slip_line <= SLIP_REACH_LINES)
+        return refuse(reader, parser->problem_mark, "not valid YAML: %s; line %d has %s", problem,
+                      reader->slip_line, reader->slip);
     if (parser->context && parser->context_mark.line != parser->problem_mark.line)
         return refuse(reader, parser->problem_mark, "not valid YAML: %s %s from line %d", problem,
                       parser->context, locate(reader, parser->context_mark).line);

@@ -43,6 +43,13 @@ const char *builder_text(struct builder *builder, const char *bytes, size_t leng
     return length ? pool_intern(builder->pool, bytes, strnlen(bytes, length)) : builder->empty;
 }
 
+const char *builder_digits(struct builder *builder, int32_t number)
+{
+    char digits[16];
+    (void)snprintf(digits, sizeof digits, "%" PRId32, number);
+    return pool_text(builder->pool, digits);
+}
+
 static void fill_absent(const char *empty, const struct message *message, char *value)
 {
     if (message->others)

@@ -66,11 +66,14 @@ static bool read_quantity(struct reader *reader, const struct doc *doc, void *pl
 
 static bool read_int_or_text(struct reader *reader, const struct doc *doc, void *place)
 {
+    int64_t count;
     size_t digits = strspn(doc->text, "0123456789");
-    const char *rest = doc->text + digits;
-    if (digits == 0 || digits > 10 || !(*rest == '\0' || text_eq(rest, "%")))
+    if (digits > 0 && text_eq(doc->text + digits, "%"))
+        return read_text(reader, doc, place);
+    if (!doc_to_int(doc, &count) || count < 0 || count > INT32_MAX)
         return expected(reader, doc, "a count or a percentage");
-    return read_text(reader, doc, place);
+    FIELD_STORE(const char *, place, builder_digits(&reader->builder, (int32_t)count));
+    return true;
 }
 
 static bool read_choice(struct reader *reader, const struct choices *choices, const struct doc *doc,

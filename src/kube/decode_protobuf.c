@@ -1,6 +1,5 @@
 #include "decode_protobuf.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 /* Field numbers of the small messages that stand for one value. */
@@ -44,9 +43,7 @@ static const char *read_int_or_text(struct builder *builder, struct wire wire)
 {
     if (wire_find(wire, EITHER_IS_TEXT).value)
         return text_of(builder, wire_get(wire, EITHER_TEXT));
-    char digits[16];
-    (void)snprintf(digits, sizeof digits, "%" PRId32, (int32_t)wire_find(wire, EITHER_INT).value);
-    return pool_text(builder->pool, digits);
+    return builder_digits(builder, (int32_t)wire_find(wire, EITHER_INT).value);
 }
 
 static bool read_choice(struct builder *builder, const struct field *field, struct wire name,

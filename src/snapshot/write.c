@@ -80,7 +80,7 @@ static bool write_list(struct writer *writer, const struct field *field, struct 
 static bool write_text(struct buffer *out, enum field_type type, const char *text)
 {
     int64_t number;
-    if (type == FIELD_INT_OR_TEXT && text_to_int(text, &number) && (*text != '0' || !text[1]))
+    if (type == FIELD_INT_OR_TEXT && text_to_int(text, &number))
         buffer_printf(out, "%" PRId64, number);
     else
         buffer_add_json(out, text);

@@ -4,10 +4,11 @@ import json
 import subprocess
 
 from support import objects, program
-from support.objects import deployment, spread, zones
+from support.objects import budget, deployment, spread, zones
 from support.tools import ROOT
 
-CLUSTER = [zones(a=1, b=1, c=1), deployment("web", "a1 a1 a1 b1 b1 b1", spread=spread())]
+WEB = deployment("web", "a1 a1 a1 b1 b1 b1", spread=spread())
+CLUSTER = [zones(a=1, b=1, c=1), WEB, budget("web")]
 ITEMS = objects.cluster(CLUSTER)
 LIST = {"apiVersion": "v1", "items": ITEMS, "kind": "List", "metadata": {"resourceVersion": ""}}
 POD = "kind: Pod\nmetadata: {name: p}\n"
@@ -50,6 +51,7 @@ class Reading(program.TestCase):
             "another project's kind": pretty + other,
             "PowerShell's JSON": pretty.replace("\n", "\r\n").encode("utf-16"),
             "PowerShell's YAML": block.replace("\n", "\r\n").encode("utf-16"),
+            "whole numbers as floats": json.dumps(json.loads(pretty, parse_int=float)),
             "Notepad's JSON": pretty.encode("utf-8-sig"),
         }
         for name, content in forms.items():
@@ -123,8 +125,10 @@ class Writing(program.TestCase):
         self.assertEqual(plan.moves, program.plan(CLUSTER, *now).moves)
 
     def test_an_empty_kind_stays_known(self):
-        first = saved("-", stdin=json.dumps(LIST) + '{"kind": "PodDisruptionBudgetList"}')
-        self.assertNotIn("PodDisruptionBudget", saved("-", stdin=first.out).err)
+        without = saved("-", stdin=json.dumps(LIST))
+        self.assertIn("ResourceQuota", saved("-", stdin=without.out).err)
+        empty = saved("-", stdin=json.dumps(LIST) + '{"kind": "ResourceQuotaList"}')
+        self.assertNotIn("ResourceQuota", saved("-", stdin=empty.out).err)
 
     def test_holds_only_what_respread_reads(self):
         text = saved(ROOT / "tests/data/every-field.yaml").out

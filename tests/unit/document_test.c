@@ -67,6 +67,12 @@ static const struct {
     {"Latin-1", BYTES("a: 1\n# caf\xe9 noir\nb: 2"),
      "f:2:1: not UTF-8 text: invalid trailing UTF-8 octet"},
     {"half a pair", BYTES("\xff\xfez\0\x3d\xd8"), "f: is neither UTF-8 nor UTF-16 text"},
+    {"a fence", BYTES("```yaml\na: 1\n```"),
+     "f:1:1: not valid YAML: found character that cannot start any token; line 1 has a Markdown "
+     "fence"},
+    {"a no-break space", BYTES("a:\xc2\xa0x\nb: 1"),
+     "f:2:2: not valid YAML: mapping values are not allowed in this context; line 1 has a no-break "
+     "space"},
     {"gzip", BYTES("\x1f\x8b\x08"), "f: is compressed; unpack it with gunzip"},
     {"a cycle", BYTES("&x [*x]"), "f:1:5: alias *x has no finished anchor before it"},
     {"a bad merge", BYTES("a: 1\n<<: 2"), "f:2:1: << takes a map or a list of maps"},
