@@ -1,0 +1,216 @@
+#include "support/harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "../../src/policy/time_zone.h"
+#include "respread/clock.h"
+#include "respread/document.h"
+#include "respread/policy.h"
+
+#define HEAD "apiVersion: descheduler/v1alpha2\nkind: DeschedulerPolicy\n"
+#define WINDOWS(list) HEAD "respread: {curePodAffinity: true, windows: [" list "]}"
+
+static struct policy_set *parse(const char *text)
+{
+    struct problems problems = {.strict = true};
+    struct policy_set *set = policy_set_parse("policy.yaml", text, strlen(text), &problems);
+    ck_assert_msg(set, "%s", problems.list.count ? problems.list.items[0].message : "");
+    problems_free(&problems);
+    return set;
+}
+
+static void set_time(struct policy_set *set, const char *time)
+{
+    int64_t now_ms = 0;
+    ck_assert(clock_parse_time(time, &now_ms));
+    policy_set_time(set, now_ms);
+}
+
+static const struct label node_labels[] = {
+    {"cores", "8"}, {"example.com/pool", "spot"}, {"gpu", ""}};
+
+static const struct {
+    const char *text;
+    bool matches;
+    const char *refusal;
+} selectors[] = {
+    {"", .matches = true},
+    {"example.com/pool=spot", .matches = true},
+    {" example.com/pool == spot , cores = 8 ", .matches = true},
+    {"example.com/pool=spot,cores=4", .matches = false},
+    {"example.com/pool!=spot", .matches = false},
+    {"zone!=a", .matches = true},
+    {"gpu", .matches = true},
+    {"gpu=", .matches = true},
+    {"!gpu", .matches = false},
+    {"!zone,cores", .matches = true},
+    {"cores in (4, 8),gpu", .matches = true},
+    {"cores notin(4,8)", .matches = false},
+    {"cores>7,cores<9", .matches = true},
+    {"cores>8", .matches = false},
+    {"cores>many", .refusal = "\"many\" is not a whole number"},
+    {"cores in 4", .refusal = "expected ( at \"4\""},
+    {"cores in (4", .refusal = "expected , or ) at the end"},
+    {"a=b,", .refusal = "expected a label's key at the end"},
+    {"a=b c=d", .refusal = "expected an operator or a comma at \"c=d\""},
+    {"!a=b", .refusal = "expected an operator or a comma at \"=b\""},
+    {"pool: spot", .refusal = "\"pool:\" is not a label's key"},
+    {"pool=sp*t", .refusal = "\"sp*t\" is not a label's value"},
+};
+
+START_TEST(parses_selectors)
+{
+    struct arena arena = {0};
+    struct error error = {0};
+    const struct selector *selector = NULL;
+    if (selector_parse(&arena, selectors[_i].text, &selector, &error))
+        ck_assert_int_eq(
+            selector_matches(selector, (struct labels){node_labels, COUNT_OF(node_labels)}),
+            selectors[_i].matches);
+    ck_assert_str_eq(error.text, selectors[_i].refusal ? selectors[_i].refusal : "");
+    arena_free(&arena);
+}
+
+#define NIGHTS WINDOWS("{days: [Sat, Sun], from: '22:00', to: '06:00', timeZone: Europe/Berlin}")
+#define SMALL_HOURS WINDOWS("{from: 2:00, to: 3:00, timeZone: Europe/Berlin}")
+
+/* 4 January 2025 is a Saturday. Berlin's clocks go forward on 30 March and back on 26 October. */
+static const struct {
+    const char *name;
+    const char *policy;
+    const char *time;
+    bool open;
+} windows[] = {
+    {"no windows", WINDOWS(""), "2025-01-04T12:00:00Z", true},
+    {"just before it opens", NIGHTS, "2025-01-04T21:59:59+01:00", false},
+    {"as it opens", NIGHTS, "2025-01-04T22:00:00+01:00", true},
+    {"Saturday morning is Friday's night", NIGHTS, "2025-01-04T03:00:00+01:00", false},
+    {"Monday morning is Sunday's night", NIGHTS, "2025-01-06T05:59:59+01:00", true},
+    {"as it closes", NIGHTS, "2025-01-06T06:00:00+01:00", false},
+    {"open in summer time", NIGHTS, "2025-07-05T20:30:00Z", true},
+    {"closed at that hour in winter", NIGHTS, "2025-01-04T20:30:00Z", false},
+    {"the short night ends early", NIGHTS, "2025-03-30T04:00:00Z", false},
+    {"the long night ends late", NIGHTS, "2025-10-26T04:59:00Z", true},
+    {"the skipped hour", SMALL_HOURS, "2025-03-30T01:00:00Z", false},
+    {"the repeated hour, first", SMALL_HOURS, "2025-10-26T00:30:00Z", true},
+    {"the repeated hour, again", SMALL_HOURS, "2025-10-26T01:30:00Z", true},
+    {"a whole day", WINDOWS("{days: [saturday]}"), "2025-01-04T23:59:59Z", true},
+    {"not the next", WINDOWS("{days: [saturday]}"), "2025-01-05T00:00:00Z", false},
+    {"a range over the weekend", WINDOWS("{days: [Fri-Mon]}"), "2025-01-05T12:00:00Z", true},
+    {"outside that range", WINDOWS("{days: [Fri-Mon]}"), "2025-01-07T12:00:00Z", false},
+    {"equal ends are 24 hours", WINDOWS("{days: [Sat], from: '09:00', to: '09:00'}"),
+     "2025-01-05T08:59:00Z", true},
+    {"any of several", WINDOWS("{days: [Mon]}, {days: [Sat]}"), "2025-01-04T12:00:00Z", true},
+    {"the zone's own day", WINDOWS("{days: [Sun], timeZone: Pacific/Auckland}"),
+     "2025-01-04T12:00:00Z", true},
+};
+
+START_TEST(opens_and_closes_windows)
+{
+    struct policy_set *set = parse(windows[_i].policy);
+    set_time(set, windows[_i].time);
+    ck_assert_msg(set->cluster.outside_window != windows[_i].open, "%s", windows[_i].name);
+    policy_set_free(set);
+}
+
+START_TEST(needs_both_windows_open_in_a_namespace)
+{
+    static const char own[] = WINDOWS("{days: [Sun, Mon]}");
+    struct policy_set *set = parse(WINDOWS("{days: [Sat, Sun]}"));
+    struct problems problems = {0};
+    policy_set_parse_namespace(set, "shop", "shop.yaml", own, strlen(own), &problems);
+    set_time(set, "2025-01-04T12:00:00Z");
+    ck_assert(policy_for(set, "shop")->outside_window && !policy_for(set, "blog")->outside_window);
+    set_time(set, "2025-01-05T12:00:00Z");
+    ck_assert(!policy_for(set, "shop")->outside_window);
+    set_time(set, "2025-01-06T12:00:00Z");
+    ck_assert(policy_for(set, "shop")->outside_window);
+    problems_free(&problems);
+    policy_set_free(set);
+}
+
+/* Between them: southern summers, half hours, a negative saving, and changes at odd hours. */
+static const char *const zones[] = {"Europe/Berlin",    "America/New_York", "Australia/Lord_Howe",
+                                    "Asia/Kolkata",     "Europe/Dublin",    "America/Nuuk",
+                                    "America/Santiago", "Asia/Jerusalem",   "Etc/GMT+5"};
+
+/* The first year comes from a file's table, if it has one; the second only from its closing rule.
+ */
+START_TEST(tells_the_time_as_the_c_library_does)
+{
+    static const int64_t years[] = {1735689600, 2366841600};
+    struct arena arena = {0};
+    struct error error = {0};
+    const struct time_zone *zone = NULL;
+    ck_assert_msg(time_zone_load(&arena, zones[_i], &zone, &error), "%s", error.text);
+    ck_assert_int_eq(setenv("TZ", zones[_i], 1), 0);
+    tzset();
+    int64_t wrong_at = 0;
+    for (size_t i = 0; i < COUNT_OF(years); i++)
+        for (int64_t now = years[i]; now < years[i] + 366 * SECONDS_A_DAY; now += 1800) {
+            time_t here = (time_t)now;
+            time_t shifted = (time_t)(now + time_zone_offset(zone, now));
+            struct tm expected;
+            struct tm found;
+            if (!localtime_r(&here, &expected) || !gmtime_r(&shifted, &found) ||
+                expected.tm_hour != found.tm_hour || expected.tm_min != found.tm_min)
+                wrong_at = now;
+        }
+    ck_assert_int_eq(wrong_at, 0);
+    arena_free(&arena);
+}
+
+START_TEST(refuses_a_zone_file_that_is_cut_short)
+{
+    struct arena arena = {0};
+    struct buffer file = {0};
+    struct error error = {0};
+    ck_assert(document_read_file("/usr/share/zoneinfo/Europe/Berlin", 1 << 20, &file, &error));
+    ck_assert_ptr_nonnull(time_zone_parse(&arena, file.bytes, file.length));
+    for (size_t length = 1; length + 30 < file.length; length += 7)
+        ck_assert_ptr_null(time_zone_parse(&arena, arena_copy(&arena, file.bytes, length), length));
+    buffer_free(&file);
+    arena_free(&arena);
+}
+
+static void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+START_TEST(notices_when_files_change)
+{
+    struct arena arena = {0};
+    const char *scratch = getenv("TMPDIR");
+    char *folder = arena_printf(&arena, "%s/respread-XXXXXX", scratch ? scratch : "/tmp");
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    const char *shop = arena_printf(&arena, "%s/shop.yaml", folder);
+    const char *blog = arena_printf(&arena, "%s/blog.yaml", folder);
+    struct policy_paths paths = {.namespace_dir = folder};
+
+    uint64_t empty = policy_fingerprint(paths);
+    write_file(shop, "a: 1");
+    uint64_t first = policy_fingerprint(paths);
+    write_file(shop, "a: 1");
+    ck_assert(first != empty && policy_fingerprint(paths) == first);
+    write_file(shop, "a: 2");
+    uint64_t second = policy_fingerprint(paths);
+    ck_assert(second != first);
+    ck_assert(rename(shop, blog) == 0 && policy_fingerprint(paths) != second);
+    ck_assert(remove(blog) == 0 && policy_fingerprint(paths) == empty);
+    ck_assert(remove(folder) == 0 && policy_fingerprint(paths) != empty);
+    arena_free(&arena);
+}
+
+void add_tests(TCase *tests)
+{
+    ADD_ROWS(tests, parses_selectors, selectors);
+    ADD_ROWS(tests, opens_and_closes_windows, windows);
+    tcase_add_test(tests, needs_both_windows_open_in_a_namespace);
+    ADD_ROWS(tests, tells_the_time_as_the_c_library_does, zones);
+    tcase_add_test(tests, refuses_a_zone_file_that_is_cut_short);
+    tcase_add_test(tests, notices_when_files_change);
+}
