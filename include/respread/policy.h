@@ -17,7 +17,7 @@ enum severity {
     SEVERITY_ERROR
 };
 
-struct problem {
+struct file_problem {
     enum severity severity;
     const char *file;
     int line; /* from 1, or 0 for the file as a whole */
@@ -30,13 +30,13 @@ struct problem {
 struct problems {
     bool strict;
     struct arena arena;
-    struct VEC(struct problem) list; /* by file, in the order read; then by line */
+    struct VEC(struct file_problem) list; /* by file, in the order read; then by line */
     size_t errors;
     size_t warnings;
 };
 
 /* As "FILE:LINE:COLUMN: message". */
-void problem_log(const struct problem *problem, const char *suffix);
+void problem_log(const struct file_problem *problem, const char *suffix);
 void problems_log(const struct problems *problems);
 void problems_free(struct problems *problems);
 

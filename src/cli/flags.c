@@ -51,7 +51,7 @@ static const struct flag cycle[] = {
      .help = "end a cycle after this long"},
     {"own-namespace", FLAG_TEXT, AT(own_namespace), RUN | COMMAND_EXPLAIN, "NAME",
      .help = "where respread keeps its state, and whose pause annotation stops all evictions; "
-             "in a pod, the pod's namespace"},
+             "by default the pod's namespace, else the context's"},
     {"state-configmap", FLAG_TEXT, AT(state_configmap), RUN | COMMAND_EXPLAIN, "NAME",
      .fallback = "respread-state", .may_be_empty = true,
      .help = "the ConfigMap that keeps back-off between runs; an empty name keeps none"},
@@ -75,13 +75,14 @@ static const struct flag cluster[] = {
     {"client-connection-burst", FLAG_INTEGER, AT(burst), CLUSTER, "N", .fallback = "100",
      .most = INT32_MAX, .help = "requests that may go at once before that rate applies"},
     {"request-timeout", FLAG_DURATION, AT(request_timeout_ms), CLUSTER, "DURATION",
-     .help = "give up on a request that makes no progress for this long"},
+     .fallback = "30s",
+     .help = "give up on a request, or on a silent list, after this long"},
 };
 
 static const struct flag results[] = {
     {"output", FLAG_CHOICE, AT(output), SETTINGS | COMMAND_VERSION, "FORMAT", .letter = 'o',
      .fallback = "text", .choices = outputs, .help = "the format of the result"},
-    {"fail-on-findings", FLAG_SWITCH, AT(fail_on_findings), PLANNING,
+    {"fail-on-findings", FLAG_SWITCH, AT(fail_on_findings), RUN | COMMAND_AUDIT,
      .help = "exit with 3 if there is something to report"},
     {"v", FLAG_INTEGER, AT(verbosity), ANY, "LEVEL", .letter = 'v', .fallback = "0",
      .help = "from 4 up, log details for debugging"},

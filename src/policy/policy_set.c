@@ -143,7 +143,7 @@ static bool is_special(const char *path)
 static void note(struct problems *problems, enum severity severity, const char *file,
                  const char *message)
 {
-    problems_add(problems, (struct problem){severity, file, .message = message});
+    problems_add(problems, (struct file_problem){severity, file, .message = message});
 }
 
 static void load_namespace(struct policy_set *set, const char *namespace, const char *path,

@@ -4,13 +4,13 @@
 /* Further problems are counted, and not listed. */
 #define MOST_LISTED 1000
 
-static bool same_problem(const struct problem *a, const struct problem *b)
+static bool same_problem(const struct file_problem *a, const struct file_problem *b)
 {
     return a->line == b->line && a->column == b->column && text_eq(a->file, b->file) &&
            text_eq(a->message, b->message);
 }
 
-void problems_add(struct problems *problems, struct problem problem)
+void problems_add(struct problems *problems, struct file_problem problem)
 {
     /* A value is read once for each alias of it. */
     EACH (known, problems->list)
@@ -30,8 +30,8 @@ void problems_add(struct problems *problems, struct problem problem)
 
 static int compare_places(const void *left, const void *right)
 {
-    const struct problem *a = left;
-    const struct problem *b = right;
+    const struct file_problem *a = left;
+    const struct file_problem *b = right;
     if (a->line != b->line)
         return a->line < b->line ? -1 : 1;
     if (a->column != b->column)
@@ -42,11 +42,11 @@ static int compare_places(const void *left, const void *right)
 void problems_sort_from(struct problems *problems, size_t first)
 {
     if (first < problems->list.count)
-        vec_sort(problems->list.items + first, problems->list.count - first, sizeof(struct problem),
-                 compare_places);
+        vec_sort(problems->list.items + first, problems->list.count - first,
+                 sizeof(struct file_problem), compare_places);
 }
 
-void problem_log(const struct problem *problem, const char *suffix)
+void problem_log(const struct file_problem *problem, const char *suffix)
 {
     enum log_level level =
         problem->severity == SEVERITY_ERROR ? LOG_LEVEL_ERROR : LOG_LEVEL_WARNING;

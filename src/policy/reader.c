@@ -5,7 +5,7 @@
 
 #include "respread/spelling.h"
 
-static void report(struct reader *reader, struct problem problem)
+static void report(struct reader *reader, struct file_problem problem)
 {
     problem.file = reader->file;
     if (problem.line) {
@@ -18,11 +18,11 @@ static void report(struct reader *reader, struct problem problem)
 
 void value_report(struct value value, enum severity severity, const char *message, const char *fix)
 {
-    report(value.reader, (struct problem){.severity = severity,
-                                          .line = value.at ? value.at->line : 0,
-                                          .column = value.at ? value.at->column : 0,
-                                          .message = message,
-                                          .fix = fix});
+    report(value.reader, (struct file_problem){.severity = severity,
+                                               .line = value.at ? value.at->line : 0,
+                                               .column = value.at ? value.at->column : 0,
+                                               .message = message,
+                                               .fix = fix});
 }
 
 void value_error(struct value value, const char *format, ...)
@@ -68,9 +68,10 @@ const char *value_hint(struct value value, const char *typed, const char *const 
 }
 
 /* Takes "FILE:LINE:COLUMN: " or "FILE: " off the front of a document's error. */
-static struct problem problem_from(const char *file, const struct error *error)
+static struct file_problem problem_from(const char *file, const struct error *error)
 {
-    struct problem problem = {.severity = SEVERITY_ERROR, .file = file, .message = error->text};
+    struct file_problem problem = {
+        .severity = SEVERITY_ERROR, .file = file, .message = error->text};
     if (!text_starts(error->text, file) || error->text[strlen(file)] != ':')
         return problem;
     const char *at = error->text + strlen(file) + 1;

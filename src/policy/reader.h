@@ -70,10 +70,10 @@ bool reader_finish(struct reader *reader);
 MUST_CHECK bool reader_load(const char *path, struct buffer *out, struct problems *problems);
 
 /* Copies the problem's strings. */
-void problems_add(struct problems *problems, struct problem problem);
+void problems_add(struct problems *problems, struct file_problem problem);
 void problems_sort_from(struct problems *problems, size_t first);
 
-/* `fix` is as in struct problem. */
+/* `fix` is as in struct file_problem. */
 void value_report(struct value value, enum severity severity, const char *message, const char *fix);
 void value_error(struct value value, const char *format, ...) PRINTF_LIKE(2, 3);
 void value_warning(struct value value, const char *format, ...) PRINTF_LIKE(2, 3);

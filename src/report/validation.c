@@ -182,7 +182,7 @@ static void put_policy(struct json_writer *json, const struct policy *policy, st
     json_close(json);
 }
 
-static void put_problem(struct json_writer *json, const struct problem *problem)
+static void put_problem(struct json_writer *json, const struct file_problem *problem)
 {
     json_open_object(json, NULL);
     json_put_text(json, "severity", problem->severity == SEVERITY_ERROR ? "error" : "warning");
