@@ -1,6 +1,7 @@
 /* VolumeBinding. */
 #include <stdlib.h>
 
+#include "migration.h"
 #include "mounts.h"
 #include "plugins.h"
 
@@ -50,16 +51,26 @@ static bool can_provision(const struct sched *sched, const struct mount *mount, 
            has_capacity(sched, mount, labels_of(sched, node));
 }
 
-static const uint64_t *reach_of(struct sched *sched, const struct node_selector *affinity)
+static const uint64_t *reach_of(struct sched *sched, const struct volume *volume)
 {
-    void **slot = map_slot(&sched->volume_reaches, MAP_KEY(affinity));
-    if (!*slot) {
-        uint64_t *set = *slot = bitset_new(&sched->arena, (size_t)sched->node_count);
-        for (int node = 0; node < sched->node_count; node++)
-            if (node_selector_matches(affinity, labels_of(sched, node), NULL))
-                bitset_add(set, node);
+    const struct disk *disk;
+    const struct migration *migration = migration_of_disks(&volume->disks, &disk);
+    migration = migration && migration->zone_key ? migration : NULL;
+    void **slot =
+        map_slot(&sched->volume_reaches, MAP_KEY(volume->node_affinity, migration,
+                                                 migration ? volume->meta.labels.items : NULL));
+    if (*slot)
+        return *slot;
+    const struct node_selector *translated =
+        migration ? migration_affinity(migration, volume, &sched->arena) : NULL;
+    uint64_t *set = bitset_new(&sched->arena, (size_t)sched->node_count);
+    for (int node = 0; node < sched->node_count; node++) {
+        bool migrated = migration && migration_is_on(migration, &sched->hosts[node]);
+        if (node_selector_matches(migrated ? translated : volume->node_affinity,
+                                  labels_of(sched, node), NULL))
+            bitset_add(set, node);
     }
-    return *slot;
+    return *slot = set;
 }
 
 /* The first claim without a volume that cannot get one on the node. `chosen` has room for all. */
@@ -94,7 +105,7 @@ static const struct mount *apply(struct sched *sched, const struct mounts *mount
         if (mount->fault)
             nodes->count = 0;
         else if (mount->volume)
-            nodes_keep(sched, nodes, reach_of(sched, mount->volume->node_affinity));
+            nodes_keep(sched, nodes, reach_of(sched, mount->volume));
         else
             any_unbound = true;
         if (!nodes->count)

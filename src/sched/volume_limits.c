@@ -1,27 +1,15 @@
 /* NodeVolumeLimits: how many volumes of one CSI driver a node can attach. */
-#include <stddef.h>
 #include <stdlib.h>
 
+#include "migration.h"
 #include "mounts.h"
 #include "plugins.h"
-
-/* The in-tree plugins whose volumes count as their CSI drivers'. */
-static const struct {
-    size_t offset; /* in struct disks */
-    const char *plugin;
-    const char *driver;
-} migrated[] = {
-    {offsetof(struct disks, aws_ebs), "kubernetes.io/aws-ebs", "ebs.csi.aws.com"},
-    {offsetof(struct disks, gce_pd), "kubernetes.io/gce-pd", "pd.csi.storage.gke.io"},
-    {offsetof(struct disks, azure_disk), "kubernetes.io/azure-disk", "disk.csi.azure.com"},
-    {offsetof(struct disks, cinder), "kubernetes.io/cinder", "cinder.csi.openstack.org"},
-    {offsetof(struct disks, portworx), "kubernetes.io/portworx-volume", "pxd.portworx.com"},
-};
 
 struct attachable {
     const char *driver;
     const char *namespace; /* of an unbound claim, whose name is then the handle */
     const char *handle;
+    const struct migration *migration; /* if it is an in-tree volume */
 };
 struct attachables VEC(struct attachable);
 
@@ -42,20 +30,17 @@ static void add(struct attachables *set, struct attachable attachable)
 
 static void add_disks(struct attachables *set, const struct disks *disks)
 {
-    for (size_t i = 0; i < COUNT_OF(migrated); i++) {
-        const struct disk *disk;
-        memcpy(&disk, (const char *)disks + migrated[i].offset, sizeof disk);
-        if (disk)
-            add(set, (struct attachable){migrated[i].driver, NULL, disk->id});
-    }
+    const struct disk *disk;
+    const struct migration *migration = migration_of_disks(disks, &disk);
+    if (migration)
+        add(set, (struct attachable){migration->driver, NULL, disk->id, migration});
 }
 
-static const char *driver_of(const struct storage_class *class)
+static struct attachable unprovisioned(const struct mount *mount, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(migrated); i++)
-        if (text_eq(class->provisioner, migrated[i].plugin))
-            return migrated[i].driver;
-    return class->provisioner;
+    const struct migration *migration = migration_of_provisioner(mount->class->provisioner);
+    return (struct attachable){migration ? migration->driver : mount->class->provisioner,
+                               mount->namespace, name, migration};
 }
 
 static void add_pod(struct sched *sched, struct attachables *set, const struct resident *resident)
@@ -67,12 +52,12 @@ static void add_pod(struct sched *sched, struct attachables *set, const struct r
         if (!volume && mount->claim)
             volume = store_find(sched->store, KIND_VOLUME, "", mount->claim->spec.volume_name);
         if (volume) {
-            add(set, (struct attachable){volume->csi_driver, NULL, volume->csi_handle});
+            add(set, (struct attachable){volume->csi_driver, NULL, volume->csi_handle, NULL});
             add_disks(set, &volume->disks);
         } else if (mount->class) {
             /* A pod yet to be made has no name, and so its ephemeral claims equal no other. */
             const char *name = mount->ephemeral && resident->simulated ? NULL : mount->claim_name;
-            struct attachable fresh = {driver_of(mount->class), mount->namespace, name};
+            struct attachable fresh = unprovisioned(mount, name);
             if (name)
                 add(set, fresh);
             else
@@ -84,34 +69,36 @@ static void add_pod(struct sched *sched, struct attachables *set, const struct r
         add_disks(set, &volume->disks);
 }
 
-static int64_t count_of(const struct attachables *set, const char *driver,
+static int64_t count_of(const struct attachables *set, const struct host *host, const char *driver,
                         const struct attachables *except)
 {
     int64_t count = 0;
     EACH (each, *set)
-        count +=
-            text_eq(each->driver, driver) && !(except && each->handle && contains(except, each));
+        count += text_eq(each->driver, driver) &&
+                 (!each->migration || migration_is_on(each->migration, host)) &&
+                 !(except && each->handle && contains(except, each));
     return count;
 }
 
 static bool exceeds(struct sched *sched, const struct host *host, const struct attachables *wanted,
                     const struct csi_node_driver *driver)
 {
-    int64_t most_new = count_of(wanted, driver->name, NULL);
+    int64_t most_new = count_of(wanted, host, driver->name, NULL);
     if (driver->limit == UNSET || !most_new || host->volume_count + most_new <= driver->limit)
         return false;
 
     struct attachables attached = {0};
     EACH_POINTER (pod, host->pods)
         add_pod(sched, &attached, pod);
-    int64_t added = count_of(wanted, driver->name, &attached);
+    int64_t added = count_of(wanted, host, driver->name, &attached);
     EACH_POINTER (attachment, host->attachments) {
         const struct volume *volume =
             store_find(sched->store, KIND_VOLUME, "", attachment->volume_name);
         if (volume && !text_empty(volume->csi_driver))
-            add(&attached, (struct attachable){attachment->attacher, NULL, volume->csi_handle});
+            add(&attached,
+                (struct attachable){attachment->attacher, NULL, volume->csi_handle, NULL});
     }
-    bool over = added && count_of(&attached, driver->name, NULL) + added > driver->limit;
+    bool over = added && count_of(&attached, host, driver->name, NULL) + added > driver->limit;
     free(attached.items);
     return over;
 }

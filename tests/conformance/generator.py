@@ -16,6 +16,7 @@ COMPANIONS = {
     "terminating": ["hard_spread", "soft_spread", "pod_anti_affinity"],
     "nominated": ["large_requests", "hard_spread", "pod_affinity", "pod_anti_affinity", "ports"],
     "priorities": ["large_requests"],
+    "attach_limits": ["bound_volumes", "zone_labels", "inline_disks"],
     "configured": ["default_spread", "other_resources", "preferred_pods", "pod_affinity"],
 }
 OWNER_KINDS = {"ReplicaSet": "apps/v1", "StatefulSet": "apps/v1", "ReplicationController": "v1"}
@@ -115,6 +116,8 @@ class Case:
         region = "north" if zone < "c" else "south"
         current, beta = {f.ZONE: zone, f.REGION: region}, {f.BETA_ZONE: zone, f.BETA_REGION: region}
         place = rng.choice([current] * 7 + [{**current, **beta}, beta, {}])
+        if rng.random() < 0.8:
+            place = {**place, "topology.ebs.csi.aws.com/zone": zone}
         # A hostname label need be neither there nor unique.
         host = rng.choice([{f.HOST: name}] * 30 + [{f.HOST: self.nodes[0]}, {}])
 

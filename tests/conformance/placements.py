@@ -245,7 +245,7 @@ class Bench:
         if attempt.node:
             self._settle(case, pod, attempt.node, log)
         else:
-            self._withdraw(pod, attempt, log)
+            self._withdraw(case, pod, attempt, log)
 
     def _create_ephemeral_claim(self, pod: Object, volume: Object, log: SchedulerLog) -> None:
         _, namespace, name = key_of(pod)
@@ -291,10 +291,14 @@ class Bench:
 
         self._plane.wait(reserved, f"the volumes of {name} to be reserved")
 
-    def _withdraw(self, pod: Object, attempt: Attempt, log: SchedulerLog) -> None:
+    def _withdraw(self, case: Case, pod: Object, attempt: Attempt, log: SchedulerLog) -> None:
         """A pod left Pending would be tried again at some moment of the scheduler's choosing."""
         self._delete(*key_of(pod)[1:])
         log.wait("Delete event for unscheduled pod", pod="/".join(key_of(pod)[1:]))
+        # A preemptor cancels the nominations of lesser pods on its node.
+        for nominee in case.nominees if attempt.victims else []:
+            _, namespace, name = key_of(nominee)
+            self._remember(self._api.get("Pod", name, namespace))
         for victim in attempt.victims:
             self._delete(*victim.split("/"))
             log.wait("Delete event for scheduled pod", pod=victim)

@@ -12,6 +12,8 @@
 #define CAPACITY(zone, fields)                                                                     \
     STORAGE("CSIStorageCapacity", zone ", namespace: default",                                     \
             "storageClassName: c, nodeTopology: {matchLabels: {" ZONE ": " zone "}}, " fields)
+#define EBS "awsElasticBlockStore: {volumeID: d}"
+#define MIGRATED "annotations=" ANNOTATION_MIGRATED_PLUGINS "=kubernetes.io/aws-ebs"
 #define LOCAL "class c provisioner=kubernetes.io/no-provisioner;"
 #define IN_USE ": the disk of volume v is in use"
 #define AT_LIMIT ": at its limit of volumes of disk.example.com"
@@ -58,8 +60,20 @@ static const struct {
      "a1" AT_LIMIT},
     {"unbound claims count under their provisioner",
      "node a1; csinode a1 limit=1; class c; claim c1 c2 class=c; pod new claims=c1,c2", "a1" AT_LIMIT},
+    {"an in-tree volume counts only on a node that has migrated its plugin",
+     "nodes a1 a2; csinode a1 " MIGRATED " driver=ebs.csi.aws.com limit=0;"
+     "csinode a2 driver=ebs.csi.aws.com limit=0; pod new |" INLINE(EBS),
+     "a1: at its limit of volumes of ebs.csi.aws.com; a2"},
 
     /* VolumeBinding */
+    {"there, its zone label needs the driver's label",
+     "nodes a1 a2; node a3 labels=topology.ebs.csi.aws.com/zone=a; csinode a2 a3 " MIGRATED ";"
+     "volume pv claim=data labels=" LABEL_BETA_ZONE "=a__b |" EBS "; pod new claims=data",
+     "a1; a2" OUT_OF_REACH "; a3"},
+    {"and so does its node affinity",
+     "nodes a1 a2; node a3 labels=topology.ebs.csi.aws.com/zone=a; csinode a2 a3 " MIGRATED ";"
+     "volume pv claim=data zones=a |" EBS "; pod new claims=data",
+     "a1; a2" OUT_OF_REACH "; a3"},
     {"a volume's node affinity",
      "nodes a1 b1; volume pv zones=b claim=data; pod new claims=data", "a1" OUT_OF_REACH "; b1"},
     {"a volume's matchFields always pass",
