@@ -26,8 +26,11 @@ static bool add_file(struct merged *merged, const char *name, struct docs docs)
     struct entry file = {merged->arena, arena_text(merged->arena, name), docs.items[0],
                          merged->error};
     const char *kind = doc_get_text(file.map, "kind");
-    if (file.map->type != DOC_MAP || (*kind && !text_eq(kind, "Config")))
+    if (file.map->type != DOC_MAP)
         return entry_fail(&file, file.map, "this is not a kubeconfig");
+    if (*kind && !text_eq(kind, "Config"))
+        return entry_fail(&file, doc_get(file.map, "kind"),
+                          "this is not a kubeconfig: its kind is \"%.64s\", not \"Config\"", kind);
     VEC_PUSH(merged->arena, &merged->files, file);
     return true;
 }

@@ -89,6 +89,8 @@ static bool explain(const struct reflector *reflector, struct error *error)
 {
     if (reflector->failures) {
         *error = reflector->error;
+        if (reflector->rejected && !reflector->refused)
+            error->status = 0; /* callers give up on a 401 or 403, and this one may pass */
         return false;
     }
     const char *resource = kind_info(reflector->kind)->resource;

@@ -73,9 +73,12 @@ static void fail(struct reflector *reflector, enum prospect prospect)
     if (!reflector->failures++)
         reflector->failing_since_ms = now_ms;
     reflector->faults += prospect != PROSPECT_THROTTLED;
+    /* A server that is coming back says no until it has read its RBAC rules, so after a fault it
+     * takes two refusals. It also takes two if there were new credentials to try. */
+    bool no = prospect == PROSPECT_REFUSED || prospect == PROSPECT_RENEWED;
     reflector->refused =
-        prospect == PROSPECT_REFUSED || (prospect == PROSPECT_RENEWED && reflector->rejected);
-    reflector->rejected = prospect == PROSPECT_RENEWED;
+        no && (reflector->rejected || (prospect == PROSPECT_REFUSED && reflector->failures == 1));
+    reflector->rejected = no;
     reflector->current_ms = 0;
     reflector->following = false;
     reflector->retry_ms = now_ms + wait_backoff_ms(reflector->failures);

@@ -59,8 +59,8 @@ struct reflector {
     int failures;
     int faults; /* those failures that were not throttling */
     int64_t failing_since_ms;
-    bool rejected; /* the last was a 401 */
-    bool refused;  /* the last will not mend by itself */
+    bool rejected; /* the last was a no */
+    bool refused;  /* and that will not mend by itself */
     bool answered; /* the server has ever said anything */
     struct error error;
     int64_t retry_ms;

@@ -187,6 +187,16 @@ START_TEST(nothing_is_fresh_before_it_is_listed)
     tear_down(&fixture);
 }
 
+START_TEST(one_refusal_from_a_server_that_is_coming_back_is_not_final)
+{
+    struct fixture fixture = {
+        .script.lists = {{.code = 503}, {.code = 403}, {PAGE("5", "", POD("a", "1"))}}};
+    set_up(&fixture);
+    ck_assert_msg(mirror_load(fixture.mirror, &fixture.error), "%s", fixture.error.text);
+    ck_assert_ptr_nonnull(store_find(fixture.store, KIND_POD, "shop", "a"));
+    tear_down(&fixture);
+}
+
 /* As behind a proxy that passes a watch's headers and keeps its events. */
 START_TEST(a_watch_that_opens_and_never_flows_is_not_current)
 {
@@ -211,5 +221,6 @@ void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, the_store_follows_lists_and_watches, stories);
     tcase_add_test(tests, nothing_is_fresh_before_it_is_listed);
+    tcase_add_test(tests, one_refusal_from_a_server_that_is_coming_back_is_not_final);
     tcase_add_test(tests, a_watch_that_opens_and_never_flows_is_not_current);
 }
