@@ -1,0 +1,99 @@
+/* Strategies. Each finds its violations, names the pods that might cure them, and measures them.
+ * None decides whether a pod fits anywhere or may go; the planner does that for all of them. */
+#ifndef RESPREAD_STRATEGY_H
+#define RESPREAD_STRATEGY_H
+
+#include "respread/outcome.h"
+#include "respread/sched_index.h"
+#include "respread/usage.h"
+
+/* Highest first. A move must lower the total of its own rank and raise none above it, so the
+ * totals, read as one number, fall with every move and the moves must come to an end. */
+enum rank {
+    RANK_REQUIRED,
+    RANK_HARD_SPREAD,
+    RANK_SOFT_SPREAD,
+    RANK_PREFERRED,
+    RANK_UTILIZATION,
+    RANK_PACKING, /* below utilization, so that Low- and HighNodeUtilization cannot fight */
+    RANK_COUNT,
+    RANK_RESTART = RANK_COUNT, /* measures nothing */
+};
+
+/* One strategy as one profile enables it. */
+struct rule {
+    const struct strategy *strategy;
+    const struct strategy_config *config;
+    const struct profile *profile;
+    const struct policy *policy;
+    const struct policy_set *policies;
+    struct usages usages;
+
+    /* For the whole cycle */
+    struct arena *cycle_arena;
+    void *memory;        /* the strategy's; NULL at first */
+    const char *warning; /* why it can do nothing */
+
+    /* From one find to the next */
+    struct sched *sched;
+    struct arena *arena;
+    int64_t now_ms;
+    const uint64_t *nodes; /* a bitset of those that the policy selects and that are Ready */
+    void *state;           /* the strategy's; NULL at first */
+    struct VEC(struct problem *) problems;
+};
+
+/* One violation, as a strategy found it. */
+struct problem {
+    struct rule *rule;
+    enum rank rank;
+    struct workload *workload; /* NULL for a node's problem */
+    int node;
+    const char *title;  /* the rule that is broken; the same in every view */
+    const char *detail; /* how */
+    void *subject;      /* the strategy's */
+    const struct spread *spread;
+    const struct resident *bearer; /* a pod that `spread` bears on */
+    double urgency;                /* orders nodes' problems; more is sooner */
+    bool all_or_nothing;           /* every offender must be able to go, or none does */
+    bool depends_on_load;          /* another pod's landing could make a good node a bad one */
+};
+
+/* The question of how much one pod adds to the totals, on each of some nodes. */
+struct quote {
+    const struct resident *pod;
+    struct nodes nodes;
+    bool present;               /* it, or a pod like it, is on each of them already */
+    int64_t *costs[RANK_COUNT]; /* one entry for each node, to add to; NULL if not asked for */
+};
+
+struct strategy {
+    /* Reports each problem through rule_report. */
+    void (*find)(struct rule *rule);
+    /* Appends the pods that might go to `out`, which grows on the heap. The planner drops those
+     * that the rule does not cover, and those whose going would not help. */
+    void (*offenders)(const struct problem *problem, struct residents *out);
+
+    /* The rest are optional. */
+    void (*price)(struct rule *rule, const struct quote *quote);
+    /* The order of a restart strategy's pods; more is sooner. */
+    double (*urgency)(const struct rule *rule, const struct resident *pod);
+    /* Why the problem may get no move in this wave, or NULL. */
+    const char *(*limit)(const struct problem *problem, int wave);
+    /* Hears of every move that is planned, whichever rule it is for. `to` may be NO_NODE. */
+    void (*moved)(struct rule *rule, const struct problem *problem, const struct resident *pod,
+                  int to, int wave);
+};
+
+NEVER_NULL const struct strategy *strategy_for(enum strategy_id id);
+
+/* Whether the rule's policy governs the pod, and its namespace, label and owner filters admit it.
+ */
+bool rule_covers(const struct rule *rule, const struct resident *pod);
+
+/* The constraints that a pod is judged by: its own, its scheduler's defaults if someone configured
+ * them, or else the policy's assumed ones. */
+struct spreads strategy_spreads(struct sched *sched, const struct policy_set *policies,
+                                const struct resident *pod);
+
+#endif

@@ -1,0 +1,130 @@
+/* RemoveDuplicates. Pods with one owner and the same images are duplicates, and each node may keep
+ * its even share of them, rounded up. The measure is the number of pods beyond that. */
+#include <stdlib.h>
+
+#include "rules.h"
+
+static bool has_image(struct containers containers, const char *image)
+{
+    EACH (container, containers)
+        if (text_eq(container->image, image))
+            return true;
+    return false;
+}
+
+static bool are_duplicates(const struct resident *a, const struct resident *b)
+{
+    if (a->shape == b->shape)
+        return true;
+    struct containers ours = a->pod->spec->containers, theirs = b->pod->spec->containers;
+    const struct owner_reference *our_owner = meta_controller(&a->pod->meta),
+                                 *their_owner = meta_controller(&b->pod->meta);
+    bool same = our_owner && their_owner && text_eq(our_owner->name, their_owner->name) &&
+                ours.count == theirs.count;
+    for (size_t i = 0; same && ours.items != theirs.items && i < ours.count; i++)
+        same = has_image(theirs, ours.items[i].image) && has_image(ours, theirs.items[i].image);
+    return same;
+}
+
+/* Adds the pod's live duplicates to the counts by node (+1), or takes them out again (-1). */
+static int count_duplicates(const struct rule *rule, const struct resident *pod, int sign)
+{
+    int *counts = rule->state, total = 0;
+    EACH_POINTER (other, pod->workload->pods) {
+        if (rule_sees(rule, other) && are_duplicates(pod, other)) {
+            counts[other->node] += sign;
+            total++;
+        }
+    }
+    return total;
+}
+
+static int share_per_node(const struct rule *rule, const struct resident *pod, int duplicates)
+{
+    const uint64_t *affine = sched_affine_nodes(rule->sched, pod->pod->spec);
+    const uint64_t *tolerated = sched_tolerated_nodes(rule->sched, pod->pod->spec);
+    int open = 0;
+    for (size_t i = 0; i < bitset_words((size_t)sched_node_count(rule->sched)); i++)
+        open += __builtin_popcountll(affine[i] & tolerated[i] & rule->nodes[i]);
+    return open < 2 ? duplicates : (duplicates + open - 1) / open;
+}
+
+/* Appends the pods on nodes that have more than their share, for each set of duplicates. */
+static void find_surplus(const struct rule *rule, const struct workload *workload,
+                         struct residents *out)
+{
+    struct arena scratch = {0};
+    struct residents seen = {0};
+    const struct resident *last = NULL;
+    const int *counts = rule->state;
+    EACH_POINTER (pod, workload->pods) {
+        if (!rule_sees(rule, pod) || (last && are_duplicates(last, pod)))
+            continue;
+        bool known = !rule_covers(rule, pod);
+        EACH_POINTER (earlier, seen)
+            known |= are_duplicates(earlier, pod);
+        if (known)
+            continue;
+        if (last)
+            VEC_PUSH(&scratch, &seen, (struct resident *)last);
+        last = pod;
+
+        int duplicates = count_duplicates(rule, pod, +1), share = 0;
+        EACH_POINTER (other, workload->pods) {
+            if (!rule_sees(rule, other) || counts[other->node] < 2 || !are_duplicates(pod, other))
+                continue;
+            share = share ? share : share_per_node(rule, pod, duplicates);
+            if (counts[other->node] > share)
+                VEC_PUSH(NULL, out, other);
+        }
+        count_duplicates(rule, pod, -1);
+    }
+    arena_free(&scratch);
+}
+
+static void offenders(const struct problem *problem, struct residents *out)
+{
+    find_surplus(problem->rule, problem->workload, out);
+}
+
+static void find(struct rule *rule)
+{
+    struct residents crowded = {0};
+    rule->state = ARENA_ARRAY(rule->arena, int, (size_t)sched_node_count(rule->sched));
+    EACH_POINTER (workload, *sched_workloads(rule->sched)) {
+        crowded.count = 0;
+        if (workload->pods.count > 1)
+            find_surplus(rule, workload, &crowded);
+        if (!crowded.count)
+            continue;
+        rule_report(
+            rule,
+            (struct problem){
+                .rank = RANK_PREFERRED,
+                .workload = workload,
+                .title = "duplicates",
+                .detail = arena_printf(
+                    rule->arena,
+                    "%zu pods are on nodes that have more than their share, such as %s",
+                    crowded.count, sched_node(rule->sched, crowded.items[0]->node)->meta.name)});
+    }
+    free(crowded.items);
+}
+
+static void price(struct rule *rule, const struct quote *quote)
+{
+    const int *counts = rule->state;
+    int64_t *costs = quote->costs[RANK_PREFERRED];
+    if (!costs || !rule_covers(rule, quote->pod))
+        return;
+    int added = !quote->present;
+    int share = share_per_node(rule, quote->pod, count_duplicates(rule, quote->pod, +1) + added);
+    /* A pod that goes where the rule cannot see it is not cured by that. */
+    for (size_t i = 0; i < quote->nodes.count; i++) {
+        int node = quote->nodes.items[i];
+        costs[i] += bitset_has(rule->nodes, node) ? counts[node] + added > share : added;
+    }
+    count_duplicates(rule, quote->pod, -1);
+}
+
+const struct strategy duplicates_strategy = {.find = find, .offenders = offenders, .price = price};

@@ -1,0 +1,205 @@
+#include "gauges.h"
+
+#include <stdlib.h>
+
+/* What the rule remembers for the cycle. */
+struct memory {
+    struct map by_name; /* node to gauge */
+    const struct usage *usage;
+    bool active;
+};
+
+static int64_t sample_of(const struct rule *rule, const struct usage_sample *sample,
+                         size_t threshold)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    if (args->source == USAGE_PROMETHEUS)
+        return sample->percent;
+    return text_eq(args->thresholds.items[threshold].resource, "cpu") ? sample->cpu_milli
+                                                                      : sample->memory_bytes;
+}
+
+/* metrics.k8s.io does not count pods. */
+static bool is_measured(const struct rule *rule, size_t threshold)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    return args->source != USAGE_REQUESTS &&
+           !text_eq(args->thresholds.items[threshold].resource, "pods");
+}
+
+int64_t gauges_usage(const struct rule *rule, int node, size_t threshold)
+{
+    const struct gauges *gauges = rule->state;
+    return is_measured(rule, threshold) ? gauges->of[node]->measured[threshold]
+                                        : gauges->columns[threshold]->live[node];
+}
+
+/* A query says nothing of pods, so each gets an even part of its node's figure. */
+static int64_t even_part(const struct rule *rule, const struct resident *pod, size_t threshold)
+{
+    const struct gauges *gauges = rule->state;
+    int node = sched_node_index(rule->sched, pod->pod->node_name);
+    if (node == NO_NODE || !gauges->of[node])
+        return 0;
+    return MAX(1, gauges_usage(rule, node, threshold) /
+                      (int64_t)MAX(1, sched_pods_on(rule->sched, node)->count));
+}
+
+int64_t gauges_pod_usage(const struct rule *rule, const struct resident *pod, size_t threshold)
+{
+    const struct gauges *gauges = rule->state;
+    const struct memory *memory = rule->memory;
+    if (!is_measured(rule, threshold))
+        return demand_of(pod->demand, gauges->columns[threshold]);
+    if (rule->config->utilization.source == USAGE_PROMETHEUS)
+        return even_part(rule, pod, threshold);
+
+    /* A replacement goes by the name of the pod that it replaces, and is taken to use as much. */
+    struct buffer key = {0};
+    buffer_printf(&key, "%s/%s", pod->pod->meta.namespace, pod->pod->meta.name);
+    const struct usage_sample *sample =
+        memory->usage ? map_get_text(&memory->usage->pods, key.bytes) : NULL;
+    buffer_free(&key);
+    return sample ? sample_of(rule, sample, threshold) : -1;
+}
+
+/* Why the rule has no figures to go by, or NULL. */
+static const char *find_usage(struct rule *rule, struct memory *memory)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    if (args->source == USAGE_REQUESTS)
+        return NULL;
+    EACH (usage, rule->usages)
+        if (usage->source == args->source &&
+            (args->source != USAGE_PROMETHEUS || text_eq(usage->query, args->query)))
+            memory->usage = usage;
+    if (!memory->usage)
+        return "no measured utilization is at hand";
+    if (memory->usage->failure)
+        return memory->usage->failure;
+    EACH (threshold, args->thresholds) {
+        const char *resource = threshold->resource;
+        if (args->source == USAGE_KUBERNETES_METRICS && !text_eq(resource, "cpu") &&
+            !text_eq(resource, "memory") && !text_eq(resource, "pods"))
+            return arena_printf(rule->cycle_arena, "metrics.k8s.io does not measure %s", resource);
+    }
+    for (int node = 0; node < sched_node_count(rule->sched); node++) {
+        const char *name = sched_node(rule->sched, node)->meta.name;
+        if (bitset_has(rule->nodes, node) && !map_get_text(&memory->usage->nodes, name))
+            return arena_printf(rule->cycle_arena, "no utilization was measured for node %s", name);
+    }
+    return NULL;
+}
+
+static struct gauge *new_gauge(struct rule *rule, int node)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    const struct gauges *gauges = rule->state;
+    struct memory *memory = rule->memory;
+    const char *name = sched_node(rule->sched, node)->meta.name;
+    const struct usage_sample *sample =
+        memory->usage ? map_get_text(&memory->usage->nodes, name) : NULL;
+    size_t count = args->thresholds.count;
+
+    struct gauge *gauge = *map_slot_text(&memory->by_name, name) =
+        ARENA_NEW(rule->cycle_arena, struct gauge);
+    gauge->scale = ARENA_ARRAY(rule->cycle_arena, int64_t, count);
+    gauge->ceiling = ARENA_ARRAY(rule->cycle_arena, int64_t, count);
+    gauge->measured = sample ? ARENA_ARRAY(rule->cycle_arena, int64_t, count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        gauge->scale[i] =
+            args->source == USAGE_PROMETHEUS ? 100 : gauges->columns[i]->allocatable[node];
+        if (sample)
+            gauge->measured[i] = sample_of(rule, sample, i);
+    }
+    return gauge;
+}
+
+static double percent_of(const struct rule *rule, int node, size_t threshold)
+{
+    const struct gauges *gauges = rule->state;
+    int64_t scale = gauges->of[node]->scale[threshold];
+    return scale ? 100 * (double)gauges_usage(rule, node, threshold) / (double)scale : 0;
+}
+
+/* `means` are all zero unless the thresholds are deviations from them. */
+static void judge(struct rule *rule, int node, const double *means)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    struct gauge *gauge = ((struct gauges *)rule->state)->of[node];
+    bool packing = rule->config->id == STRATEGY_HIGH_UTILIZATION;
+    gauge->underused = true;
+    for (size_t i = 0; i < args->thresholds.count; i++) {
+        const struct threshold *threshold = &args->thresholds.items[i];
+        double percent = percent_of(rule, node, i);
+        double low = args->use_deviation ? MAX(0, means[i] - threshold->low_percent)
+                                         : threshold->low_percent;
+        double target = packing ? 100 : MIN(100, means[i] + threshold->target_percent);
+        gauge->ceiling[i] = (int64_t)(target * (double)gauge->scale[i] / 100);
+        gauge->underused &= percent <= low;
+        gauge->overused |= percent > target;
+        gauge->fullness = MAX(gauge->fullness, percent);
+    }
+    /* A cordoned node can take nothing, though it can be emptied. */
+    gauge->underused &= packing || !sched_node(rule->sched, node)->unschedulable;
+}
+
+const char *gauges_summary(const struct rule *rule, int node)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    struct buffer summary = {0};
+    for (size_t i = 0; i < args->thresholds.count; i++)
+        buffer_printf(&summary, "%s%s %.0f%%", i ? ", " : "", args->thresholds.items[i].resource,
+                      percent_of(rule, node, i));
+    return buffer_finish(&summary, rule->arena);
+}
+
+static bool judge_all(struct rule *rule)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    struct gauges *gauges = rule->state;
+    double *means = memory_alloc(args->thresholds.count, sizeof *means);
+    int64_t judged = 0, underused = 0;
+    for (int node = 0; node < sched_node_count(rule->sched); node++) {
+        if (!bitset_has(rule->nodes, node))
+            continue;
+        gauges->of[node] = new_gauge(rule, node);
+        judged++;
+        for (size_t i = 0; args->use_deviation && i < args->thresholds.count; i++)
+            means[i] += percent_of(rule, node, i);
+    }
+    for (size_t i = 0; judged && i < args->thresholds.count; i++)
+        means[i] /= (double)judged;
+    for (int node = 0; node < sched_node_count(rule->sched); node++) {
+        if (gauges->of[node]) {
+            judge(rule, node, means);
+            underused += gauges->of[node]->underused;
+        }
+    }
+    free(means);
+    return underused > MAX(0, args->number_of_nodes) && underused < judged;
+}
+
+const struct gauges *gauges_read(struct rule *rule)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    struct gauges *gauges = rule->state = ARENA_NEW(rule->arena, struct gauges);
+    gauges->of = ARENA_ARRAY(rule->arena, struct gauge *, (size_t)sched_node_count(rule->sched));
+    gauges->columns = ARENA_ARRAY(rule->arena, struct column *, args->thresholds.count);
+    for (size_t i = 0; i < args->thresholds.count; i++)
+        gauges->columns[i] = sched_column(rule->sched, args->thresholds.items[i].resource);
+
+    struct memory *memory = rule->memory;
+    if (memory) {
+        for (int node = 0; node < sched_node_count(rule->sched); node++)
+            gauges->of[node] =
+                map_get_text(&memory->by_name, sched_node(rule->sched, node)->meta.name);
+    } else {
+        memory = rule->memory = ARENA_NEW(rule->cycle_arena, struct memory);
+        memory->by_name.arena = rule->cycle_arena;
+        rule->warning = find_usage(rule, memory);
+        memory->active = !rule->warning && judge_all(rule);
+    }
+    gauges->active = memory->active;
+    return gauges;
+}

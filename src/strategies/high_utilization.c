@@ -1,0 +1,72 @@
+/* HighNodeUtilization: empties underused nodes into the others, so that an autoscaler can remove
+ * them. The measure is the number of pods on underused nodes. */
+#include <stdlib.h>
+
+#include "gauges.h"
+
+static bool uses_thresholded_resource(const struct rule *rule, const struct resident *pod)
+{
+    EACH (threshold, rule->config->utilization.thresholds)
+        EACH (container, pod->pod->spec->containers)
+            if (amounts_get(container->requests, threshold->resource) > 0)
+                return true;
+    return false;
+}
+
+/* A DaemonSet's pod, and a static one, go with their node and keep no autoscaler from removing it.
+ */
+static bool stays_with_node(const struct resident *pod)
+{
+    return text_eq(pod->workload->kind, "DaemonSet") || text_eq(pod->workload->kind, "Node") ||
+           labels_get(pod->pod->meta.annotations, ANNOTATION_MIRROR);
+}
+
+static void offenders(const struct problem *problem, struct residents *out)
+{
+    const struct rule *rule = problem->rule;
+    const struct residents *pods = sched_pods_on(rule->sched, problem->node);
+    EACH_POINTER (pod, *pods)
+        if (pod->presence == PRESENCE_LIVE && !stays_with_node(pod) && rule_covers(rule, pod) &&
+            (!rule->config->utilization.only_thresholding_resources ||
+             uses_thresholded_resource(rule, pod)))
+            VEC_PUSH(NULL, out, pod);
+}
+
+static void find(struct rule *rule)
+{
+    const struct gauges *gauges = gauges_read(rule);
+    struct residents pods = {0};
+    for (int node = 0; gauges->active && node < sched_node_count(rule->sched); node++) {
+        if (!gauges->of[node] || !gauges->of[node]->underused)
+            continue;
+        struct problem problem = {.rule = rule,
+                                  .rank = RANK_PACKING,
+                                  .node = node,
+                                  .title = "thresholds",
+                                  .urgency = -gauges->of[node]->fullness,
+                                  .all_or_nothing = true,
+                                  .depends_on_load = true};
+        pods.count = 0;
+        offenders(&problem, &pods);
+        if (!pods.count)
+            continue;
+        problem.detail = arena_printf(rule->arena, "underused at %s", gauges_summary(rule, node));
+        rule_report(rule, problem);
+    }
+    free(pods.items);
+}
+
+static void price(struct rule *rule, const struct quote *quote)
+{
+    const struct gauges *gauges = rule->state;
+    int64_t *costs = quote->costs[RANK_PACKING];
+    if (!costs || !gauges->active || !rule_covers(rule, quote->pod))
+        return;
+    for (size_t i = 0; i < quote->nodes.count; i++) {
+        const struct gauge *gauge = gauges->of[quote->nodes.items[i]];
+        costs[i] += gauge ? gauge->underused : !quote->present;
+    }
+}
+
+const struct strategy high_utilization_strategy = {
+    .find = find, .offenders = offenders, .price = price};

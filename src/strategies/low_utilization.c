@@ -1,0 +1,137 @@
+/* LowNodeUtilization: while some nodes are underused, relieves those that are over the target. The
+ * measure is how far all nodes are over it. */
+#include "gauges.h"
+
+static size_t threshold_count(const struct rule *rule)
+{
+    return rule->config->utilization.thresholds.count;
+}
+
+/* In millionths of the node, rounded up. */
+static int64_t overage(const struct gauge *gauge, size_t threshold, int64_t usage)
+{
+    if (usage <= gauge->ceiling[threshold] || !gauge->scale[threshold])
+        return 0;
+    return 1 + (int64_t)MIN(1e12, 1e6 * (double)(usage - gauge->ceiling[threshold]) /
+                                      (double)gauge->scale[threshold]);
+}
+
+static bool is_over(const struct rule *rule, int node, size_t threshold)
+{
+    const struct gauges *gauges = rule->state;
+    return overage(gauges->of[node], threshold, gauges_usage(rule, node, threshold)) > 0;
+}
+
+static void find(struct rule *rule)
+{
+    const struct gauges *gauges = gauges_read(rule);
+    for (int node = 0; gauges->active && node < sched_node_count(rule->sched); node++) {
+        bool over = false;
+        for (size_t i = 0;
+             gauges->of[node] && gauges->of[node]->overused && i < threshold_count(rule); i++)
+            over |= is_over(rule, node, i);
+        if (over)
+            rule_report(
+                rule, (struct problem){.rank = RANK_UTILIZATION,
+                                       .node = node,
+                                       .title = "targetThresholds",
+                                       .detail = arena_printf(rule->arena, "over its target at %s",
+                                                              gauges_summary(rule, node)),
+                                       .urgency = gauges->of[node]->fullness,
+                                       .depends_on_load =
+                                           rule->config->utilization.source != USAGE_PROMETHEUS});
+    }
+}
+
+static bool would_relieve(const struct rule *rule, const struct resident *pod)
+{
+    bool relieves = false;
+    for (size_t i = 0; i < threshold_count(rule); i++) {
+        int64_t usage = gauges_pod_usage(rule, pod, i);
+        if (usage < 0)
+            return false;
+        relieves |= usage > 0 && is_over(rule, pod->node, i);
+    }
+    return relieves;
+}
+
+static void offenders(const struct problem *problem, struct residents *out)
+{
+    const struct residents *pods = sched_pods_on(problem->rule->sched, problem->node);
+    EACH_POINTER (pod, *pods)
+        if (pod->presence == PRESENCE_LIVE && would_relieve(problem->rule, pod))
+            VEC_PUSH(NULL, out, pod);
+}
+
+/* Nothing tells what a pod would add to a query's figure, so only an underused node will do. */
+static int64_t cost_by_query(const struct rule *rule, const struct gauge *gauge, int node,
+                             bool present)
+{
+    if (present)
+        return is_over(rule, node, 0);
+    return !gauge->underused || gauges_usage(rule, node, 0) >= gauge->ceiling[0];
+}
+
+static void price(struct rule *rule, const struct quote *quote)
+{
+    const struct gauges *gauges = rule->state;
+    int64_t *costs = quote->costs[RANK_UTILIZATION];
+    if (!costs || rule->warning)
+        return;
+    for (size_t threshold = 0; threshold < threshold_count(rule); threshold++) {
+        int64_t part = MAX(0, gauges_pod_usage(rule, quote->pod, threshold));
+        for (size_t i = 0; i < quote->nodes.count; i++) {
+            int node = quote->nodes.items[i];
+            const struct gauge *gauge = gauges->of[node];
+            if (!gauge) {
+                costs[i] += !quote->present; /* no one knows how full it is */
+            } else if (rule->config->utilization.source == USAGE_PROMETHEUS) {
+                costs[i] += cost_by_query(rule, gauge, node, quote->present);
+            } else {
+                int64_t with =
+                    quantity_add(gauges_usage(rule, node, threshold), quote->present ? 0 : part);
+                int64_t over = overage(gauge, threshold, with);
+                costs[i] +=
+                    over && part ? MAX(1, over - overage(gauge, threshold, with - part)) : 0;
+            }
+        }
+    }
+}
+
+static const char *limit(const struct problem *problem, int wave)
+{
+    const struct utilization_args *args = &problem->rule->config->utilization;
+    const struct gauge *gauge = ((const struct gauges *)problem->rule->state)->of[problem->node];
+    if (gauge->given >= args->node_limit)
+        return "its node has reached evictionLimits.node";
+    if (args->source == USAGE_PROMETHEUS && args->node_limit == NO_LIMIT && gauge->given)
+        return "under a Prometheus query a node gives one pod a cycle, unless evictionLimits.node "
+               "says more";
+    if (gauge->measured && gauge->given && gauge->given_in_wave != wave)
+        return "measured utilization lags, so a node gives one wave a cycle";
+    return NULL;
+}
+
+static void moved(struct rule *rule, const struct problem *problem, const struct resident *pod,
+                  int to, int wave)
+{
+    const struct gauges *gauges = rule->state;
+    struct gauge *source = gauges->of[pod->node],
+                 *destination = to == NO_NODE ? NULL : gauges->of[to];
+    if (source && problem->rule == rule) {
+        source->given++;
+        source->given_in_wave = wave;
+    }
+    if (rule->config->utilization.source == USAGE_REQUESTS || pod_is_finished(pod->pod))
+        return;
+    for (size_t i = 0; i < threshold_count(rule); i++) {
+        int64_t part = MAX(0, gauges_pod_usage(rule, pod, i));
+        if (source)
+            source->measured[i] -= MIN(part, source->measured[i]);
+        if (destination)
+            destination->measured[i] = quantity_add(destination->measured[i], part);
+    }
+}
+
+const struct strategy low_utilization_strategy = {
+    .find = find, .offenders = offenders, .price = price, .limit = limit, .moved = moved};

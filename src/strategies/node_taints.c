@@ -1,0 +1,78 @@
+/* RemovePodsViolatingNodeTaints. The measure is the number of pods on nodes with such a taint. */
+#include "rules.h"
+
+/* The policy writes key, or key=value. */
+static bool is_listed(struct texts list, const struct taint *taint)
+{
+    size_t length = strlen(taint->key);
+    EACH (entry, list) {
+        if (!text_starts(*entry, taint->key))
+            continue;
+        const char *rest = *entry + length;
+        if (!*rest ||
+            (*rest == '=' && !text_empty(taint->value) && text_eq(rest + 1, taint->value)))
+            return true;
+    }
+    return false;
+}
+
+static const struct taint *offending_taint(const struct rule *rule, const struct resident *pod,
+                                           int node)
+{
+    const struct taints_args *args = &rule->config->taints;
+    EACH (taint, sched_node(rule->sched, node)->taints) {
+        bool counts =
+            taint->effect == EFFECT_NO_SCHEDULE ||
+            (taint->effect == EFFECT_PREFER_NO_SCHEDULE && args->include_prefer_no_schedule);
+        if (counts && (!args->taints.include.count || is_listed(args->taints.include, taint)) &&
+            !is_listed(args->taints.exclude, taint) &&
+            !taint_is_tolerated(taint, pod->pod->spec->tolerations))
+            return taint;
+    }
+    return NULL;
+}
+
+static bool repels(const struct rule *rule, const struct resident *pod, int node)
+{
+    const uint64_t *tainted = rule->state;
+    return bitset_has(tainted, node) && offending_taint(rule, pod, node);
+}
+
+static bool is_broken_by(struct rule *rule, const struct resident *pod)
+{
+    return repels(rule, pod, pod->node);
+}
+
+static void describe(struct rule *rule, const struct resident *pod, struct buffer *out)
+{
+    buffer_add_text(out, "does not tolerate ");
+    taint_describe(offending_taint(rule, pod, pod->node), out);
+    buffer_printf(out, " on %s", sched_node(rule->sched, pod->node)->meta.name);
+}
+
+static void find(struct rule *rule)
+{
+    static const struct pod_rule tolerated = {RANK_REQUIRED, "node taints", is_broken_by, describe};
+    int count = sched_node_count(rule->sched);
+    uint64_t *tainted = rule->state = bitset_new(rule->arena, (size_t)count);
+    bool any = false;
+    for (int node = 0; node < count; node++) {
+        if (sched_node(rule->sched, node)->taints.count) {
+            bitset_add(tainted, node);
+            any = true;
+        }
+    }
+    if (any)
+        pod_rule_find(rule, &tolerated);
+}
+
+static void price(struct rule *rule, const struct quote *quote)
+{
+    if (!quote->costs[RANK_REQUIRED] || !rule_covers(rule, quote->pod))
+        return;
+    for (size_t i = 0; i < quote->nodes.count; i++)
+        quote->costs[RANK_REQUIRED][i] += repels(rule, quote->pod, quote->nodes.items[i]);
+}
+
+const struct strategy node_taints_strategy = {
+    .find = find, .offenders = pod_rule_offenders, .price = price};

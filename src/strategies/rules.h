@@ -1,0 +1,31 @@
+/* What strategies share. Adding one is a file that defines it, and a row in table.c. */
+#ifndef STRATEGIES_RULES_H
+#define STRATEGIES_RULES_H
+
+#include "respread/bitset.h"
+#include "respread/strategy.h"
+
+extern const struct strategy topology_spread_strategy, node_taints_strategy, node_affinity_strategy,
+    pod_terms_strategy, duplicates_strategy, low_utilization_strategy, high_utilization_strategy,
+    too_many_restarts_strategy, pod_lifetime_strategy, failed_pods_strategy;
+
+/* Copies the problem into the rule's list. */
+void rule_report(struct rule *rule, struct problem problem);
+/* The rule's namespace, label and owner filters alone, whichever policy governs the pod. */
+bool rule_admits(const struct rule *rule, const struct resident *pod);
+/* Whether the pod is live on a node that the rule sees. */
+bool rule_sees(const struct rule *rule, const struct resident *pod);
+
+/* A rule that each pod keeps or breaks by itself. Its problems are one per workload. */
+struct pod_rule {
+    enum rank rank;
+    const char *title;
+    bool (*is_broken_by)(struct rule *rule, const struct resident *pod);
+    /* How, for a pod that breaks it; it follows the pod's name. */
+    void (*describe)(struct rule *rule, const struct resident *pod, struct buffer *out);
+};
+
+void pod_rule_find(struct rule *rule, const struct pod_rule *pod_rule);
+void pod_rule_offenders(const struct problem *problem, struct residents *out);
+
+#endif

@@ -1,0 +1,184 @@
+/* RemovePodsViolatingTopologySpreadConstraint.
+ *
+ * A constraint's measure is the sum over its domains of max(0, count - minimum - maxSkew) squared,
+ * with the scheduler's own minimum. The square makes 6/0 to 5/1 a gain, and 5/1/0 to 4/2/0 too. */
+#include <inttypes.h>
+
+#include "rules.h"
+
+struct state {
+    struct map known;        /* spread to itself */
+    struct map by_selection; /* selection to struct spreads */
+};
+
+static enum rank rank_of(const struct spread *spread)
+{
+    bool enforced = spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE &&
+                    spread->origin != SPREAD_ASSUMED;
+    return enforced ? RANK_HARD_SPREAD : RANK_SOFT_SPREAD;
+}
+
+/* An assumed constraint is enabled by being written down. */
+static bool is_enabled(const struct rule *rule, const struct spread *spread)
+{
+    return spread->origin == SPREAD_ASSUMED ||
+           (rank_of(spread) == RANK_HARD_SPREAD ? rule->config->spread.hard
+                                                : rule->config->spread.soft);
+}
+
+struct spreads strategy_spreads(struct sched *sched, const struct policy_set *policies,
+                                const struct resident *pod)
+{
+    const struct scheduler_profile *profile = sched_profile(pod);
+    if (pod->pod->spec->spread.count ||
+        (profile && !profile->system_defaults && profile->default_constraints.count))
+        return *sched_spreads(sched, pod);
+    /* One pod on each node is as spread as a DaemonSet gets. */
+    if (text_eq(pod->workload->kind, "DaemonSet"))
+        return (struct spreads){0};
+    return sched_assumed_spreads(
+        sched, pod, policy_for(policies, pod->pod->meta.namespace)->assumed_constraints);
+}
+
+static void report(struct rule *rule, struct spread *spread, const struct resident *bearer)
+{
+    static const char *const origins[] = {[SPREAD_DECLARED] = "",
+                                          [SPREAD_CONFIGURED] = ", the scheduler's default",
+                                          [SPREAD_BUILT_IN] = "",
+                                          [SPREAD_ASSUMED] = ", assumed"};
+    const struct spread_constraint *constraint = &spread->constraint;
+    const struct census *census = sched_census(rule->sched, spread);
+    int skew = census->maximum - census->minimum;
+    if (skew <= constraint->max_skew)
+        return;
+    bool hard = constraint->when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
+    bool too_few = census->domain_count < constraint->min_domains;
+    rule_report(rule,
+                (struct problem){
+                    .rank = rank_of(spread),
+                    .workload = bearer->workload,
+                    .title = arena_printf(rule->arena, "%s maxSkew %" PRId64 " (%s%s)",
+                                          constraint->topology_key, constraint->max_skew,
+                                          hard ? "DoNotSchedule" : "ScheduleAnyway",
+                                          origins[spread->origin]),
+                    .detail = arena_printf(rule->arena, "skew is %d%s", skew,
+                                           too_few ? ", counted from 0 because of minDomains" : ""),
+                    .spread = spread,
+                    .bearer = bearer,
+                });
+}
+
+static void adopt(struct rule *rule, const struct resident *pod)
+{
+    struct state *state = rule->state;
+    struct spreads spreads = strategy_spreads(rule->sched, rule->policies, pod);
+    EACH_POINTER (spread, spreads) {
+        void **known = map_slot(&state->known, MAP_KEY(spread));
+        if (*known || !is_enabled(rule, spread))
+            continue;
+        *known = spread;
+        void **peers = map_slot(&state->by_selection, MAP_KEY(spread->selection));
+        if (!*peers)
+            *peers = ARENA_NEW(rule->arena, struct spreads);
+        VEC_PUSH(rule->arena, (struct spreads *)*peers, spread);
+        report(rule, spread, pod);
+    }
+}
+
+static void find(struct rule *rule)
+{
+    struct state *state = rule->state = ARENA_NEW(rule->arena, struct state);
+    state->known.arena = state->by_selection.arena = rule->arena;
+    EACH_POINTER (workload, *sched_workloads(rule->sched)) {
+        const struct shape *last = NULL;
+        EACH_POINTER (pod, workload->pods) {
+            if (pod->presence != PRESENCE_LIVE || pod->shape == last)
+                continue;
+            last = pod->shape;
+            if (rule_covers(rule, pod))
+                adopt(rule, pod);
+        }
+    }
+}
+
+static void offenders(const struct problem *problem, struct residents *out)
+{
+    const struct spread *spread = problem->spread;
+    const struct census *census = sched_census(problem->rule->sched, spread);
+    if (census->maximum - census->minimum <= spread->constraint.max_skew)
+        return;
+    size_t kept = out->count, start = out->count;
+    sched_selected(spread->selection, out);
+    for (size_t i = start; i < out->count; i++) {
+        int node = out->items[i]->node;
+        if (bitset_has(census->nodes, node) && census->counts[spread->topology->domain_of[node]] >
+                                                   census->minimum + spread->constraint.max_skew)
+            out->items[kept++] = out->items[i];
+    }
+    out->count = kept;
+}
+
+static int64_t excess(int64_t count, int64_t allowed)
+{
+    return count > allowed ? (count - allowed) * (count - allowed) : 0;
+}
+
+static int64_t measure(const struct census *census, int64_t allowed)
+{
+    int64_t total = 0;
+    EACH (domain, census->occupied)
+        total += excess(census->counts[*domain], allowed);
+    return total;
+}
+
+/* What one pod in a domain at the minimum does to the measure, by holding the minimum up. */
+static int64_t cost_at_minimum(const struct spread *spread, const struct census *census,
+                               bool present)
+{
+    if (census->domain_count < spread->constraint.min_domains)
+        return 0;
+    int64_t allowed = census->minimum + spread->constraint.max_skew;
+    if (present)
+        return measure(census, allowed) - measure(census, allowed - 1);
+    size_t at_minimum = (size_t)census->domain_count - census->occupied.count;
+    EACH (domain, census->occupied)
+        at_minimum += census->counts[*domain] == census->minimum;
+    return at_minimum == 1 ? measure(census, allowed + 1) - measure(census, allowed) : 0;
+}
+
+static void price_spread(struct sched *sched, const struct spread *spread,
+                         const struct quote *quote, int64_t *costs)
+{
+    const struct census *census = sched_census(sched, spread);
+    int64_t allowed = census->minimum + spread->constraint.max_skew;
+    int64_t lowest = cost_at_minimum(spread, census, quote->present);
+    /* A pod that lands outside every domain drops out of the counts, which is no cure. */
+    int64_t outside = quote->present ? 0 : excess(census->maximum + 1, allowed);
+    for (size_t i = 0; i < quote->nodes.count; i++) {
+        int node = quote->nodes.items[i];
+        if (!bitset_has(census->nodes, node)) {
+            costs[i] += outside;
+            continue;
+        }
+        int64_t count = census->counts[spread->topology->domain_of[node]],
+                with = count + !quote->present;
+        costs[i] +=
+            count == census->minimum ? lowest : excess(with, allowed) - excess(with - 1, allowed);
+    }
+}
+
+static void price(struct rule *rule, const struct quote *quote)
+{
+    const struct state *state = rule->state;
+    EACH_POINTER (selection, *sched_selections(quote->pod)) {
+        const struct spreads *spreads = map_get(&state->by_selection, MAP_KEY(selection));
+        if (!spreads)
+            continue;
+        EACH_POINTER (spread, *spreads)
+            if (quote->costs[rank_of(spread)])
+                price_spread(rule->sched, spread, quote, quote->costs[rank_of(spread)]);
+    }
+}
+
+const struct strategy topology_spread_strategy = {
+    .find = find, .offenders = offenders, .price = price};
