@@ -107,7 +107,7 @@ struct plan_options {
 struct planner;
 
 /* Fails, with ERROR_INPUT, if a policy names a PriorityClass that the cluster lacks. */
-MUST_CHECK bool planner_new(const struct plan_options *options, struct planner **planner,
+MUST_CHECK bool planner_new(const struct plan_options *options, struct planner **made,
                             struct error *error);
 void planner_free(struct planner *planner);
 

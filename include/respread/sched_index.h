@@ -66,6 +66,9 @@ NEVER_NULL const struct tally *sched_tally(struct sched *sched, struct selection
 /* Appends the live ones to `out`, which grows on the heap. */
 void sched_selected(const struct selection *selection, struct residents *out);
 
+/* Whether a constraint or a term has had it counted, as opposed to a budget or a Service. */
+bool sched_selection_is_counted(const struct selection *selection);
+
 struct selections VEC(struct selection *);
 /* The selections made so far that match the pod. */
 const struct selections *sched_selections(const struct resident *resident);
@@ -77,6 +80,9 @@ NEVER_NULL const uint64_t *sched_tolerated_nodes(struct sched *sched, const stru
 /* Adds the weights of the terms that each node matches to `sums`. */
 void sched_add_preferences(struct sched *sched, struct preferred_node_terms terms,
                            struct nodes nodes, int64_t *sums);
+
+/* With the label of its name, which a snapshot may lack. */
+struct labels sched_namespace_labels(struct sched *sched, const char *namespace);
 
 /* Every pod that names the claim, absent ones too. */
 const struct residents *sched_claim_users(const struct sched *sched, const char *namespace,

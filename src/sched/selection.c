@@ -18,6 +18,11 @@ struct space *space_for(struct sched *sched, const char *namespace)
     return *slot;
 }
 
+struct labels sched_namespace_labels(struct sched *sched, const char *namespace)
+{
+    return space_for(sched, namespace)->labels;
+}
+
 static void index_group(struct sched *sched, struct group *group, const char *key)
 {
     const char *value = labels_get(group->labels, key);
@@ -172,6 +177,11 @@ const struct tally *sched_tally(struct sched *sched, struct selection *selection
                     tally_add(&sched->arena, &selection->tally, pod->node, pod->presence, 1);
     }
     return &selection->tally;
+}
+
+bool sched_selection_is_counted(const struct selection *selection)
+{
+    return selection->tallied;
 }
 
 void sched_selected(const struct selection *selection, struct residents *out)

@@ -1,0 +1,265 @@
+/* Which problem to work on next.
+ *
+ * Problems wait in a heap: by rank, then by how much their next move would cure for the room it
+ * takes. One that can offer no move leaves the heap for the rest of the round. When the heap is
+ * empty and anything has changed, a new round looks at all of them again. */
+#include <stdlib.h>
+
+#include "planner.h"
+
+/* How long problems that are ahead keep scarce room for themselves while they wait. */
+#define PATIENCE_MS (30 * SECOND_MS)
+
+static bool comes_before(const struct task *a, const struct task *b)
+{
+    if (a->turn != b->turn)
+        return a->turn < b->turn;
+    if (a->problem->rank != b->problem->rank)
+        return a->problem->rank < b->problem->rank;
+    if (a->worth != b->worth)
+        return a->worth > b->worth;
+    return a->priority != b->priority ? a->priority < b->priority : a->number < b->number;
+}
+
+static void push(struct tasks *heap, struct task task)
+{
+    VEC_PUSH(NULL, heap, task);
+    size_t at = heap->count - 1;
+    for (; at > 0 && comes_before(&task, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = task;
+}
+
+static struct task pop(struct tasks *heap)
+{
+    struct task first = heap->items[0], last = heap->items[--heap->count];
+    size_t at = 0;
+    for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
+        child +=
+            child + 1 < heap->count && comes_before(&heap->items[child + 1], &heap->items[child]);
+        if (!comes_before(&heap->items[child], &last))
+            break;
+        heap->items[at] = heap->items[child];
+    }
+    heap->items[at] = last;
+    return first;
+}
+
+static void prepare_rule(struct planner *planner, struct rule *rule)
+{
+    size_t nodes = (size_t)planner->roster->count;
+    uint64_t *seen =
+        arena_copy(&planner->round_arena, view_nodes_matching(planner, rule->policy->node_selector),
+                   bitset_words(nodes) * sizeof *seen);
+    for (int node = 0; planner->not_ready_count && node < planner->roster->count; node++)
+        if (!node_is_ready(sched_node(planner->sched, node)))
+            bitset_remove(seen, node);
+    rule->sched = planner->sched;
+    rule->arena = &planner->round_arena;
+    rule->now_ms = planner->now_ms;
+    rule->nodes = seen;
+    rule->state = NULL;
+    memset(&rule->problems, 0, sizeof rule->problems);
+}
+
+void agenda_find(struct planner *planner, struct tasks *out)
+{
+    planner->tasks.count = 0;
+    planner->found = false;
+    arena_free(&planner->round_arena);
+    EACH (rule, planner->rules) {
+        prepare_rule(planner, rule);
+        rule->strategy->find(rule);
+        EACH_POINTER (problem, rule->problems)
+            if (!problem->workload || candidates_in_scope(planner, problem->workload->namespace))
+                VEC_PUSH(
+                    NULL, out,
+                    (struct task){problem, record_for(planner, problem), .number = out->count});
+    }
+}
+
+/* Drops the pods that failed earlier in the round, and rates the task by the best one left. */
+static bool rate(struct planner *planner, struct task *task, struct candidates *candidates)
+{
+    const struct problem *problem = task->problem;
+    size_t kept = 0;
+    candidates_list(planner, problem, candidates);
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidates->items[i].pod->marker != planner->round &&
+            !candidates->items[i].pod->simulated)
+            candidates->items[kept++] = candidates->items[i];
+    candidates->count = kept;
+    if (!kept)
+        return false;
+
+    const struct candidate *best = &candidates->items[0];
+    const struct demand *demand = best->pod->demand;
+    double size = MAX((double)MAX(1, demand->score_cpu_milli) / planner->cluster_cpu_milli,
+                      (double)demand->score_memory_bytes / planner->cluster_memory_bytes);
+    task->turn = problem->all_or_nothing ? 0 : brakes_turn(planner, best->pod->pod->meta.namespace);
+    task->priority = pod_priority(best->pod->pod->spec);
+    task->worth = problem->rank == RANK_RESTART ? best->urgency
+                  : problem->workload           ? (double)best->relief[problem->rank] / size
+                                                : problem->urgency;
+    return true;
+}
+
+static int64_t *tired_in(const struct task *task)
+{
+    return map_counter(&task->record->tired, MAP_KEY(task->problem->rule));
+}
+
+static void fill_heap(struct planner *planner)
+{
+    struct tasks all = {0};
+    struct candidates candidates = {0};
+    agenda_find(planner, &all);
+    EACH (task, all)
+        if (*tired_in(task) != planner->round && rate(planner, task, &candidates))
+            push(&planner->tasks, *task);
+    planner->found = true;
+    free(all.items);
+    free(candidates.items);
+}
+
+/* One call's work. */
+struct sitting {
+    struct planner *planner;
+    struct candidates candidates;
+    struct tasks waiting;
+    /* What the waiting tasks may yet need */
+    double cpu_milli;
+    double memory_bytes;
+    int64_t moves;
+    bool ended;
+};
+
+static void defer(struct sitting *sitting, struct task task)
+{
+    struct sched *sched = sitting->planner->sched;
+    VEC_PUSH(NULL, &sitting->waiting, task);
+    if (sitting->planner->now_ms - sitting->planner->last_event_ms > PATIENCE_MS &&
+        !sitting->planner->simulating)
+        return;
+    const struct column *cpu = sched_column(sched, "cpu"), *memory = sched_column(sched, "memory");
+    EACH (candidate, sitting->candidates) {
+        sitting->cpu_milli += (double)demand_of(candidate->pod->demand, cpu);
+        sitting->memory_bytes += (double)demand_of(candidate->pod->demand, memory);
+        sitting->moves++;
+    }
+}
+
+/* A move may overtake those that are waiting only if it leaves them enough, of room and of the
+ * caps. Otherwise how fast pods start would decide who gets the room. */
+static bool leaves_enough(const struct sitting *sitting, const struct resident *pod,
+                          const struct flight *flight)
+{
+    const struct landing *landing = &flight->landing;
+    if (!sitting->moves)
+        return true;
+    if (brakes_caps(sitting->planner, pod, sitting->moves + 1).reason)
+        return false;
+    return !flight->predicted || landing->for_autoscaler ||
+           (landing->spare_cpu_milli >= sitting->cpu_milli &&
+            landing->spare_memory_bytes >= sitting->memory_bytes &&
+            landing->spare_pods >= (double)sitting->moves);
+}
+
+enum attempt {
+    MOVED,
+    MUST_WAIT,
+    NOTHING_TO_OFFER
+};
+
+/* A pod that must wait is waited for: the next one matters more, or would cure less. */
+static enum attempt attempt(struct sitting *sitting, const struct task *task)
+{
+    struct planner *planner = sitting->planner;
+    struct memos memos = {0};
+    enum attempt result = NOTHING_TO_OFFER;
+    for (size_t i = 0;
+         i < sitting->candidates.count && result == NOTHING_TO_OFFER && planner_proceeds(planner);
+         i++) {
+        const struct candidate *candidate = &sitting->candidates.items[i];
+        struct flight flight;
+        struct hold hold = candidates_judge(planner, task, candidate, &memos, &flight);
+        if (hold.passing && (planner->flights.count || !planner->simulating)) {
+            result = MUST_WAIT;
+        } else if (hold.reason) {
+            candidate->pod->marker = planner->round;
+            planner->any_held = true;
+        } else if (leaves_enough(sitting, candidate->pod, &flight) &&
+                   wave_admits(planner, &flight)) {
+            VEC_PUSH(NULL, &planner->answer,
+                     flights_launch(planner, task, candidate->pod, &flight)->move);
+            result = MOVED;
+        } else {
+            arena_free(&flight.arena);
+            /* In a simulation nothing is slow, so there is no call to look for what else could go.
+             */
+            sitting->ended = planner->simulating;
+            result = MUST_WAIT;
+        }
+    }
+    free(memos.items);
+    return result;
+}
+
+static void work_on_first(struct sitting *sitting)
+{
+    struct planner *planner = sitting->planner;
+    struct task task = pop(&planner->tasks);
+    if (!rate(planner, &task, &sitting->candidates))
+        return;
+    /* Other moves may have done some of its work since it was last rated. */
+    if (planner->tasks.count && comes_before(&planner->tasks.items[0], &task)) {
+        push(&planner->tasks, task);
+        return;
+    }
+    switch (attempt(sitting, &task)) {
+    case MOVED:
+        planner->round_changed = true;
+        push(&planner->tasks, task);
+        break;
+    case MUST_WAIT:
+        defer(sitting, task);
+        break;
+    case NOTHING_TO_OFFER:
+        *tired_in(&task) = planner->round;
+        break;
+    }
+}
+
+static void begin_round(struct planner *planner)
+{
+    planner->round++;
+    planner->round_changed = planner->any_held = false;
+    fill_heap(planner);
+}
+
+void agenda_wave(struct planner *planner)
+{
+    struct sitting sitting = {.planner = planner};
+    bool began = !planner->round;
+    if (began)
+        begin_round(planner);
+    else if (!planner->found)
+        fill_heap(planner);
+
+    while (!sitting.ended && wave_has_room(planner, false) && planner_proceeds(planner)) {
+        if (planner->tasks.count) {
+            work_on_first(&sitting);
+        } else if (!began && planner->round_changed && !sitting.waiting.count &&
+                   !planner->answer.count) {
+            begin_round(planner);
+            began = true;
+        } else {
+            break;
+        }
+    }
+    planner->any_waiting = sitting.waiting.count > 0;
+    EACH (task, sitting.waiting)
+        push(&planner->tasks, *task);
+    free(sitting.waiting.items);
+    free(sitting.candidates.items);
+}

@@ -1,0 +1,161 @@
+/* Which pods could cure a problem, and in what order they should be tried. */
+#include <stdlib.h>
+
+#include "planner.h"
+
+bool candidates_in_scope(const struct planner *planner, const char *namespace)
+{
+    const struct plan_options *options = &planner->options;
+    enum mode mode = policy_mode(options->policies, namespace);
+    if (mode == MODE_OFF ||
+        (options->only_namespace && !text_eq(options->only_namespace, namespace)))
+        return false;
+    return options->scope == PLAN_ALL ||
+           (options->scope == PLAN_ENFORCED) == (mode == MODE_ENFORCE);
+}
+
+static int64_t deletion_cost(const struct pod *pod)
+{
+    int64_t cost;
+    return text_to_int(labels_get(pod->meta.annotations, ANNOTATION_DELETION_COST), &cost) ? cost
+                                                                                           : 0;
+}
+
+static bool prefers_to_stay(const struct pod *pod)
+{
+    return labels_get(pod->meta.annotations, ANNOTATION_PREFER_NO_EVICTION);
+}
+
+#define RETURN_IF_DIFFERENT(a, b)                                                                  \
+    do {                                                                                           \
+        if ((a) != (b))                                                                            \
+            return (a) < (b) ? -1 : 1;                                                             \
+    } while (0)
+
+/* Of pods that would serve equally, the one that matters least goes. */
+static int by_importance(const struct pod *a, const struct pod *b)
+{
+    if (a->spec != b->spec) {
+        RETURN_IF_DIFFERENT(pod_priority(a->spec), pod_priority(b->spec));
+        RETURN_IF_DIFFERENT(pod_qos(a->spec), pod_qos(b->spec));
+    }
+    if (a->meta.annotations.items != b->meta.annotations.items) {
+        RETURN_IF_DIFFERENT(prefers_to_stay(a), prefers_to_stay(b));
+        RETURN_IF_DIFFERENT(deletion_cost(a), deletion_cost(b));
+    }
+    int order = text_compare(a->meta.namespace, b->meta.namespace);
+    return order ? order : text_compare(a->meta.name, b->meta.name);
+}
+
+static int by_merit(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    RETURN_IF_DIFFERENT(b->urgency, a->urgency);
+    for (enum rank rank = 0; rank < RANK_COUNT; rank++)
+        RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
+    int order = by_importance(a->pod->pod, b->pod->pod);
+    return order ? order : a->pod->simulated - b->pod->simulated;
+}
+
+/* Whether the rules see no difference between two pods, such as two of a StatefulSet. */
+static bool price_alike(const struct resident *a, const struct resident *b)
+{
+    if (a->shape == b->shape)
+        return true;
+    const struct selections *ours = sched_selections(a), *theirs = sched_selections(b);
+    const struct pod_spec *one = a->pod->spec, *other = b->pod->spec;
+    return a->workload == b->workload && sched_owner(a) == sched_owner(b) &&
+           one->containers.items == other->containers.items &&
+           one->tolerations.items == other->tolerations.items &&
+           one->node_affinity == other->node_affinity && ours->count == theirs->count &&
+           (!ours->count ||
+            memcmp(ours->items, theirs->items, ours->count * sizeof *ours->items) == 0);
+}
+
+/* Prices runs of like pods together. Utilization does not order candidates: it would put the
+ * largest first, where descheduler's users expect the lowest priority. */
+static void add_reliefs(struct planner *planner, struct candidates *candidates)
+{
+    int *nodes = memory_alloc(candidates->count, sizeof *nodes);
+    int64_t *costs = memory_alloc(candidates->count * RANK_COUNT, sizeof *costs);
+    for (size_t start = 0, count = 0; start < candidates->count; start += count) {
+        struct candidate *run = &candidates->items[start];
+        for (count = 0; start + count < candidates->count && price_alike(run->pod, run[count].pod);
+             count++)
+            nodes[count] = run[count].pod->node;
+        landing_price(planner,
+                      (struct quote){.pod = run->pod, .nodes = {nodes, count}, .present = true},
+                      RANK_PREFERRED, costs);
+        for (size_t i = 0; i < count; i++)
+            for (enum rank rank = 0; rank <= RANK_PREFERRED; rank++)
+                run[i].relief[rank] = costs[rank * count + i];
+    }
+    free(nodes);
+    free(costs);
+}
+
+void candidates_list(struct planner *planner, const struct problem *problem, struct candidates *out)
+{
+    const struct rule *rule = problem->rule;
+    struct residents pods = {0};
+    out->count = 0;
+    rule->strategy->offenders(problem, &pods);
+    EACH_POINTER (pod, pods)
+        if (rule_covers(rule, pod) && candidates_in_scope(planner, pod->pod->meta.namespace))
+            VEC_PUSH(NULL, out,
+                     (struct candidate){.pod = pod,
+                                        .urgency = rule->strategy->urgency
+                                                       ? rule->strategy->urgency(rule, pod)
+                                                       : 0});
+    free(pods.items);
+
+    if (problem->rank <= RANK_PREFERRED && out->count) {
+        add_reliefs(planner, out);
+        size_t kept = 0;
+        for (size_t i = 0; i < out->count; i++)
+            if (out->items[i].relief[problem->rank] > 0)
+                out->items[kept++] = out->items[i];
+        out->count = kept;
+    }
+    VEC_SORT(out, by_merit);
+}
+
+/* A trial is a pass over the nodes. Where they are few, every pod gets its own. Where they are
+ * many, replicas that would relieve as much share one, or a few if scores decided. */
+static int trials_for(const struct planner *planner, struct hold hold)
+{
+    enum {
+        NODES_TO_SPARE = 4096,
+        WHEN_OUTSCORED = 3
+    };
+    return MAX(hold.anywhere ? 1 : WHEN_OUTSCORED, NODES_TO_SPARE / MAX(1, planner->roster->count));
+}
+
+static struct memo *memo_for(struct memos *memos, const struct problem *problem,
+                             const struct candidate *candidate)
+{
+    EACH (memo, *memos)
+        if (problem->all_or_nothing ||
+            (memo->candidate->pod->shape == candidate->pod->shape &&
+             memcmp(memo->candidate->relief, candidate->relief, sizeof candidate->relief) == 0))
+            return memo;
+    return NULL;
+}
+
+struct hold candidates_judge(struct planner *planner, const struct task *task,
+                             const struct candidate *candidate, struct memos *memos,
+                             struct flight *flight)
+{
+    struct memo *memo = memo_for(memos, task->problem, candidate);
+    if (memo && memo->failures >= trials_for(planner, memo->hold)) {
+        struct hold own = judge_before_landing(planner, task, candidate->pod);
+        return own.reason ? own : memo->hold;
+    }
+    struct hold hold = judge(planner, task, candidate->pod, flight);
+    bool by_landing = hold.reason >= HOLD_NO_ROOM && hold.reason <= HOLD_NODE_NOT_EMPTIED;
+    if (by_landing && memo)
+        memo->failures++;
+    else if (by_landing)
+        VEC_PUSH(NULL, memos, (struct memo){candidate, hold, 1});
+    return hold;
+}

@@ -1,0 +1,320 @@
+/* Rules 3 and 4 of the promise: the replacement finds a node without preempting anyone, and every
+ * node that the scheduler may pick for it is better. */
+#include "trial.h"
+
+enum {
+    MOST_AUTOSCALER_PODS = 3
+};
+
+struct scratch *scratch_new(struct arena *arena, size_t nodes)
+{
+    struct scratch *scratch = ARENA_NEW(arena, struct scratch);
+    scratch->costs = ARENA_ARRAY(arena, int64_t, nodes * RANK_COUNT);
+    scratch->totals = ARENA_ARRAY(arena, int64_t, nodes);
+    scratch->feasible = ARENA_ARRAY(arena, int, nodes);
+    scratch->sample = ARENA_ARRAY(arena, int, nodes);
+    scratch->verdicts = ARENA_ARRAY(arena, enum filter, nodes);
+    scratch->better = bitset_new(arena, nodes);
+    scratch->winners = bitset_new(arena, nodes);
+    return scratch;
+}
+
+void landing_price(struct planner *planner, struct quote quote, enum rank lowest, int64_t *costs)
+{
+    if (lowest == RANK_RESTART || !quote.nodes.count)
+        return;
+    memset(costs, 0, (lowest + 1) * quote.nodes.count * sizeof *costs);
+    for (enum rank rank = 0; rank <= lowest; rank++)
+        quote.costs[rank] = costs + rank * quote.nodes.count;
+    EACH (rule, planner->rules)
+        if (rule->strategy->price)
+            rule->strategy->price(rule, &quote);
+}
+
+static bool is_better(const struct trial *trial, const int64_t *costs, size_t stride)
+{
+    enum rank own = trial->problem->rank;
+    if (own == RANK_RESTART)
+        return true;
+    for (enum rank rank = 0; rank < own; rank++)
+        if (costs[rank * stride] > trial->relief[rank])
+            return false;
+    /* A move for utilization never pushes its destination over the target. */
+    return costs[own * stride] < trial->relief[own] &&
+           (own < RANK_UTILIZATION || !costs[RANK_UTILIZATION * stride]);
+}
+
+void trial_compare(const struct trial *trial, struct nodes nodes)
+{
+    struct scratch *scratch = trial->planner->scratch;
+    landing_price(trial->planner, (struct quote){.pod = trial->heir, .nodes = nodes},
+                  trial->problem->rank, scratch->costs);
+    memset(scratch->better, 0,
+           bitset_words((size_t)trial->planner->roster->count) * sizeof *scratch->better);
+    for (size_t i = 0; i < nodes.count; i++)
+        if (is_better(trial, scratch->costs + i, nodes.count))
+            bitset_add(scratch->better, nodes.items[i]);
+    /* A changed template can make a replacement look better where the pod stands; that is no move.
+     */
+    if (trial->problem->rank != RANK_RESTART)
+        bitset_remove(scratch->better, trial->source);
+}
+
+static const uint64_t *allowed_destinations(const struct trial *trial)
+{
+    const struct evictor *evictor = &trial->problem->rule->profile->evictor;
+    return view_nodes_matching(trial->planner, evictor->node_fit ? evictor->node_selector : NULL);
+}
+
+static int64_t settled_by_ms(const struct trial *trial)
+{
+    int64_t settle_ms = policy_of(trial->planner, trial->old)->node_settle_ms;
+    /* With no time asked for, a node's clock that runs ahead of ours must not matter. */
+    return settle_ms ? trial->planner->now_ms - settle_ms : INT64_MAX - 1;
+}
+
+const char *trial_objection(const struct trial *trial, int node)
+{
+    const struct node *object = sched_node(trial->planner->sched, node);
+    if (trial->planner->ready_since_ms[node] == INT64_MAX)
+        return node_is_ready(object) ? "being removed" : "not Ready";
+    if (trial->planner->ready_since_ms[node] > settled_by_ms(trial))
+        return "not yet Ready for nodeSettleTime";
+    return bitset_has(allowed_destinations(trial), node)
+               ? NULL
+               : "outside the DefaultEvictor's nodeSelector";
+}
+
+/* Returns how many of the feasible nodes are good. */
+static size_t sort_out(const struct trial *trial)
+{
+    struct landing *landing = &trial->flight->landing;
+    const uint64_t *allowed = allowed_destinations(trial),
+                   *better = trial->planner->scratch->better;
+    int64_t by_ms = settled_by_ms(trial);
+    size_t good = 0;
+    trial_compare(trial, trial->feasible);
+    EACH (node, trial->feasible) {
+        bitset_add(landing->feasible, *node);
+        if (bitset_has(better, *node) && bitset_has(allowed, *node) &&
+            trial->planner->ready_since_ms[*node] <= by_ms) {
+            bitset_add(landing->good, *node);
+            good++;
+        } else {
+            bitset_remove(landing->good, *node);
+            landing->contested = true;
+        }
+    }
+    return good;
+}
+
+static int64_t free_on(const struct column *column, int node)
+{
+    return column->allocatable[node] - column->requested[node];
+}
+
+/* Where scores matter, no node may drop out, since they are relative. Otherwise one must be left.
+ */
+static void measure_room(const struct trial *trial, size_t good)
+{
+    struct landing *landing = &trial->flight->landing;
+    bool plenty = (int64_t)good > trial->planner->options.policies->cluster.max_in_flight;
+    landing->rooms.count = 0;
+    EACH (need, trial->heir->demand->needs) {
+        int64_t free = plenty ? INT64_MAX : free_on(need->column, landing->node);
+        if (landing->contested)
+            EACH (node, trial->feasible)
+                free = MIN(free, free_on(need->column, *node));
+        VEC_PUSH(&trial->flight->arena, &landing->rooms,
+                 (struct resource_room){need->column->name, need->amount, free - need->amount});
+    }
+}
+
+static void measure_nodes(const struct trial *trial)
+{
+    struct sched *sched = trial->planner->sched;
+    struct landing *landing = &trial->flight->landing;
+    const struct column *cpu = sched_column(sched, "cpu"), *memory = sched_column(sched, "memory"),
+                        *pods = sched_column(sched, "pods");
+    int64_t least_cpu = INT64_MAX, least_memory = INT64_MAX;
+    landing->spare_cpu_milli = -(double)demand_of(trial->heir->demand, cpu);
+    landing->spare_memory_bytes = -(double)demand_of(trial->heir->demand, memory);
+    landing->spare_pods = -1;
+    EACH (node, trial->feasible) {
+        least_cpu = MIN(least_cpu, cpu->allocatable[*node]);
+        least_memory = MIN(least_memory, memory->allocatable[*node]);
+        if (!bitset_has(landing->good, *node))
+            continue;
+        landing->spare_cpu_milli += (double)free_on(cpu, *node);
+        landing->spare_memory_bytes += (double)free_on(memory, *node);
+        landing->spare_pods += (double)free_on(pods, *node);
+    }
+    /* A whole node's worth of requests is 100 points of fit, and 50 of balance. */
+    const struct scheduler_profile *profile = sched_profile(trial->heir);
+    int64_t fit = profile->weights[SCORE_RESOURCES], balance = profile->weights[SCORE_BALANCE];
+    double points =
+        (double)(100 * fit * (profile->fit_strategy == FIT_CAPACITY_RATIO ? 10 : 1) + 50 * balance);
+    landing->points_per_cpu = points / (double)MAX(1, least_cpu);
+    landing->points_per_byte = points / (double)MAX(1, least_memory);
+    landing->rounding_points = fit + balance;
+}
+
+/* A replacement that comes late may find nodes open that other moves have made room on. */
+static void find_crowded(const struct trial *trial)
+{
+    const enum filter *verdicts = trial->planner->scratch->verdicts;
+    for (int node = 0; node < trial->planner->roster->count; node++)
+        if (verdicts[node] >= FILTER_PORTS && verdicts[node] <= FILTER_VOLUME_LIMITS)
+            bitset_add(trial->flight->landing.crowded, node);
+}
+
+static bool has_pending_pod(struct planner *planner, const struct workload *workload,
+                            int64_t *in_cluster)
+{
+    bool has = wave_moves_of(planner, workload) > 0;
+    EACH_POINTER (pod, planner->stuck) {
+        if (pod->presence != PRESENCE_ABSENT || pod->simulated)
+            continue;
+        has |= pod->workload == workload;
+        *in_cluster += !pod->workload->ownerless && !flights_made(planner, pod);
+    }
+    return has;
+}
+
+/* With evictForAutoscaler a replacement may stay Pending, to call up a node. It must not find its
+ * way back when the old pod has gone, nor take another pod's place. */
+static bool may_call_autoscaler(struct trial *trial, struct resident *old)
+{
+    struct planner *planner = trial->planner;
+    int64_t waiting = planner->autoscaler_moves;
+    if (!policy_of(planner, old)->evict_for_autoscaler || trial->problem->rank > RANK_HARD_SPREAD ||
+        has_pending_pod(planner, old->workload, &waiting) || waiting >= MOST_AUTOSCALER_PODS ||
+        map_get(&planner->called_autoscaler,
+                MAP_KEY(old->workload->namespace, old->workload->title)) ||
+        !excuse_is_room(trial) || sched_preempt(planner->sched, trial->heir).node != NO_NODE)
+        return false;
+    size_t checkpoint = sched_checkpoint(planner->sched);
+    sched_set(planner->sched, old, NO_NODE, PRESENCE_ABSENT);
+    bool stays_pending = !sched_filter(planner->sched, trial->heir, NULL).count &&
+                         sched_preempt(planner->sched, trial->heir).node == NO_NODE;
+    sched_undo(planner->sched, checkpoint);
+    return stays_pending;
+}
+
+static struct hold try_nodes(struct trial *trial, struct resident *old, bool late)
+{
+    struct planner *planner = trial->planner;
+    struct landing *landing = &trial->flight->landing;
+    struct nodes passed =
+        sched_filter(planner->sched, trial->heir, late ? planner->scratch->verdicts : NULL);
+    trial->feasible = (struct nodes){planner->scratch->feasible, passed.count};
+    memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
+    if (late)
+        find_crowded(trial);
+
+    size_t good = sort_out(trial);
+    if (!passed.count && may_call_autoscaler(trial, old)) {
+        landing->for_autoscaler = true;
+        return NO_HOLD;
+    }
+    if (!good)
+        return excuse_no_place(trial);
+
+    struct contest contest = sampling_contest(trial);
+    if (contest.lost * 10 > contest.samples)
+        return excuse_outscored(trial, &contest);
+    if (contest.lost || !contest.sure || sched_profile(trial->heir)->inexact)
+        landing->certainty = CERTAINTY_LIKELY;
+    landing->margin = MIN(landing->margin, contest.margin);
+    measure_room(trial, good);
+    measure_nodes(trial);
+    return NO_HOLD;
+}
+
+/* Whatever node the replacement gets will be judged by this, though it may be closed just now. */
+static void widen_good(const struct trial *trial)
+{
+    struct planner *planner = trial->planner;
+    size_t words = bitset_words((size_t)planner->roster->count);
+    trial_compare(trial, sched_order(planner->sched));
+    trial->flight->better =
+        arena_copy(&trial->flight->arena, planner->scratch->better, words * sizeof(uint64_t));
+}
+
+static struct hold try_timing(struct trial *trial, struct resident *old, enum presence presence,
+                              bool late)
+{
+    struct planner *planner = trial->planner;
+    size_t checkpoint = sched_checkpoint(planner->sched);
+    sched_set(planner->sched, old, presence == PRESENCE_ABSENT ? NO_NODE : trial->source, presence);
+    view_retry_stuck(planner, old, trial->source, pod_priority(trial->heir->pod->spec));
+    struct hold hold = try_nodes(trial, old, late);
+    if (!hold.reason && !planner->simulating && !planner->explaining)
+        widen_good(trial);
+    sched_undo(planner->sched, checkpoint);
+    return hold;
+}
+
+static void list_winners(const struct trial *trial)
+{
+    struct landing *landing = &trial->flight->landing;
+    const struct topology *topology =
+        trial->problem->spread ? trial->problem->spread->topology : NULL;
+    int domain = -1;
+    bool one_domain = topology != NULL;
+    for (int node = 0; node < trial->planner->roster->count; node++) {
+        if (!bitset_has(trial->planner->scratch->winners, node))
+            continue;
+        /* The node that the view assumes is always among those listed. */
+        if (landing->best_count < MOVE_MAX_TO || node == landing->node)
+            landing->best[MIN(landing->best_count, MOVE_MAX_TO - 1)] = node;
+        if (topology) {
+            one_domain &= !landing->best_count || topology->domain_of[node] == domain;
+            domain = topology->domain_of[node];
+        }
+        landing->best_count++;
+    }
+    if (one_domain && domain >= 0)
+        landing->domain = topology->names.items[domain];
+}
+
+static bool has_host_port(struct containers containers)
+{
+    EACH (container, containers)
+        EACH (port, container->ports)
+            if (port->host_port > 0)
+                return true;
+    return false;
+}
+
+struct hold landing_predict(struct planner *planner, const struct problem *problem,
+                            struct resident *pod, struct flight *flight)
+{
+    size_t nodes = (size_t)planner->roster->count;
+    struct resident *heir = sched_replacement(planner->sched, pod);
+    struct trial trial = {planner, problem, pod, heir, pod->node, .flight = flight};
+    flight->landing = (struct landing){
+        .heir = heir,
+        .node = NO_NODE,
+        .margin = INT64_MAX,
+        .feasible = bitset_new(&flight->arena, nodes),
+        .good = bitset_new(&flight->arena, nodes),
+        .crowded = bitset_new(&flight->arena, nodes),
+        .depends_on_load = problem->depends_on_load,
+        .has_ports = has_host_port(heir->pod->spec->containers) ||
+                     has_host_port(heir->pod->spec->init_containers),
+        .has_volumes = sched_volumes_compete(planner->sched, heir),
+    };
+    landing_price(planner, (struct quote){.pod = pod, .nodes = {&trial.source, 1}, .present = true},
+                  problem->rank, trial.relief);
+    memset(planner->scratch->winners, 0, bitset_words(nodes) * sizeof(uint64_t));
+
+    unsigned timing = owners_timing(planner, pod);
+    bool late = timing & REPLACED_WHEN_GONE;
+    struct hold hold = late ? try_timing(&trial, pod, PRESENCE_ABSENT, late) : NO_HOLD;
+    if (!hold.reason && timing & REPLACED_AT_ONCE)
+        hold = try_timing(&trial, pod, PRESENCE_TERMINATING, late);
+    if (!hold.reason)
+        list_winners(&trial);
+    return hold;
+}

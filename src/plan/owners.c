@@ -1,0 +1,200 @@
+/* Rule 2 of the promise: a live owner will create a replacement. */
+#include <inttypes.h>
+
+#include "planner.h"
+
+#define NOT_REPLACED(...) hold_because(planner, HOLD_NO_REPLACEMENT, __VA_ARGS__)
+
+static enum kind owner_kind(const struct resident *pod)
+{
+    const struct owner_reference *owner = meta_controller(&pod->pod->meta);
+    return owner ? kind_find(owner->api_version, owner->kind) : KIND_COUNT;
+}
+
+unsigned owners_timing(const struct planner *planner, const struct resident *pod)
+{
+    int64_t grace_seconds = policy_of(planner, pod)->grace_seconds;
+    if (grace_seconds == UNSET)
+        grace_seconds = pod->pod->spec->grace_seconds;
+    enum kind kind = owner_kind(pod);
+    if (kind == KIND_STATEFUL_SET || kind == KIND_DAEMON_SET)
+        return REPLACED_WHEN_GONE;
+    if ((kind == KIND_REPLICA_SET || kind == KIND_REPLICATION_CONTROLLER) && grace_seconds != 0)
+        return REPLACED_AT_ONCE;
+    return REPLACED_AT_ONCE | REPLACED_WHEN_GONE;
+}
+
+/* Rules are tried in order. One on exit codes might match first, depending on how the pod dies. */
+bool owners_forgive_disruption(const struct owner *job)
+{
+    if (!job)
+        return false;
+    EACH (rule, job->failure_rules) {
+        bool ignores = text_eq(rule->action, "Ignore");
+        if (rule->on_exit_codes && !ignores)
+            return false;
+        EACH (pattern, rule->on_conditions)
+            if (text_eq(pattern->type, "DisruptionTarget") &&
+                (text_empty(pattern->status) || text_eq(pattern->status, "True")))
+                return ignores;
+    }
+    return false;
+}
+
+/* An object written by hand has no status, and so says nothing either way. */
+static bool is_behind(const struct owner *owner)
+{
+    return owner->observed_generation && owner->observed_generation < owner->meta.generation;
+}
+
+static bool has_outdated_pod(const struct workload *workload, const char *revision)
+{
+    EACH_POINTER (pod, workload->pods) {
+        const char *own = labels_get(pod->pod->meta.labels, "controller-revision-hash");
+        if (own && !pod->simulated && !text_empty(revision) && !text_eq(own, revision))
+            return true;
+    }
+    return false;
+}
+
+static bool has_two_makers(const struct workload *workload)
+{
+    const char *maker = NULL;
+    EACH_POINTER (owner, workload->owners) {
+        if (sched_owner_wants(owner) > 0 && maker)
+            return true;
+        maker = sched_owner_wants(owner) > 0 ? owner->meta.name : maker;
+    }
+    EACH_POINTER (pod, workload->pods) {
+        const struct owner_reference *owner = meta_controller(&pod->pod->meta);
+        if (!owner || pod->simulated || pod->presence != PRESENCE_LIVE)
+            continue;
+        if (maker && !text_eq(maker, owner->name))
+            return true;
+        maker = owner->name;
+    }
+    return false;
+}
+
+static bool find_rollout(const struct workload *workload)
+{
+    if (workload->deployment && is_behind(workload->deployment))
+        return true;
+    EACH_POINTER (owner, workload->owners) {
+        if (owner->meta.kind == KIND_STATEFUL_SET &&
+            (is_behind(owner) || has_outdated_pod(workload, owner->update_revision)))
+            return true;
+        if (owner->meta.kind == KIND_DAEMON_SET && owner->observed_generation &&
+            (is_behind(owner) || owner->updated_replicas < owner->replicas))
+            return true;
+    }
+    return has_two_makers(workload);
+}
+
+bool owners_rolling_out(struct planner *planner, const struct workload *workload)
+{
+    enum {
+        UNKNOWN,
+        STEADY,
+        ROLLING
+    };
+    int64_t *known = map_counter(&planner->rollouts, MAP_KEY(workload));
+    if (*known == UNKNOWN)
+        *known = find_rollout(workload) ? ROLLING : STEADY;
+    return *known == ROLLING;
+}
+
+static int64_t ordinal_of(const struct resident *pod)
+{
+    const char *dash = strrchr(pod->pod->meta.name, '-');
+    int64_t ordinal;
+    return dash && text_to_int(dash + 1, &ordinal) ? ordinal : -1;
+}
+
+static struct hold check_stateful_set(struct planner *planner, const struct owner *owner,
+                                      const struct resident *pod)
+{
+    int64_t ordinal = ordinal_of(pod), ready_before = 0;
+    if (ordinal < owner->first_ordinal || ordinal - owner->first_ordinal >= owner->replicas)
+        return NOT_REPLACED("its StatefulSet no longer wants a pod of this number");
+    if (text_eq(owner->management_policy, "Parallel") || pod->workload->ready == owner->replicas)
+        return NO_HOLD;
+    EACH_POINTER (other, pod->workload->pods)
+        ready_before += other->ready && ordinal_of(other) >= owner->first_ordinal &&
+                        ordinal_of(other) < ordinal;
+    if (ready_before == ordinal - owner->first_ordinal)
+        return NO_HOLD;
+    struct hold hold =
+        NOT_REPLACED("its StatefulSet would wait for an earlier pod that is not Ready");
+    hold.passing = wave_moves_of(planner, pod->workload) > 0;
+    return hold;
+}
+
+/* An owner that has more pods than it wants is about to delete some, and makes none. */
+static bool has_surplus(const struct owner *owner, const struct workload *workload)
+{
+    int64_t active = 0;
+    if ((int64_t)workload->pods.count <= sched_owner_wants(owner))
+        return false;
+    EACH_POINTER (pod, workload->pods)
+        active += sched_owner(pod) == owner &&
+                  (pod->presence == PRESENCE_LIVE ||
+                   (!pod->simulated && text_empty(pod->pod->node_name) &&
+                    !pod->pod->meta.deleted_ms && !pod_is_finished(pod->pod)));
+    return active > sched_owner_wants(owner);
+}
+
+static struct hold check_owner(struct planner *planner, const struct owner *owner,
+                               const struct resident *pod)
+{
+    const char *kind = kind_info(owner->meta.kind)->name;
+    const struct owner *deployment = pod->workload->deployment;
+    if (owner->meta.deleted_ms || (deployment && deployment->meta.deleted_ms))
+        return NOT_REPLACED("%s is being deleted", pod->workload->title);
+    if (!deployment && text_eq(pod->workload->kind, "Deployment") &&
+        store_knows(planner->options.store, KIND_DEPLOYMENT))
+        return NOT_REPLACED("%s no longer exists", pod->workload->title);
+    if (owner->meta.kind == KIND_STATEFUL_SET)
+        return check_stateful_set(planner, owner, pod);
+    if (owner->meta.kind != KIND_DAEMON_SET && has_surplus(owner, pod->workload))
+        return NOT_REPLACED("its %s has more pods than the %" PRId64 " that it wants", kind,
+                            sched_owner_wants(owner));
+    if (owner->meta.kind == KIND_JOB && !owners_forgive_disruption(owner)) {
+        int64_t evicted = brakes_evictions_of(planner, pod->workload);
+        if (quantity_add(owner->failed, evicted) >= owner->backoff_limit)
+            return NOT_REPLACED("one more failure would exhaust its Job's backoffLimit");
+    }
+    return NO_HOLD;
+}
+
+struct hold owners_check(struct planner *planner, const struct resident *pod)
+{
+    const struct store *store = planner->options.store;
+    const struct owner_reference *reference = meta_controller(&pod->pod->meta);
+    const struct meta *namespace = store_find(store, KIND_NAMESPACE, "", pod->pod->meta.namespace);
+    const struct owner *owner = sched_owner(pod);
+    enum kind kind = owner_kind(pod);
+    if (!reference)
+        return NOT_REPLACED("it has no controller to replace it");
+    if (namespace && namespace->deleted_ms)
+        return NOT_REPLACED("its namespace is being deleted");
+    if (!owner && kind != KIND_COUNT && store_knows(store, kind))
+        return NOT_REPLACED("its %s %s no longer exists", reference->kind, reference->name);
+    struct hold hold = owner ? check_owner(planner, owner, pod) : NO_HOLD;
+    if (hold.reason)
+        return hold;
+
+    const struct resident *heir = sched_replacement(planner->sched, pod);
+    const struct pod_spec *spec = heir->pod->spec;
+    if (!text_empty(spec->priority_class) && store_knows(store, KIND_PRIORITY_CLASS) &&
+        !text_starts(spec->priority_class, "system-") &&
+        !store_find(store, KIND_PRIORITY_CLASS, "", spec->priority_class))
+        return NOT_REPLACED("PriorityClass %s no longer exists, so a replacement would be refused",
+                            spec->priority_class);
+    if (spec->scheduling_gates.count)
+        return hold_because(planner, HOLD_UNPREDICTABLE,
+                            "a replacement would wait behind scheduling gate %s",
+                            spec->scheduling_gates.items[0]);
+    const char *why = sched_unpredictable(planner->sched, heir);
+    return why ? hold_because(planner, HOLD_UNPREDICTABLE, "%s", why) : NO_HOLD;
+}
