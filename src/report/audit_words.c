@@ -113,8 +113,9 @@ void impact_describe(const struct impact *impact, struct buffer *out)
                       impact->awaiting_deletion, plural(impact->awaiting_deletion),
                       impact->awaiting_deletion == 1 ? "it" : "them");
     if (impact->landings.count)
-        buffer_printf(out, " %zu replacement%s a node.", impact->landings.count,
-                      impact->landings.count == 1 ? " finds" : "s find");
+        buffer_printf(out, " %zu replacement%s a node%s.", impact->landings.count,
+                      impact->landings.count == 1 ? " finds" : "s find",
+                      impact->dark ? ", but it is down until one is Ready" : "");
     if (impact->victims.count)
         describe_victims(impact, out);
     if (impact->pending)

@@ -17,27 +17,30 @@ const MOST_OUTAGE_CHOICES = 200;
 function unpackImpacts(data) {
   const ranks = Object.keys(HARM_TONES);
   const impacts = data.outages.flatMap((outage) =>
-    outage.impacts.map(([index, harm, message, ready, readyLeft, pending, landings, preempted]) => ({
-      outage,
-      domain: outage.domain,
-      namespace: data.workloads[index][0],
-      workload: data.workloads[index][1],
-      harm: data.texts[harm],
-      rank: ranks.indexOf(data.texts[harm]),
-      message: data.texts[message],
-      ready,
-      readyLeft,
-      pending,
-      landings,
-      preempted,
-    })),
+    outage.impacts.map(
+      ([index, harm, message, ready, readyLeft, pending, landings, preempted]) => ({
+        outage,
+        domain: outage.domain,
+        namespace: data.workloads[index][0],
+        workload: data.workloads[index][1],
+        harm: data.texts[harm],
+        rank: ranks.indexOf(data.texts[harm]),
+        message: data.texts[message],
+        ready,
+        readyLeft,
+        pending,
+        landings,
+        preempted,
+      }),
+    ),
   );
   return impacts.sort((a, b) => a.rank - b.rank || b.ready - b.readyLeft - (a.ready - a.readyLeft));
 }
 
 function podsAfterOutage(nodes, impact, dead) {
   const preempted = [...impact.preempted];
-  const isTaken = (node) => preempted.includes(node) && preempted.splice(preempted.indexOf(node), 1);
+  const isTaken = (node) =>
+    preempted.includes(node) && preempted.splice(preempted.indexOf(node), 1);
   return [
     ...nodes.map((node) => [node, dead.has(node) || isTaken(node) ? "lost" : "staying"]),
     ...impact.landings.map((node) => [node, "arriving"]),
@@ -48,7 +51,12 @@ function podsAfterOutage(nodes, impact, dead) {
 function auditPicture(data, impacts) {
   const impactsByKey = groupBy(impacts, workloadKey);
   const outageChoice = Object.assign(make("select"), { ariaLabel: "Outage" });
-  const legend = { staying: "running", lost: "lost", arriving: "replacement", pending: "stays Pending" };
+  const legend = {
+    staying: "running",
+    lost: "lost",
+    arriving: "replacement",
+    pending: "stays Pending",
+  };
   const picture = new Picture(data, legend, show, outageChoice);
 
   // Without an outage, the workload's worst.
@@ -58,16 +66,27 @@ function auditPicture(data, impacts) {
     const impact = own.find((each) => each.outage === outage) ?? own[0];
     const now = { title: "Now", pods: workload.pods.map((node) => [node, "staying"]) };
     outageChoice.hidden = !impact;
-    if (!impact) return picture.show(workload, [make("p.faint", "No outage in this report affects it.")], [now]);
+    if (!impact)
+      return picture.show(
+        workload,
+        [make("p.faint", "No outage in this report affects it.")],
+        [now],
+      );
 
     const choices = [...new Set([...own.slice(0, MOST_OUTAGE_CHOICES), impact])];
     outageChoice.replaceChildren(
-      ...choices.map((each) => new Option(`Lose ${each.domain}: ${each.harm}`, "", false, each === impact)),
+      ...choices.map(
+        (each) => new Option(`Lose ${each.domain}: ${each.harm}`, "", false, each === impact),
+      ),
     );
     outageChoice.onchange = () => show(key, choices[outageChoice.selectedIndex].outage);
     const dead = new Set(impact.outage.deadNodes);
     const story = make("p", badge(impact.harm, HARM_TONES[impact.harm]), ` ${impact.message}`);
-    const after = { title: `After losing ${impact.domain}`, dead, pods: podsAfterOutage(workload.pods, impact, dead) };
+    const after = {
+      title: `If ${impact.domain} is lost`,
+      dead,
+      pods: podsAfterOutage(workload.pods, impact, dead),
+    };
     picture.show(workload, [story], [now, after]);
   }
 
@@ -100,7 +119,10 @@ function outageTable(data, impactTable) {
     impactTable.scrollIntoView();
   };
   const columns = [
-    { ...textColumn("If this is lost", "domain"), show: (outage) => button("link", outage.domain, () => narrow(outage)) },
+    {
+      ...textColumn("If this is lost", "domain"),
+      show: (outage) => button("link", outage.domain, () => narrow(outage)),
+    },
     countColumn("Nodes", "nodes"),
     countColumn("Pods lost", "podsLost"),
     countColumn("Workloads dark", "dark", "bad"),
@@ -109,7 +131,10 @@ function outageTable(data, impactTable) {
     countColumn("Below budget", "belowBudget", "warning"),
     countColumn("Pods preempted", "preempted", "warning"),
   ];
-  return table(`Outages by ${data.topologyKey}`, columns, data.outages, { empty: "None was tried.", pageRows: 6 });
+  return table(`Outages by ${data.topologyKey}`, columns, data.outages, {
+    empty: "None was tried.",
+    pageRows: 6,
+  });
 }
 
 function auditPage(data) {
@@ -129,15 +154,28 @@ function auditPage(data) {
     textColumn("Finding", "name"),
     { ...textColumn("Cause and fix", "cause", "prose"), show: showFinding },
   ];
-  const impactTable = table("What an outage would harm", impactColumns, harmful, { empty: "Nothing.", pageRows: 10 });
+  const impactTable = table("What an outage would harm", impactColumns, harmful, {
+    empty: "Nothing.",
+    pageRows: 10,
+  });
   const findingTable = table("Findings", findingColumns, data.findings, { empty: "None." });
   const workloadsWith = (test) => new Set(harmful.filter(test).map(workloadKey)).size;
   return [
     tiles([
-      [workloadsWith((impact) => impact.harm === "dark"), "workloads that one outage takes down", "bad", impactTable],
-      [workloadsWith((impact) => impact.pending), "workloads that it leaves with Pending pods", "warning", impactTable],
-      [data.summary.critical, "critical findings", "bad", findingTable],
-      [data.summary.warning, "warnings", "warning", findingTable],
+      [
+        workloadsWith((impact) => impact.harm === "dark"),
+        "workload(s) an outage takes down",
+        "bad",
+        impactTable,
+      ],
+      [
+        workloadsWith((impact) => impact.pending),
+        "workload(s) an outage leaves Pending",
+        "warning",
+        impactTable,
+      ],
+      [data.summary.critical, "critical finding(s)", "bad", findingTable],
+      [data.summary.warning, "warning(s)", "warning", findingTable],
     ]),
     ...notices(data.namespace ? [`Only namespace ${data.namespace} is reported on.`] : [], "plain"),
     ...notices(data.notes, "warning"),

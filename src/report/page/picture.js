@@ -26,12 +26,18 @@ class Picture {
     this.nodes = data.nodes;
     this.zoneNames = data.zones;
     this.nodesByZone = groupBy(data.nodes.keys(), (node) => data.nodes[node][1]);
-    this.workloads = data.workloads.map(([namespace, workload, pods]) => ({ namespace, workload, pods }));
+    this.workloads = data.workloads.map(([namespace, workload, pods]) => ({
+      namespace,
+      workload,
+      pods,
+    }));
     this.byKey = new Map(this.workloads.map((each) => [workloadKey(each), each]));
     this.title = make("h2");
     this.story = make("div");
     this.panels = make("div.panels");
-    const entries = Object.entries(legend).map(([state, text]) => make("span", podMark(state), ` ${text}`));
+    const entries = Object.entries(legend).map(([state, text]) =>
+      make("span", podMark(state), ` ${text}`),
+    );
     this.element = make(
       "section",
       make("div.bar", this.title, controls, this.chooser(onChoice)),
@@ -47,9 +53,14 @@ class Picture {
     const keys = [...this.byKey.keys()];
     const input = searchBox("Find a workload");
     const choices = Object.assign(make("datalist"), { id: "workloads" });
-    const matching = () => keys.filter((key) => key.toLowerCase().includes(input.value.toLowerCase()));
+    const matching = () =>
+      keys.filter((key) => key.toLowerCase().includes(input.value.toLowerCase()));
     const offer = () =>
-      choices.replaceChildren(...matching().slice(0, MOST_CHOICES).map((key) => new Option(key)));
+      choices.replaceChildren(
+        ...matching()
+          .slice(0, MOST_CHOICES)
+          .map((key) => new Option(key)),
+      );
     input.setAttribute("list", choices.id);
     input.onfocus = input.oninput = offer;
     input.onchange = () => {
@@ -94,7 +105,11 @@ class Picture {
     }`;
     return make(
       down ? "div.zone.dead" : "div.zone",
-      make("div.zone-name", make("b", name), make("span", down ? "lost" : counted(running(all), "pod"))),
+      make(
+        "div.zone-name",
+        make("b", name),
+        make("span", down ? "lost" : counted(running(all), "pod")),
+      ),
       shown.map((node) => this.drawNode(node, podsOn(node), dead.has(node))),
       all.length > shown.length ? make("p.faint", rest) : null,
     );
@@ -105,7 +120,13 @@ class Picture {
     const waiting = (podsByNode.get(-1) ?? []).map(([node]) => [node, "pending"]);
     const boxes = zones.map((zone) => this.drawZone(zone, podsByNode, dead));
     if (waiting.length)
-      boxes.push(make("div.zone.waiting", make("b", `${number(waiting.length)} Pending `), podMarks(waiting)));
+      boxes.push(
+        make(
+          "div.zone.waiting",
+          make("b", `${number(waiting.length)} Pending `),
+          podMarks(waiting),
+        ),
+      );
     const hidden = this.nodesByZone.size - zones.length;
     const rest = hidden ? make("p.faint", `and ${counted(hidden, "more domain")}`) : null;
     return make("div", make("h3", title), make("div.zones", boxes), rest);

@@ -17,7 +17,9 @@ const MOST_STORY_LINES = 4;
 
 function shortList(names, total = names.length) {
   const shown = names.slice(0, 3);
-  return shown.join(", ") + (total > shown.length ? ` and ${number(total - shown.length)} more` : "");
+  return (
+    shown.join(", ") + (total > shown.length ? ` and ${number(total - shown.length)} more` : "")
+  );
 }
 
 function describeLanding(move) {
@@ -28,9 +30,13 @@ function describeLanding(move) {
 }
 
 function describeCounts({ domains = [], domainsOmitted }) {
-  const change = ({ name, before, after }) => `${name} ${before}${before === after ? "" : `\u2192${after}`}`;
+  const change = ({ name, before, after }) =>
+    `${name} ${before}${before === after ? "" : `\u2192${after}`}`;
   const shown = domains.slice(0, 6);
-  return shown.map(change).join(", ") + (domainsOmitted || shown.length < domains.length ? ", \u2026" : "");
+  return (
+    shown.map(change).join(", ") +
+    (domainsOmitted || shown.length < domains.length ? ", \u2026" : "")
+  );
 }
 
 function planPicture(data) {
@@ -38,21 +44,29 @@ function planPicture(data) {
   const moves = groupBy(data.moves.keys(), (index) => workloadKey(data.moves[index]));
   const violations = groupBy(data.violations, workloadKey);
   const held = groupBy(data.held, workloadKey);
-  const legend = { staying: "stays", leaving: "evicted", arriving: "its replacement", pending: "Pending" };
+  const legend = {
+    staying: "stays",
+    leaving: "evicted",
+    arriving: "its replacement",
+    pending: "Pending",
+  };
   const picture = new Picture(data, legend, show);
 
   function story(key) {
     const lines = [
-      ...(violations.get(key) ?? []).map((each) => [
-        badge(each.state, STATE_TONES[each.state]),
-        ` ${each.rule}: ${each.detail}`,
-      ]).slice(0, MOST_STORY_LINES),
-      ...(held.get(key) ?? []).map((each) => [
-        badge(`held: ${each.reason}`, "warning"),
-        ` ${each.message}`,
-      ]).slice(0, MOST_STORY_LINES),
+      ...(violations.get(key) ?? [])
+        .map((each) => [
+          badge(each.state, STATE_TONES[each.state]),
+          ` ${each.rule}: ${each.detail}`,
+        ])
+        .slice(0, MOST_STORY_LINES),
+      ...(held.get(key) ?? [])
+        .map((each) => [badge(`held: ${each.reason}`, "warning"), ` ${each.message}`])
+        .slice(0, MOST_STORY_LINES),
     ];
-    return lines.length || moves.has(key) ? lines.map((line) => make("p", line)) : [make("p.faint", "No violation.")];
+    return lines.length || moves.has(key)
+      ? lines.map((line) => make("p", line))
+      : [make("p.faint", "No violation.")];
   }
 
   function show(key) {
@@ -67,24 +81,36 @@ function planPicture(data) {
       if (data.landings[index] >= 0 || move.outcome === "pending" || move.forAutoscaler)
         after.push([data.landings[index], "arriving"]);
     }
-    const planned = data.dryRun || moves.get(key)?.some((index) => data.moves[index].outcome === "planned");
+    const planned =
+      data.dryRun || moves.get(key)?.some((index) => data.moves[index].outcome === "planned");
     picture.show(workload ?? data.moves[moves.get(key)[0]], story(key), [
       { title: "Before", pods: before },
-      { title: !moves.has(key) ? "After: nothing moves" : planned ? "After, as predicted" : "After", pods: after },
+      {
+        title: !moves.has(key) ? "After: nothing moves" : planned ? "After, as predicted" : "After",
+        pods: after,
+      },
     ]);
     return true;
   }
 
   const missed = data.moves.filter((move) => OUTCOME_TONES[move.outcome] === "bad");
-  [...missed, ...data.moves, ...data.held, ...picture.workloads].some((row) => show(workloadKey(row)));
+  [...missed, ...data.moves, ...data.held, ...picture.workloads].some((row) =>
+    show(workloadKey(row)),
+  );
   return [picture.element, (row) => show(workloadKey(row)) && picture.element.scrollIntoView()];
 }
 
 function policyTable(policies) {
   const settings = (policy) =>
-    policy.offReason ?? Object.entries(policy.settings).map((pair) => pair.join(": ")).join("; ");
+    policy.offReason ??
+    Object.entries(policy.settings)
+      .map((pair) => pair.join(": "))
+      .join("; ");
   const columns = [
-    { title: "Namespace", value: (policy) => policy.namespace ?? (policies.length > 1 ? "all others" : "all") },
+    {
+      title: "Namespace",
+      value: (policy) => policy.namespace ?? (policies.length > 1 ? "all others" : "all"),
+    },
     textColumn("File", "file"),
     { title: "Settings in effect", kind: "prose", value: settings },
   ];
@@ -130,14 +156,25 @@ function planPage(data) {
   const broken = data.policies.filter((policy) => policy.broken);
   return [
     tiles([
-      [summary.moves, data.dryRun ? "moves planned" : "moves", null, moves],
-      ...(data.dryRun ? [] : [[summary.misses, "missed their landing", "bad", moves]]),
-      [summary.cured, data.dryRun ? "violations they cure" : "violations cured", "good", violations],
-      [summary.violations - summary.cured, "violations left", "warning", violations],
-      [summary.heldPods, "pods held", "warning", held],
+      [summary.moves, data.dryRun ? "move(s) planned" : "move(s)", null, moves],
+      ...(data.dryRun ? [] : [[summary.misses, "missed landing(s)", "bad", moves]]),
+      [
+        summary.cured,
+        data.dryRun ? "violation(s) to be cured" : "violation(s) cured",
+        "good",
+        violations,
+      ],
+      [summary.violations - summary.cured, "violation(s) left", "warning", violations],
+      [summary.heldPods, "pod(s) held", "warning", held],
     ]),
-    ...notices(broken.map((policy) => `Namespace ${policy.namespace} is off: ${policy.offReason}`), "bad"),
-    ...notices(data.ended ? [`Ended early: ${data.ended}`, ...data.warnings] : data.warnings, "warning"),
+    ...notices(
+      broken.map((policy) => `Namespace ${policy.namespace} is off: ${policy.offReason}`),
+      "bad",
+    ),
+    ...notices(
+      data.ended ? [`Ended early: ${data.ended}`, ...data.warnings] : data.warnings,
+      "warning",
+    ),
     picture,
     held,
     moves,

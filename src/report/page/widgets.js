@@ -8,7 +8,8 @@ function make(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
-  for (const child of children.flat()) if (child !== null && child !== undefined) element.append(child);
+  for (const child of children.flat())
+    if (child !== null && child !== undefined) element.append(child);
   return element;
 }
 
@@ -36,10 +37,13 @@ function groupBy(rows, keyOf) {
 }
 
 // Each tile is [count, label, tone when the count is not 0, the section that has the details].
+// "(s)" in a label marks a plural.
 function tiles(list) {
   const tile = ([count, label, tone, target]) =>
-    button(count && tone ? `tile.${tone}` : "tile", [make("b", number(count)), label], () =>
-      target.scrollIntoView(),
+    button(
+      count && tone ? `tile.${tone}` : "tile",
+      [make("b", number(count)), label.replace("(s)", count === 1 ? "" : "s")],
+      () => target.scrollIntoView(),
     );
   return make("div.tiles", list.map(tile));
 }
@@ -60,7 +64,13 @@ function table(title, columns, rows, { empty, pageRows = PAGE_ROWS } = {}) {
 
   function haystack(row) {
     if (!haystacks.has(row))
-      haystacks.set(row, columns.map((column) => column.value(row)).join(" ").toLowerCase());
+      haystacks.set(
+        row,
+        columns
+          .map((column) => column.value(row))
+          .join(" ")
+          .toLowerCase(),
+      );
     return haystacks.get(row);
   }
 
@@ -73,7 +83,14 @@ function table(title, columns, rows, { empty, pageRows = PAGE_ROWS } = {}) {
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
     const found = sorted.filter((row) => words.every((word) => haystack(row).includes(word)));
     const shown = found.slice(0, limit);
-    body.replaceChildren(...shown.map((row) => make("tr", columns.map((each) => cell(each, row)))));
+    body.replaceChildren(
+      ...shown.map((row) =>
+        make(
+          "tr",
+          columns.map((each) => cell(each, row)),
+        ),
+      ),
+    );
     status.textContent =
       shown.length < rows.length ? `${number(shown.length)} of ${number(found.length)}` : "";
     if (words.length) status.append(found.length === 1 ? " match" : " matches");

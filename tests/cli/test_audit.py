@@ -1,0 +1,128 @@
+"""`respread audit` as a user or a pipeline meets it. Each check has its rows in the unit tests."""
+
+import re
+import shlex
+
+from support import program
+from support.objects import (
+    HOST,
+    ZONE,
+    budget,
+    deployment,
+    node,
+    pod,
+    spread,
+    stateful_set,
+    zones,
+)
+from support.tools import ROOT
+
+HEALTHY = [
+    zones(a=1, b=1, c=1),
+    deployment("web", "a1 a1 b1 b1 c1 c1", spread=spread(matchLabelKeys=["pod-template-hash"])),
+    budget("web"),
+    deployment("solo", "a1"),
+]
+CARELESS = [*HEALTHY, deployment("cart", "b1 b1", namespace="shop")]
+
+
+def audit(parts, *args, **options):
+    return program.run("audit", "--snapshot", program.snapshot(parts), *args, **options)
+
+
+def harms(report, domain):
+    (outage,) = [each for each in report["outages"] if each["domain"] == domain]
+    return [(each["workload"], each["harm"]) for each in outage["workloads"]]
+
+
+class Audit(program.TestCase):
+    def test_a_healthy_cluster_passes_a_pipeline(self):
+        result = audit(HEALTHY, "--fail-on-findings", "-o", "json")
+        self.assertEqual(result.json["findings"], [])
+
+    def test_findings_fail_only_when_asked_to(self):
+        self.assertIn("critical single-node: Deployment/cart in shop", audit(CARELESS).out)
+        for output in ("text", "json", "html"):
+            self.assertIn("cart", audit(CARELESS, "--fail-on-findings", "-o", output, code=3).out)
+
+    def test_info_fails_nothing(self):
+        pinned = deployment("cart", "a1 a1", nodeSelector={ZONE: "a"})
+        report = audit([HEALTHY, pinned], "--fail-on-findings", "-o", "json").json
+        self.assertEqual([each["severity"] for each in report["findings"]], ["info"])
+
+    def test_one_namespace(self):
+        audit(CARELESS, "-n", "default", "--fail-on-findings")
+        report = audit(CARELESS, "-n", "shop", "-o", "json").json
+        self.assertEqual(harms(report, "b"), [("Deployment/cart", "dark")])
+        self.assertIn("namespace sohp has no pods", audit(CARELESS, "-n", "sohp").out)
+
+    def test_json_says_what_becomes_of_a_workload(self):
+        db = stateful_set("db", "a1 b1 c1", volumes="a b c")
+        report = audit([zones(a=1, b=1, c=1), db, budget("db", min_available=3)], "-o", "json").json
+        self.assertEqual((report["apiVersion"], report["kind"]), ("respread/v1", "Audit"))
+        (impact,) = report["outages"][0]["workloads"]
+        self.assertIn("pv-default-data-db-0", impact["message"])
+        wanted = {
+            "harm": "pending",
+            "readyLeft": 2,
+            "pending": 1,
+            "pendingReason": "volume",
+            "awaitingDeletion": 1,
+            "budget": {"name": "db", "needs": 3, "left": 2},
+        }
+        self.assertEqual({key: impact[key] for key in wanted}, wanted)
+
+    def test_other_topology_keys(self):
+        racks = [node(name, "a", labels={"rack": name[:2]}) for name in ("r1x", "r1y", "r2x")]
+        parts = [racks, deployment("web", "r1x r1y"), pod("debug", "r2x")]
+        by_rack = audit(parts, "--topology-key", "rack", "-o", "json").json
+        self.assertEqual(harms(by_rack, "r1"), [("Deployment/web", "dark")])
+        self.assertIn("topologyKey: rack", by_rack["findings"][0]["fix"])
+        by_node = audit(parts, "--topology-key", HOST, "-o", "json").json
+        self.assertEqual(harms(by_node, "r1x"), [])
+        self.assertEqual(harms(by_node, "r2x"), [("Pod/debug", "gone")])
+
+    def test_says_when_there_are_no_zones(self):
+        result = audit([node("n1"), node("n2"), deployment("web", "n1 n2")])
+        self.assertIn("--topology-key", result.out)
+        self.assertNotIn("No outage takes", result.out)
+
+    def test_reads_zones_from_the_deprecated_label(self):
+        old = [node(f"{z}1", labels={"failure-domain.beta.kubernetes.io/zone": z}) for z in "ab"]
+        report = audit([old, deployment("web", "a1")], "-o", "json").json
+        self.assertEqual(harms(report, "a"), [("Deployment/web", "dark")])
+
+    def test_a_large_cluster_has_room_until_it_is_full(self):
+        nodes = zones({"cpu": 2}, a=60, b=60)
+        homes = [each["metadata"]["name"] for each in nodes]
+        web = deployment("web", homes + homes[:70], cpu=1, priority=10)
+        filler = deployment("filler", homes[100:], cpu=1)
+        report = audit([nodes, web, filler], "-o", "json").json
+        (outage,) = [each for each in report["outages"] if each["domain"] == "a"]
+        found = {
+            each["workload"]: (each["replaced"], each["pending"]) for each in outage["workloads"]
+        }
+        self.assertEqual(found, {"Deployment/web": (50, 70), "Deployment/filler": (0, 20)})
+
+    def test_a_long_audit_shows_the_worst_and_counts_the_rest(self):
+        apps = [deployment(f"app-{i}", "a1 a1") for i in range(60)]
+        text = audit([zones(a=1, b=1), apps]).out
+        self.assertIn("critical single-node: and 55 more", text)
+        self.assertLess(len(text.splitlines()), 250)
+
+    def test_a_fix_keeps_a_name_as_one_word(self):
+        name = "it's; $(x) `y`"
+        report = audit([zones(a=1, b=1), deployment(name, "a1 a1")], "-o", "json").json
+        words = shlex.split(report["findings"][0]["fix"].replace("\\\n", ""))
+        self.assertEqual(
+            words[:-1],
+            ["kubectl", "-n", "default", "patch", "deployment", name, "--type=json", "-p"],
+        )
+        self.assertIn(r'app: "it\u0027s; $(x) `y`"', words[-1])
+
+    def test_every_released_name_is_documented(self):
+        page = (ROOT / "docs/audit.md").read_text()
+        checks = re.findall(r'\{"([a-z-]+)", EACH_', (ROOT / "src/audit/checks.c").read_text())
+        others = re.findall(r'\] = "([a-z-]+)"', (ROOT / "src/audit/audit.c").read_text())
+        self.assertIn("single-zone", checks)
+        self.assertEqual({name for name in checks + others if f"`{name}`" not in page}, {"none"})

@@ -1,0 +1,231 @@
+"""The three formats, for plans and audits alike."""
+
+import html
+import json
+import os
+import pty
+import re
+import shutil
+import subprocess
+import unittest
+
+from support import program
+from support.objects import SPREAD, deployment, node, policy, spread, zones
+from support.tools import ROOT
+
+DRIFTED = [zones(a=1, b=1, c=1), deployment("web", "a1 a1 a1 b1 b1 b1", spread=spread())]
+MARKUP = "</script><img src=x>&amp;<!--'\"\x1b[2J\u202e"
+HOSTILE = [
+    node(f"a{MARKUP}", f"a{MARKUP}"),
+    node("b1", "b"),
+    deployment(MARKUP, [f"a{MARKUP}"] * 4, spread=spread(), namespace="x" * 63),
+]
+COMMANDS = ([], ["audit"])
+
+
+def report(parts, *args, **options):
+    return program.run(*args, "--snapshot", program.snapshot(parts), **options)
+
+
+def on_a_terminal(args, env):
+    ours, theirs = pty.openpty()
+    with os.fdopen(ours, "rb", buffering=0) as screen, os.fdopen(theirs, "wb") as out:
+        subprocess.run(
+            [program.BINARY, *args],
+            stdout=out,
+            stderr=subprocess.DEVNULL,
+            env=program.environment(env),
+            check=True,
+        )
+        return screen.read(4096)
+
+
+class Text(program.TestCase):
+    def test_colour_only_on_a_terminal_that_wants_it(self):
+        args = ["--snapshot", program.snapshot(DRIFTED)]
+        self.assertIn(b"\x1b[", on_a_terminal(args, {}))
+        self.assertIn(b"\x1b[", on_a_terminal(args, {"NO_COLOR": ""}))
+        self.assertNotIn(b"\x1b", on_a_terminal(args, {"NO_COLOR": "1"}))
+        self.assertNotIn(b"\x1b", on_a_terminal(args, {"TERM": "dumb"}))
+        self.assertNotIn("\x1b", program.run(*args).out)
+
+    def test_names_cannot_steer_the_terminal(self):
+        for command in COMMANDS:
+            text = report(HOSTILE, *command).out
+            self.assertIn(r"\x1b[2J", text)
+            self.assertNotRegex(text, "[\x1b\u202e]")
+
+    def test_long_names_fit_100_columns(self):
+        nodes = [node(f"ip-10-{i}-100-200.{'x' * 45}", f"{i}{'z' * 62}") for i in range(3)]
+        on = [nodes[0]["metadata"]["name"]] * 4
+        parts = [nodes, deployment("w" * 52, on, spread=spread(), namespace="n" * 63)]
+        for command in COMMANDS:
+            lines = report(parts, *command).out.splitlines()
+            self.assertEqual([line for line in lines if len(line) > 100], [])
+
+    def test_a_long_plan_shows_its_start_and_its_totals(self):
+        apps = [deployment(f"app-{i}", "a1 a1", spread=spread(), cpu="1m") for i in range(60)]
+        text = report([node("a1", "a", pods=200), node("b1", "b", cordoned=True), apps]).out
+        self.assertRegex(text, r"Pods held, by reason\n +\d+ +unschedulable\n")
+        self.assertIn("And 10 more workloads.", text)
+
+    def test_names_the_file_that_governs_a_namespace(self):
+        own = program.write("default.yaml", policy(SPREAD, maxNoOfPodsToEvictPerNamespace=1))
+        program.write("other.yaml", "profiles: 7\n", own.parent)
+        flags = ["--namespace-policy-dir", ".", "--snapshot", program.snapshot(DRIFTED)]
+        text = program.run(*flags, cwd=own.parent).out
+        self.assertRegex(text, r"Deployment/web in default \(policy \S*default.yaml\)")
+        self.assertRegex(
+            text, r"Policy for namespace default: .*\n  maxNoOfPodsToEvictPerNamespace: 1;"
+        )
+        self.assertRegex(text, r"Policy for namespace other: .*\n  off: ")
+
+    @unittest.skipUnless(os.path.exists("/dev/full"), "needs /dev/full")
+    def test_a_full_disk_is_a_failure(self):
+        snapshot = program.snapshot(DRIFTED)
+        for command in COMMANDS:
+            for output in ("text", "json", "html"):
+                with open("/dev/full", "w") as full:
+                    done = subprocess.run(
+                        [program.BINARY, *command, "--snapshot", snapshot, "-o", output],
+                        stdout=full,
+                        stderr=subprocess.PIPE,
+                        env=program.environment(),
+                        text=True,
+                    )
+                self.assertEqual(done.returncode, 1)
+                self.assertIn("write the report: ", done.stderr)
+
+
+class Json(program.TestCase):
+    def test_a_move_has_the_released_fields(self):
+        plan = program.plan(DRIFTED).json
+        self.assertEqual(plan["apiVersion"], "respread/v1")
+        wanted = {
+            "namespace": "default",
+            "pod": "web-0",
+            "workload": "Deployment/web",
+            "strategy": SPREAD,
+            "from": "a1",
+            "to": ["c1"],
+            "certainty": "certain",
+            "wave": 1,
+            "outcome": "planned",
+        }
+        self.assertEqual({key: plan["moves"][0][key] for key in wanted}, wanted)
+        counts = [tuple(each.values()) for each in plan["violations"][0]["domains"]]
+        self.assertEqual(counts, [("a", 3, 2), ("b", 3, 2), ("c", 0, 2)])
+
+    def test_arrays_are_there_when_empty(self):
+        plan = program.plan([zones(a=1)])
+        self.assertEqual((plan.violations, plan.moves, plan.held), ([], [], []))
+
+    def test_names_come_back_whole(self):
+        self.assertEqual(program.plan(HOSTILE).violations[0]["workload"], f"Deployment/{MARKUP}")
+
+    def test_fields_reasons_and_outcomes_are_documented(self):
+        pages = "".join((ROOT / "docs" / name).read_text() for name in ("reports.md", "audit.md"))
+        sources = [
+            ROOT / "src/report" / name for name in ("plan_json.c", "audit_json.c", "source.c")
+        ]
+        code = "".join(
+            re.split(r"struct packer|void leave_out", path.read_text())[0] for path in sources
+        )
+        names = re.findall(r'\(json, "(\w+)"', code)
+        names += re.findall(r'\] = "([a-z-]+)"', (ROOT / "src/model/outcome.c").read_text())
+        self.assertLessEqual({"landedOn", "no-room", "not-ready"}, set(names))
+        self.assertEqual({name for name in names if f"`{name}`" not in pages} - {"none"}, set())
+
+
+BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
+BROWSER_FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-sync",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--dump-dom",
+]
+PROBE = """<script>
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const section = (title) => all("section").find((s) => s.querySelector("h2").textContent === title);
+const column = (title, at) =>
+  all("tbody tr", section(title)).map((row) => row.cells[at].textContent);
+const type = (input, text) => {
+  input.value = text;
+  for (const event of ["input", "change"]) input.dispatchEvent(new Event(event));
+};
+const drawn = () =>
+  all(".panels > div").map((side) => all(".zone-name span", side).map((s) => s.textContent));
+const answer = [];
+SCRIPT
+document.body.textContent = JSON.stringify(answer);
+</script>"""
+
+
+def in_browser(page, script):
+    """What `script` pushes on `answer`, once the page's own has run."""
+    path = program.write("page.html", page + PROBE.replace("SCRIPT", script))
+    flags = [*BROWSER_FLAGS, f"--user-data-dir={path.parent / 'profile'}"]
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+    done = subprocess.run(
+        [BROWSER, *flags, path.as_uri()],
+        env=program.environment(),
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=True,
+    )
+    return json.loads(html.unescape(re.search(r"<body>(.*)</body>", done.stdout, re.S)[1]))
+
+
+class Page(program.TestCase):
+    def test_is_one_file_in_which_names_are_text(self):
+        for command in COMMANDS:
+            page = report(HOSTILE, *command, "-o", "html").out
+            self.assertNotRegex(page, r"<img|<!--|https?://|<link|url\(")
+            self.assertEqual(page.count("</script>"), 2)
+
+    @unittest.skipUnless(BROWSER, "needs chromium")
+    def test_a_plan_draws_the_chosen_workload(self):
+        other = deployment(MARKUP, "c1 c1 c1", spread=spread())
+        script = """
+            type(document.querySelector("#picture input"), "web");
+            answer.push(drawn());
+            all("button.link", section("Violations"))[0].click();
+            answer.push(document.querySelector("#picture h2").textContent);
+            answer.push(drawn()[1], all("img").length);
+        """
+        self.assertEqual(
+            in_browser(report([DRIFTED, other], "-o", "html").out, script),
+            [
+                [["3 pods", "3 pods", "0 pods"], ["2 pods", "2 pods", "2 pods"]],
+                f"Deployment/{MARKUP} in default",
+                ["1 pod", "1 pod", "1 pod"],
+                0,
+            ],
+        )
+
+    @unittest.skipUnless(BROWSER, "needs chromium")
+    def test_an_audit_sorts_and_filters(self):
+        apps = [deployment(f"app-{i}", "a1 a1", cpu="1m") for i in range(40)]
+        script = """
+            answer.push(drawn(), column("Findings", 2).length);
+            const heading = all("th button", section("Findings"))[2];
+            heading.click();
+            heading.click();
+            answer.push(column("Findings", 2).slice(0, 2));
+            type(section("Findings").querySelector("input"), "APP-27 single");
+            answer.push(column("Findings", 2));
+        """
+        self.assertEqual(
+            in_browser(report([zones(a=1, b=1), apps], "audit", "-o", "html").out, script),
+            [
+                [["2 pods", "0 pods"], ["lost", "2 pods"]],
+                25,
+                ["Deployment/app-39", "Deployment/app-38"],
+                ["Deployment/app-27"],
+            ],
+        )
