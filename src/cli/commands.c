@@ -8,7 +8,7 @@
 static const struct command commands[] = {
     {COMMAND_RUN, "run", "", 0, 0, OUTPUT_HTML,
      "evict pods whose replacements will land somewhere better",
-     NULL},
+     command_run},
 
     {COMMAND_AUDIT, "audit", "", 0, 0, OUTPUT_HTML,
      "show what an outage would take down, and constraints that cannot work",
