@@ -1,4 +1,5 @@
-/* CSI migration: on a node that says so, an in-tree volume counts as its CSI driver's. */
+/* CSI migration: an in-tree volume counts against its CSI driver's limit and, on a node that
+ * says its plugin has migrated, goes by that driver's topology. */
 #ifndef SCHED_MIGRATION_H
 #define SCHED_MIGRATION_H
 

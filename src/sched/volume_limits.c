@@ -9,7 +9,6 @@ struct attachable {
     const char *driver;
     const char *namespace; /* of an unbound claim, whose name is then the handle */
     const char *handle;
-    const struct migration *migration; /* if it is an in-tree volume */
 };
 struct attachables VEC(struct attachable);
 
@@ -33,14 +32,14 @@ static void add_disks(struct attachables *set, const struct disks *disks)
     const struct disk *disk;
     const struct migration *migration = migration_of_disks(disks, &disk);
     if (migration)
-        add(set, (struct attachable){migration->driver, NULL, disk->id, migration});
+        add(set, (struct attachable){migration->driver, NULL, disk->id});
 }
 
 static struct attachable unprovisioned(const struct mount *mount, const char *name)
 {
     const struct migration *migration = migration_of_provisioner(mount->class->provisioner);
     return (struct attachable){migration ? migration->driver : mount->class->provisioner,
-                               mount->namespace, name, migration};
+                               mount->namespace, name};
 }
 
 static void add_pod(struct sched *sched, struct attachables *set, const struct resident *resident)
@@ -52,7 +51,7 @@ static void add_pod(struct sched *sched, struct attachables *set, const struct r
         if (!volume && mount->claim)
             volume = store_find(sched->store, KIND_VOLUME, "", mount->claim->spec.volume_name);
         if (volume) {
-            add(set, (struct attachable){volume->csi_driver, NULL, volume->csi_handle, NULL});
+            add(set, (struct attachable){volume->csi_driver, NULL, volume->csi_handle});
             add_disks(set, &volume->disks);
         } else if (mount->class) {
             /* A pod yet to be made has no name, and so its ephemeral claims equal no other. */
@@ -69,13 +68,13 @@ static void add_pod(struct sched *sched, struct attachables *set, const struct r
         add_disks(set, &volume->disks);
 }
 
-static int64_t count_of(const struct attachables *set, const struct host *host, const char *driver,
+static int64_t count_of(const struct attachables *set, const char *driver,
                         const struct attachables *except)
 {
     int64_t count = 0;
     EACH (each, *set)
         count += text_eq(each->driver, driver) &&
-                 (!each->migration || migration_is_on(each->migration, host)) &&
+
                  !(except && each->handle && contains(except, each));
     return count;
 }
@@ -83,22 +82,21 @@ static int64_t count_of(const struct attachables *set, const struct host *host, 
 static bool exceeds(struct sched *sched, const struct host *host, const struct attachables *wanted,
                     const struct csi_node_driver *driver)
 {
-    int64_t most_new = count_of(wanted, host, driver->name, NULL);
+    int64_t most_new = count_of(wanted, driver->name, NULL);
     if (driver->limit == UNSET || !most_new || host->volume_count + most_new <= driver->limit)
         return false;
 
     struct attachables attached = {0};
     EACH_POINTER (pod, host->pods)
         add_pod(sched, &attached, pod);
-    int64_t added = count_of(wanted, host, driver->name, &attached);
+    int64_t added = count_of(wanted, driver->name, &attached);
     EACH_POINTER (attachment, host->attachments) {
         const struct volume *volume =
             store_find(sched->store, KIND_VOLUME, "", attachment->volume_name);
         if (volume && !text_empty(volume->csi_driver))
-            add(&attached,
-                (struct attachable){attachment->attacher, NULL, volume->csi_handle, NULL});
+            add(&attached, (struct attachable){attachment->attacher, NULL, volume->csi_handle});
     }
-    bool over = added && count_of(&attached, host, driver->name, NULL) + added > driver->limit;
+    bool over = added && count_of(&attached, driver->name, NULL) + added > driver->limit;
     free(attached.items);
     return over;
 }

@@ -60,13 +60,13 @@ static const struct {
      "a1" AT_LIMIT},
     {"unbound claims count under their provisioner",
      "node a1; csinode a1 limit=1; class c; claim c1 c2 class=c; pod new claims=c1,c2", "a1" AT_LIMIT},
-    {"an in-tree volume counts only on a node that has migrated its plugin",
+    {"an in-tree volume counts as its driver's, whatever the CSINode says of migration",
      "nodes a1 a2; csinode a1 " MIGRATED " driver=ebs.csi.aws.com limit=0;"
      "csinode a2 driver=ebs.csi.aws.com limit=0; pod new |" INLINE(EBS),
-     "a1: at its limit of volumes of ebs.csi.aws.com; a2"},
+     "a1: at its limit of volumes of ebs.csi.aws.com; a2: at its limit of volumes of ebs.csi.aws.com"},
 
     /* VolumeBinding */
-    {"there, its zone label needs the driver's label",
+    {"on a node that has migrated, an in-tree volume's zone label needs the driver's label",
      "nodes a1 a2; node a3 labels=topology.ebs.csi.aws.com/zone=a; csinode a2 a3 " MIGRATED ";"
      "volume pv claim=data labels=" LABEL_BETA_ZONE "=a__b |" EBS "; pod new claims=data",
      "a1; a2" OUT_OF_REACH "; a3"},
