@@ -53,8 +53,9 @@ struct prospects {
 /* Changes nothing in the view. */
 struct prospects prospects_find(struct sched *sched, const struct resident *pod,
                                 struct arena *arena);
-/* The obstacles in one clause: "c1, c2: cordoned; 40 nodes: not enough cpu". */
-NEVER_NULL const char *prospects_summary(const struct prospects *prospects, struct arena *arena);
+/* Why no node is feasible, in a few clauses: "c1 and c2: cordoned", "40 nodes: not enough cpu". */
+struct names prospects_clauses(const struct prospects *prospects, struct arena *arena);
+NEVER_NULL const char *clauses_join(struct names clauses, struct arena *arena);
 /* Pairs each domain in the bitset `included`, or every one if that is NULL, with its count. */
 struct domain_tallies domains_tally(const struct topology *topology, const int *counts,
                                     const uint64_t *included, struct arena *arena);

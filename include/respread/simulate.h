@@ -33,7 +33,7 @@ struct placement {
     const struct node *node; /* or NULL */
     struct names ties;       /* other nodes that the scheduler likes as much */
     struct victims victims;
-    const char *reason; /* why it has no node */
+    struct names reasons; /* why it has no node, as clauses; pods that fare alike share them */
 };
 
 /* A workload's pods by one node label, in every domain that the cluster has. */

@@ -107,9 +107,9 @@ static void judge_unbound(struct explanation *out)
                               prospects->preempts_on, prospects->victims.count,
                               text_plural(prospects->victims.count)));
     } else {
-        conclude(
-            out, VERDICT_UNSCHEDULABLE,
-            arena_printf(arena, "no node can take it (%s)", prospects_summary(prospects, arena)));
+        conclude(out, VERDICT_UNSCHEDULABLE,
+                 arena_printf(arena, "no node can take it (%s)",
+                              clauses_join(prospects_clauses(prospects, arena), arena)));
     }
 }
 

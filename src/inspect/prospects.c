@@ -6,7 +6,6 @@
 #define MOST_NAMES 3
 #define MOST_CLAUSES 4
 
-/* What to do about each filter. Where the verb ends in a colon, the filter's own words follow. */
 static const char *const cures[FILTER_COUNT] = {
     [FILTER_UNSCHEDULABLE] = "uncordon the node",
     [FILTER_NODE_NAME] = "drop the pod's nodeName",
@@ -125,7 +124,8 @@ static bool has_only_cordon_taint(const struct node *node, const struct pod *pod
     return node->unschedulable;
 }
 
-/* Writes a cure for each filter that the node fails, and gives their number. */
+/* Writes a cure for each filter that the node fails, and gives their number. The obstacles tell of
+ * the first failure only, so each later one comes with its cause. */
 static int describe_remedy(struct sched *sched, const struct resident *pod, int node,
                            struct buffer *out)
 {
@@ -137,7 +137,7 @@ static int describe_remedy(struct sched *sched, const struct resident *pod, int 
         buffer_printf(out, "%s%s", steps++ ? ", and " : "", cures[filter]);
         if (filter == FILTER_UNSCHEDULABLE) {
             cured |= cordon_only ? 1U << FILTER_TAINTS : 0;
-        } else {
+        } else if (steps > 1) {
             buffer_add_text(out, " (");
             sched_why(sched, pod, node, filter, out);
             buffer_add_text(out, ")");
@@ -196,25 +196,34 @@ struct prospects prospects_find(struct sched *sched, const struct resident *pod,
     return prospects;
 }
 
-const char *prospects_summary(const struct prospects *prospects, struct arena *arena)
+struct names prospects_clauses(const struct prospects *prospects, struct arena *arena)
 {
-    if (!prospects->nodes.count)
-        return "the cluster has no nodes";
-    struct buffer text = {0};
+    struct names clauses = {0};
     size_t others = 0;
     EACH (group, prospects->obstacles) {
-        if (group - prospects->obstacles.items >= MOST_CLAUSES) {
+        if (clauses.count == MOST_CLAUSES) {
             others += group->nodes.count;
             continue;
         }
-        buffer_add_text(&text, text.length ? "; " : "");
-        if (group->nodes.count > MOST_NAMES)
-            buffer_printf(&text, "%zu nodes: %s", group->nodes.count, group->text);
-        else
-            buffer_printf(&text, "%s: %s", names_brief(group->nodes, "and", arena), group->text);
+        const char *nodes = group->nodes.count > MOST_NAMES
+                                ? arena_printf(arena, "%zu nodes", group->nodes.count)
+                                : names_brief(group->nodes, "and", arena);
+        VEC_PUSH(arena, &clauses, arena_printf(arena, "%s: %s", nodes, group->text));
     }
     if (others)
-        buffer_printf(&text, "; %zu more node%s for other reasons", others, text_plural(others));
+        VEC_PUSH(arena, &clauses, arena_printf(arena, "%zu more for other reasons", others));
+    if (!prospects->nodes.count)
+        VEC_PUSH(arena, &clauses, "the cluster has no nodes");
+    if (prospects->declines_to_preempt)
+        VEC_PUSH(arena, &clauses, "its preemptionPolicy is Never");
+    return clauses;
+}
+
+const char *clauses_join(struct names clauses, struct arena *arena)
+{
+    struct buffer text = {0};
+    EACH_POINTER (clause, clauses)
+        buffer_printf(&text, "%s%s", text.length ? "; " : "", clause);
     return buffer_finish(&text, arena);
 }
 

@@ -111,22 +111,29 @@ static int preempt(struct run *run, const struct resident *pod, struct placement
     return preemption.node;
 }
 
-static const char *why_pending(struct run *run, const struct resident *pod,
-                               struct simulated_workload *result)
+static struct names one_clause(struct run *run, const char *clause)
+{
+    struct names clauses = {0};
+    VEC_PUSH(run->arena, &clauses, clause);
+    return clauses;
+}
+
+/* Only the first Pending pod's prospects are kept, since each is as large as the cluster. */
+static struct names why_pending(struct run *run, const struct resident *pod,
+                                struct simulated_workload *result)
 {
     struct texts gates = pod->pod->spec->scheduling_gates;
     if (gates.count)
-        return arena_printf(run->arena, "it has the scheduling gate %s", gates.items[0]);
+        return one_clause(
+            run, arena_printf(run->arena, "it has the scheduling gate %s", gates.items[0]));
     struct arena scratch = {0};
-    struct arena *arena = result->remedies.count ? &scratch : run->arena;
-    struct prospects prospects = prospects_find(run->sched, pod, arena);
-    if (arena == run->arena)
+    bool is_first = !result->remedies.count;
+    struct prospects prospects = prospects_find(run->sched, pod, is_first ? run->arena : &scratch);
+    if (is_first)
         result->remedies = prospects.remedies;
-    const char *reason =
-        arena_printf(run->arena, "%s%s", prospects_summary(&prospects, arena),
-                     prospects.declines_to_preempt ? "; its preemptionPolicy is Never" : "");
+    struct names clauses = prospects_clauses(&prospects, run->arena);
     arena_free(&scratch);
-    return reason;
+    return clauses;
 }
 
 static bool place(struct run *run, const struct applicant *applicant, size_t index)
@@ -144,13 +151,13 @@ static bool place(struct run *run, const struct applicant *applicant, size_t ind
     }
     if (node == NO_NODE) {
         placement->fate = FATE_PENDING;
-        placement->reason = why_pending(run, pod, applicant->result);
+        placement->reasons = why_pending(run, pod, applicant->result);
         return false;
     }
     sched_set(run->sched, pod, node, PRESENCE_LIVE);
     placement->fate = placement->victims.count ? FATE_PREEMPTS : FATE_PLACED;
     placement->node = sched_node(run->sched, node);
-    placement->reason = NULL;
+    placement->reasons = (struct names){0};
     return true;
 }
 
@@ -161,22 +168,23 @@ static bool place_replicas(struct run *run, const struct applicant *applicant)
     bool stateful = applicant_is_stateful(applicant), progress = false;
     bool in_order = stateful && !text_eq(applicant->owner->management_policy, "Parallel");
     const struct placement *stuck = NULL;
-    const char *waits = NULL;
+    struct names waits = {0};
     result->remedies = (struct node_groups){0};
     EACH (placement, result->placements) {
         if (placement->node)
             continue;
         if (stuck && in_order) {
             placement->fate = FATE_NOT_CREATED;
-            placement->reason = waits;
+            placement->reasons = waits;
         } else if (stuck && !stateful) {
-            placement->reason = stuck->reason;
+            placement->reasons = stuck->reasons;
         } else if (place(run, applicant, (size_t)(placement - result->placements.items))) {
             progress = true;
         } else {
             stuck = placement;
             waits =
-                arena_printf(run->arena, "the StatefulSet waits for %s to be Ready", stuck->pod);
+                one_clause(run, arena_printf(run->arena, "the StatefulSet waits for %s to be Ready",
+                                             stuck->pod));
         }
     }
     return progress;

@@ -92,9 +92,6 @@ static void write_way_out(struct page *page)
     heading(page, bound ? "Any one of these would let a replacement schedule"
                         : "Any one of these would let it schedule");
     node_groups_write_text(prospects->remedies, 2, &page->arena, &page->terminal);
-    if (prospects->declines_to_preempt)
-        terminal_line(&page->terminal, 2, STYLE_FAINT,
-                      "It preempts nobody, as its preemptionPolicy is Never.");
 }
 
 static void write_policy(struct page *page)

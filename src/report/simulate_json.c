@@ -16,7 +16,8 @@ static void write_placement(const struct placement *placement, struct arena *are
         names_write_json(placement->ties, "ties", json);
     if (placement->victims.count)
         victims_write_json(placement->victims, arena, json);
-    json_put_text(json, "reason", placement->reason);
+    if (!placement->node)
+        json_put_text(json, "reason", clauses_join(placement->reasons, arena));
     json_close(json);
 }
 

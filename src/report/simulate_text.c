@@ -105,6 +105,14 @@ static void write_placed(const struct simulated_workload *workload, struct arena
         terminal_line(terminal, 2, STYLE_FAINT, "and %zu more; -o json lists them all", omitted);
 }
 
+static bool fare_alike(const struct placement *a, const struct placement *b)
+{
+    bool alike = a->reasons.count == b->reasons.count;
+    for (size_t i = 0; alike && i < a->reasons.count; i++)
+        alike = text_eq(a->reasons.items[i], b->reasons.items[i]);
+    return alike;
+}
+
 /* Neighbours that have one reason share a paragraph. */
 static void write_unplaced(const struct simulated_workload *workload, struct arena *arena,
                            struct terminal *terminal)
@@ -114,7 +122,7 @@ static void write_unplaced(const struct simulated_workload *workload, struct are
     for (size_t i = 0; i < count;) {
         const struct placement *first = &at[i];
         struct names pods = {0};
-        for (; i < count && text_eq(at[i].reason, first->reason); i++)
+        for (; i < count && fare_alike(&at[i], first); i++)
             VEC_PUSH(arena, &pods, at[i].pod);
         if (first->node)
             continue;
@@ -124,7 +132,8 @@ static void write_unplaced(const struct simulated_workload *workload, struct are
         }
         terminal_line(terminal, 2, fates[first->fate].style, "%s: %s",
                       names_brief(pods, "and", arena), fates[first->fate].words);
-        terminal_line(terminal, 4, STYLE_PLAIN, "%s", first->reason);
+        EACH_POINTER (reason, first->reasons)
+            terminal_line(terminal, 4, STYLE_PLAIN, "%s", reason);
     }
     if (omitted)
         terminal_line(terminal, 2, STYLE_FAINT, "and %zu more without a node", omitted);

@@ -12,6 +12,7 @@ from support.tools import ROOT
 
 SESSION = re.compile(r"^```console\n\$ build/respread (.*)\n((?:.*\n)*?)```$", re.M)
 STORIES = ["zone-returns", "cordoned-zone", "zonal-volume", "blocking-budget", "careless-cluster"]
+PAGES = [*(f"examples/{story}/README.md" for story in [*STORIES, "simulate"]), "docs/explain.md"]
 
 
 def replay(session):
@@ -25,9 +26,9 @@ def plan(story):
 
 class Examples(program.TestCase):
     def test_output_is_current(self):
-        for story in STORIES:
-            with self.subTest(story):
-                path = ROOT / "examples" / story / "README.md"
+        for page in PAGES:
+            with self.subTest(page):
+                path = ROOT / page
                 current, sessions = SESSION.subn(replay, path.read_text())
                 self.assertGreater(sessions, 0)
                 if os.environ.get("UPDATE_EXAMPLES"):
