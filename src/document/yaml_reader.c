@@ -48,9 +48,6 @@ struct reader {
 
 struct entries VEC(struct doc_entry);
 
-static bool refuse(struct reader *reader, yaml_mark_t mark, const char *format, ...)
-    PRINTF_LIKE(3, 4);
-
 static struct text_position locate(const struct reader *reader, yaml_mark_t mark)
 {
     size_t column = mark.column + (mark.line ? 1 : (size_t)reader->start.column);
@@ -58,19 +55,15 @@ static struct text_position locate(const struct reader *reader, yaml_mark_t mark
                                   (int)MIN(column, INT32_MAX)};
 }
 
-static bool refuse(struct reader *reader, yaml_mark_t mark, const char *format, ...)
+static void blame(struct reader *reader, yaml_mark_t mark)
 {
-    struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
     struct text_position at = locate(reader, mark);
-    error_format(reader->error, ERROR_INPUT, "%s:%d:%d: %s", reader->source->name, at.line,
-                 at.column, buffer_text(&text));
-    buffer_free(&text);
-    return false;
+    error_prefix(reader->error, "%s:%d:%d", reader->source->name, at.line, at.column);
 }
+
+/* Gives false, as error_set does. */
+#define refuse(reader, mark, ...)                                                                  \
+    (error_format((reader)->error, ERROR_INPUT, __VA_ARGS__), blame(reader, mark), error_failed())
 
 /* What pasting leaves in a file, and libyaml's messages do not name. */
 static void look_for_slips(struct reader *reader, const char *line, size_t length)
