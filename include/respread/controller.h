@@ -41,7 +41,7 @@ struct controller_options {
     enum report_format format;
     bool brief_log; /* for someone who is watching, and will read the report next */
     struct serving serving;
-    bool elect;
+    bool elect; /* only with an interval */
     struct lease_options lease;
 };
 

@@ -82,7 +82,7 @@ static bool run_on_cluster(struct controller *controller, struct error *error)
         load_cluster(controller, error) && campaign(controller, error);
     if (!done)
         metrics_add(controller->metrics, METRIC_CYCLES, LABELS("failed"), 1);
-    else if (options->interval_ms || controller->lease)
+    else if (options->interval_ms)
         done = service_run(controller, error);
     else
         done = cycle_run(controller, error);

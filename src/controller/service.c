@@ -44,8 +44,7 @@ static void check_policies(struct loop *loop, bool cycle_due)
     struct controller *controller = loop->controller;
     bool asked = atomic_exchange(&controller->signals.reload, false);
     int64_t now_ms = clock_steady_ms();
-    if (!controller->options->interval_ms ||
-        (!asked && !cycle_due && now_ms < loop->policy_check_ms))
+    if (!asked && !cycle_due && now_ms < loop->policy_check_ms)
         return;
     loop->policy_check_ms = now_ms + POLICY_CHECK_MS;
     uint64_t fingerprint = policy_fingerprint(controller->options->policy_paths);
@@ -97,7 +96,7 @@ static int64_t time_to_cycle_ms(const struct loop *loop)
     return MAX(loop->trigger ? 0 : loop->tick_ms, controller->not_before_ms) - clock_steady_ms();
 }
 
-static bool start_cycle(struct loop *loop, struct error *error)
+static void start_cycle(struct loop *loop)
 {
     struct controller *controller = loop->controller;
     if (loop->trigger && clock_steady_ms() < loop->tick_ms)
@@ -106,7 +105,9 @@ static bool start_cycle(struct loop *loop, struct error *error)
     loop->tick_ms = clock_steady_ms() + controller->options->interval_ms;
     triggers_observe(&loop->triggers, controller->cluster.store, clock_wall_ms());
     triggers_reset(&loop->triggers, clock_wall_ms());
-    return cycle_run(controller, error);
+    struct error error;
+    if (!cycle_run(controller, &error) && error.kind != ERROR_CANCELLED)
+        log_error("the cycle failed: %s", error.text);
 }
 
 static void idle(struct loop *loop)
@@ -130,13 +131,8 @@ static bool serve(struct loop *loop, struct error *error)
         check_nodes(loop);
         bool due = time_to_cycle_ms(loop) <= 0;
         check_policies(loop, due);
-        if (due) {
-            bool done = start_cycle(loop, error);
-            if (!controller->options->interval_ms)
-                return done;
-            if (!done && error->kind != ERROR_CANCELLED)
-                log_error("the cycle failed: %s", error->text);
-        }
+        if (due)
+            start_cycle(loop);
         idle(loop);
     }
     return true;

@@ -4,8 +4,7 @@
 
 #include "context.h"
 
-/* Runs until a signal; a cycle that fails is logged, and the next one tries again. Without an
- * interval it waits to be the leader and runs one cycle. */
+/* Runs until a signal; a cycle that fails is logged, and the next one tries again. */
 MUST_CHECK bool service_run(struct controller *controller, struct error *error);
 
 #endif
