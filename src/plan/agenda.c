@@ -72,20 +72,21 @@ void agenda_find(struct planner *planner, struct tasks *out)
         rule->strategy->find(rule);
         EACH_POINTER (problem, rule->problems)
             if (!problem->workload || candidates_in_scope(planner, problem->workload->namespace))
-                VEC_PUSH(
-                    NULL, out,
-                    (struct task){problem, record_for(planner, problem), .number = out->count});
+                VEC_PUSH(NULL, out,
+                         (struct task){problem, record_for(planner, problem),
+                                       .number = ++planner->tasks_made});
     }
 }
 
-/* Drops the pods that failed earlier in the round, and rates the task by the best one left. */
+/* Drops the pods that the task has tried in vain, which bear its number, and rates the task by the
+ * best one left. */
 static bool rate(struct planner *planner, struct task *task, struct candidates *candidates)
 {
     const struct problem *problem = task->problem;
     size_t kept = 0;
     candidates_list(planner, problem, candidates);
     for (size_t i = 0; i < candidates->count; i++)
-        if (candidates->items[i].pod->marker != planner->round &&
+        if (candidates->items[i].pod->marker != task->number &&
             !candidates->items[i].pod->simulated)
             candidates->items[kept++] = candidates->items[i];
     candidates->count = kept;
@@ -186,7 +187,7 @@ static enum attempt attempt(struct sitting *sitting, const struct task *task)
         if (hold.passing && (planner->flights.count || !planner->simulating)) {
             result = MUST_WAIT;
         } else if (hold.reason) {
-            candidate->pod->marker = planner->round;
+            candidate->pod->marker = task->number;
             planner->any_held = true;
         } else if (leaves_enough(sitting, candidate->pod, &flight) &&
                    wave_admits(planner, &flight)) {

@@ -45,9 +45,11 @@ struct flight *flights_launch(struct planner *planner, const struct task *task,
     flight->old = pod;
     flight->open = flight->predicted;
     flight->leaving = pod->presence == PRESENCE_LIVE;
+    landing_assume(planner, landing);
     flight->move = record_move(planner, task, pod, landing);
     VEC_PUSH(&planner->arena, &planner->plan.moves, flight->move);
     VEC_PUSH(NULL, &planner->flights, flight);
+    wave_widen(planner);
     brakes_count(planner, flight->move, +1);
     task->record->emptiable = true;
     if (!planner->simulating)

@@ -15,7 +15,6 @@ struct scratch *scratch_new(struct arena *arena, size_t nodes)
     scratch->sample = ARENA_ARRAY(arena, int, nodes);
     scratch->verdicts = ARENA_ARRAY(arena, enum filter, nodes);
     scratch->better = bitset_new(arena, nodes);
-    scratch->winners = bitset_new(arena, nodes);
     return scratch;
 }
 
@@ -159,13 +158,21 @@ static void measure_nodes(const struct trial *trial)
     landing->rounding_points = fit + balance;
 }
 
-/* A replacement that comes late may find nodes open that other moves have made room on. */
+/* The nodes that may open to the replacement when another move's pod has left them. */
 static void find_crowded(const struct trial *trial)
 {
-    const enum filter *verdicts = trial->planner->scratch->verdicts;
-    for (int node = 0; node < trial->planner->roster->count; node++)
-        if (verdicts[node] >= FILTER_PORTS && verdicts[node] <= FILTER_VOLUME_LIMITS)
-            bitset_add(trial->flight->landing.crowded, node);
+    const unsigned by_room = 1U << FILTER_PORTS | 1U << FILTER_RESOURCES |
+                             1U << FILTER_VOLUME_RESTRICTIONS | 1U << FILTER_VOLUME_LIMITS;
+    struct planner *planner = trial->planner;
+    uint64_t *crowded = trial->flight->landing.crowded;
+    for (int node = 0; node < planner->roster->count; node++)
+        if (by_room & 1U << planner->scratch->verdicts[node])
+            bitset_add(crowded, node);
+    /* A pod may take long to leave, so it is worth knowing if its node is closed in any case. */
+    EACH_POINTER (flight, planner->flights)
+        if (flight->roster == planner->roster && bitset_has(crowded, flight->source) &&
+            sched_check(planner->sched, trial->heir, flight->source, by_room) != FILTER_NONE)
+            bitset_remove(crowded, flight->source);
 }
 
 static bool has_pending_pod(struct planner *planner, const struct workload *workload,
@@ -201,16 +208,13 @@ static bool may_call_autoscaler(struct trial *trial, struct resident *old)
     return stays_pending;
 }
 
-static struct hold try_nodes(struct trial *trial, struct resident *old, bool late)
+static struct hold try_nodes(struct trial *trial, struct resident *old)
 {
     struct planner *planner = trial->planner;
     struct landing *landing = &trial->flight->landing;
-    struct nodes passed =
-        sched_filter(planner->sched, trial->heir, late ? planner->scratch->verdicts : NULL);
+    struct nodes passed = sched_filter(planner->sched, trial->heir, planner->scratch->verdicts);
     trial->feasible = (struct nodes){planner->scratch->feasible, passed.count};
     memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
-    if (late)
-        find_crowded(trial);
 
     size_t good = sort_out(trial);
     if (!passed.count && may_call_autoscaler(trial, old)) {
@@ -228,6 +232,7 @@ static struct hold try_nodes(struct trial *trial, struct resident *old, bool lat
     landing->margin = MIN(landing->margin, contest.margin);
     measure_room(trial, good);
     measure_nodes(trial);
+    find_crowded(trial);
     return NO_HOLD;
 }
 
@@ -241,41 +246,29 @@ static void widen_good(const struct trial *trial)
         arena_copy(&trial->flight->arena, planner->scratch->better, words * sizeof(uint64_t));
 }
 
-static struct hold try_timing(struct trial *trial, struct resident *old, enum presence presence,
-                              bool late)
+/* A replacement in flight may be scheduled after this one, and must not hide a node from it. What
+ * it can do by coming first is for wave.c to weigh. */
+static void lift_assumed_heirs(struct planner *planner)
+{
+    EACH_POINTER (flight, planner->flights)
+        if (flight->open && flight->landing.heir &&
+            text_empty(flight->landing.heir->pod->node_name))
+            sched_set(planner->sched, flight->landing.heir, NO_NODE, PRESENCE_ABSENT);
+}
+
+static struct hold try_timing(struct trial *trial, struct resident *old, enum presence presence)
 {
     struct planner *planner = trial->planner;
     size_t checkpoint = sched_checkpoint(planner->sched);
     sched_set(planner->sched, old, presence == PRESENCE_ABSENT ? NO_NODE : trial->source, presence);
+    if (!planner->explaining)
+        lift_assumed_heirs(planner);
     view_retry_stuck(planner, old, trial->source, pod_priority(trial->heir->pod->spec));
-    struct hold hold = try_nodes(trial, old, late);
+    struct hold hold = try_nodes(trial, old);
     if (!hold.reason && !planner->simulating && !planner->explaining)
         widen_good(trial);
     sched_undo(planner->sched, checkpoint);
     return hold;
-}
-
-static void list_winners(const struct trial *trial)
-{
-    struct landing *landing = &trial->flight->landing;
-    const struct topology *topology =
-        trial->problem->spread ? trial->problem->spread->topology : NULL;
-    int domain = -1;
-    bool one_domain = topology != NULL;
-    for (int node = 0; node < trial->planner->roster->count; node++) {
-        if (!bitset_has(trial->planner->scratch->winners, node))
-            continue;
-        /* The node that the view assumes is always among those listed. */
-        if (landing->best_count < MOVE_MAX_TO || node == landing->node)
-            landing->best[MIN(landing->best_count, MOVE_MAX_TO - 1)] = node;
-        if (topology) {
-            one_domain &= !landing->best_count || topology->domain_of[node] == domain;
-            domain = topology->domain_of[node];
-        }
-        landing->best_count++;
-    }
-    if (one_domain && domain >= 0)
-        landing->domain = topology->names.items[domain];
 }
 
 static bool has_host_port(struct containers containers)
@@ -299,6 +292,7 @@ struct hold landing_predict(struct planner *planner, const struct problem *probl
         .margin = INT64_MAX,
         .feasible = bitset_new(&flight->arena, nodes),
         .good = bitset_new(&flight->arena, nodes),
+        .best = bitset_new(&flight->arena, nodes),
         .crowded = bitset_new(&flight->arena, nodes),
         .depends_on_load = problem->depends_on_load,
         .has_ports = has_host_port(heir->pod->spec->containers) ||
@@ -307,14 +301,30 @@ struct hold landing_predict(struct planner *planner, const struct problem *probl
     };
     landing_price(planner, (struct quote){.pod = pod, .nodes = {&trial.source, 1}, .present = true},
                   problem->rank, trial.relief);
-    memset(planner->scratch->winners, 0, bitset_words(nodes) * sizeof(uint64_t));
 
     unsigned timing = owners_timing(planner, pod);
-    bool late = timing & REPLACED_WHEN_GONE;
-    struct hold hold = late ? try_timing(&trial, pod, PRESENCE_ABSENT, late) : NO_HOLD;
+    struct hold hold =
+        timing & REPLACED_WHEN_GONE ? try_timing(&trial, pod, PRESENCE_ABSENT) : NO_HOLD;
     if (!hold.reason && timing & REPLACED_AT_ONCE)
-        hold = try_timing(&trial, pod, PRESENCE_TERMINATING, late);
-    if (!hold.reason)
-        list_winners(&trial);
+        hold = try_timing(&trial, pod, PRESENCE_TERMINATING);
     return hold;
+}
+
+void landing_assume(struct planner *planner, struct landing *landing)
+{
+    bool taken = false;
+    EACH_POINTER (flight, planner->flights)
+        taken |=
+            flight->open && &flight->landing != landing && flight->landing.node == landing->node;
+    if (!taken || landing->node == NO_NODE)
+        return;
+    int node = sched_pick(planner->sched, landing->heir);
+    for (int next = 0;
+         next < planner->roster->count && (node == NO_NODE || !bitset_has(landing->good, node));
+         next++)
+        if (bitset_has(landing->good, next) &&
+            sched_check(planner->sched, landing->heir, next, 0) == FILTER_NONE)
+            node = next;
+    if (node != NO_NODE && bitset_has(landing->good, node))
+        landing->node = node;
 }

@@ -40,16 +40,14 @@ struct resource_room {
 struct landing {
     struct resident *heir; /* the replacement, in the view that made the prediction */
     int node;              /* the one that the view assumes, or NO_NODE */
-    int best[MOVE_MAX_TO];
-    size_t best_count; /* of which the first MOVE_MAX_TO are listed */
-    const char *domain;
     enum certainty certainty;
     bool for_autoscaler;
 
     /* Bitsets of nodes */
     uint64_t *feasible;
     uint64_t *good;    /* feasible, and better */
-    uint64_t *crowded; /* closed only by other pods; empty unless the replacement comes late */
+    uint64_t *best;    /* the good ones that the scheduler may pick */
+    uint64_t *crowded; /* those that other pods' leaving might open */
 
     bool contested;        /* some feasible node is not good, so that scores matter */
     int64_t margin;        /* by how many points the good nodes win */
@@ -102,7 +100,7 @@ struct task {
     int64_t turn; /* the namespace's evictions, while namespaces share a cap */
     double worth;
     int64_t priority;
-    size_t number; /* in the order found */
+    unsigned number; /* in the order found, from 1 */
 };
 struct tasks VEC(struct task);
 
@@ -144,6 +142,7 @@ struct planner {
     struct arena round_arena;
     struct tasks tasks; /* a heap, on the heap */
     bool found;         /* the tasks are this view's */
+    unsigned tasks_made;
     unsigned round;
     bool round_changed; /* anything, since the round began */
     bool any_waiting;
@@ -234,6 +233,8 @@ struct hold brakes_availability(struct planner *planner, const struct resident *
 /* landing.c */
 struct hold landing_predict(struct planner *planner, const struct problem *problem,
                             struct resident *pod, struct flight *flight);
+/* Makes landing->node one that is free beside the other replacements in flight. */
+void landing_assume(struct planner *planner, struct landing *landing);
 /* Asks every rule, for the ranks down to `lowest`. `costs` has a row of nodes.count for each rank.
  */
 void landing_price(struct planner *planner, struct quote quote, enum rank lowest, int64_t *costs);
@@ -287,6 +288,10 @@ struct hold wave_precedence(struct planner *planner, const struct problem *probl
 /* Whether this move and those in flight all hold under every tie and order. */
 bool wave_admits(struct planner *planner, struct flight *flight);
 
+/* After a move has joined: lets each move whose scores the others may shift land on any good node.
+ */
+void wave_widen(struct planner *planner);
+
 /* flights.c */
 /* Makes the move in the view, and takes over the flight's arena. */
 struct flight *flights_launch(struct planner *planner, const struct task *task,
@@ -302,6 +307,8 @@ NEVER_NULL struct record *record_for(struct planner *planner, const struct probl
 /* Fills in all of the move that is known before it is made. */
 NEVER_NULL struct move *record_move(struct planner *planner, const struct task *task,
                                     const struct resident *pod, const struct landing *landing);
+/* Lists where the replacement may land, from landing->best. */
+void record_destinations(struct planner *planner, struct move *move, const struct landing *landing);
 /* "a=3 b=3 c=0" */
 const char *record_counts(struct planner *planner, const struct spread *spread);
 void record_held(struct planner *planner, const struct task *task, const struct resident *pod,

@@ -113,13 +113,32 @@ struct record *record_for(struct planner *planner, const struct problem *problem
     return record;
 }
 
+void record_destinations(struct planner *planner, struct move *move, const struct landing *landing)
+{
+    if (landing->node == NO_NODE)
+        return;
+    const char *key = move->violation->topology_key, *names[MOVE_MAX_TO];
+    const struct topology *topology = key ? sched_topology(planner->sched, key) : NULL;
+    int domain = topology ? topology->domain_of[landing->node] : -1;
+    size_t listed = 0, others = 0;
+    for (int node = 0; node < planner->roster->count; node++) {
+        if (node != landing->node && !bitset_has(landing->best, node))
+            continue;
+        /* The node that the view assumes is always among those listed. */
+        if (node == landing->node || others++ < MOVE_MAX_TO - 1)
+            names[listed++] = node_name(planner, node);
+        if (topology && topology->domain_of[node] != domain)
+            domain = -1;
+    }
+    move->to = (struct texts){
+        pool_array(store_pool(planner->options.store), names, listed, sizeof *names), listed};
+    move->to_count = others + 1;
+    move->to_domain = topology && domain >= 0 ? topology->names.items[domain] : NULL;
+}
+
 struct move *record_move(struct planner *planner, const struct task *task,
                          const struct resident *pod, const struct landing *landing)
 {
-    size_t listed = MIN(landing->best_count, MOVE_MAX_TO);
-    const char **to = ARENA_ARRAY(&planner->arena, const char *, listed);
-    for (size_t i = 0; i < listed; i++)
-        to[i] = node_name(planner, landing->best[i]);
     struct move *move = ARENA_NEW(&planner->arena, struct move);
     *move = (struct move){
         .pod = pod->pod,
@@ -133,12 +152,10 @@ struct move *record_move(struct planner *planner, const struct task *task,
         .counts_before =
             task->problem->spread ? record_counts(planner, task->problem->spread) : NULL,
         .from = node_name(planner, pod->node),
-        .to = {to, listed},
-        .to_count = landing->best_count,
-        .to_domain = landing->domain,
         .certainty = landing->certainty,
         .wave = planner->wave,
     };
+    record_destinations(planner, move, landing);
     return move;
 }
 

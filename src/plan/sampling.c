@@ -124,7 +124,7 @@ struct contest sampling_contest(const struct trial *trial)
     for (size_t i = 0; i < trial->feasible.count; i++) {
         int node = trial->feasible.items[i];
         if (bitset_has(landing->good, node) && (sampled || scratch->totals[i] == best.total))
-            bitset_add(scratch->winners, node);
+            bitset_add(landing->best, node);
     }
     return contest;
 }

@@ -13,7 +13,6 @@ struct scratch {
     int *sample;
     enum filter *verdicts;
     uint64_t *better;
-    uint64_t *winners;
 };
 
 struct trial {
@@ -46,7 +45,7 @@ struct contest {
     int64_t margin; /* the least by which a sample was won */
     bool sure;      /* whatever the order of the nodes within their zones */
 };
-/* Sets scratch->winners to the nodes that may be picked. */
+/* Adds to landing.best the nodes that may be picked. */
 struct contest sampling_contest(const struct trial *trial);
 
 /* excuse.c: the holds, when no good node is feasible, and when the scores are against them */

@@ -57,7 +57,7 @@ struct hold wave_precedence(struct planner *planner, const struct problem *probl
     if (!wave_has_room(planner, predicted))
         return wait;
     const struct resident *heir = predicted ? sched_replacement(planner->sched, pod) : pod;
-    bool late = owners_timing(planner, pod) & REPLACED_WHEN_GONE;
+
     EACH_POINTER (flight, planner->flights) {
         const struct resident *other = flight->landing.heir;
         in_namespace += !flight->settled && flight->move->namespace == pod->pod->meta.namespace;
@@ -69,7 +69,7 @@ struct hold wave_precedence(struct planner *planner, const struct problem *probl
         if (predicted && !flight->predicted && !flight->settled &&
             !pod_is_finished(flight->move->pod))
             return wait;
-        if (predicted && late && flight->leaving && flight->old &&
+        if (predicted && flight->leaving && flight->old &&
             leaves_its_mark(planner->sched, flight->old, heir))
             return wait;
     }
@@ -157,4 +157,26 @@ bool wave_admits(struct planner *planner, struct flight *flight)
         admitted = admitted && (!each->open || withstands(each, &planner->flights));
     planner->flights.count--;
     return admitted;
+}
+
+static bool is_disturbed(const struct flight *flight, const struct flights *others)
+{
+    EACH_POINTER (other, *others)
+        if (other != flight && other->roster == flight->roster &&
+            (may_arrive(other, flight) ||
+             (other->leaving && bitset_has(flight->landing.good, other->source))))
+            return true;
+    return false;
+}
+
+void wave_widen(struct planner *planner)
+{
+    EACH_POINTER (flight, planner->flights) {
+        struct landing *landing = &flight->landing;
+        if (flight->open && flight->roster == planner->roster && landing->best != landing->good &&
+            is_disturbed(flight, &planner->flights)) {
+            landing->best = landing->good;
+            record_destinations(planner, flight->move, landing);
+        }
+    }
 }

@@ -1,0 +1,234 @@
+/* Random clusters under every placement strategy at once, with a scheduler that breaks ties and
+ * takes pods in any order. Set PROPERTY_SEEDS for more than the usual number. */
+#include "support/harness.h"
+#include "support/stage.h"
+
+#include <stdlib.h>
+
+#include "respread/clock.h"
+#include "respread/sched.h"
+
+enum {
+    USUAL_SEEDS = 150,
+    MOST_CYCLES = 40,
+    PER_NODE = 5,
+    PER_NAMESPACE = 9,
+    TOTAL = 14
+};
+
+#define PICK(dice, ...)                                                                            \
+    ((const char *[]){                                                                             \
+        __VA_ARGS__})[stage_roll(dice, (int)COUNT_OF(((const char *[]){__VA_ARGS__})))]
+
+static const char profile[] =
+    "{DefaultEvictor: {priorityThreshold: {value: 5000}}, "
+    "RemovePodsViolatingTopologySpreadConstraint: {constraints: [DoNotSchedule, ScheduleAnyway]}, "
+    "RemovePodsViolatingNodeTaints: {includePreferNoSchedule: true}, "
+    "RemovePodsViolatingInterPodAntiAffinity: {}, "
+    "RemovePodsViolatingNodeAffinity: {nodeAffinityType: [" REQUIRED ", " PREFERRED
+    "]}, RemoveDuplicates: {}, "
+    "LowNodeUtilization: {thresholds: {cpu: 30}, targetThresholds: {cpu: 60}}, "
+    "HighNodeUtilization: {thresholds: {cpu: 15}}}";
+
+static void write_placement(uint64_t *dice, int app, int other, struct buffer *out)
+{
+    const char *key = PICK(dice, ZONE, HOST), *when = PICK(dice, "DoNotSchedule", "ScheduleAnyway");
+    int shared = stage_roll(dice, 8) ? app : other;
+    buffer_add_text(out, "topologySpreadConstraints: [");
+    if (stage_roll(dice, 3))
+        buffer_printf(out,
+                      "{maxSkew: %d, topologyKey: " ZONE
+                      ", whenUnsatisfiable: %s, nodeTaintsPolicy: %s, " OF_APP("w%d") "}, ",
+                      1 + !stage_roll(dice, 4), when, PICK(dice, "Honor", "Ignore"), shared);
+    if (!stage_roll(dice, 3))
+        buffer_printf(out, SOFT(HOST, "w%d", ""), app);
+    buffer_add_text(out, "]");
+    switch (stage_roll(dice, 12)) {
+    case 0:
+        buffer_printf(out, ", " APART(TERM(HOST, "w%d", "")), stage_roll(dice, 2) ? app : other);
+        break;
+    case 1:
+        buffer_printf(out, ", " NEAR(TERM(ZONE, "w%d", "")), stage_roll(dice, 4) ? other : app);
+        break;
+    case 2:
+        buffer_printf(out, ", " RATHER_APART(WEIGHED(50, TERM("%s", "w%d", ""))), key, app);
+        break;
+    case 3:
+        buffer_printf(out, ", " RATHER_NEAR(WEIGHED(30, TERM("%s", "w%d", ""))), key, other);
+        break;
+    case 4:
+        buffer_add_text(out, ", " ON_NODES(MATCH("pool", "In", "fast")));
+        break;
+    case 5:
+        buffer_add_text(out, ", " RATHER_ON(PREFER(80, MATCH("pool", "In", "fast"))));
+        break;
+    default:
+        break;
+    }
+}
+
+/* Pods crowd onto the first nodes, as they do when the others were away. */
+static void write_workload(uint64_t *dice, int app, int apps, int nodes, struct buffer *out)
+{
+    int replicas = 1 + stage_roll(dice, 9), reach = 1 + stage_roll(dice, nodes);
+    buffer_printf(out, "%s %s/w%d cpu=%s priority=%s %s on=",
+                  PICK(dice, "deployment", "deployment", "deployment", "statefulset"),
+                  app % 3 ? "one" : "two", app, PICK(dice, "100m", "250m", "500m", "1"),
+                  PICK(dice, "0", "0", "0", "0", "100", "100", "5000"),
+                  stage_roll(dice, 12) ? "" : "annotations=" ANNOTATION_DO_NOT_DISRUPT "=true");
+    for (int i = 0; i < replicas; i++) {
+        int node = stage_roll(dice, reach);
+        buffer_printf(out, "%s%c%d", i ? "," : "", 'a' + node * 3 / nodes, node);
+    }
+    buffer_add_text(out, " | ");
+    write_placement(dice, app, stage_roll(dice, apps), out);
+    int allowed = stage_roll(dice, 3);
+    if (!stage_roll(dice, 3) && allowed < replicas)
+        buffer_printf(out, "\nbudget %s/w%d allowed=%d healthy=%d desired=%d",
+                      app % 3 ? "one" : "two", app, allowed, replicas, replicas - allowed);
+    buffer_add_text(out, "\n");
+}
+
+static void write_cluster(uint64_t *dice, struct buffer *out)
+{
+    int nodes = 4 + stage_roll(dice, 9), apps = 3 + stage_roll(dice, 9);
+    for (int node = 0; node < nodes; node++)
+        buffer_printf(out, "node %c%d cpu=%s labels=pool=%s %s\n", 'a' + node * 3 / nodes, node,
+                      PICK(dice, "2", "4", "8", "8"), PICK(dice, "fast", "plain"),
+                      PICK(dice, "", "", "", "", "", "", "",
+                           "cordoned taints=" TAINT_UNSCHEDULABLE ":NoSchedule",
+                           "taints=old:NoSchedule", "taints=spot:PreferNoSchedule"));
+    for (int app = 0; app < apps; app++)
+        write_workload(dice, app, apps, nodes, out);
+}
+
+/* HighNodeUtilization can do little unless the scheduler packs. */
+static void pack_now_and_then(struct stage *stage, uint64_t seed, struct scheduler_profile *packing,
+                              struct scheduler_config *config)
+{
+    *packing = *scheduler_default_profile();
+    packing->fit_strategy = FIT_MOST_ALLOCATED;
+    *config = (struct scheduler_config){{packing, seed % 4 == 0}};
+    stage->scheduler = config;
+}
+
+/* Judged from the store as it is at the moment of eviction, not from what the planner says. */
+static void check_eviction(struct stage *stage, const struct move *move)
+{
+    const struct pod *pod = move->pod;
+    struct objects pods = store_list_in(stage->store, KIND_POD, pod->meta.namespace);
+    int64_t ready = 0;
+    EACH (object, pods) {
+        const struct pod *other = *object;
+        ready +=
+            other != pod && pod_is_ready(other) &&
+            text_eq(labels_get(other->meta.labels, "app"), labels_get(pod->meta.labels, "app"));
+    }
+    ck_assert_msg(move->replicas - ready <= MAX(1, move->replicas / 4), "%s leaves too few Ready",
+                  pod->meta.name);
+    ck_assert_msg(pod_priority(pod->spec) < 5000 &&
+                      !labels_get(pod->meta.annotations, ANNOTATION_DO_NOT_DISRUPT),
+                  "%s is protected", pod->meta.name);
+    ck_assert_msg(pod->meta.created_ms < *(int64_t *)stage->context, "%s was made in this cycle",
+                  pod->meta.name);
+}
+
+static void check_cycle(const struct plan *plan, bool capped)
+{
+    EACH_POINTER (move, plan->moves) {
+        ck_assert_msg(move->outcome == OUTCOME_LANDED, "%s: %s", move->pod->meta.name, move->note);
+        ck_assert_msg(move->to_count > MOVE_MAX_TO || texts_have(move->to, move->landed_on),
+                      "%s went to %s, which was not predicted", move->pod->meta.name,
+                      move->landed_on);
+        int on_node = 0, in_namespace = 0;
+        EACH_POINTER (other, plan->moves) {
+            on_node += text_eq(other->from, move->from);
+            in_namespace += text_eq(other->namespace, move->namespace);
+        }
+        ck_assert(!capped || (on_node <= PER_NODE && in_namespace <= PER_NAMESPACE &&
+                              plan->moves.count <= TOTAL));
+    }
+}
+
+START_TEST(cycles_reach_an_empty_plan_and_break_nothing)
+{
+    uint64_t dice = (uint64_t)_i + 1;
+    bool capped = _i % 3 == 0;
+    struct buffer cluster = {0}, settings = {0};
+    write_cluster(&dice, &cluster);
+    buffer_add_text(
+        &settings,
+        "respread: {curePodAffinity: true, curePreferredPodAffinity: true, maxInFlight: 6}\n");
+    if (capped)
+        buffer_printf(&settings,
+                      "maxNoOfPodsToEvictPerNode: %d\nmaxNoOfPodsToEvictPerNamespace: "
+                      "%d\nmaxNoOfPodsToEvictTotal: %d",
+                      PER_NODE, PER_NAMESPACE, TOTAL);
+    struct stage stage = stage_new(cluster.bytes, profile, settings.bytes);
+    int64_t began_ms;
+    struct scheduler_profile packing;
+    struct scheduler_config config;
+    pack_now_and_then(&stage, (uint64_t)_i + 1, &packing, &config);
+    stage.dice = dice;
+    stage.on_eviction = check_eviction;
+    stage.context = &began_ms;
+
+    size_t moves = 1;
+    for (int cycle = 0; moves; cycle++) {
+        ck_assert_msg(cycle < MOST_CYCLES, "no fixed point");
+        const struct plan *plan;
+        began_ms = stage.now_ms += HOUR_MS;
+        struct planner *planner = stage_cycle(&stage, &plan);
+        check_cycle(plan, capped);
+        moves = plan->moves.count;
+        planner_free(planner);
+    }
+    ck_assert_uint_le(stage.most_in_flight, 6);
+
+    const struct plan *plan;
+    struct planner *planner = stage_dry_run(&stage, &plan);
+    ck_assert_uint_eq(plan->moves.count, 0);
+    EACH (held, plan->held)
+        ck_assert_msg(held->reason != HOLD_CYCLE_ENDED && !text_empty(held->message),
+                      "%s is held without cause", held->workload);
+    planner_free(planner);
+    stage_free(&stage);
+    buffer_free(&cluster);
+    buffer_free(&settings);
+}
+
+/* Or the test above would pass for a planner that never moves anything. */
+START_TEST(the_random_clusters_exercise_every_placement_strategy)
+{
+    size_t moves[STRATEGY_COUNT] = {0};
+    for (uint64_t seed = 1; seed <= USUAL_SEEDS; seed++) {
+        uint64_t dice = seed;
+        struct buffer cluster = {0};
+        write_cluster(&dice, &cluster);
+        struct stage stage =
+            stage_new(cluster.bytes, profile,
+                      "respread: {curePodAffinity: true, curePreferredPodAffinity: true}");
+        struct scheduler_profile packing;
+        struct scheduler_config config;
+        pack_now_and_then(&stage, seed, &packing, &config);
+        const struct plan *plan;
+        struct planner *planner = stage_dry_run(&stage, &plan);
+        EACH_POINTER (move, plan->moves)
+            moves[move->violation->strategy]++;
+        planner_free(planner);
+        stage_free(&stage);
+        buffer_free(&cluster);
+    }
+    for (enum strategy_id id = 0; id < STRATEGY_COUNT; id++)
+        ck_assert_msg(moves[id] || (id >= STRATEGY_TOO_MANY_RESTARTS && id <= STRATEGY_FAILED_PODS),
+                      "%s never moves", strategy_name(id));
+}
+
+void add_tests(TCase *tests)
+{
+    int64_t seeds;
+    if (!text_to_int(getenv("PROPERTY_SEEDS"), &seeds))
+        seeds = USUAL_SEEDS;
+    tcase_add_loop_test(tests, cycles_reach_an_empty_plan_and_break_nothing, 0, (int)seeds);
+    tcase_add_test(tests, the_random_clusters_exercise_every_placement_strategy);
+}
