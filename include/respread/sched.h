@@ -147,6 +147,11 @@ struct preemption {
 /* Whom the scheduler would preempt for a pod that fits nowhere. Changes nothing. */
 struct preemption sched_preempt(struct sched *sched, const struct resident *resident);
 
+/* For placing a large part of a large cluster: sched_pick stops at `sample` feasible nodes, and
+ * sched_preempt at `candidates`, going on from where it last stopped. Whether they find a node is
+ * unchanged; which one they find is no longer the scheduler's best. */
+void sched_limit_search(struct sched *sched, size_t sample, int candidates);
+
 /* Topology spread */
 
 /* The values that nodes have for one label. */

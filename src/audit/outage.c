@@ -8,6 +8,12 @@
 #include "respread/map.h"
 #include "workload.h"
 
+/* In a larger cluster the scheduler looks at a sample of nodes that chance picks, so no audit could
+ * say which one it takes. A smaller sample says as well whether it finds one. */
+#define SAMPLED_FROM_NODES 100
+#define SAMPLE_NODES 32
+#define PREEMPTION_CANDIDATES 2
+
 /* A pod that is down, and owed a replacement. */
 struct vacancy {
     struct resident *old;
@@ -22,7 +28,6 @@ struct vacancy {
 struct drill {
     struct audit *audit;
     struct sched *sched;
-    int64_t lowest_priority; /* in the cluster */
     enum filter *verdicts;
 
     struct outage *outage;
@@ -133,8 +138,6 @@ static void take_victim(struct drill *drill, struct resident *victim, struct imp
 
 static int preempt_for(struct drill *drill, struct vacancy *vacancy)
 {
-    if (vacancy->priority <= drill->lowest_priority)
-        return NO_NODE;
     struct preemption preemption = sched_preempt(drill->sched, vacancy->replacement);
     if (preemption.node != NO_NODE)
         EACH_POINTER (victim, preemption.victims)
@@ -334,16 +337,13 @@ void audit_outages(struct audit *audit)
         if (topology->domain_of[node] >= 0)
             VEC_PUSH(&audit->arena, &audit->outages.items[topology->domain_of[node]].nodes, node);
 
+    if (node_count > SAMPLED_FROM_NODES)
+        sched_limit_search(audit->sched, SAMPLE_NODES, PREEMPTION_CANDIDATES);
     struct drill drill = {
         .audit = audit,
         .sched = audit->sched,
-        .lowest_priority = INT64_MAX,
         .verdicts = ARENA_ARRAY(&audit->arena, enum filter, (size_t)node_count),
     };
-    const struct residents *pods = sched_pods(audit->sched);
-    EACH_POINTER (resident, *pods)
-        if (resident->presence != PRESENCE_ABSENT)
-            drill.lowest_priority = MIN(drill.lowest_priority, pod_priority(resident->pod->spec));
     EACH (outage, audit->outages)
         play(drill, outage);
     VEC_SORT(&audit->outages, compare_outages);

@@ -66,8 +66,9 @@ struct binding {
 struct host {
     const struct node *node;
     struct residents pods;
-    int port_count;   /* of its pods */
-    int volume_count; /* of its pods, and its VolumeAttachments */
+    int64_t priority_floor; /* none of its pods has a lower priority */
+    int port_count;         /* of its pods */
+    int volume_count;       /* of its pods, and its VolumeAttachments */
     const struct csi_node *csi;
     struct VEC(const struct attachment *) attachments;
 };
@@ -93,7 +94,10 @@ struct sched {
     struct host *hosts;
     struct nodes order;
     int *zones;
-    size_t next_start; /* in `order`, for sched_pick */
+    size_t next_start;   /* in `order`, for sched_pick */
+    size_t most_sampled; /* these two are 0 but for sched_limit_search */
+    int most_candidates;
+    int next_candidate;
     uint64_t *all_nodes;
     uint64_t *cordoned;
     uint64_t *unreachable;
@@ -158,6 +162,11 @@ static inline struct labels labels_of(const struct sched *sched, int node)
 void nodes_index(struct sched *sched);
 /* Drops the nodes that are not in the set. */
 void nodes_keep(const struct sched *sched, struct nodes *nodes, const uint64_t *set);
+
+/* engine.c */
+/* Drops the nodes that fail a filter, leaving nominated pods aside. `skipped` is a mask. */
+void engine_keep_passing(struct sched *sched, const struct resident *resident, struct nodes *nodes,
+                         unsigned skipped);
 
 /* demand.c */
 NEVER_NULL const struct demand *demand_for(struct sched *sched, const struct pod *pod);

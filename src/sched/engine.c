@@ -40,6 +40,14 @@ static enum filter first_failure(struct sched *sched, const struct resident *res
     return FILTER_NONE;
 }
 
+void engine_keep_passing(struct sched *sched, const struct resident *resident, struct nodes *nodes,
+                         unsigned skipped)
+{
+    for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT && nodes->count; filter++)
+        if (resident->shape->profile->filters[filter] && !(skipped & 1U << filter))
+            filters[filter].run(sched, resident, nodes);
+}
+
 static bool outranks(const struct resident *nominee, const struct resident *resident)
 {
     return nominee != resident && nominee->presence == PRESENCE_ABSENT &&
@@ -179,13 +187,22 @@ size_t sched_sample_size(const struct sched *sched, const struct resident *resid
     return (size_t)MIN(nodes, MAX(FEWEST_NODES, nodes * percent / 100));
 }
 
+void sched_limit_search(struct sched *sched, size_t sample, int candidates)
+{
+    sched->most_sampled = sample;
+    sched->most_candidates = candidates;
+}
+
 /* Walks the order from where the last search stopped, until enough nodes are found. */
 static struct nodes next_sample(struct sched *sched, const struct resident *resident)
 {
     size_t wanted = sched_sample_size(sched, resident), total = sched->order.count, walked = 0;
+    if (sched->most_sampled)
+        wanted = MIN(wanted, sched->most_sampled);
     struct nodes found = {sched->feasible, 0};
     while (found.count < wanted && walked < total) {
-        struct nodes batch = {found.items + found.count, MIN(wanted, total - walked)};
+        /* Batches grow, since each costs a filter's preparations again. */
+        struct nodes batch = {found.items + found.count, MIN(MAX(wanted, walked), total - walked)};
         for (size_t i = 0, at = (sched->next_start + walked) % total; i < batch.count; i++) {
             batch.items[i] = sched->order.items[at];
             at = at + 1 < total ? at + 1 : 0;

@@ -73,9 +73,13 @@ static bool find_victims(struct sched *sched, const struct resident *resident,
     struct arena scratch = {0};
     struct map spent = {.arena = &scratch};
     struct residents lower = {0};
-    EACH_POINTER (pod, sched->hosts[candidate->node].pods)
+    struct host *host = &sched->hosts[candidate->node];
+    host->priority_floor = INT64_MAX;
+    EACH_POINTER (pod, host->pods) {
+        host->priority_floor = MIN(host->priority_floor, priority_of(pod));
         if (priority_of(pod) < priority_of(resident))
             VEC_PUSH(&scratch, &lower, pod);
+    }
     if (!lower.count)
         return false;
     VEC_SORT(&lower, by_importance);
@@ -121,34 +125,102 @@ static bool harms_less(const struct candidate *a, const struct candidate *b)
     return false;
 }
 
-/* The filters that no removal of pods can satisfy. */
-static bool is_hopeless(struct sched *sched, const struct resident *resident, int node)
+static bool selects_lower(const struct selection *selection, const struct resident *resident)
 {
-    unsigned by_other_pods = 1U << FILTER_PORTS | 1U << FILTER_RESOURCES |
-                             1U << FILTER_VOLUME_RESTRICTIONS | 1U << FILTER_VOLUME_LIMITS |
-                             1U << FILTER_SPREAD | 1U << FILTER_POD_AFFINITY;
-    return sched_check(sched, resident, node, by_other_pods) != FILTER_NONE;
+    EACH_POINTER (group, selection->groups)
+        EACH_POINTER (pod, group->pods)
+            if (pod->presence != PRESENCE_ABSENT && priority_of(pod) < priority_of(resident))
+                return true;
+    return false;
+}
+
+static bool spread_counts_lower(struct sched *sched, const struct resident *resident)
+{
+    const struct spreads *spreads = sched_spreads(sched, resident);
+    EACH_POINTER (spread, *spreads)
+        if (spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE &&
+            selects_lower(spread->selection, resident))
+            return true;
+    return false;
+}
+
+/* Errs towards true. */
+static bool repelled_by_lower(struct sched *sched, const struct resident *resident)
+{
+    const struct shape *shape = resident->shape;
+    EACH (term, shape->spec->anti_affinity)
+        if (selects_lower(selection_of_term(sched, shape->group->space, term, true), resident))
+            return true;
+    EACH_POINTER (selection, shape->group->selections) {
+        EACH_POINTER (term, selection->terms) {
+            bool own = false;
+            EACH_POINTER (borne, shape->terms)
+                own |= borne == term && term->matches_bearers;
+            if (term->kind == TERM_ANTI_AFFINITY && !own)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The filters that removing pods of lower priority might satisfy. */
+static unsigned resolvable_filters(struct sched *sched, const struct resident *resident)
+{
+    return 1U << FILTER_PORTS | 1U << FILTER_RESOURCES | 1U << FILTER_VOLUME_RESTRICTIONS |
+           1U << FILTER_VOLUME_LIMITS |
+           (spread_counts_lower(sched, resident) ? 1U << FILTER_SPREAD : 0) |
+           (repelled_by_lower(sched, resident) ? 1U << FILTER_POD_AFFINITY : 0);
+}
+
+/* The nodes where preempting may help, among the next few of a walk that began at `start`. */
+static struct nodes next_hopefuls(struct sched *sched, const struct resident *resident,
+                                  unsigned resolvable, int start, int *walked)
+{
+    enum {
+        BATCH = 64
+    };
+    struct nodes nodes = {sched->feasible, 0};
+    for (; nodes.count < BATCH && *walked < sched->node_count; ++*walked) {
+        int node = (start + *walked) % sched->node_count;
+        if (sched->hosts[node].priority_floor < priority_of(resident))
+            nodes.items[nodes.count++] = node;
+    }
+    engine_keep_passing(sched, resident, &nodes, resolvable);
+    return nodes;
+}
+
+static struct candidate best_candidate(struct sched *sched, const struct resident *resident)
+{
+    struct candidate best = {.node = NO_NODE};
+    unsigned resolvable = resolvable_filters(sched, resident);
+    int wanted = sched->most_candidates ? sched->most_candidates : MAX(100, sched->node_count / 10);
+    int start = sched->most_candidates ? sched->next_candidate : 0;
+    for (int walked = 0; walked < sched->node_count && wanted > 0;) {
+        struct nodes nodes = next_hopefuls(sched, resident, resolvable, start, &walked);
+        for (size_t i = 0; i < nodes.count && wanted > 0; i++) {
+            struct candidate candidate = {.node = nodes.items[i]};
+            if (!find_victims(sched, resident, &candidate))
+                continue;
+            wanted--;
+            sched->next_candidate = candidate.node + 1;
+            if (best.node == NO_NODE || harms_less(&candidate, &best)) {
+                free(best.victims.items);
+                best = candidate;
+            } else {
+                free(candidate.victims.items);
+            }
+        }
+    }
+    return best;
 }
 
 struct preemption sched_preempt(struct sched *sched, const struct resident *resident)
 {
-    struct candidate best = {.node = NO_NODE};
     bool may = resident->shape->profile->preempts &&
                !text_eq(resident->pod->spec->preemption_policy, "Never") &&
                priority_of(resident) > sched->lowest_priority;
-    int wanted = may ? MAX(100, sched->node_count / 10) : 0;
-    for (int node = 0; node < sched->node_count && wanted > 0; node++) {
-        struct candidate candidate = {.node = node};
-        if (is_hopeless(sched, resident, node) || !find_victims(sched, resident, &candidate))
-            continue;
-        wanted--;
-        if (best.node == NO_NODE || harms_less(&candidate, &best)) {
-            free(best.victims.items);
-            best = candidate;
-        } else {
-            free(candidate.victims.items);
-        }
-    }
+    struct candidate best =
+        may ? best_candidate(sched, resident) : (struct candidate){.node = NO_NODE};
     free(sched->victims.items);
     sched->victims = best.victims;
     return (struct preemption){best.node, best.victims, best.budgets_broken};

@@ -101,6 +101,7 @@ static void count_on_host(struct sched *sched, struct resident *resident, int si
     host->volume_count += sign * (int)resident->shape->spec->volumes.count;
     if (sign > 0) {
         VEC_PUSH(&sched->arena, &host->pods, resident);
+        host->priority_floor = MIN(host->priority_floor, pod_priority(resident->pod->spec));
         return;
     }
     EACH (pod, host->pods)
