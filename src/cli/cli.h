@@ -98,11 +98,11 @@ enum command_id {
 
 struct command {
     enum command_id id;
+    enum output last_output; /* it can write this format, and those before it in the enum */
     const char *name;
     const char *arguments; /* as the usage line shows them */
     size_t fewest_arguments;
     size_t most_arguments;
-    enum output last_output; /* it can write this format, and those before it in the enum */
     const char *summary;
     int (*run)(const struct options *options);
 };

@@ -6,41 +6,24 @@
 
 // clang-format off
 static const struct command commands[] = {
-    {COMMAND_RUN, "run", "", 0, 0, OUTPUT_HTML,
-     "evict pods whose replacements will land somewhere better",
-     command_run},
-
-    {COMMAND_AUDIT, "audit", "", 0, 0, OUTPUT_HTML,
-     "show what an outage would take down, and constraints that cannot work",
-     command_audit},
-
-    {COMMAND_EXPLAIN, "explain", "NAMESPACE/POD", 1, 1, OUTPUT_JSON,
-     "say why a pod stays or moves, node by node",
-     command_explain},
-
-    {COMMAND_SIMULATE, "simulate", "-f MANIFEST", 0, 0, OUTPUT_JSON,
-     "show where a workload's replicas would land",
-     command_simulate},
-
-    {COMMAND_SNAPSHOT, "snapshot", "", 0, 0, OUTPUT_JSON,
-     "write what respread reads to stdout, for use with --snapshot",
-     command_snapshot},
-
-    {COMMAND_VALIDATE, "validate", "[POLICY...]", 0, SIZE_MAX, OUTPUT_JSON,
-     "check policies without a cluster, and show the settings in effect",
-     command_validate},
-
-    {COMMAND_VERSION, "version", "", 0, 0, OUTPUT_JSON,
-     "show the version",
-     command_version},
-
-    {COMMAND_COMPLETION, "completion", "bash|zsh|fish", 1, 1, OUTPUT_TEXT,
-     "write a completion script for a shell",
-     command_completion},
-
-    {COMMAND_HELP, "help", "[COMMAND]", 0, 1, OUTPUT_HTML,
-     "show how to use a command",
-     command_help},
+    {COMMAND_RUN, OUTPUT_HTML, "run", "", 0, 0,
+     "evict pods whose replacements will land somewhere better", command_run},
+    {COMMAND_AUDIT, OUTPUT_HTML, "audit", "", 0, 0,
+     "show what an outage would take down, and constraints that cannot work", command_audit},
+    {COMMAND_EXPLAIN, OUTPUT_JSON, "explain", "NAMESPACE/POD", 1, 1,
+     "say why a pod stays or moves, node by node", command_explain},
+    {COMMAND_SIMULATE, OUTPUT_JSON, "simulate", "-f MANIFEST", 0, 0,
+     "show where a workload's replicas would land", command_simulate},
+    {COMMAND_SNAPSHOT, OUTPUT_JSON, "snapshot", "", 0, 0,
+     "write what respread reads to stdout, for use with --snapshot", command_snapshot},
+    {COMMAND_VALIDATE, OUTPUT_JSON, "validate", "[POLICY...]", 0, SIZE_MAX,
+     "check policies without a cluster, and show the settings in effect", command_validate},
+    {COMMAND_VERSION, OUTPUT_JSON, "version", "", 0, 0,
+     "show the version", command_version},
+    {COMMAND_COMPLETION, OUTPUT_TEXT, "completion", "bash|zsh|fish", 1, 1,
+     "write a completion script for a shell", command_completion},
+    {COMMAND_HELP, OUTPUT_HTML, "help", "[COMMAND]", 0, 1,
+     "show how to use a command", command_help},
 };
 // clang-format on
 

@@ -16,118 +16,118 @@ static const char *const locks[] = {"leases", NULL};
 
 // clang-format off
 static const struct flag simulation[] = {
-    {"filename", FLAG_TEXTS, AT(filenames), COMMAND_SIMULATE, "FILE", .letter = 'f',
+    {"filename", FLAG_TEXTS, COMMAND_SIMULATE, AT(filenames), "FILE", .letter = 'f',
      .help = "the manifests to place, or - for stdin; may be repeated"},
-    {"replicas", FLAG_INTEGER, AT(replicas), COMMAND_SIMULATE, "N", .most = 150000,
+    {"replicas", FLAG_INTEGER, COMMAND_SIMULATE, AT(replicas), "N", .most = 150000,
      .help = "how many replicas, in place of the manifest's number"},
-    {"cordon", FLAG_TEXTS, AT(cordon), COMMAND_SIMULATE, "NODES",
+    {"cordon", FLAG_TEXTS, COMMAND_SIMULATE, AT(cordon), "NODES",
      .help = "cordon a node, or those that a label selector matches; may be repeated"},
-    {"remove", FLAG_TEXTS, AT(remove), COMMAND_SIMULATE, "NODES",
+    {"remove", FLAG_TEXTS, COMMAND_SIMULATE, AT(remove), "NODES",
      .help = "take away a node, or those that a label selector matches; may be repeated"},
 };
 
 static const struct flag audit[] = {
-    {"topology-key", FLAG_TEXT, AT(topology_key), COMMAND_AUDIT, "LABEL", .fallback = LABEL_ZONE,
+    {"topology-key", FLAG_TEXT, COMMAND_AUDIT, AT(topology_key), "LABEL", .fallback = LABEL_ZONE,
      .help = "the node label whose values are taken away one by one"},
 };
 
 static const struct flag policy[] = {
-    {"policy-config-file", FLAG_TEXT, AT(policy.file), SETTINGS, "FILE",
+    {"policy-config-file", FLAG_TEXT, SETTINGS, AT(policy.file), "FILE",
      .help = "the cluster's policy; without one, a safe built-in policy serves for looking"},
-    {"namespace-policy-dir", FLAG_TEXT, AT(policy.namespace_dir), SETTINGS, "DIR",
+    {"namespace-policy-dir", FLAG_TEXT, SETTINGS, AT(policy.namespace_dir), "DIR",
      .help = "a folder of policies, one NAMESPACE.yaml for each namespace that has its own"},
-    {"scheduler-config", FLAG_TEXT, AT(scheduler_config), SETTINGS, "FILE",
+    {"scheduler-config", FLAG_TEXT, SETTINGS, AT(scheduler_config), "FILE",
      .help = "the cluster's KubeSchedulerConfiguration, if it is not the default"},
-    {"strict", FLAG_SWITCH, AT(strict), SETTINGS,
+    {"strict", FLAG_SWITCH, SETTINGS, AT(strict),
      .help = "treat every warning about those files as an error"},
 };
 
 static const struct flag cycle[] = {
-    {"dry-run", FLAG_SWITCH, AT(dry_run), RUN,
+    {"dry-run", FLAG_SWITCH, RUN, AT(dry_run),
      .help = "plan every wave, and write nothing to the cluster"},
-    {"descheduling-interval", FLAG_DURATION, AT(interval_ms), RUN, "DURATION", .fallback = "0",
+    {"descheduling-interval", FLAG_DURATION, RUN, AT(interval_ms), "DURATION", .fallback = "0",
      .help = "keep running, and start a cycle this often; 0 runs one cycle"},
-    {"cycle-timeout", FLAG_DURATION, AT(cycle_timeout_ms), RUN, "DURATION", .fallback = "8m",
+    {"cycle-timeout", FLAG_DURATION, RUN, AT(cycle_timeout_ms), "DURATION", .fallback = "8m",
      .help = "end a cycle after this long"},
-    {"own-namespace", FLAG_TEXT, AT(own_namespace), RUN | COMMAND_EXPLAIN, "NAME",
+    {"own-namespace", FLAG_TEXT, RUN | COMMAND_EXPLAIN, AT(own_namespace), "NAME",
      .help = "where respread keeps its state, and whose pause annotation stops all evictions; "
              "by default the pod's namespace, else the context's"},
-    {"state-configmap", FLAG_TEXT, AT(state_configmap), RUN | COMMAND_EXPLAIN, "NAME",
+    {"state-configmap", FLAG_TEXT, RUN | COMMAND_EXPLAIN, AT(state_configmap), "NAME",
      .fallback = "respread-state", .may_be_empty = true,
      .help = "the ConfigMap that keeps back-off between runs; an empty name keeps none"},
 };
 
 static const struct flag cluster[] = {
-    {"kubeconfig", FLAG_TEXT, AT(kubeconfig), CLUSTER, "FILE", .may_be_empty = true,
+    {"kubeconfig", FLAG_TEXT, CLUSTER, AT(kubeconfig), "FILE", .may_be_empty = true,
      .help = "in place of $KUBECONFIG, the pod's service account and ~/.kube/config"},
-    {"client-connection-kubeconfig", FLAG_TEXT, AT(kubeconfig), CLUSTER, "FILE",
+    {"client-connection-kubeconfig", FLAG_TEXT, CLUSTER, AT(kubeconfig), "FILE",
      .may_be_empty = true, .help = "the same as --kubeconfig"},
-    {"context", FLAG_TEXT, AT(context), CLUSTER, "NAME", .may_be_empty = true,
+    {"context", FLAG_TEXT, CLUSTER, AT(context), "NAME", .may_be_empty = true,
      .help = "the kubeconfig context to use"},
-    {"namespace", FLAG_TEXT, AT(namespace), SETTINGS, "NAME", .letter = 'n',
+    {"namespace", FLAG_TEXT, SETTINGS, AT(namespace), "NAME", .letter = 'n',
      .help = "keep to this namespace; for explain and simulate, that of a name without one"},
-    {"snapshot", FLAG_TEXT, AT(snapshot), CLUSTER, "PATH",
+    {"snapshot", FLAG_TEXT, CLUSTER, AT(snapshot), "PATH",
      .help = "read the cluster from a file, a folder, or - for stdin; nothing is evicted"},
-    {"now", FLAG_TIME, AT(now_ms), CLUSTER, "TIME",
+    {"now", FLAG_TIME, CLUSTER, AT(now_ms), "TIME",
      .help = "the clock for a snapshot, such as 2025-01-31T12:00:00Z, in place of when it was taken"},
-    {"client-connection-qps", FLAG_NUMBER, AT(qps), CLUSTER, "N", .fallback = "50",
+    {"client-connection-qps", FLAG_NUMBER, CLUSTER, AT(qps), "N", .fallback = "50",
      .help = "requests a second to the API server; a negative number sets no limit"},
-    {"client-connection-burst", FLAG_INTEGER, AT(burst), CLUSTER, "N", .fallback = "100",
+    {"client-connection-burst", FLAG_INTEGER, CLUSTER, AT(burst), "N", .fallback = "100",
      .most = INT32_MAX, .help = "requests that may go at once before that rate applies"},
-    {"request-timeout", FLAG_DURATION, AT(request_timeout_ms), CLUSTER, "DURATION",
+    {"request-timeout", FLAG_DURATION, CLUSTER, AT(request_timeout_ms), "DURATION",
      .fallback = "30s",
      .help = "give up on a request, or on a silent list, after this long"},
 };
 
 static const struct flag results[] = {
-    {"output", FLAG_CHOICE, AT(output), SETTINGS | COMMAND_VERSION, "FORMAT", .letter = 'o',
+    {"output", FLAG_CHOICE, SETTINGS | COMMAND_VERSION, AT(output), "FORMAT", .letter = 'o',
      .fallback = "text", .choices = outputs, .help = "the format of the result"},
-    {"fail-on-findings", FLAG_SWITCH, AT(fail_on_findings), RUN | COMMAND_AUDIT,
+    {"fail-on-findings", FLAG_SWITCH, RUN | COMMAND_AUDIT, AT(fail_on_findings),
      .help = "exit with 3 if there is something to report"},
-    {"v", FLAG_INTEGER, AT(verbosity), ANY, "LEVEL", .letter = 'v', .fallback = "0",
+    {"v", FLAG_INTEGER, ANY, AT(verbosity), "LEVEL", .letter = 'v', .fallback = "0",
      .help = "from 4 up, log details for debugging"},
-    {"logging-format", FLAG_CHOICE, AT(log_format), ANY, "FORMAT", .fallback = "text",
+    {"logging-format", FLAG_CHOICE, ANY, AT(log_format), "FORMAT", .fallback = "text",
      .choices = log_formats, .help = "the format of logs; stamped is text after the time"},
-    {"help", FLAG_SWITCH, FLAG_NO_FIELD, ANY, .letter = 'h',
+    {"help", FLAG_SWITCH, ANY, FLAG_NO_FIELD, .letter = 'h',
      .help = "show how to use the command"},
-    {"version", FLAG_SWITCH, FLAG_NO_FIELD, RUN, .help = "the same as the version command"},
+    {"version", FLAG_SWITCH, RUN, FLAG_NO_FIELD, .help = "the same as the version command"},
 };
 
 static const struct flag serving[] = {
-    {"bind-address", FLAG_TEXT, AT(bind_address), RUN, "IP", .fallback = "0.0.0.0",
+    {"bind-address", FLAG_TEXT, RUN, AT(bind_address), "IP", .fallback = "0.0.0.0",
      .help = "where to serve /healthz, /readyz and /metrics"},
-    {"secure-port", FLAG_INTEGER, AT(secure_port), RUN, "PORT", .fallback = "10258", .most = 65535,
+    {"secure-port", FLAG_INTEGER, RUN, AT(secure_port), "PORT", .fallback = "10258", .most = 65535,
      .help = "the HTTPS port; 0 serves nothing"},
-    {"tls-cert-file", FLAG_TEXT, AT(tls_cert_file), RUN, "FILE", .may_be_empty = true,
+    {"tls-cert-file", FLAG_TEXT, RUN, AT(tls_cert_file), "FILE", .may_be_empty = true,
      .help = "the serving certificate; without one, a self-signed one is made in memory"},
-    {"tls-private-key-file", FLAG_TEXT, AT(tls_private_key_file), RUN, "FILE", .may_be_empty = true,
+    {"tls-private-key-file", FLAG_TEXT, RUN, AT(tls_private_key_file), "FILE", .may_be_empty = true,
      .help = "that certificate's key"},
-    {"tls-min-version", FLAG_TEXT, AT(tls_min_version), RUN, "VERSION", .fallback = "VersionTLS12",
+    {"tls-min-version", FLAG_TEXT, RUN, AT(tls_min_version), "VERSION", .fallback = "VersionTLS12",
      .choices = tls_versions, .help = "the oldest TLS to serve, and never older than 1.2"},
-    {"disable-metrics", FLAG_SWITCH, AT(disable_metrics), RUN, .help = "do not serve /metrics"},
-    {"pushgateway", FLAG_TEXT, AT(pushgateway), RUN, "URL", .may_be_empty = true,
+    {"disable-metrics", FLAG_SWITCH, RUN, AT(disable_metrics), .help = "do not serve /metrics"},
+    {"pushgateway", FLAG_TEXT, RUN, AT(pushgateway), "URL", .may_be_empty = true,
      .help = "push the metrics to this Prometheus Pushgateway at exit"},
 };
 
 static const struct flag election[] = {
-    {"leader-elect", FLAG_SWITCH, AT(leader_elect), RUN,
+    {"leader-elect", FLAG_SWITCH, RUN, AT(leader_elect),
      .help = "evict only while holding a Lease, so that several replicas can run"},
-    {"leader-elect-lease-duration", FLAG_DURATION, AT(lease_duration_ms), RUN, "DURATION",
+    {"leader-elect-lease-duration", FLAG_DURATION, RUN, AT(lease_duration_ms), "DURATION",
      .fallback = "137s", .help = "how long a standby waits after the leader's last renewal"},
-    {"leader-elect-renew-deadline", FLAG_DURATION, AT(renew_deadline_ms), RUN, "DURATION",
+    {"leader-elect-renew-deadline", FLAG_DURATION, RUN, AT(renew_deadline_ms), "DURATION",
      .fallback = "107s", .help = "how long a leader goes on without a renewal"},
-    {"leader-elect-retry-period", FLAG_DURATION, AT(retry_period_ms), RUN, "DURATION",
+    {"leader-elect-retry-period", FLAG_DURATION, RUN, AT(retry_period_ms), "DURATION",
      .fallback = "26s", .help = "the time between tries to take or renew the Lease"},
-    {"leader-elect-resource-lock", FLAG_TEXT, FLAG_NO_FIELD, RUN, "KIND", .fallback = "leases",
+    {"leader-elect-resource-lock", FLAG_TEXT, RUN, FLAG_NO_FIELD, "KIND", .fallback = "leases",
      .choices = locks, .help = "what to lock"},
-    {"leader-elect-resource-name", FLAG_TEXT, AT(lease_name), RUN, "NAME",
+    {"leader-elect-resource-name", FLAG_TEXT, RUN, AT(lease_name), "NAME",
      .fallback = "descheduler", .help = "the Lease's name"},
-    {"leader-elect-resource-namespace", FLAG_TEXT, AT(lease_namespace), RUN, "NAME",
+    {"leader-elect-resource-namespace", FLAG_TEXT, RUN, AT(lease_namespace), "NAME",
      .fallback = "kube-system", .help = "the Lease's namespace"},
 };
 
 #define IGNORED(flag_name, flag_type, why) \
-    {flag_name, flag_type, FLAG_NO_FIELD, RUN, .help = why, .may_be_empty = true}
+    {flag_name, flag_type, RUN, FLAG_NO_FIELD, .help = why, .may_be_empty = true}
 #define NO_HTTP2 "health and metrics are served over HTTP/1.1"
 #define NO_BUFFER "each log line is written to stderr at once"
 #define NO_TRACES "respread sends no traces"

@@ -20,14 +20,14 @@ enum flag_type {
 struct flag {
     const char *name;
     enum flag_type type;
-    size_t field;      /* its offset in struct options, or FLAG_NO_FIELD */
     unsigned commands; /* those that take it */
+    size_t field;      /* its offset in struct options, or FLAG_NO_FIELD */
     const char *value; /* what help calls the value; FILE, DIR and PATH complete as paths */
     const char *help;
-    char letter;
     const char *fallback;       /* the default, as one would type it */
     const char *const *choices; /* ends in NULL */
     int64_t most;               /* for an integer; 0 leaves it unbounded */
+    char letter;
     bool may_be_empty;
 };
 

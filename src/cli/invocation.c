@@ -166,7 +166,7 @@ static void append_text(struct arena *arena, struct texts *texts, const char *te
 
 static bool set_flag(struct parser *parser, const struct flag *flag, const char *value)
 {
-    struct options unused;
+    struct options unused = {0};
     void *field = flag->field == FLAG_NO_FIELD ? (char *)&unused
                                                : (char *)&parser->invocation->options + flag->field;
     unsigned place = 0;

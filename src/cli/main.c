@@ -12,10 +12,6 @@ static int run(const struct invocation *invocation)
                   options->verbosity >= DEBUG_VERBOSITY ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO);
     EACH (warning, invocation->warnings)
         log_warning("%s", *warning);
-    if (!invocation->command->run) {
-        log_error("%s is not part of this build", invocation->command->name);
-        return EXIT_FAILED;
-    }
     return invocation->command->run(options);
 }
 

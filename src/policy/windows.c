@@ -6,7 +6,7 @@
 #include "respread/clock.h"
 #include "time_zone.h"
 
-#define MINUTES_A_DAY (24 * 60)
+#define MINUTES_A_DAY 1440
 #define EVERY_DAY 0x7FU
 
 static const char *const days[] = {"Sunday",   "Monday", "Tuesday",  "Wednesday",
