@@ -4,6 +4,7 @@ import re
 import subprocess
 
 from support import program
+from support.objects import zones
 from support.tools import ROOT
 
 ELECT = "--dry-run --leader-elect --descheduling-interval=5m"
@@ -99,9 +100,9 @@ class Flags(program.TestCase):
                 self.assertEqual(program.run(*words).json["policies"][0]["file"], str(path))
 
     def test_deschedulers_flags_warn_only_if_they_do_nothing(self):
-        self.assertNotIn("warning", program.plan([], *DESCHEDULERS.split()).err)
+        self.assertNotIn("warning", program.plan(zones(a=1), *DESCHEDULERS.split()).err)
         warned = re.findall(
-            r"warning: --([\w-]+).* has no effect", program.plan([], *WITHOUT_EFFECT.split()).err
+            r"warning: --([\w-]+).* has no effect", program.plan(zones(a=1), *WITHOUT_EFFECT.split()).err
         )
         self.assertEqual(set(warned), flags_in(WITHOUT_EFFECT))
 

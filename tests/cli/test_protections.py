@@ -177,7 +177,7 @@ class Settings(SelectionTest):
             for age, (name, (on, where)) in enumerate(places.items())
         ]
         self.check(cluster, everything(maxNoOfPodsToEvictTotal=3), "p q r")
-        self.check(cluster, everything(maxNoOfPodsToEvictPerNode=1), "p r")
+        self.check(cluster, everything(maxNoOfPodsToEvictPerNode=1), "p s")
         self.check(cluster, everything(maxNoOfPodsToEvictPerNamespace=1), "p q")
         self.assert_held(self.check(cluster, everything(maxNoOfPodsToEvictTotal=0), ""), "p", "cap")
 

@@ -341,7 +341,7 @@ class Restarts(SelectionTest):
         cluster = [
             single("at", meta=aged(100)),
             single("over", meta=aged(101)),
-            single("db", make=stateful_set, meta=aged(500)),
+            single("db-0", make=stateful_set, meta=aged(500)),
             single("unscheduled", "-"),
         ]
         old = {"maxPodLifeTimeSeconds": 100}
@@ -349,13 +349,13 @@ class Restarts(SelectionTest):
             "PodLifeTime",
             cluster,
             [
-                (old, "over db"),
-                (old | {"ownerKinds": {"include": ["StatefulSet"]}}, "db"),
+                (old, "over db-0"),
+                (old | {"ownerKinds": {"include": ["StatefulSet"]}}, "db-0"),
                 (old | {"ownerKinds": {"exclude": ["StatefulSet"]}}, "over"),
                 (old | {"states": ["Pending"]}, ""),
             ],
         )
-        self.check([TWO, cluster], policy(PodLifeTime=old, maxNoOfPodsToEvictTotal=1), "db")
+        self.check([TWO, cluster], policy(PodLifeTime=old, maxNoOfPodsToEvictTotal=1), "db-0")
 
     def test_lifetime_by_state(self):
         debugger = containers(exited(7, "OOMKilled"), kind="ephemeralContainerStatuses")

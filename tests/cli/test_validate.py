@@ -4,7 +4,7 @@ import json
 import textwrap
 
 from support import program
-from support.objects import SPREAD, policy
+from support.objects import SPREAD, policy, zones
 from support.tools import ROOT
 from support.validation import HEAD, assert_problems, lines, validate, validate_each
 
@@ -373,7 +373,7 @@ class Reporting(program.TestCase):
         path = program.write("policy.yaml", CLEAN + "owner: me\n")
         self.assertTrue(validate(path)["valid"])
         assert_problems(self, validate(path, "--strict")["problems"], "error: owner")
-        program.plan([], "--strict", policy=path, code=2)
+        self.assertIn("owner", program.plan(zones(a=1), "--strict", policy=path, code=2).err)
 
     def test_missing_file(self):
         result = program.run("validate", "--policy-config-file", "absent.yaml", code=2)

@@ -348,6 +348,7 @@ def daemon_set(name, on=(), **options) -> list:
     del owner["spec"]["replicas"]
     owner["spec"]["updateStrategy"] = {"type": "OnDelete"}
     owner["status"] = {"observedGeneration": 1, "desiredNumberScheduled": len(pods)}
+    owner["status"]["updatedNumberScheduled"] = len(pods)
     return [owner, *pods]
 
 

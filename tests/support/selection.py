@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 
 from . import program
-from .objects import replica_set
+from .objects import replica_set, stateful_set
 
 _NOW = datetime.datetime(2024, 6, 1, 12)
 
@@ -16,7 +16,7 @@ def ago(seconds: int) -> str:
 
 def single(name, on="a1", *, make=replica_set, meta=None, status=None, **options) -> list:
     """A workload of one pod, which is named `name` too. `meta` and `status` change that pod."""
-    *owners, pod = make(name, [on], **options)
+    *owners, pod = make(name.removesuffix("-0") if make is stateful_set else name, [on], **options)
     pod["metadata"] |= {"name": name, **(meta or {})}
     pod["status"] |= status or {}
     return [*owners, pod]
