@@ -18,7 +18,8 @@ static bool comes_before(const struct task *a, const struct task *b)
         return a->problem->rank < b->problem->rank;
     if (a->worth != b->worth)
         return a->worth > b->worth;
-    return a->priority != b->priority ? a->priority < b->priority : a->number < b->number;
+    int order = candidates_by_importance(a->pod, b->pod);
+    return order ? order < 0 : a->number < b->number;
 }
 
 static void push(struct tasks *heap, struct task task)
@@ -98,7 +99,7 @@ static bool rate(struct planner *planner, struct task *task, struct candidates *
     double size = MAX((double)MAX(1, demand->score_cpu_milli) / planner->cluster_cpu_milli,
                       (double)demand->score_memory_bytes / planner->cluster_memory_bytes);
     task->turn = problem->all_or_nothing ? 0 : brakes_turn(planner, best->pod->pod->meta.namespace);
-    task->priority = pod_priority(best->pod->pod->spec);
+    task->pod = best->pod->pod;
     task->worth = problem->rank == RANK_RESTART ? best->urgency
                   : problem->workload           ? (double)best->relief[problem->rank] / size
                                                 : problem->urgency;

@@ -32,8 +32,7 @@ static bool prefers_to_stay(const struct pod *pod)
             return (a) < (b) ? -1 : 1;                                                             \
     } while (0)
 
-/* Of pods that would serve equally, the one that matters least goes. */
-static int by_importance(const struct pod *a, const struct pod *b)
+int candidates_by_importance(const struct pod *a, const struct pod *b)
 {
     if (a->spec != b->spec) {
         RETURN_IF_DIFFERENT(pod_priority(a->spec), pod_priority(b->spec));
@@ -43,8 +42,7 @@ static int by_importance(const struct pod *a, const struct pod *b)
         RETURN_IF_DIFFERENT(prefers_to_stay(a), prefers_to_stay(b));
         RETURN_IF_DIFFERENT(deletion_cost(a), deletion_cost(b));
     }
-    int order = text_compare(a->meta.namespace, b->meta.namespace);
-    return order ? order : text_compare(a->meta.name, b->meta.name);
+    return 0;
 }
 
 static int by_merit(const void *left, const void *right)
@@ -53,7 +51,10 @@ static int by_merit(const void *left, const void *right)
     RETURN_IF_DIFFERENT(b->urgency, a->urgency);
     for (enum rank rank = 0; rank < RANK_COUNT; rank++)
         RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
-    int order = by_importance(a->pod->pod, b->pod->pod);
+    const struct pod *one = a->pod->pod, *other = b->pod->pod;
+    int order = candidates_by_importance(one, other);
+    order = order ? order : text_compare(one->meta.namespace, other->meta.namespace);
+    order = order ? order : text_compare(one->meta.name, other->meta.name);
     return order ? order : a->pod->simulated - b->pod->simulated;
 }
 

@@ -99,8 +99,8 @@ struct task {
     struct record *record;
     int64_t turn; /* the namespace's evictions, while namespaces share a cap */
     double worth;
-    int64_t priority;
-    unsigned number; /* in the order found, from 1 */
+    const struct pod *pod; /* the best that it offers */
+    unsigned number;       /* in the order found, from 1 */
 };
 struct tasks VEC(struct task);
 
@@ -264,6 +264,8 @@ void agenda_wave(struct planner *planner);
 /* The problem's pods, best first. `out` grows on the heap. */
 void candidates_list(struct planner *planner, const struct problem *problem,
                      struct candidates *out);
+/* Of pods that would serve equally, the one that matters least sorts first. */
+int candidates_by_importance(const struct pod *a, const struct pod *b);
 bool candidates_in_scope(const struct planner *planner, const char *namespace);
 
 /* Remembers the holds of the pods of one task that were tried, to spare their like a trial. */

@@ -102,7 +102,8 @@ class Flags(program.TestCase):
     def test_deschedulers_flags_warn_only_if_they_do_nothing(self):
         self.assertNotIn("warning", program.plan(zones(a=1), *DESCHEDULERS.split()).err)
         warned = re.findall(
-            r"warning: --([\w-]+).* has no effect", program.plan(zones(a=1), *WITHOUT_EFFECT.split()).err
+            r"warning: --([\w-]+).* has no effect",
+            program.plan(zones(a=1), *WITHOUT_EFFECT.split()).err,
         )
         self.assertEqual(set(warned), flags_in(WITHOUT_EFFECT))
 

@@ -154,7 +154,7 @@ class Placement(SelectionTest):
             single("wrong-value", "kv", tolerations=[{"key": "k", "value": "w"}]),
         ]
         for args, expected in [
-            ({}, "k>clean kv>clean other>clean wrong-value"),
+            ({}, "k>clean kv other wrong-value"),
             ({"includedTaints": []}, "k kv other wrong-value"),
             ({"includePreferNoSchedule": True}, "k kv other wrong-value prefer>clean"),
             ({"includedTaints": ["k"]}, "k kv wrong-value"),
