@@ -106,8 +106,10 @@ void impact_describe(const struct impact *impact, struct buffer *out)
     }
     describe_loss(impact, out);
     if (impact->tolerating)
-        buffer_printf(out, " %" PRId64 " pod%s on a dead node, which it tolerates for ever.",
-                      impact->tolerating, impact->tolerating == 1 ? " stays" : "s stay");
+        buffer_printf(out, " %" PRId64 " %s an unreachable node for ever, and %s there.",
+                      impact->tolerating,
+                      impact->tolerating == 1 ? "pod tolerates" : "pods tolerate",
+                      impact->tolerating == 1 ? "stays" : "stay");
     if (impact->awaiting_deletion)
         buffer_printf(out, " Nothing replaces %" PRId64 " pod%s until someone force-deletes %s.",
                       impact->awaiting_deletion, plural(impact->awaiting_deletion),

@@ -77,7 +77,7 @@ static void write_domains(const struct violation *violation, struct arena *arena
     write_rest(terminal, 4, violation->domains.count + violation->domains_omitted, shown, "domain");
 }
 
-static void write_violation(const struct violation *violation, struct arena *arena,
+static void write_violation(struct plan_digest *digest, const struct violation *violation,
                             struct terminal *terminal)
 {
     terminal_begin(terminal, 2, 4);
@@ -85,12 +85,12 @@ static void write_violation(const struct violation *violation, struct arena *are
     if (!text_empty(violation->detail))
         terminal_add(terminal, STYLE_PLAIN, ": %s", violation->detail);
     if (violation->cured)
-        terminal_add(terminal, STYLE_GOOD, " [cured]");
+        terminal_add(terminal, STYLE_GOOD, " [%s]", digest->evictions ? "cured" : "would be cured");
     else
         terminal_add(terminal, STYLE_WARNING, " [remains]");
     terminal_end(terminal);
     if (violation->topology_key && violation->domains.count)
-        write_domains(violation, arena, terminal);
+        write_domains(violation, &digest->arena, terminal);
 }
 
 static void describe_landing(const struct move *move, struct buffer *out)
@@ -178,7 +178,7 @@ static void write_section(struct plan_digest *digest, const struct section *sect
         terminal_add(terminal, STYLE_FAINT, " (policy %s)", policy->file);
     terminal_end(terminal);
     for (size_t i = 0; i < MIN(section->violations.count, MOST_VIOLATIONS); i++)
-        write_violation(section->violations.items[i], &digest->arena, terminal);
+        write_violation(digest, section->violations.items[i], terminal);
     write_rest(terminal, 2, section->violations.count, MOST_VIOLATIONS, "violation");
     write_moves(section, terminal);
     for (size_t i = 0; i < MIN(section->held.count, MOST_HELD); i++)
@@ -216,21 +216,22 @@ static void write_policy(const struct policy *policy, struct labels inherited, s
                       policy->off_reason);
     if (policy->broken)
         return;
-    struct buffer line = {0};
+    struct table table = {.columns = 2};
     struct labels settings = policy_in_effect(policy, arena);
     EACH (setting, settings) {
         bool same = false;
         EACH (other, inherited)
             same |= text_eq(other->key, setting->key) && text_eq(other->value, setting->value);
-        if (!same)
-            buffer_printf(&line, "%s%s: %s", line.length ? "; " : "", setting->key, setting->value);
+        if (!same) {
+            table_add(&table, STYLE_FAINT, "%s", setting->key);
+            table_add(&table, STYLE_FAINT, "%s", setting->value);
+        }
     }
-    if (policy->namespace)
-        buffer_add_text(&line, line.length ? "; the rest as the cluster's" : "as the cluster's");
-    terminal_begin(terminal, 2, 2);
-    terminal_add(terminal, STYLE_FAINT, "%s", buffer_text(&line));
-    terminal_end(terminal);
-    buffer_free(&line);
+    if (policy->namespace) {
+        table_add(&table, STYLE_FAINT, "%s", table.cells.count ? "the rest" : "all settings");
+        table_add(&table, STYLE_FAINT, "as the cluster's");
+    }
+    terminal_table(terminal, 2, &table);
 }
 
 /* A broken file is shown however many came before it. */

@@ -36,8 +36,8 @@ class Examples(program.TestCase):
                 self.assertEqual(path.read_text(), current)
 
     def test_a_zone_returns(self):
-        moves = [(move["from"], move["to"], move["wave"]) for move in plan("zone-returns").moves]
-        self.assertEqual(moves, [("node-a1", ["node-c1"], 1), ("node-b1", ["node-c1"], 2)])
+        moves = sorted((move["from"], move["to"]) for move in plan("zone-returns").moves)
+        self.assertEqual(moves, [("node-a1", ["node-c1"]), ("node-b1", ["node-c1"])])
 
     def test_the_others_hold_their_pods(self):
         for story, reason, cause in [

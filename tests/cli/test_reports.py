@@ -76,7 +76,7 @@ class Text(program.TestCase):
         text = program.run(*flags, cwd=own.parent).out
         self.assertRegex(text, r"Deployment/web in default \(policy \S*default.yaml\)")
         self.assertRegex(
-            text, r"Policy for namespace default: .*\n  maxNoOfPodsToEvictPerNamespace: 1;"
+            text, r"Policy for namespace default: .*\n  maxNoOfPodsToEvictPerNamespace +1\n"
         )
         self.assertRegex(text, r"Policy for namespace other: .*\n  off: ")
 

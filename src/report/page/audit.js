@@ -170,7 +170,7 @@ function auditPage(data) {
       ],
       [
         workloadsWith((impact) => impact.pending),
-        "workload(s) an outage leaves Pending",
+        "workload(s) left with Pending pods",
         "warning",
         impactTable,
       ],
