@@ -15,8 +15,8 @@ from replay import Replay
 HERE = Path(__file__).resolve().parent
 BINARY = Path(os.environ.get("RESPREAD", HERE.parents[1] / "build/respread")).resolve()
 POLICY = ["--policy-config-file", HERE / "policy.yaml"]
-UNATTENDED = [*POLICY, "--secure-port=0", "--state-configmap="]
-TIMINGS = ["-v", "4", "--logging-format=json", "-o", "json"]
+UNATTENDED = [*POLICY, "--secure-port=0", "--state-configmap=", "--output=json"]
+TIMINGS = ["-v", "4", "--logging-format=json"]
 IDLE_CYCLES = 5
 PATIENCE_SECONDS = 300
 

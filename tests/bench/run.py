@@ -67,7 +67,7 @@ class Bench:
         self.expect("mixed: plan / load", ratio(live.seconds["plan"], live.seconds["load"]), 1)
 
         cluster = ["--kubeconfig", server.kubeconfig]
-        audit = self.best_of(lambda: measure.to_the_end(folder, "audit", *cluster))
+        audit = self.best_of(lambda: measure.to_the_end(folder, "audit", "-o", "json", *cluster))
         load = audit.seconds["load"]
         audit.seconds["plan"] = sum(
             audit.seconds[each] for each in ("index", "constraints", "outages")
