@@ -133,7 +133,7 @@ struct moves planner_observe(struct planner *planner, int64_t now_ms);
 /* The moves that were evicted and have no outcome yet, valid until the planner is next called. */
 struct moves planner_in_flight(struct planner *planner);
 /* After an empty wave: whether waiting could still bring an outcome or another move. */
-bool planner_awaits(const struct planner *planner, int64_t now_ms);
+bool planner_awaits(const struct planner *planner);
 
 /* Ends the cycle, and says what is still held. `ended` is why it was cut short, or NULL. */
 NEVER_NULL const struct plan *planner_finish(struct planner *planner, int64_t now_ms,

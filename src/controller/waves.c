@@ -67,7 +67,7 @@ static enum pass make_pass(struct waves *waves, struct error *error)
     if (cycle_interruption(cycle)) /* which may be why the wave is empty */
         return PASS_WAITING;
     bool awaits = waves->braked ? planner_in_flight(cycle->planner).count > 0
-                                : planner_awaits(cycle->planner, now_ms);
+                                : planner_awaits(cycle->planner);
     return awaits ? PASS_WAITING : PASS_FINISHED;
 }
 

@@ -185,7 +185,7 @@ static enum attempt attempt(struct sitting *sitting, const struct task *task)
         const struct candidate *candidate = &sitting->candidates.items[i];
         struct flight flight;
         struct hold hold = candidates_judge(planner, task, candidate, &memos, &flight);
-        if (hold.passing && (planner->flights.count || !planner->simulating)) {
+        if (hold.passing && flights_may_change_things(planner)) {
             result = MUST_WAIT;
         } else if (hold.reason) {
             candidate->pod->marker = task->number;

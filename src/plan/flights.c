@@ -334,12 +334,18 @@ struct moves planner_in_flight(struct planner *planner)
     return planner->answer;
 }
 
+bool flights_may_change_things(const struct planner *planner)
+{
+    return planner->flights.count ||
+           (!planner->simulating && planner->now_ms - planner->last_event_ms < STATUS_LAG_MS);
+}
+
 /* An evicted pod that is still terminating is worth waiting for only if it may be in someone's way.
  */
-bool planner_awaits(const struct planner *planner, int64_t now_ms)
+bool planner_awaits(const struct planner *planner)
 {
     EACH_POINTER (flight, planner->flights)
-        if (!flight->settled || planner->any_waiting || planner->any_held)
+        if (!flight->settled || planner->any_held)
             return true;
-    return planner->any_waiting && now_ms - planner->last_event_ms < STATUS_LAG_MS;
+    return planner->any_waiting;
 }

@@ -302,6 +302,8 @@ struct flight *flights_launch(struct planner *planner, const struct task *task,
 void flights_land(struct planner *planner);
 /* Whether the pod was made during the cycle, for a workload that the cycle has evicted from. */
 bool flights_made(struct planner *planner, const struct resident *pod);
+/* Whether a move is in flight, or ended so lately that statuses may have yet to show it. */
+bool flights_may_change_things(const struct planner *planner);
 void flights_free(struct planner *planner);
 
 /* record.c */

@@ -161,6 +161,7 @@ struct move *record_move(struct planner *planner, const struct task *task,
 
 struct holding {
     struct VEC(size_t) entries; /* in plan.held */
+    bool folded;
 };
 
 void record_held(struct planner *planner, const struct task *task, const struct resident *pod,
@@ -184,6 +185,12 @@ void record_held(struct planner *planner, const struct task *task, const struct 
         if (!held && (planner->plan.held.items[*entry].message == hold.message ||
                       entry == holding->entries.items + MOST_MESSAGES - 1))
             held = &planner->plan.held.items[*entry];
+    if (held && held->message != hold.message && !holding->folded) {
+        holding->folded = true;
+        held->message = arena_printf(&planner->arena,
+                                     "%s (for one of these pods; the rest are held for the like)",
+                                     held->message);
+    }
     if (!held) {
         VEC_PUSH(&planner->arena, &holding->entries, planner->plan.held.count);
         VEC_PUSH(&planner->arena, &planner->plan.held,

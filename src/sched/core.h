@@ -66,9 +66,10 @@ struct binding {
 struct host {
     const struct node *node;
     struct residents pods;
-    int64_t priority_floor; /* none of its pods has a lower priority */
-    int port_count;         /* of its pods */
-    int volume_count;       /* of its pods, and its VolumeAttachments */
+    int64_t priority_floor;     /* none of its pods has a lower priority */
+    int port_count;             /* of its pods */
+    int volume_count;           /* of its pods, and its VolumeAttachments */
+    int64_t least_volume_limit; /* of any driver */
     const struct csi_node *csi;
     struct VEC(const struct attachment *) attachments;
 };

@@ -63,8 +63,13 @@ static void index_storage(struct sched *sched)
         if (node == NO_NODE)
             continue;
         sched->hosts[node].csi = csi;
-        EACH (driver, csi->drivers)
-            sched->any_volume_limit |= driver->limit != UNSET;
+        EACH (driver, csi->drivers) {
+            if (driver->limit == UNSET)
+                continue;
+            sched->any_volume_limit = true;
+            sched->hosts[node].least_volume_limit =
+                MIN(sched->hosts[node].least_volume_limit, driver->limit);
+        }
     }
     struct objects attachments = store_list(sched->store, KIND_ATTACHMENT);
     EACH (object, attachments) {
@@ -88,6 +93,7 @@ void nodes_index(struct sched *sched)
     for (int index = 0; index < sched->node_count; index++) {
         const struct node *node = sched->hosts[index].node = nodes.items[index];
         *map_slot_text(&sched->node_names, node->meta.name) = &sched->hosts[index];
+        sched->hosts[index].least_volume_limit = INT64_MAX;
         bitset_add(sched->all_nodes, index);
         if (node->unschedulable)
             bitset_add(sched->cordoned, index);

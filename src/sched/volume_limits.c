@@ -118,7 +118,10 @@ void volume_limits_filter(struct sched *sched, const struct resident *resident, 
     if (sched->any_volume_limit)
         add_pod(sched, &wanted, resident);
     if (wanted.count)
-        KEEP_IF(nodes, node, !driver_at_limit(sched, node, &wanted));
+        KEEP_IF(nodes, node,
+                sched->hosts[node].volume_count + (int64_t)wanted.count <=
+                        sched->hosts[node].least_volume_limit ||
+                    !driver_at_limit(sched, node, &wanted));
     free(wanted.items);
 }
 

@@ -247,7 +247,7 @@ struct planner *stage_cycle(struct stage *stage, const struct plan **plan)
         ck_assert_msg(stage->now_ms < deadline_ms, "the cycle does not end");
         planner_observe(planner, stage->now_ms);
         struct moves wave = planner_wave(planner, stage->now_ms);
-        if (!wave.count && !planner_awaits(planner, stage->now_ms))
+        if (!wave.count && !planner_awaits(planner))
             break;
         EACH_POINTER (move, wave) {
             if (stage->on_eviction)
