@@ -115,6 +115,8 @@ static bool take_list_bytes(void *context, const struct http_exchange *exchange,
                             size_t length, struct error *error)
 {
     struct reflector *reflector = context;
+    if (!reflector->reader && length && *bytes == '<')
+        return error_set(error, ERROR_SERVER, "the answer is a web page, not the API server's");
     if (!reflector->reader)
         reflector->reader =
             list_reader_new(store_pool(reflector->store), reflector->kind, encoding_of(exchange));

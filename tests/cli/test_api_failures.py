@@ -35,7 +35,7 @@ class BadInput(MockTest):
             (cut_off, "list pods", "list pods: the answer was cut off"),
             (cut_off_neatly, "list pods", "list pods: .*cut off"),
             (reset, "list pods", "list pods: no answer from https://127.0.0.1"),
-            (say(html), "list pods", "list pods: .*JSON"),
+            (say(html), "list pods", "list pods: the answer is a web page"),
             (say(Answer(200, [])), "list pods", "list pods: the answer is empty"),
         ]
         # All at once, since most take a few tries.
@@ -102,7 +102,6 @@ class Reading(MockTest):
 
     def test_passing_faults_change_nothing(self):
         api = self.serve()
-        expected = program.run(*self.flags(api), "--dry-run").moves
         faults = {
             "pods": cut_off_neatly,
             "nodes": cut_off,
@@ -111,7 +110,8 @@ class Reading(MockTest):
             "namespaces": say(status(500)),
         }
         injections = [api.inject(fault, f"list {kind}") for kind, fault in faults.items()]
-        self.assertEqual(program.run(*self.flags(api), "--dry-run").moves, expected)
+        (move,) = program.run(*self.flags(api), "--dry-run").moves
+        self.assertEqual((move["pod"], move["to"]), ("web-0", ["b1"]))
         self.assertEqual([each.hits for each in injections], [1] * len(faults))
 
     def test_a_server_may_lack_the_newer_storage_kinds(self):
@@ -142,8 +142,6 @@ class Evicting(MockTest):
             status(403, "the namespace is being terminated", "NamespaceTerminating"),
             status(400, 'admission webhook "guard" denied the request'),
             status(500, "This pod has more than one PodDisruptionBudget"),
-            status(404, "not found"),
-            status(409, "Precondition failed"),
         ]
         runs = []
         for answer in rows:
@@ -153,10 +151,25 @@ class Evicting(MockTest):
         for code, api, running in runs:
             with self.subTest(code):
                 outcomes = {move["outcome"] for move in running.wait(0).moves}
-                self.assertEqual(outcomes, set() if code in (404, 409) else {"refused"})
+                self.assertEqual(outcomes, {"refused"})
                 names = [each.name for each in api.seen("pods/eviction")]
                 self.assertEqual(names[0], "web-0")
                 self.assertEqual(len(names), len(set(names)))
+
+    def test_a_pod_that_went_by_itself_is_no_move(self):
+        runs = []
+        for code in (404, 409):
+            api = self.serve()
+
+            def overtake(exchange, code=code):
+                exchange.proper_answer()
+                exchange.send(status(code, "it is another pod, or none"))
+
+            api.inject(overtake, "pods/eviction")
+            runs.append((api, self.start(*self.flags(api))))
+        for api, running in runs:
+            self.assertEqual(running.wait(0).moves, [])
+            self.assertEqual(len(api.seen("pods/eviction")), 1)
 
     def test_a_missing_rule_fails_the_run(self):
         api = self.serve()
