@@ -2,21 +2,12 @@
 #include <inttypes.h>
 
 #include "fix.h"
-#include "respread/bitset.h"
 
 struct zones VEC(const char *);
 
 static int64_t capped_product(int64_t domains, int64_t each)
 {
     return domains * MIN(MAX(each, 0), INT32_MAX);
-}
-
-static int first_node_of(const struct subject *subject, const struct census *census, int domain)
-{
-    int node = 0;
-    while (subject->spread->topology->domain_of[node] != domain || !bitset_has(census->nodes, node))
-        node++;
-    return node;
 }
 
 bool check_unusable_domain(const struct subject *subject, struct finding *finding)
@@ -28,13 +19,11 @@ bool check_unusable_domain(const struct subject *subject, struct finding *findin
         return false;
     const struct coverage *coverage = subject_coverage(subject, spread->topology, spread);
     const struct census *census = sched_census(sched, spread);
-    EACH (domain, coverage->unusable_domains) {
-        if (census->counts[*domain])
+    EACH (node, coverage->barred) {
+        int domain = spread->topology->domain_of[*node];
+        if (census->counts[domain])
             continue;
-        int node = first_node_of(subject, census, *domain);
-        enum filter filter = subject_refused_by(subject, node);
-        if (filter == FILTER_NODE_AFFINITY)
-            continue;
+        enum filter filter = subject_refused_by(subject, *node);
         int64_t cap = capped_product(coverage->usable_domains, spread->constraint.max_skew);
         int64_t desired = subject->workload->desired;
         finding->severity = desired > cap    ? FINDING_CRITICAL
@@ -44,8 +33,8 @@ bool check_unusable_domain(const struct subject *subject, struct finding *findin
             subject,
             "%s is %s, but its hard constraint on %s counts it as an empty domain. "
             "At most %" PRId64 " replicas can be scheduled, and it wants %" PRId64 ".",
-            spread->topology->names.items[*domain],
-            filter == FILTER_TAINTS ? "tainted" : "cordoned", spread->topology->key, cap, desired);
+            spread->topology->names.items[domain], filter == FILTER_TAINTS ? "tainted" : "cordoned",
+            spread->topology->key, cap, desired);
         finding->advice = "Leave out the nodes whose taints it does not tolerate.";
         finding->fix = fix_constraint(subject, "nodeTaintsPolicy", "Honor");
         return true;

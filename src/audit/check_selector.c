@@ -98,23 +98,14 @@ static bool tells_revisions_apart(const struct spread_constraint *constraint)
            labels_get(constraint->selector->match_labels, LABEL_TEMPLATE_HASH);
 }
 
-/* As written: the core merges a constraint's label keys into its selector. */
-static const struct spread_constraint *as_declared(const struct subject *subject)
-{
-    const struct spread_constraint *merged = &subject->spread->constraint;
-    EACH (constraint, subject->next->pod->spec->spread)
-        if (text_eq(constraint->topology_key, merged->topology_key) &&
-            constraint->when_unsatisfiable == merged->when_unsatisfiable && constraint->selector)
-            return constraint;
-    return merged;
-}
-
 bool check_match_label_keys(const struct subject *subject, struct finding *finding)
 {
     if (!spread_is_hard(subject->spread) || !text_eq(subject->workload->kind, "Deployment") ||
         subject->workload->desired < 2 || !spread_counts_subject(subject))
         return false;
-    const struct spread_constraint *constraint = as_declared(subject);
+    /* As written, since the core shares one spread among constraints that come to the same. */
+    const struct spread_constraint *constraint =
+        &subject->next->pod->spec->spread.items[subject->place];
     if (tells_revisions_apart(constraint))
         return false;
     struct buffer keys = {0};

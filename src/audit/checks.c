@@ -69,23 +69,26 @@ const struct coverage *subject_coverage(const struct subject *subject,
         return *slot;
     const struct census *census = spread ? sched_census(survey->sched, spread) : NULL;
     struct coverage *coverage = *slot = ARENA_NEW(&survey->scratch, struct coverage);
-    uint64_t *usable = bitset_new(&survey->scratch, topology->names.count + 1);
+    uint64_t *seen = bitset_new(&survey->scratch, topology->names.count + 1);
     coverage->example = NO_NODE;
-    for (int node = 0, count = sched_node_count(survey->sched); node < count; node++) {
+    int node_count = sched_node_count(survey->sched);
+    for (int node = 0; node < node_count; node++) {
         if (!bitset_has(reach, node))
             continue;
         if (topology->domain_of[node] < 0) {
             VEC_PUSH(&survey->scratch, &coverage->unlabelled, node);
         } else if (!census || bitset_has(census->nodes, node)) {
-            bitset_add(usable, topology->domain_of[node]);
+            coverage->usable_domains += !bitset_has(seen, topology->domain_of[node]);
+            bitset_add(seen, topology->domain_of[node]);
             coverage->example = node;
         }
     }
-    for (int domain = 0; domain < (int)topology->names.count; domain++) {
-        if (bitset_has(usable, domain))
-            coverage->usable_domains++;
-        else if (census && bitset_has(census->domains, domain))
-            VEC_PUSH(&survey->scratch, &coverage->unusable_domains, domain);
+    for (int node = 0; census && node < node_count; node++) {
+        if (bitset_has(census->nodes, node) && !bitset_has(seen, topology->domain_of[node]) &&
+            subject_refused_by(subject, node) != FILTER_NODE_AFFINITY) {
+            bitset_add(seen, topology->domain_of[node]);
+            VEC_PUSH(&survey->scratch, &coverage->barred, node);
+        }
     }
     return coverage;
 }
@@ -125,9 +128,10 @@ static void check_workload(struct survey *survey, const struct workload *workloa
             run_check(check, &subject);
         if (check->scope != EACH_CONSTRAINT || belongs_to_node(subject.newest))
             continue;
-        EACH_POINTER (spread, *spreads) {
-            subject.spread = spread;
-            if (spread->origin == SPREAD_DECLARED)
+        EACH (spread, *spreads) {
+            subject.spread = *spread;
+            subject.place = spread - spreads->items;
+            if (subject.spread->origin == SPREAD_DECLARED)
                 run_check(check, &subject);
         }
         subject.spread = NULL;

@@ -25,6 +25,7 @@ struct subject {
     const struct resident *newest; /* of its pods */
     const struct resident *next;   /* the pod that its owner would make now */
     const struct spread *spread;   /* for a check of one constraint */
+    ptrdiff_t place;               /* of that constraint in the spec of `next` */
 };
 
 typedef bool check_function(const struct subject *subject, struct finding *finding);
@@ -40,7 +41,7 @@ check_function check_budget_blocks, check_several_budgets, check_preemptible;
  * For a constraint, the domains are those that it counts. */
 struct coverage {
     int usable_domains;
-    struct VEC(int) unusable_domains;
+    struct VEC(int) barred;     /* a node of each domain that cordons or taints make unusable */
     struct VEC(int) unlabelled; /* usable nodes that are in no domain */
     int example;                /* a usable node that is in one, or NO_NODE */
 };

@@ -168,29 +168,31 @@ void patch_append(struct patch *patch, const char *path, bool exists, const char
                   arena_printf(scratch, "- %s", fix_indent(patch->subject, item, 2) + 2));
 }
 
-/* A pod has one constraint at most for each pair of key and action. */
-static const struct spread_constraint *find_constraint(const struct pod_spec *spec,
-                                                       const struct spread_constraint *wanted)
+/* A pod has one constraint at most for each pair of key and action. Gives -1 if there is none. */
+static ptrdiff_t find_constraint(struct spread_constraints constraints,
+                                 const struct spread_constraint *wanted)
 {
-    EACH (constraint, spec->spread)
+    EACH (constraint, constraints)
         if (text_eq(constraint->topology_key, wanted->topology_key) &&
             constraint->when_unsatisfiable == wanted->when_unsatisfiable)
-            return constraint;
-    return NULL;
+            return constraint - constraints.items;
+    return -1;
 }
 
 void patch_constraint(struct patch *patch, const char *field, const char *value)
 {
     const struct subject *subject = patch->subject;
-    const struct spread_constraint *wanted = &subject->spread->constraint;
+    ptrdiff_t index = patch->template
+                          ? find_constraint(patch->template->spread, &subject->spread->constraint)
+                          : -1;
     /* One that is not in the template was added on admission. */
-    if (patch->template && !find_constraint(patch->template, wanted))
+    if (index < 0) {
         patch->template = NULL;
-    const struct pod_spec *spec = patch->template ? patch->template : subject->next->pod->spec;
-    const struct spread_constraint *found = find_constraint(spec, wanted);
+        index = subject->place;
+    }
     patch_set(patch,
               arena_printf(&subject->survey->scratch, "spec/topologySpreadConstraints/%td/%s",
-                           found ? found - spec->spread.items : 0, field),
+                           index, field),
               value);
 }
 

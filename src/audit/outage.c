@@ -196,15 +196,21 @@ static void serve_queue(struct drill *drill, size_t next)
     }
 }
 
-/* A second try for those that came too early: a pod whose required affinity was to pods that were
- * themselves still waiting, and a replacement that was preempted in its turn. */
+/* Whether pods placed later could make way for this one: by being those that it must be near, or by
+ * preempting where it may not. */
+static bool depends_on_others(const struct pod_spec *spec)
+{
+    return spec->affinity.count || text_eq(spec->preemption_policy, "Never");
+}
+
+/* A second try for those that came too early, and for replacements that were preempted in turn. */
 static void retry(struct drill *drill)
 {
     size_t served = drill->queue.count;
     const struct vacancy *failed = NULL;
     for (size_t i = 0; i < served; i++) {
         struct vacancy *vacancy = drill->queue.items[i];
-        bool again = vacancy->unplaced ? vacancy->old->pod->spec->affinity.count > 0
+        bool again = vacancy->unplaced ? depends_on_others(vacancy->old->pod->spec)
                                        : vacancy->replacement->presence != PRESENCE_LIVE;
         if (!again)
             continue;

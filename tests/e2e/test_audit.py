@@ -153,6 +153,7 @@ class Audit(LabTest):
                 **small,
             ),
             deployment("no-key", "a1 b1", spread=spread("zone", hard=False), **small),
+            deployment("racked", "a1 b1", spread=spread("rack", hard=False), **small),
             deployment("greedy", "a1 b1", spread=spread(minDomains=5), **small),
             deployment("capped", "a1 b1 c1", replicas=4, affinity=apart("capped", ZONE), **small),
             deployment("guarded", "a1 b1", spread=spread(**by_revision), **small),
