@@ -108,6 +108,11 @@ void sched_set_unreachable(struct sched *sched, int node, bool unreachable);
 
 /* Asking the scheduler, about a pod that is absent */
 
+/* The filters that go by what other pods hold on the node itself. */
+#define FILTERS_FOR_ROOM                                                                           \
+    (1U << FILTER_PORTS | 1U << FILTER_RESOURCES | 1U << FILTER_VOLUME_RESTRICTIONS |              \
+     1U << FILTER_VOLUME_LIMITS)
+
 struct nodes {
     int *items;
     size_t count;
@@ -121,6 +126,9 @@ const char *sched_unpredictable(struct sched *sched, const struct resident *resi
  * filter that each node fails, by node index. */
 struct nodes sched_filter(struct sched *sched, const struct resident *resident,
                           enum filter *verdicts);
+/* The same nodes. If `crowded` is not NULL, that bitset gains those that fail for room alone. */
+struct nodes sched_feasible(struct sched *sched, const struct resident *resident,
+                            uint64_t *crowded);
 /* The first filter that one node fails; `skipped` is a mask of 1 << filter. */
 enum filter sched_check(struct sched *sched, const struct resident *resident, int node,
                         unsigned skipped);

@@ -91,6 +91,9 @@ const struct residents *sched_claim_users(const struct sched *sched, const char 
  * or has yet to bind one. */
 bool sched_volumes_compete(struct sched *sched, const struct resident *resident);
 
+/* Whether two pods' volumes allow the same nodes, as those of one StatefulSet in one zone do. */
+bool sched_volumes_alike(struct sched *sched, const struct resident *a, const struct resident *b);
+
 /* The scheduler's groups of nodes, by region and zone: one number for each node, from 0. */
 const int *sched_zones(const struct sched *sched);
 /* Every node, in the order in which the scheduler walks them. */

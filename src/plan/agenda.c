@@ -63,20 +63,24 @@ static void prepare_rule(struct planner *planner, struct rule *rule)
     memset(&rule->problems, 0, sizeof rule->problems);
 }
 
-void agenda_find(struct planner *planner, struct tasks *out)
+const struct tasks *agenda_find(struct planner *planner)
 {
+    if (!planner->found_stale)
+        return &planner->found;
     planner->tasks.count = 0;
-    planner->found = false;
+    planner->found = (struct tasks){0};
+    planner->found_stale = planner->heaped = false;
     arena_free(&planner->round_arena);
     EACH (rule, planner->rules) {
         prepare_rule(planner, rule);
         rule->strategy->find(rule);
         EACH_POINTER (problem, rule->problems)
             if (!problem->workload || candidates_in_scope(planner, problem->workload->namespace))
-                VEC_PUSH(NULL, out,
+                VEC_PUSH(&planner->round_arena, &planner->found,
                          (struct task){problem, record_for(planner, problem),
                                        .number = ++planner->tasks_made});
     }
+    return &planner->found;
 }
 
 /* Drops the pods that the task has tried in vain, which bear its number, and rates the task by the
@@ -113,14 +117,14 @@ static int64_t *tired_in(const struct task *task)
 
 static void fill_heap(struct planner *planner)
 {
-    struct tasks all = {0};
+
     struct candidates candidates = {0};
-    agenda_find(planner, &all);
-    EACH (task, all)
+    const struct tasks *all = agenda_find(planner);
+    EACH (task, *all)
         if (*tired_in(task) != planner->round && rate(planner, task, &candidates))
             push(&planner->tasks, *task);
-    planner->found = true;
-    free(all.items);
+    planner->heaped = true;
+
     free(candidates.items);
 }
 
@@ -220,7 +224,7 @@ static void work_on_first(struct sitting *sitting)
     }
     switch (attempt(sitting, &task)) {
     case MOVED:
-        planner->round_changed = true;
+        planner->round_changed = planner->found_stale = true;
         push(&planner->tasks, task);
         break;
     case MUST_WAIT:
@@ -235,6 +239,7 @@ static void work_on_first(struct sitting *sitting)
 static void begin_round(struct planner *planner)
 {
     planner->round++;
+    planner->found_stale = true;
     planner->round_changed = planner->any_held = false;
     fill_heap(planner);
 }
@@ -245,7 +250,7 @@ void agenda_wave(struct planner *planner)
     bool began = !planner->round;
     if (began)
         begin_round(planner);
-    else if (!planner->found)
+    else if (!planner->heaped)
         fill_heap(planner);
 
     while (!sitting.ended && wave_has_room(planner, false) && planner_proceeds(planner)) {

@@ -132,13 +132,18 @@ static int trials_for(const struct planner *planner, struct hold hold)
     return MAX(hold.anywhere ? 1 : WHEN_OUTSCORED, NODES_TO_SPARE / MAX(1, planner->roster->count));
 }
 
-static struct memo *memo_for(struct memos *memos, const struct problem *problem,
-                             const struct candidate *candidate)
+static bool would_fare_alike(struct sched *sched, const struct candidate *a,
+                             const struct candidate *b)
+{
+    return memcmp(a->relief, b->relief, sizeof a->relief) == 0 && price_alike(a->pod, b->pod) &&
+           sched_volumes_alike(sched, a->pod, b->pod);
+}
+
+static struct memo *memo_for(struct sched *sched, struct memos *memos,
+                             const struct problem *problem, const struct candidate *candidate)
 {
     EACH (memo, *memos)
-        if (problem->all_or_nothing ||
-            (memo->candidate->pod->shape == candidate->pod->shape &&
-             memcmp(memo->candidate->relief, candidate->relief, sizeof candidate->relief) == 0))
+        if (problem->all_or_nothing || would_fare_alike(sched, memo->candidate, candidate))
             return memo;
     return NULL;
 }
@@ -147,10 +152,15 @@ struct hold candidates_judge(struct planner *planner, const struct task *task,
                              const struct candidate *candidate, struct memos *memos,
                              struct flight *flight)
 {
-    struct memo *memo = memo_for(memos, task->problem, candidate);
+    struct memo *memo = memo_for(planner->sched, memos, task->problem, candidate);
     if (memo && memo->failures >= trials_for(planner, memo->hold)) {
         struct hold own = judge_before_landing(planner, task, candidate->pod);
-        return own.reason ? own : memo->hold;
+        if (own.reason)
+            return own;
+        own = memo->hold;
+        own.borrowed =
+            !task->problem->all_or_nothing && memo->candidate->pod->shape != candidate->pod->shape;
+        return own;
     }
     struct hold hold = judge(planner, task, candidate->pod, flight);
     bool by_landing = hold.reason >= HOLD_NO_ROOM && hold.reason <= HOLD_NODE_NOT_EMPTIED;

@@ -129,6 +129,7 @@ void flights_land(struct planner *planner)
 {
     EACH_POINTER (flight, planner->flights)
         land_in_simulation(planner, flight);
+    planner->found_stale = true;
     drop_those_over(planner);
 }
 

@@ -158,23 +158,6 @@ static void measure_nodes(const struct trial *trial)
     landing->rounding_points = fit + balance;
 }
 
-/* The nodes that may open to the replacement when another move's pod has left them. */
-static void find_crowded(const struct trial *trial)
-{
-    const unsigned by_room = 1U << FILTER_PORTS | 1U << FILTER_RESOURCES |
-                             1U << FILTER_VOLUME_RESTRICTIONS | 1U << FILTER_VOLUME_LIMITS;
-    struct planner *planner = trial->planner;
-    uint64_t *crowded = trial->flight->landing.crowded;
-    for (int node = 0; node < planner->roster->count; node++)
-        if (by_room & 1U << planner->scratch->verdicts[node])
-            bitset_add(crowded, node);
-    /* A pod may take long to leave, so it is worth knowing if its node is closed in any case. */
-    EACH_POINTER (flight, planner->flights)
-        if (flight->roster == planner->roster && bitset_has(crowded, flight->source) &&
-            sched_check(planner->sched, trial->heir, flight->source, by_room) != FILTER_NONE)
-            bitset_remove(crowded, flight->source);
-}
-
 static bool has_pending_pod(struct planner *planner, const struct workload *workload,
                             int64_t *in_cluster)
 {
@@ -212,7 +195,7 @@ static struct hold try_nodes(struct trial *trial, struct resident *old)
 {
     struct planner *planner = trial->planner;
     struct landing *landing = &trial->flight->landing;
-    struct nodes passed = sched_filter(planner->sched, trial->heir, planner->scratch->verdicts);
+    struct nodes passed = sched_feasible(planner->sched, trial->heir, landing->crowded);
     trial->feasible = (struct nodes){planner->scratch->feasible, passed.count};
     memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
 
@@ -232,7 +215,7 @@ static struct hold try_nodes(struct trial *trial, struct resident *old)
     landing->margin = MIN(landing->margin, contest.margin);
     measure_room(trial, good);
     measure_nodes(trial);
-    find_crowded(trial);
+
     return NO_HOLD;
 }
 

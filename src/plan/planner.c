@@ -101,12 +101,11 @@ static struct hold last_word(struct planner *planner, const struct task *task,
  * only where nothing else would explain why the violation remains. */
 static void list_held(struct planner *planner)
 {
-    struct tasks tasks = {0};
     struct candidates candidates = {0};
     struct memos memos = {0};
     planner->explaining = true;
-    agenda_find(planner, &tasks);
-    EACH (task, tasks) {
+    const struct tasks *tasks = agenda_find(planner);
+    EACH (task, *tasks) {
         size_t real = 0;
         candidates_list(planner, task->problem, &candidates);
         memos.count = 0;
@@ -117,7 +116,6 @@ static void list_held(struct planner *planner)
                 record_held(planner, task, candidate->pod,
                             last_word(planner, task, candidate, &memos));
     }
-    free(tasks.items);
     free(candidates.items);
     free(memos.items);
 }
@@ -245,8 +243,7 @@ struct pod_verdict planner_explain(struct planner *planner, const struct pod *po
     if (!resident || resident->node == NO_NODE)
         return verdict;
 
-    struct tasks tasks = {0};
-    agenda_find(planner, &tasks);
+    struct tasks tasks = *agenda_find(planner);
     VEC_SORT(&tasks, by_rank);
     EACH (task, tasks) {
         if (!could_help(planner, task, resident))
@@ -258,6 +255,6 @@ struct pod_verdict planner_explain(struct planner *planner, const struct pod *po
     }
     if (!verdict.violations.count)
         protections_check(planner, NULL, resident, &verdict);
-    free(tasks.items);
+
     return verdict;
 }

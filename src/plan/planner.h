@@ -21,6 +21,7 @@ struct hold {
     enum hold_reason reason;
     bool passing;        /* it will lift once moves in flight have settled */
     bool anywhere;       /* it would be the same for a replica on another node */
+    bool borrowed;       /* the message was written for another pod */
     const char *message; /* NULL unless the planner is explaining */
 };
 
@@ -140,8 +141,10 @@ struct planner {
 
     /* The agenda */
     struct arena round_arena;
+    struct tasks found; /* by the last search */
+    bool found_stale;   /* the view has changed since */
     struct tasks tasks; /* a heap, on the heap */
-    bool found;         /* the tasks are this view's */
+    bool heaped;        /* the heap is of the last search */
     unsigned tasks_made;
     unsigned round;
     bool round_changed; /* anything, since the round began */
@@ -182,7 +185,7 @@ static inline const char *node_name(const struct planner *planner, int node)
 bool planner_proceeds(struct planner *planner);
 
 /* judge.c */
-#define NO_HOLD ((struct hold){HOLD_NONE, false, false, NULL})
+#define NO_HOLD ((struct hold){.reason = HOLD_NONE})
 struct hold hold_because(struct planner *planner, enum hold_reason reason, const char *format, ...)
     PRINTF_LIKE(3, 4);
 struct hold hold_passing(struct hold hold);
@@ -255,8 +258,9 @@ void view_retry_stuck(struct planner *planner, const struct resident *departed, 
 const uint64_t *view_nodes_matching(struct planner *planner, const struct selector *selector);
 
 /* agenda.c */
-/* Has every rule find its problems, and makes tasks of those in the plan's scope. */
-void agenda_find(struct planner *planner, struct tasks *out);
+/* Has every rule find its problems, and makes tasks of those in the plan's scope. The list
+ * is valid until the view next changes. */
+const struct tasks *agenda_find(struct planner *planner);
 /* Plans one wave, and appends its moves to planner->answer. */
 void agenda_wave(struct planner *planner);
 

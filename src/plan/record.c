@@ -159,46 +159,51 @@ struct move *record_move(struct planner *planner, const struct task *task,
     return move;
 }
 
+/* The entries of plan.held for one workload, strategy and reason. */
 struct holding {
-    struct VEC(size_t) entries; /* in plan.held */
-    bool folded;
+    size_t count;
+    size_t entries[MOST_MESSAGES];
+    const char *messages[MOST_MESSAGES]; /* as first given */
 };
+
+static struct held *entry_for(struct planner *planner, const struct workload *workload,
+                              enum strategy_id strategy, struct hold hold)
+{
+    void **slot =
+        map_slot(&planner->listed, MAP_KEY(strategy_name(strategy), workload->namespace,
+                                           workload->title, hold_reason_name(hold.reason)));
+    struct holding *holding = *slot = *slot ? *slot : ARENA_NEW(&planner->arena, struct holding);
+    size_t at = 0;
+    while (at < holding->count && holding->messages[at] != hold.message && at + 1 < MOST_MESSAGES)
+        at++;
+    if (at == holding->count) {
+        holding->messages[holding->count++] = hold.message;
+        holding->entries[at] = planner->plan.held.count;
+        VEC_PUSH(&planner->arena, &planner->plan.held,
+                 (struct held){workload->namespace, workload->title, strategy,
+                               .reason = hold.reason, .message = hold.message});
+    }
+    struct held *held = &planner->plan.held.items[holding->entries[at]];
+    if ((hold.borrowed || holding->messages[at] != hold.message) &&
+        held->message == holding->messages[at])
+        held->message =
+            arena_printf(&planner->arena,
+                         "%s (so for one of these pods, and the like for the rest)", held->message);
+    return held;
+}
 
 void record_held(struct planner *planner, const struct task *task, const struct resident *pod,
                  struct hold hold)
 {
     enum strategy_id strategy = task->record->violation.strategy;
-    const struct workload *workload = pod->workload;
-    const char *name = pod->pod->meta.name;
-    void **listed =
-        map_slot(&planner->listed, MAP_KEY(strategy_name(strategy), workload->namespace, name));
+    void **listed = map_slot(&planner->listed, MAP_KEY(strategy_name(strategy), pod));
     if (*listed)
         return;
     *listed = planner;
-
-    void **slot =
-        map_slot(&planner->listed, MAP_KEY(strategy_name(strategy), workload->namespace,
-                                           workload->title, hold_reason_name(hold.reason)));
-    struct holding *holding = *slot = *slot ? *slot : ARENA_NEW(&planner->arena, struct holding);
-    struct held *held = NULL;
-    EACH (entry, holding->entries)
-        if (!held && (planner->plan.held.items[*entry].message == hold.message ||
-                      entry == holding->entries.items + MOST_MESSAGES - 1))
-            held = &planner->plan.held.items[*entry];
-    if (held && held->message != hold.message && !holding->folded) {
-        holding->folded = true;
-        held->message = arena_printf(&planner->arena,
-                                     "%s (for one of these pods; the rest are held for the like)",
-                                     held->message);
-    }
-    if (!held) {
-        VEC_PUSH(&planner->arena, &holding->entries, planner->plan.held.count);
-        VEC_PUSH(&planner->arena, &planner->plan.held,
-                 (struct held){workload->namespace, workload->title, strategy,
-                               .reason = hold.reason, .message = hold.message});
-        held = &planner->plan.held.items[planner->plan.held.count - 1];
-    }
-    VEC_PUSH(&planner->arena, &held->pods, name);
+    struct held *held = entry_for(planner, pod->workload, strategy, hold);
+    const char *name = pod->pod->meta.name;
+    VEC_PUSH(&planner->arena, &held->pods,
+             pod->simulated ? arena_printf(&planner->arena, "%s (replacement)", name) : name);
 }
 
 /* The pod that showed the constraint may be gone, but its like can still ask for the counts. */
@@ -223,16 +228,15 @@ static void count_again(struct planner *planner, struct record *record)
 
 void record_outcomes(struct planner *planner)
 {
-    struct tasks left = {0};
+
     EACH_POINTER (violation, planner->plan.violations) {
         violation->cured = true;
         if (violation->topology_key && planner->plan.moves.count)
             count_again(planner, (struct record *)violation);
     }
-    agenda_find(planner, &left);
-    EACH (task, left)
+    const struct tasks *left = agenda_find(planner);
+    EACH (task, *left)
         task->record->violation.cured = false;
-    free(left.items);
 }
 
 static int by_subject(const char *namespace_a, const char *workload_a, const char *namespace_b,

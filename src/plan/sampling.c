@@ -116,15 +116,21 @@ struct contest sampling_contest(const struct trial *trial)
     if (sampled && landing->contested && !sched_profile(trial->heir)->scores_unknown) {
         best = run_samples(trial, size, &contest);
     } else {
-        best = run_sample(trial, trial->feasible, &contest);
+        /* When every node is good, one sample serves to choose which to assume. */
+        struct nodes nodes = trial->feasible;
+        if (sampled && !landing->contested)
+            nodes = (struct nodes){nodes.items + trial->planner->plan.moves.count * size %
+                                                     (nodes.count - size + 1),
+                                   size};
+        best = run_sample(trial, nodes, &contest);
         contest.sure = true;
     }
     landing->node = best.node;
     /* Any good node can be the best of some sample. */
-    for (size_t i = 0; i < trial->feasible.count; i++) {
-        int node = trial->feasible.items[i];
-        if (bitset_has(landing->good, node) && (sampled || scratch->totals[i] == best.total))
-            bitset_add(landing->best, node);
-    }
+    if (sampled)
+        landing->best = landing->good;
+    for (size_t i = 0; !sampled && i < trial->feasible.count; i++)
+        if (bitset_has(landing->good, trial->feasible.items[i]) && scratch->totals[i] == best.total)
+            bitset_add(landing->best, trial->feasible.items[i]);
     return contest;
 }

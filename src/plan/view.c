@@ -69,7 +69,8 @@ void view_close(struct planner *planner)
     planner->selected_nodes = planner->rollouts = (struct map){.arena = &planner->view_arena};
     planner->stuck = (struct residents){0};
     planner->tasks.count = 0;
-    planner->found = false;
+    planner->heaped = false;
+    planner->found_stale = true;
     EACH_POINTER (flight, planner->flights)
         flight->old = flight->landing.heir = NULL;
 }

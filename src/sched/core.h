@@ -104,6 +104,7 @@ struct sched {
     uint64_t *unreachable;
     int unreachable_count;
     uint64_t unreachable_version;
+    bool any_cordoned;
     bool any_soft_taint;
     bool any_volume_limit;
 

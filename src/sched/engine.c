@@ -115,34 +115,64 @@ static void drop_nominated(struct sched *sched, const struct resident *resident,
     }
 }
 
-static void run_filters(struct sched *sched, const struct resident *resident, struct nodes *nodes,
-                        enum filter *verdicts)
+/* `wanted` is a mask of 1 << filter. */
+static void run_filters(struct sched *sched, const struct resident *resident, unsigned wanted,
+                        struct nodes *nodes)
 {
-    for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT && nodes->count; filter++) {
-        if (!resident->shape->profile->filters[filter])
-            continue;
-        struct nodes before = {sched->before_filter, nodes->count};
-        if (verdicts)
-            memcpy(before.items, nodes->items, before.count * sizeof *before.items);
-        filters[filter].run(sched, resident, nodes);
-        if (!verdicts || nodes->count == before.count)
-            continue;
-        EACH (node, before)
-            verdicts[*node] = filter;
-        EACH (node, *nodes)
-            verdicts[*node] = FILTER_NONE;
+    for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT && nodes->count; filter++)
+        if (wanted & 1U << filter && resident->shape->profile->filters[filter])
+            filters[filter].run(sched, resident, nodes);
+}
+
+/* The filters for room go last, since they cost the most for each node and drop the fewest. */
+static void keep_feasible(struct sched *sched, const struct resident *resident, struct nodes *nodes,
+                          uint64_t *crowded)
+{
+    run_filters(sched, resident, ~FILTERS_FOR_ROOM, nodes);
+    struct nodes before = {sched->before_filter, crowded ? nodes->count : 0};
+    memcpy(before.items, nodes->items, before.count * sizeof *before.items);
+    run_filters(sched, resident, FILTERS_FOR_ROOM, nodes);
+    drop_nominated(sched, resident, nodes, NULL);
+    for (size_t i = 0, kept = 0; before.count > nodes->count && i < before.count; i++) {
+        if (kept < nodes->count && nodes->items[kept] == before.items[i])
+            kept++;
+        else
+            bitset_add(crowded, before.items[i]);
     }
-    drop_nominated(sched, resident, nodes, verdicts);
+}
+
+static struct nodes every_node(struct sched *sched)
+{
+    memcpy(sched->feasible, sched->order.items, sched->order.count * sizeof *sched->feasible);
+    return (struct nodes){sched->feasible, sched->order.count};
+}
+
+struct nodes sched_feasible(struct sched *sched, const struct resident *resident, uint64_t *crowded)
+{
+    struct nodes nodes = every_node(sched);
+    keep_feasible(sched, resident, &nodes, crowded);
+    return nodes;
 }
 
 struct nodes sched_filter(struct sched *sched, const struct resident *resident,
                           enum filter *verdicts)
 {
-    struct nodes nodes = {sched->feasible, sched->order.count};
-    memcpy(nodes.items, sched->order.items, nodes.count * sizeof *nodes.items);
-    if (verdicts)
-        memset(verdicts, 0, nodes.count * sizeof *verdicts);
-    run_filters(sched, resident, &nodes, verdicts);
+    if (!verdicts)
+        return sched_feasible(sched, resident, NULL);
+    struct nodes nodes = every_node(sched);
+    memset(verdicts, 0, nodes.count * sizeof *verdicts);
+    for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT; filter++) {
+        struct nodes before = {sched->before_filter, nodes.count};
+        memcpy(before.items, nodes.items, before.count * sizeof *before.items);
+        run_filters(sched, resident, 1U << filter, &nodes);
+        if (nodes.count == before.count)
+            continue;
+        EACH (node, before)
+            verdicts[*node] = filter;
+        EACH (node, nodes)
+            verdicts[*node] = FILTER_NONE;
+    }
+    drop_nominated(sched, resident, &nodes, verdicts);
     return nodes;
 }
 
@@ -208,7 +238,7 @@ static struct nodes next_sample(struct sched *sched, const struct resident *resi
             at = at + 1 < total ? at + 1 : 0;
         }
         walked += batch.count;
-        run_filters(sched, resident, &batch, NULL);
+        keep_feasible(sched, resident, &batch, NULL);
         found.count += batch.count;
     }
     if (found.count > wanted) {

@@ -285,3 +285,27 @@ const char *mounts_blind_claim(struct sched *sched, const struct resident *resid
     free(mounts.items);
     return name;
 }
+
+static bool reach_alike(const struct mount *a, const struct mount *b)
+{
+    return a->volume && b->volume && !a->fault && !b->fault &&
+           a->volume->node_affinity == b->volume->node_affinity &&
+           a->volume->meta.labels.items == b->volume->meta.labels.items &&
+           a->volume->csi_driver == b->volume->csi_driver &&
+           a->claim->spec.access_modes.items == b->claim->spec.access_modes.items;
+}
+
+bool sched_volumes_alike(struct sched *sched, const struct resident *a, const struct resident *b)
+{
+    if (a->pod->spec->volumes.items == b->pod->spec->volumes.items)
+        return true;
+    struct mounts ours = {0}, theirs = {0};
+    mounts_resolve(sched, a, &ours);
+    mounts_resolve(sched, b, &theirs);
+    bool alike = ours.count && ours.count == theirs.count;
+    for (size_t i = 0; alike && i < ours.count; i++)
+        alike = reach_alike(&ours.items[i], &theirs.items[i]);
+    free(ours.items);
+    free(theirs.items);
+    return alike;
+}

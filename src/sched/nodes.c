@@ -95,6 +95,7 @@ void nodes_index(struct sched *sched)
         *map_slot_text(&sched->node_names, node->meta.name) = &sched->hosts[index];
         sched->hosts[index].least_volume_limit = INT64_MAX;
         bitset_add(sched->all_nodes, index);
+        sched->any_cordoned |= node->unschedulable;
         if (node->unschedulable)
             bitset_add(sched->cordoned, index);
         EACH (taint, node->taints)

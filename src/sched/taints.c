@@ -4,7 +4,7 @@
 void unschedulable_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
 {
     static const struct taint cordon = {TAINT_UNSCHEDULABLE, "", EFFECT_NO_SCHEDULE};
-    if (!taint_is_tolerated(&cordon, resident->pod->spec->tolerations))
+    if (sched->any_cordoned && !taint_is_tolerated(&cordon, resident->pod->spec->tolerations))
         KEEP_IF(nodes, node, !bitset_has(sched->cordoned, node));
 }
 
