@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "url.h"
 #include "wait.h"
@@ -93,6 +94,20 @@ static bool set_pem(CURL *easy, CURLoption option, const char *pem)
     return !pem || curl_easy_setopt(easy, option, &blob) == CURLE_OK;
 }
 
+/* Given a folder of authorities as well as the bundle of them, libcurl parses the bundle for each
+ * connection; given the bundle alone, once. */
+static void prefer_bundle(CURL *easy)
+{
+#if LIBCURL_VERSION_NUM >= 0x075700
+    const char *bundle = NULL;
+    curl_easy_getinfo(easy, CURLINFO_CAINFO, &bundle);
+    if (bundle && access(bundle, R_OK) == 0)
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+#else
+    (void)easy;
+#endif
+}
+
 static bool set_tls(CURL *easy, const struct http_tls *tls)
 {
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
@@ -102,6 +117,8 @@ static bool set_tls(CURL *easy, const struct http_tls *tls)
     if (tls->authority || tls->insecure) {
         curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    } else {
+        prefer_bundle(easy);
     }
     return set_pem(easy, CURLOPT_CAINFO_BLOB, tls->authority) &&
            set_pem(easy, CURLOPT_PROXY_CAINFO_BLOB, tls->authority) &&
