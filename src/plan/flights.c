@@ -52,6 +52,8 @@ struct flight *flights_launch(struct planner *planner, const struct task *task,
     wave_widen(planner);
     brakes_count(planner, flight->move, +1);
     task->record->emptiable = true;
+    /* Several profiles may find one violation. It goes by the one that acts on it. */
+    task->record->violation.profile = task->problem->rule->profile->name;
     if (!planner->simulating)
         meet_siblings(planner, pod->workload);
     if (landing->for_autoscaler) {

@@ -109,8 +109,9 @@ static void write_policy(struct terminal *terminal, const struct policy *policy,
     if (!cluster || !same_strategies(policy, cluster))
         write_profiles(terminal, policy, arena);
     if (cluster)
-        terminal_line(terminal, 2, STYLE_FAINT, "everything else as for the cluster%s",
-                      cluster->windows.count ? ", whose windows must be open too" : "");
+        terminal_line(terminal, 2, STYLE_FAINT,
+                      "the rest as for the cluster, whose limits%s apply too",
+                      cluster->windows.count ? " and windows" : "");
 }
 
 static void log_problems(const struct problems *problems, struct terminal *terminal)

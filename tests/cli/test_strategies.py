@@ -103,8 +103,10 @@ class Filters(SelectionTest):
         old = {"maxPodLifeTimeSeconds": 1}
         first = policy(PodLifeTime=old, evictor={"labelSelector": selector("x")})
         second = policy(PodLifeTime=old, evictor={"labelSelector": selector("y")})
-        first["profiles"] += second["profiles"] * 2
-        self.check([TWO, single("x"), single("y"), single("z")], first, "x y")
+        first["profiles"] += [{**second["profiles"][0], "name": name} for name in ("2nd", "3rd")]
+        result = self.check([TWO, single("x"), single("y"), single("z")], first, "x y")
+        profiles = [each["profile"] for each in result.violations if each["cured"]]
+        self.assertEqual(profiles, ["default", "2nd"])
 
 
 class Placement(SelectionTest):
