@@ -1,5 +1,6 @@
 /* Selectors and spread constraints, as Kubernetes' API spells them. */
 #include "reader.h"
+#include "respread/map.h"
 #include "selector_syntax.h"
 
 void read_selector_text(struct value value, void *field)
@@ -29,21 +30,19 @@ static void read_label_value(struct value value, void *field)
 static void read_labels(struct value value, void *field)
 {
     struct VEC(struct label) labels = {0};
+    struct map later = {.arena = &value.reader->documents};
     if (!value_is(value, DOC_MAP))
         return;
+    /* Of a repeated key, the last counts. */
+    EACH (entry, value.doc->entries)
+        ++*map_counter(&later, entry->key->text, strlen(entry->key->text));
     for (size_t i = 0; i < value_count(value); i++) {
         struct value item = value_item(value, i);
         struct label label = {.key = arena_text(value.reader->arena, item.name)};
         if (!label_key_is_valid(label.key))
             value_error(item, "\"%.80s\" is not a label's key", label.key);
         read_label_value(item, &label.value);
-
-        size_t place = 0;
-        while (place < labels.count && !text_eq(labels.items[place].key, label.key))
-            place++;
-        if (place < labels.count)
-            labels.items[place] = label;
-        else
+        if (!--*map_counter(&later, label.key, strlen(label.key)))
             VEC_PUSH(value.reader->arena, &labels, label);
     }
     *(struct labels *)field = (struct labels){labels.items, labels.count};

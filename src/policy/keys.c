@@ -53,6 +53,8 @@ const char *value_text(struct value value)
 
 bool value_is(struct value value, enum doc_type type)
 {
+    if (value.reader->reports > READER_MOST_REPORTS)
+        return false;
     if (value_count(value) > READER_MOST_ENTRIES)
         value_error(value, "%s has more than %d entries", value.name, READER_MOST_ENTRIES);
     else if (value.doc && value.doc->type == type)
@@ -128,7 +130,8 @@ void read_keys(struct value map, const struct key *keys, void *target)
     if (!value_is(map, DOC_MAP))
         return;
     EACH (entry, map.doc->entries)
-        check_key(map, keys, entry);
+        if (map.reader->reports <= READER_MOST_REPORTS)
+            check_key(map, keys, entry);
     for (const struct key *row = keys; row->name; row++) {
         struct value value = value_get(map, row->name);
         value.key = row;

@@ -1,9 +1,6 @@
 #include "reader.h"
 #include "respread/log.h"
 
-/* Further problems are counted, and not listed. */
-#define MOST_LISTED 1000
-
 static bool same_problem(const struct file_problem *a, const struct file_problem *b)
 {
     return a->line == b->line && a->column == b->column && text_eq(a->file, b->file) &&
@@ -18,10 +15,7 @@ void problems_add(struct problems *problems, struct file_problem problem)
             return;
     if (problems->strict)
         problem.severity = SEVERITY_ERROR;
-    bool is_error = problem.severity == SEVERITY_ERROR;
-    size_t count = is_error ? ++problems->errors : ++problems->warnings;
-    if (count > MOST_LISTED)
-        return;
+    ++*(problem.severity == SEVERITY_ERROR ? &problems->errors : &problems->warnings);
     problem.file = arena_text(&problems->arena, problem.file);
     problem.message = arena_text(&problems->arena, problem.message);
     problem.fix = problem.fix ? arena_text(&problems->arena, problem.fix) : NULL;

@@ -1,5 +1,6 @@
 /* Profiles: which plugins are configured, and which of them are enabled. */
 #include "policy_file.h"
+#include "respread/map.h"
 
 #define EVICTOR_NAME "DefaultEvictor"
 /* Plugins are numbered as the strategies are, with the evictor after them. */
@@ -209,23 +210,45 @@ bool profiles_reach(struct profiles profiles, const char *namespace)
     return false;
 }
 
+/* How a profile's strategies list one namespace. */
+struct mention {
+    const struct strategy_config *last_excluder;
+    size_t excluders;
+    bool included;
+};
+
+static struct mention *mention_of(struct map *mentions, const char *namespace)
+{
+    void **slot = map_slot_text(mentions, namespace);
+    return *slot = *slot ? *slot : ARENA_NEW(mentions->arena, struct mention);
+}
+
 /* The namespaces that any of the profile's strategies may touch; all, if it has none. */
 static struct name_filter reach_of(struct arena *arena, const struct profile *profile)
 {
-    struct VEC(const char *) names = {0};
+    struct arena scratch = {0};
+    struct map mentions = {.arena = &scratch};
+    struct VEC(const char *) included = {0}, excluded = {0};
+    size_t wide = 0; /* the strategies without an include list */
     EACH (strategy, profile->strategies) {
-        if (strategy->namespaces.include.count)
-            continue;
-        EACH (name, strategy->namespaces.exclude)
-            if (!profiles_reach((struct profiles){profile, 1}, *name))
-                VEC_PUSH(arena, &names, *name);
-        return (struct name_filter){.exclude = {names.items, names.count}};
+        wide += !strategy->namespaces.include.count;
+        EACH (name, strategy->namespaces.include) {
+            if (!mention_of(&mentions, *name)->included)
+                VEC_PUSH(arena, &included, *name);
+            mention_of(&mentions, *name)->included = true;
+        }
     }
     EACH (strategy, profile->strategies)
-        EACH (name, strategy->namespaces.include)
-            if (!texts_have((struct texts){names.items, names.count}, *name))
-                VEC_PUSH(arena, &names, *name);
-    return (struct name_filter){.include = {names.items, names.count}};
+        EACH (name, strategy->namespaces.exclude) {
+            struct mention *mention = mention_of(&mentions, *name);
+            if (mention->last_excluder != strategy && ++mention->excluders == wide &&
+                !mention->included)
+                VEC_PUSH(arena, &excluded, *name);
+            mention->last_excluder = strategy;
+        }
+    arena_free(&scratch);
+    return wide ? (struct name_filter){.exclude = {excluded.items, excluded.count}}
+                : (struct name_filter){.include = {included.items, included.count}};
 }
 
 static void apply_cures(struct arena *arena, struct profile *profile, const bool *wanted)

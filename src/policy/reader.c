@@ -7,6 +7,8 @@
 
 static void report(struct reader *reader, struct file_problem problem)
 {
+    if (reader->reports++ >= READER_MOST_REPORTS)
+        problem = (struct file_problem){SEVERITY_ERROR, .message = "too many problems to list"};
     problem.file = reader->file;
     if (problem.line) {
         problem.line += reader->line_offset;

@@ -9,6 +9,8 @@
 /* The most that a policy or a scheduler configuration may hold: bytes, and entries of one list. */
 #define READER_MOST_BYTES ((size_t)1 << 20)
 #define READER_MOST_ENTRIES 10000
+/* After this many problems the file is refused, and the rest of it is not read. */
+#define READER_MOST_REPORTS 1000
 
 struct key;
 
@@ -25,6 +27,7 @@ struct reader {
     bool refuses_unknown_keys;
     size_t first_problem;
     size_t errors;
+    size_t reports; /* warnings too */
 };
 
 /* A place in the document. */

@@ -375,6 +375,11 @@ class Reporting(program.TestCase):
         assert_problems(self, validate(path, "--strict")["problems"], "error: owner")
         self.assertIn("owner", program.plan(zones(a=1), "--strict", policy=path, code=2).err)
 
+    def test_a_flood_of_problems_is_cut_short(self):
+        [(problems, loaded)] = validate_each([CLEAN + "".join(f"k{i}:\n" for i in range(5000))])
+        self.assertEqual((len(problems), loaded), (1001, None))
+        assert_problems(self, problems[:1], "error: too many problems")
+
     def test_missing_file(self):
         result = program.run("validate", "--policy-config-file", "absent.yaml", code=2)
         self.assertIn("error: absent.yaml: No such file or directory", result.err)
