@@ -22,7 +22,7 @@ class Packages(program.TestCase):
         }
         for name in pretend.keys() - set(without):
             program.write(name, f"#!/bin/sh\n{pretend[name]}\n", folder).chmod(0o755)
-        for name in ("echo", "env", "sort", "xargs"):
+        for name in ("echo", "env", "sort", "uname", "xargs"):
             (folder / name).symlink_to(shutil.which(name))
         calls = program.write("calls", "")
         env = {"PATH": str(folder), "CALLS": str(calls)}
