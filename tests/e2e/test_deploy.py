@@ -5,7 +5,7 @@ import re
 import shutil
 
 from support import program
-from support.installation import HOME, OVERLAYS, Container, InstallationTest, helm, kustomize
+from support.installation import EVEN, HOME, OVERLAYS, Container, InstallationTest, helm, kustomize
 from support.objects import deployment, spread
 from support.tools import ROOT
 
@@ -71,6 +71,7 @@ class Installed(InstallationTest):
         self.lab.plane.wait(lambda: self.lab.pods(namespace=HOME), "its pods to be admitted", 30)
         container = Container(self.lab, "Deployment")
         running = self.start(*container.arguments_outside())
+        running.wait_until(lambda: self.lab.counts("web") == EVEN, "web to be even")
         self.assert_rebalanced()
         self.assertEqual(container.probe("livenessProbe"), 200)
         self.assertEqual(container.probe("readinessProbe"), 200)

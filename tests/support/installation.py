@@ -13,6 +13,7 @@ from .tools import ROOT, execute, tool
 CHART = ROOT / "deploy/helm/respread"
 OVERLAYS = ROOT / "deploy/kustomize"
 HOME = "respread"
+EVEN = {"a": 2, "b": 2, "c": 2}
 
 
 def kustomize(folder: Path) -> str:
@@ -105,8 +106,7 @@ class InstallationTest(LabTest):
 
     def assert_rebalanced(self) -> None:
         """By two evictions of the shipped ServiceAccount, which was refused nothing."""
-        wanted = {"a": 2, "b": 2, "c": 2}
-        self.lab.plane.wait(lambda: self.lab.counts("web") == wanted, "web to be at 2/2/2", 60)
+        self.assertEqual(self.lab.counts("web"), EVEN)
         account = f"system:serviceaccount:{HOME}:respread"
         evicted = sorted((each.node, each.user) for each in self.lab.record.evictions())
         self.assertEqual(evicted, [("a1", account), ("b1", account)])

@@ -149,14 +149,22 @@ class Running:
     def err(self) -> str:
         return (self._files / "stderr").read_bytes().decode(errors="replace")
 
-    def wait_for_log(self, text: str, timeout: float = 60) -> None:
+    def wait_until(self, condition, what: str, timeout: float = 60) -> None:
+        """As `eventually`, but gives up when respread exits, and fails with what it wrote."""
+
+        def holds() -> bool:
+            exited = self.process.poll() is not None
+            if not (value := condition()) and exited:
+                raise AssertionError(f"respread exited while the test waited for {what}")
+            return value
+
         try:
-            children.eventually(
-                lambda: self.process.poll() is not None or text in self.err, repr(text), timeout
-            )
-        finally:
-            if text not in self.err:
-                raise AssertionError(f"respread did not log {text!r}\n{self._result()}") from None
+            children.eventually(holds, what, timeout)
+        except AssertionError as failure:
+            raise AssertionError(f"{failure}\n{self._result()}") from None
+
+    def wait_for_log(self, text: str, timeout: float = 60) -> None:
+        self.wait_until(lambda: text in self.err, f"{text!r} in the log", timeout)
 
     def wait(self, code: int | None = 0, timeout: float = 120) -> Result:
         try:
