@@ -81,7 +81,7 @@ static bool run_on_cluster(struct controller *controller, struct error *error)
         server_start(&options->serving, &controller->health, controller->metrics, &server, error) &&
         load_cluster(controller, error) && campaign(controller, error);
     if (!done)
-        metrics_add(controller->metrics, METRIC_CYCLES, LABELS("failed"), 1);
+        metrics_add(controller->metrics, METRIC_CYCLES, LABELS("failed"), !controller->stopped_ms);
     else if (options->interval_ms)
         done = service_run(controller, error);
     else

@@ -196,7 +196,8 @@ bool cycle_run(struct controller *controller, struct error *error)
     struct error lesser;
     if (result.made || result.simulated)
         done = report(&cycle, &result, done ? error : &lesser) && done;
-    measure(&cycle, clock_steady_ms() - started_ms, done);
+    if (done || error->kind != ERROR_CANCELLED || !controller->stopped_ms)
+        measure(&cycle, clock_steady_ms() - started_ms, done);
 
     controller->patience = (struct patience){0};
     if (cycle.planner)

@@ -110,7 +110,7 @@ static bool bear_trouble(struct waves *waves, const struct error *trouble)
         return false;
     if (!waves->trouble_since_ms) {
         waves->trouble_since_ms = clock_steady_ms();
-        log_warning("%s; will plan again once the cluster is in sight", trouble->text);
+        log_warning("%s; waiting, then planning again", trouble->text);
     }
     int64_t lasted_ms = clock_steady_ms() - waves->trouble_since_ms;
     if (lasted_ms >= LONGEST_TROUBLE_MS)
