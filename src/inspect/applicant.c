@@ -147,31 +147,36 @@ struct applicant applicant_new(struct sched *sched, const struct meta *manifest,
     return applicant;
 }
 
-static struct placement running(const struct sched *sched, const struct resident *pod)
+static void list_running(const struct sched *sched, struct applicant *applicant,
+                         const struct resident *pod, struct arena *arena)
 {
-    return (struct placement){pod->pod->meta.name, FATE_RUNNING,
-                              .node = sched_node(sched, pod->node)};
+    applicant->seated[applicant->result->placements.count] = pod;
+    VEC_PUSH(arena, &applicant->result->placements,
+             (struct placement){pod->pod->meta.name, FATE_RUNNING,
+                                .node = sched_node(sched, pod->node)});
 }
 
-void applicant_list(struct sched *sched, const struct applicant *applicant, struct arena *arena)
+void applicant_list(struct sched *sched, struct applicant *applicant, struct arena *arena)
 {
     const struct meta *manifest = applicant->manifest;
     struct simulated_workload *result = applicant->result;
     bool stateful = applicant_is_stateful(applicant);
+    applicant->seated = ARENA_ARRAY(arena, const struct resident *, (size_t)applicant->replicas);
     EACH_POINTER (pod, applicant->kept)
         if (!stateful && pod->presence == PRESENCE_LIVE)
-            VEC_PUSH(arena, &result->placements, running(sched, pod));
+            list_running(sched, applicant, pod, arena);
     for (size_t i = result->placements.count; (int64_t)i < applicant->replicas; i++) {
-        struct placement placement = {.pod = manifest->name, .fate = FATE_PENDING};
-        if (stateful) {
-            placement.pod = ordinal_name(applicant, i, arena);
-            const struct resident *pod = sched_find_pod(sched, manifest->namespace, placement.pod);
-            if (pod && pod->presence == PRESENCE_LIVE)
-                placement = running(sched, pod);
-        } else if (applicant->owner || applicant->replicas > 1) {
-            placement.pod = arena_printf(arena, "%s#%zu", manifest->name, i + 1);
-        }
-        VEC_PUSH(arena, &result->placements, placement);
+        const char *name = manifest->name;
+        if (stateful)
+            name = ordinal_name(applicant, i, arena);
+        else if (applicant->owner || applicant->replicas > 1)
+            name = arena_printf(arena, "%s#%zu", manifest->name, i + 1);
+        const struct resident *pod =
+            stateful ? sched_find_pod(sched, manifest->namespace, name) : NULL;
+        if (pod && pod->presence == PRESENCE_LIVE)
+            list_running(sched, applicant, pod, arena);
+        else
+            VEC_PUSH(arena, &result->placements, (struct placement){name, .fate = FATE_PENDING});
     }
 }
 

@@ -12,6 +12,7 @@ struct applicant {
     struct residents kept;  /* its running pods that applying the manifest leaves alone */
     struct resident *model; /* a pod of the same template that has been through admission */
     struct simulated_workload *result;
+    const struct resident **seated; /* for each of the result's placements that has a node */
 };
 
 /* Takes out of the view the workload's pods that applying the manifest would delete. Every pod that
@@ -19,7 +20,7 @@ struct applicant {
 struct applicant applicant_new(struct sched *sched, const struct meta *manifest, int64_t replicas,
                                struct simulated_workload *result, struct arena *arena);
 /* Fills the result with a placement for each replica: running, or else Pending. */
-void applicant_list(struct sched *sched, const struct applicant *applicant, struct arena *arena);
+void applicant_list(struct sched *sched, struct applicant *applicant, struct arena *arena);
 /* An absent pod for the replica at that index of the placements. */
 NEVER_NULL struct resident *applicant_pod(struct sched *sched, const struct applicant *applicant,
                                           size_t index);

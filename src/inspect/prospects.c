@@ -1,5 +1,7 @@
 #include "respread/prospects.h"
 
+#include <assert.h>
+
 #include "respread/bitset.h"
 #include "respread/map.h"
 
@@ -29,6 +31,7 @@ static void add_to_group(struct node_groups *groups, struct map *positions, cons
         VEC_PUSH(positions->arena, groups, (struct node_group){.text = text});
         *position = (int64_t)groups->count;
     }
+    assert(groups->items);
     VEC_PUSH(positions->arena, &groups->items[*position - 1].nodes, node);
 }
 
@@ -78,6 +81,7 @@ static void judge_nodes(struct sched *sched, const struct resident *pod, struct 
         sched_score(sched, pod, feasible, totals, scores);
 
     struct map positions = {.arena = arena};
+    out->nodes.items = ARENA_ARRAY(arena, struct node_verdict, (size_t)count);
     for (int i = 0; i < count; i++) {
         const struct meta *node = &sched_node(sched, i)->meta;
         struct node_verdict verdict = {.index = i, .name = node->name, .filter = filters[i]};
@@ -86,7 +90,7 @@ static void judge_nodes(struct sched *sched, const struct resident *pod, struct 
             verdict.why = why(sched, pod, i, filters[i], arena);
             add_to_group(&out->obstacles, &positions, verdict.why, node->name);
         }
-        VEC_PUSH(arena, &out->nodes, verdict);
+        out->nodes.items[out->nodes.count++] = verdict;
     }
     for (size_t i = 0; i < feasible.count; i++) {
         struct node_verdict *verdict = &out->nodes.items[feasible.items[i]];

@@ -8,6 +8,8 @@
 /* As many pods as Kubernetes supports in a cluster. */
 #define MOST_REPLICAS 150000
 #define MOST_TIES 10
+/* Telling why a pod is Pending takes several passes over the nodes. */
+#define MOST_EXPLAINED 500
 
 struct run {
     struct sched *sched;
@@ -16,7 +18,8 @@ struct run {
     struct VEC(struct applicant) applicants; /* by falling priority */
     struct residents waiting;                /* other workloads' pods, likewise */
     size_t served;                           /* how many of those have had their turn */
-    int64_t *totals;                         /* scratch, by node */
+    size_t explained;
+    int64_t *totals; /* scratch, by node */
 };
 
 const char *fate_name(enum fate fate)
@@ -105,7 +108,9 @@ static int preempt(struct run *run, const struct resident *pod, struct placement
 {
     struct preemption preemption = sched_preempt(run->sched, pod);
     EACH_POINTER (victim, preemption.victims) {
-        VEC_PUSH(run->arena, &placement->victims, victim->pod);
+        /* A simulated pod would not outlive the view. */
+        VEC_PUSH(run->arena, &placement->victims,
+                 arena_copy(run->arena, victim->pod, sizeof *victim->pod));
         sched_set(run->sched, victim, NO_NODE, PRESENCE_ABSENT);
     }
     return preemption.node;
@@ -128,6 +133,8 @@ static struct names why_pending(struct run *run, const struct resident *pod,
             run, arena_printf(run->arena, "it has the scheduling gate %s", gates.items[0]));
     struct arena scratch = {0};
     bool is_first = !result->remedies.count;
+    if (!is_first && run->explained++ >= MOST_EXPLAINED)
+        return one_clause(run, "no node can take it");
     struct prospects prospects = prospects_find(run->sched, pod, is_first ? run->arena : &scratch);
     if (is_first)
         result->remedies = prospects.remedies;
@@ -155,10 +162,19 @@ static bool place(struct run *run, const struct applicant *applicant, size_t ind
         return false;
     }
     sched_set(run->sched, pod, node, PRESENCE_LIVE);
+    applicant->seated[index] = pod;
     placement->fate = placement->victims.count ? FATE_PREEMPTS : FATE_PLACED;
     placement->node = sched_node(run->sched, node);
     placement->reasons = (struct names){0};
     return true;
+}
+
+static void forget_preempted(const struct applicant *applicant)
+{
+    struct placement *placements = applicant->result->placements.items;
+    for (size_t i = 0; i < applicant->result->placements.count; i++)
+        if (placements[i].node && applicant->seated[i]->presence == PRESENCE_ABSENT)
+            placements[i] = (struct placement){placements[i].pod, .fate = FATE_PENDING};
 }
 
 /* Tries each replica that has no node, and says whether any got one. */
@@ -170,13 +186,14 @@ static bool place_replicas(struct run *run, const struct applicant *applicant)
     const struct placement *stuck = NULL;
     struct names waits = {0};
     result->remedies = (struct node_groups){0};
+    forget_preempted(applicant);
     EACH (placement, result->placements) {
         if (placement->node)
             continue;
         if (stuck && in_order) {
             placement->fate = FATE_NOT_CREATED;
             placement->reasons = waits;
-        } else if (stuck && !stateful) {
+        } else if (stuck && !(stateful && applicant->owner->claim_templates.count)) {
             placement->reasons = stuck->reasons;
         } else if (place(run, applicant, (size_t)(placement - result->placements.items))) {
             progress = true;

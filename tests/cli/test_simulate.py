@@ -107,6 +107,13 @@ class Preemption(program.TestCase):
         self.assertEqual(victims, [["default/cheap"], ["default/dear"], []])
         self.assertEqual(landings(web), [("preempts", "a1"), ("preempts", "a1"), ("pending", None)])
 
+    def test_a_pod_of_the_manifests_can_be_the_victim(self):
+        web = pod("web", cpu="500m", priority=9, affinity=near("db"))
+        manifests = [web, pod("db", cpu="500m", priority=9), pod("batch", cpu="500m")]
+        web, _, batch = simulate([SMALL, priority_class("priority-9", 9)], manifests)
+        self.assertEqual(web["pods"][0]["victims"], [{"pod": "default/batch", "priority": 0}])
+        self.assertEqual(landings(batch), [("pending", None)])
+
     def test_a_class_that_never_preempts(self):
         polite = priority_class("high", 100, preemptionPolicy="Never")
         [web] = simulate([self.FULL, polite], [pod("web", priorityClassName="high")])
