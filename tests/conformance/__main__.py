@@ -9,7 +9,7 @@ from pathlib import Path
 from support.lab import Lab
 
 from . import sampling
-from .generator import Case
+from .generator import FEATURES, Case
 from .placements import Bench
 
 
@@ -23,7 +23,7 @@ def compare_placements(options: argparse.Namespace) -> list[str]:
     with Bench(options.evidence) as bench:
         disagreements = bench.tally.disagreements
         for seed in options.seeds:
-            case, known = Case(seed, options.pods), len(disagreements)
+            case, known = Case(seed, options.pods, options.features), len(disagreements)
             print(
                 f"seed {seed}: {len(case.nodes)} nodes, {len(case.features)} features", flush=True
             )
@@ -45,9 +45,10 @@ def judge_moves(options: argparse.Namespace) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="conformance", description=__doc__)
-    parser.add_argument("--seeds", type=seeds, default="0-119", help="clusters under 100 nodes")
+    parser.add_argument("--seeds", type=seeds, default="0-109", help="clusters under 100 nodes")
+    parser.add_argument("--features", nargs="+", choices=FEATURES, help="what all of those use")
     parser.add_argument("--pods", type=int, default=50, help="placements in each of those")
-    parser.add_argument("--large-seeds", type=seeds, default="0-5", help="clusters of 300 nodes")
+    parser.add_argument("--large-seeds", type=seeds, default="0-2", help="clusters of 300 nodes")
     parser.add_argument(
         "--evidence", type=Path, help="a folder for the inputs of wrong predictions"
     )

@@ -68,12 +68,14 @@ def binds_late(pod: Object, objects: list[Object]) -> bool:
 
 
 class Case:
-    """The first seeds try one feature each, and the rest mix them."""
+    """Unless `only` names the features, the first seeds try one each, and the rest mix them."""
 
-    def __init__(self, seed: int, placements: int) -> None:
+    def __init__(self, seed: int, placements: int, only: list[str] | None = None) -> None:
         self.seed = seed
         self.rng = rng = Random(seed)
-        if seed < len(FEATURES):
+        if only:
+            self.features = set(only)
+        elif seed < len(FEATURES):
             self.features = {FEATURES[seed], *COMPANIONS.get(FEATURES[seed], [])}
         else:
             self.features = set(rng.sample(FEATURES, rng.choice([4, 6, 8, 12, 20, len(FEATURES)])))

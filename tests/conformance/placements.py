@@ -164,9 +164,12 @@ class Bench:
             return self._patch(item, {"status": item["status"]}, "/status")
         return created
 
-    def _delete(self, namespace: str, name: str) -> None:
-        self._api.delete("Pod", name, namespace, gracePeriodSeconds=0)
+    def _delete(self, pod: str, log: SchedulerLog) -> None:
+        namespace, name = pod.split("/")
+        last = self._api.request("DELETE", url("Pod", name, namespace), {"gracePeriodSeconds": 0})
         del self._known["Pod", namespace, name]
+        state = "scheduled" if last["spec"].get("nodeName") else "unscheduled"
+        log.wait(f"Delete event for {state} pod", pod=pod)
 
     def _start_time(self) -> Object:
         """Start times break ties between victims, so no two pods get the same."""
@@ -243,7 +246,7 @@ class Bench:
                 program.write("snapshot.json", snapshot, folder)
                 program.write("scheduler.json", case.config or {}, folder)
         if attempt.node:
-            self._settle(case, pod, attempt.node, log)
+            self._settle(case, pod, attempt, log)
         else:
             self._withdraw(case, pod, attempt, log)
 
@@ -257,16 +260,16 @@ class Bench:
         self._create(claim)
         log.wait("Adding object to assume cache", cacheKey="/".join(key_of(claim)[1:]))
 
-    def _settle(self, case: Case, pod: Object, node: str, log: SchedulerLog) -> None:
+    def _settle(self, case: Case, pod: Object, attempt: Attempt, log: SchedulerLog) -> None:
         name = "/".join(key_of(pod)[1:])
-        if log.find("BindPodVolumes", pod=name):
+        if attempt.binds_volumes:
             self._await_reservations(pod)
         elif case.preempts:
             log.wait("Add event for scheduled pod", pod=name)
             log.forget()
             pod = self._patch(pod, {"status": self._start_time()}, "/status")
             log.wait("Update event for scheduled pod", pod=name)
-        self._remember({**pod, "spec": {**pod["spec"], "nodeName": node}})
+        self._remember({**pod, "spec": {**pod["spec"], "nodeName": attempt.node}})
 
     def _await_reservations(self, pod: Object) -> None:
         """The scheduler gives each unbound claim of the pod a volume, or else a node."""
@@ -292,13 +295,24 @@ class Bench:
         self._plane.wait(reserved, f"the volumes of {name} to be reserved")
 
     def _withdraw(self, case: Case, pod: Object, attempt: Attempt, log: SchedulerLog) -> None:
-        """A pod left Pending would be tried again at some moment of the scheduler's choosing."""
-        self._delete(*key_of(pod)[1:])
-        log.wait("Delete event for unscheduled pod", pod="/".join(key_of(pod)[1:]))
+        """A pod left Pending would be tried again at some moment of the scheduler's choosing.
+
+        One that has preempted may have been already: it may be bound, or have more victims.
+        """
+        name = "/".join(key_of(pod)[1:])
+        self._delete(name, log)
+        if not attempt.victims:
+            return
+
+        def all_finished() -> bool:
+            started = log.find("the target node for the preemption is determined", pod=name)
+            return len(log.find("Async Preemption finished completely", preemptor=name)) == len(
+                started
+            )
+
+        self._plane.wait(all_finished, f"{name} to finish preempting")
+        for victim in log.victims(name):
+            self._delete(victim, log)
         # A preemptor cancels the nominations of lesser pods on its node.
-        for nominee in case.nominees if attempt.victims else []:
-            _, namespace, name = key_of(nominee)
-            self._remember(self._api.get("Pod", name, namespace))
-        for victim in attempt.victims:
-            self._delete(*victim.split("/"))
-            log.wait("Delete event for scheduled pod", pod=victim)
+        for _, namespace, nominee in map(key_of, case.nominees):
+            self._remember(self._api.get("Pod", nominee, namespace))

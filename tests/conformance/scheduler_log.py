@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import time
-from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_RECORD = re.compile(r'^[IWE]\d{4} [^\]]*\] "([^"]*)" (.*)$', re.MULTILINE)
+Record = dict[str, str]  # its fields, and its "message"
+
+# HTTP requests are most of the log, and are left out.
+_RECORD = re.compile(r'^[IWE]\d{4} [^\]\n]*\] "(?!Request|Response)([^"\n]*)" (.*)$', re.MULTILINE)
 _FIELD = re.compile(r'(\w+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))')
-# Bodies of HTTP requests are most of the log.
-_IGNORED = ("Request", "Response", "HTTP")
 
 
 @dataclass
@@ -19,6 +19,7 @@ class Attempt:
     """The scheduler's first try at one pod."""
 
     node: str | None = None
+    binds_volumes: bool = False  # so it has reserved the node, and is not bound yet
     failure: str = ""  # why it found no node
     scores: dict[str, dict[str, int]] = field(default_factory=dict)  # by node and plugin
     totals: dict[str, int] = field(default_factory=dict)
@@ -29,7 +30,7 @@ class Attempt:
 class SchedulerLog:
     def __init__(self, path: Path) -> None:
         self._path, self._offset = path, 0
-        self._records: dict[str, list[dict[str, str]]] = defaultdict(list)  # by message
+        self._records: list[Record] = []
 
     def _read(self) -> None:
         with self._path.open("rb") as log:
@@ -37,31 +38,35 @@ class SchedulerLog:
             whole_lines = log.read().rpartition(b"\n")[0]
         self._offset += len(whole_lines)
         for message, rest in _RECORD.findall(whole_lines.decode(errors="replace")):
-            if not message.startswith(_IGNORED):
-                fields = {key: quoted or bare for key, quoted, bare in _FIELD.findall(rest)}
-                self._records[message].append(fields)
+            fields = {key: quoted or bare for key, quoted, bare in _FIELD.findall(rest)}
+            self._records.append({**fields, "message": message})
 
-    def find(self, message: str, **wanted: str) -> list[dict[str, str]]:
-        return [each for each in self._records[message] if wanted.items() <= each.items()]
+    def find(self, *messages: str, before: Record | None = None, **wanted: str) -> list[Record]:
+        """The records that have one of the messages and all of these fields."""
+        self._read()
+        records = self._records[: self._records.index(before)] if before else self._records
+        return [r for r in records if r["message"] in messages and wanted.items() <= r.items()]
 
-    def wait(self, *messages: str, **wanted: str) -> dict[str, str]:
-        """The first record that has one of the messages and all of these fields."""
-        deadline = time.monotonic() + 120
+    def wait(self, *messages: str, **wanted: str) -> Record:
+        """The first such record."""
+        deadline, pause = time.monotonic() + 120, 0.002
         while time.monotonic() < deadline:
-            self._read()
-            for message in messages:
-                for record in self.find(message, **wanted):
-                    return record
-            time.sleep(0.002)
+            if found := self.find(*messages, **wanted):
+                return found[0]
+            time.sleep(pause)
+            pause = min(pause * 1.5, 0.05)
         raise AssertionError(f"kube-scheduler never logged {messages} for {wanted}")
 
     def forget(self) -> None:
         self._read()
         self._records.clear()
 
+    def victims(self, preemptor: str, before: Record | None = None) -> list[str]:
+        found = self.find("Preemptor Pod preempted victim Pod", before=before, preemptor=preemptor)
+        return sorted({each["victim"] for each in found})
+
     def attempt(self, pod: str) -> Attempt:
-        """Waits for the verdict on NAMESPACE/NAME. A pod whose volumes are still to be bound counts
-        as placed once it has reserved them."""
+        """Waits for the verdict on NAMESPACE/NAME."""
         verdict = self.wait(
             "Successfully bound pod to node",
             "BindPodVolumes",
@@ -69,18 +74,13 @@ class SchedulerLog:
             "Error scheduling pod; retrying",
             pod=pod,
         )
-        attempt = Attempt(verdict.get("node"), verdict.get("err", ""))
-        for each in self.find("Plugin scored node for pod", pod=pod):
+        binds_volumes = verdict["message"] == "BindPodVolumes"
+        attempt = Attempt(verdict.get("node"), binds_volumes, verdict.get("err", ""))
+        for each in self.find("Plugin scored node for pod", before=verdict, pod=pod):
             attempt.scores.setdefault(each["node"], {})[each["plugin"]] = int(each["score"])
-        for each in self.find("Calculated node's final score for pod", pod=pod):
+        for each in self.find("Calculated node's final score for pod", before=verdict, pod=pod):
             attempt.totals[each["node"]] = int(each["score"])
-        # A verdict that comes of preemption does not say that it would not help.
-        if attempt.failure and self.find(
-            "the target node for the preemption is determined", pod=pod
-        ):
-            attempt.nominated = self.wait("Async Preemption finished completely", preemptor=pod)[
-                "node"
-            ]
-            preempted = self.find("Preemptor Pod preempted victim Pod", preemptor=pod)
-            attempt.victims = sorted(each["victim"] for each in preempted)
+        if self.find("the target node for the preemption is determined", before=verdict, pod=pod):
+            finish = self.wait("Async Preemption finished completely", preemptor=pod)
+            attempt.nominated, attempt.victims = finish["node"], self.victims(pod, before=finish)
         return attempt
