@@ -131,6 +131,7 @@ struct sched {
 
     struct VEC(struct change) journal;
     size_t checkpoints;
+    struct VEC(size_t) supposed; /* the changes in the journal that came of residents_suppose */
 
     /* Scratch, each as long as there are nodes */
     int *feasible;
@@ -209,6 +210,10 @@ void workloads_count(struct sched *sched);
 /* A new absent resident. */
 NEVER_NULL struct resident *resident_add(struct sched *sched, const struct pod *pod,
                                          struct lineage lineage);
+/* sched_set, under a checkpoint, for what the scheduler only supposes of the one node that it is
+ * checking: that a nominee has come, or a victim has gone. Once for each pod. */
+void residents_suppose(struct sched *sched, struct resident *resident, int node,
+                       enum presence presence);
 void residents_index(struct sched *sched);
 
 #endif

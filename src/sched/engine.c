@@ -61,7 +61,7 @@ static bool seat_nominees(struct sched *sched, const struct resident *resident, 
     EACH_POINTER (nominee, sched->nominated) {
         if (nominee->pod->nominated_node == sched->hosts[node].node->meta.name &&
             outranks(nominee, resident)) {
-            sched_set(sched, nominee, node, PRESENCE_LIVE);
+            residents_suppose(sched, nominee, node, PRESENCE_LIVE);
             any = true;
         }
     }

@@ -89,7 +89,7 @@ static bool find_victims(struct sched *sched, const struct resident *resident,
     for (size_t i = 0; i < lower.count; i++) {
         removed[i] = (struct removed){lower.items[i], lower.items[i]->presence,
                                       breaks_budget(sched, lower.items[i], &spent)};
-        sched_set(sched, lower.items[i], NO_NODE, PRESENCE_ABSENT);
+        residents_suppose(sched, lower.items[i], NO_NODE, PRESENCE_ABSENT);
     }
     if (sched_check(sched, resident, candidate->node, 0) == FILTER_NONE)
         reprieve(sched, resident, removed, lower.count, candidate);

@@ -169,6 +169,13 @@ void sched_set_ready(struct sched *sched, struct resident *resident, bool ready)
     resident->ready = ready;
 }
 
+void residents_suppose(struct sched *sched, struct resident *resident, int node,
+                       enum presence presence)
+{
+    VEC_PUSH(&sched->arena, &sched->supposed, sched->journal.count);
+    sched_set(sched, resident, node, presence);
+}
+
 size_t sched_checkpoint(struct sched *sched)
 {
     sched->checkpoints++;
@@ -185,6 +192,8 @@ void sched_undo(struct sched *sched, size_t checkpoint)
         *change.resident = change.was;
         count(sched, change.resident, +1);
     }
+    while (sched->supposed.count && sched->supposed.items[sched->supposed.count - 1] >= checkpoint)
+        sched->supposed.count--;
     sched->checkpoints--;
 }
 

@@ -121,6 +121,18 @@ const struct residents *sched_claim_users(const struct sched *sched, const char 
     return users ? users : &none;
 }
 
+/* The API server lets Gt and Lt have any operand, but scoring then ends in an error. */
+static bool cannot_be_scored(const struct pod_spec *spec)
+{
+    int64_t number;
+    EACH (term, spec->preferred_nodes)
+        EACH (each, term->preference.match_expressions)
+            if ((each->op == OPERATOR_GT || each->op == OPERATOR_LT) &&
+                !(each->values.count == 1 && text_to_int(each->values.items[0], &number)))
+                return true;
+    return false;
+}
+
 const char *sched_unpredictable(struct sched *sched, const struct resident *resident)
 {
     const struct pod_spec *spec = resident->pod->spec;
@@ -130,6 +142,9 @@ const char *sched_unpredictable(struct sched *sched, const struct resident *resi
                             spec->scheduler_name);
     if (spec->resource_claims.count)
         return "it has resource claims, and respread does not model their allocation";
+    if (cannot_be_scored(spec))
+        return "its preferred node affinity compares a label with something that is no number, "
+               "which the scheduler fails on";
     EACH (volume, spec->volumes) {
         if (!text_empty(volume->claim_name) && !resident->simulated &&
             !(store_knows(sched->store, KIND_CLAIM) && store_knows(sched->store, KIND_VOLUME)))

@@ -9,6 +9,36 @@ static bool is_hard(const struct spread *spread)
     return spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
 }
 
+/* When the scheduler supposes that a pod comes or goes, it asks only whether the selector matches.
+ * So there it counts terminating pods, and those of an empty selector, as it does nowhere else. */
+static int miscount(const struct sched *sched, const struct spread *spread)
+{
+    int error = 0;
+    EACH (position, sched->supposed) {
+        const struct change *change = &sched->journal.items[*position];
+        const struct resident *now = change->resident, *was = &change->was;
+        if (!text_eq(now->pod->meta.namespace, spread->namespace) ||
+            !selector_matches(spread->constraint.selector, now->pod->meta.labels))
+            continue;
+        error += (now->presence != PRESENCE_ABSENT) - (was->presence != PRESENCE_ABSENT);
+        if (sched_spread_counts(spread, now))
+            error -= (now->presence == PRESENCE_LIVE) - (was->presence == PRESENCE_LIVE);
+    }
+    return error;
+}
+
+/* By how much a miscount in the node's domain moves that domain's lead over the minimum. */
+static int miscounted_lead(const struct spread *spread, const struct census *census, int node,
+                           int error)
+{
+    if (!error || !bitset_has(census->nodes, node))
+        return 0;
+    if (census->domain_count < spread->constraint.min_domains)
+        return error;
+    int lead = census->counts[spread->topology->domain_of[node]] - census->minimum;
+    return census->domain_count == 1 ? 0 : MAX(error, -lead);
+}
+
 static void keep_within_skew(struct sched *sched, const struct resident *resident,
                              const struct spread *spread, struct nodes *nodes)
 {
@@ -16,6 +46,8 @@ static void keep_within_skew(struct sched *sched, const struct resident *residen
     const int *domain_of = spread->topology->domain_of;
     int self = selector_matches(spread->constraint.selector, resident->pod->meta.labels);
     int64_t most = census->minimum + spread->constraint.max_skew - self;
+    if (nodes->count == 1)
+        most -= miscounted_lead(spread, census, nodes->items[0], miscount(sched, spread));
     KEEP_IF(nodes, node, domain_of[node] >= 0 && census->counts[domain_of[node]] <= most);
 }
 

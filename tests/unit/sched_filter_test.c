@@ -201,6 +201,10 @@ static const struct row rows[] = {
         "nodes a1 a2; pod x cpu=4 priority=5 nominated=a1; pod y cpu=4 priority=4 nominated=a2;"
         "pod new cpu=1 priority=5",
         "a1" NO_CPU ", once the pods nominated for it arrive; a2"),
+    ROW("an empty spread selector counts nominees, though it counts nobody else",
+        "nodes a1 b1; pod x nominated=a1; pod new |"
+        SPREAD(CONSTRAINT(ZONE, "DoNotSchedule", ", labelSelector: {}")),
+        "a1" SKEWED ", once the pods nominated for it arrive; b1"),
     ROW("a nominee satisfies no affinity",
         "node a1; pod db nominated=a1; pod new |" NEAR(TERM(HOST, "db", "")),
         "a1" NOT_NEAR("app=db over " HOST)),

@@ -31,6 +31,9 @@ static const struct {
     {"not if the pod needs one of those that could go",
      "node a1; pod db on=a1 cpu=1; pod x on=a1 cpu=3" NEEDS("1") " |" NEAR(TERM(HOST, "db", "")),
      "none"},
+    {"for spread, the scheduler takes a terminating pod's going to lower the count",
+     "node a1; node b1 cordoned; pod web-0 on=a1 priority=2; pod web-1 on=a1 terminating"
+     NEEDS("1") " app=web |" SPREAD(HARD(ZONE, "web", "")), "a1: web-1"},
 
     {"a pod under a spent budget is spared first",
      "node a1; pod x on=a1 cpu=2 priority=2; pod y on=a1 cpu=2 priority=1; budget y allowed=0"

@@ -173,11 +173,24 @@ START_TEST(a_nominated_node_is_taken_unscored)
     view_free(view);
 }
 
+START_TEST(a_preference_that_cannot_be_parsed_cannot_be_predicted)
+{
+    struct view *view = view_new(
+        "pod good |" RATHER_ON(PREFER(1, MATCH("k", "Gt", "'1'"))) ";"
+                                                                   "pod bad |" RATHER_ON(PREFER(
+                                                                       1, MATCH("k", "Gt", "x"))),
+        NULL);
+    ck_assert_ptr_null(sched_unpredictable(view->sched, view_pod(view, "good")));
+    ck_assert_ptr_nonnull(sched_unpredictable(view->sched, view_pod(view, "bad")));
+    view_free(view);
+}
+
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, scores, rows);
     ADD_ROWS(tests, sample_sizes, samples);
     tcase_add_test(tests, each_sample_starts_where_the_last_one_ended);
     tcase_add_test(tests, nodes_are_walked_a_zone_at_a_time);
+    tcase_add_test(tests, a_preference_that_cannot_be_parsed_cannot_be_predicted);
     tcase_add_test(tests, a_nominated_node_is_taken_unscored);
 }
