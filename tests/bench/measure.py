@@ -18,7 +18,7 @@ POLICY = ["--policy-config-file", HERE / "policy.yaml"]
 UNATTENDED = [*POLICY, "--secure-port=0", "--state-configmap=", "--output=json"]
 TIMINGS = ["-v", "4", "--logging-format=json"]
 IDLE_CYCLES = 5
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 90
 
 
 @dataclass

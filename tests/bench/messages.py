@@ -144,8 +144,13 @@ _PROBE = message(1, message(2, text(1, "/healthz"), message(2, number(2, 8080)))
 _CONTAINER_REST = _ENV + message(10, _PROBE) + message(11, _PROBE) + text(13, "/dev/termination")
 _PORT = message(6, text(1, "http"), number(2, 0), number(3, 8080), text(4, "TCP"))
 _TOLERATIONS = b"".join(
-    message(22, text(1, f"node.kubernetes.io/{key}"), text(2, "Exists"), text(4, "NoExecute"),
-            number(5, 300))
+    message(
+        22,
+        text(1, f"node.kubernetes.io/{key}"),
+        text(2, "Exists"),
+        text(4, "NoExecute"),
+        number(5, 300),
+    )
     for key in ("not-ready", "unreachable")
 )
 _SPEC_REST = (

@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import json
 import os
+import select
 import ssl
 import subprocess
 import threading
@@ -57,7 +58,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(code)
         self.send_header("Content-Type", content_type)
         self.send_header(
-            *(("Connection", "close") if length is None else ("Content-Length", length))
+            *(("Transfer-Encoding", "chunked") if length is None else ("Content-Length", length))
         )
         self.end_headers()
 
@@ -76,7 +77,7 @@ class Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         query, (resource, name) = dict(parse_qsl(address.query)), address.path.split("/")[-2:]
         if name in m.KINDS and "watch" in query:
-            self.send_watch(name)
+            self.send_watch(name, int(query["timeoutSeconds"]))
         elif name in m.KINDS:
             self.send_list(name, int(query.get("continue", 0)), int(query.get("limit", 0)))
         elif resource in m.KINDS and name in self.server.shelves[resource].bodies:
@@ -100,20 +101,20 @@ class Handler(BaseHTTPRequestHandler):
         for at in range(start, end, CHUNK_BYTES):
             self.wfile.write(shelf.read(at, min(at + CHUNK_BYTES, end)))
 
-    def send_watch(self, resource: str) -> None:
-        """A real cluster is never still, so one pod's status keeps changing."""
+    def send_chunk(self, chunk: bytes) -> None:
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+
+    def send_watch(self, resource: str, seconds: int) -> None:
+        """Ends in order when its time is up, which is how respread knows that it missed nothing."""
         self.begin(200, PROTOBUF + ";stream=watch", None)
-        if resource != "pods":
-            self.rfile.read()
-            return
-        shelf = self.server.shelves[resource]
-        pod = shelf.get(next(iter(shelf.bodies)))
-        for tick in itertools.count():
-            time.sleep(EVENT_SECONDS)
-            body = pod + m.message(3, m.time(7, m.LONG_AGO + tick))
-            raw = m.envelope(*m.KINDS[resource], len(body)) + body
-            event = m.text(1, "MODIFIED") + m.message(2, m.message(1, raw))
-            self.wfile.write(len(event).to_bytes(4, "big") + event)
+        for _ in range(round(seconds / EVENT_SECONDS)):
+            hung_up, _, _ = select.select([self.connection], [], [], EVENT_SECONDS)
+            if hung_up:
+                self.close_connection = True
+                return
+            if resource == "pods":
+                self.send_chunk(self.server.next_pod_event())
+        self.send_chunk(b"")
 
 
 class Replay(ThreadingHTTPServer):
@@ -123,15 +124,23 @@ class Replay(ThreadingHTTPServer):
 
     def __init__(self, shape: Shape, node_count: int, folder: Path):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.lists, self.evictions = [], []
+        self.lists, self.evictions, self.ticks = [], [], itertools.count()
         self.shelves = {resource: Shelf(folder / resource) for resource in m.KINDS}
         Generator(shape, node_count, lambda kind, *item: self.shelves[kind].add(*item)).run()
         for shelf in self.shelves.values():
             shelf.file.flush()
-        self.size_bytes = sum(shelf.offsets[-1] for shelf in self.shelves.values())
         self.kubeconfig = folder / "kubeconfig"
         self.secure(folder)
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def next_pod_event(self) -> bytes:
+        """A real cluster is never still, so one pod's status keeps changing."""
+        pods = self.shelves["pods"]
+        changed = m.message(3, m.time(7, m.LONG_AGO + next(self.ticks)))
+        body = pods.get(next(iter(pods.bodies))) + changed
+        raw = m.envelope(*m.KINDS["pods"], len(body)) + body
+        event = m.text(1, "MODIFIED") + m.message(2, m.message(1, raw))
+        return len(event).to_bytes(4, "big") + event
 
     def secure(self, folder: Path) -> None:
         request = (
