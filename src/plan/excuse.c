@@ -36,9 +36,11 @@ static bool name_places(const struct trial *trial, struct nodes nodes, struct bu
         buffer_printf(out, "%zu nodes", nodes.count);
         return true;
     }
-    buffer_printf(out, "%s%s", topology ? domain_noun(topology) : "node", text_plural(count));
+    const char *noun = topology ? domain_noun(topology) : "node";
+    if (count && !text_starts(names[0], noun)) /* or it would be "zone zone-c" */
+        buffer_printf(out, "%s%s ", noun, text_plural(count));
     for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "%s%s", !i ? " " : i + 1 < count ? ", " : " and ", names[i]);
+        buffer_printf(out, "%s%s", !i ? "" : i + 1 < count ? ", " : " and ", names[i]);
     return count > 1;
 }
 

@@ -166,9 +166,7 @@ static bool repelled_by_lower(struct sched *sched, const struct resident *reside
 /* The filters that removing pods of lower priority might satisfy. */
 static unsigned resolvable_filters(struct sched *sched, const struct resident *resident)
 {
-    return 1U << FILTER_PORTS | 1U << FILTER_RESOURCES | 1U << FILTER_VOLUME_RESTRICTIONS |
-           1U << FILTER_VOLUME_LIMITS |
-           (spread_counts_lower(sched, resident) ? 1U << FILTER_SPREAD : 0) |
+    return FILTERS_FOR_ROOM | (spread_counts_lower(sched, resident) ? 1U << FILTER_SPREAD : 0) |
            (repelled_by_lower(sched, resident) ? 1U << FILTER_POD_AFFINITY : 0);
 }
 
