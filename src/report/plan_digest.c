@@ -109,9 +109,12 @@ static const char *summarize(struct plan_digest *digest)
     struct buffer out = {0};
     buffer_printf(&out, "%zu violation%s.", violations, text_plural(violations));
     summarize_moves(digest, &out);
-    if (plan->moves.count && violations)
-        buffer_printf(&out, " That %s %zu of %zu.", digest->evictions ? "cures" : "would cure",
-                      digest->cured, violations);
+    const char *cures = digest->evictions ? "cures" : "would cure";
+    size_t cured = plan->moves.count ? digest->cured : 0;
+    if (cured && cured == violations)
+        buffer_printf(&out, " That %s %s.", cures, violations == 1 ? "it" : "them all");
+    else if (cured)
+        buffer_printf(&out, " That %s %zu of the violations.", cures, cured);
     if (digest->held_pods)
         buffer_printf(&out, " %zu pod%s held.", digest->held_pods,
                       digest->held_pods == 1 ? " is" : "s are");

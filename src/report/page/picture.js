@@ -100,9 +100,8 @@ class Picture {
     const running = (nodes) => nodes.flatMap(podsOn).filter(([, state]) => state !== "lost").length;
     const down = all.every((node) => dead.has(node));
     const hiddenPods = running(all) - running(shown);
-    const rest = `${counted(all.length - shown.length, shown.length ? "other node" : "node")}, ${
-      hiddenPods ? counted(hiddenPods, "pod") : "no pod"
-    }`;
+    const others = counted(all.length - shown.length, shown.length ? "other node" : "node");
+    const rest = `${hiddenPods ? number(hiddenPods) : "none"} on ${others}`;
     return make(
       down ? "div.zone.dead" : "div.zone",
       make(

@@ -12,7 +12,7 @@ const OUTCOME_TONES = {
   removed: "good",
   landed: "good",
 };
-const STATE_TONES = { remains: "warning", cured: "good" };
+const STATE_TONES = { remains: "warning", "would be cured": "good", cured: "good" };
 const MOST_STORY_LINES = 4;
 
 function shortList(names, total = names.length) {
@@ -46,7 +46,7 @@ function planPicture(data) {
   const held = groupBy(data.held, workloadKey);
   const legend = {
     staying: "stays",
-    leaving: "evicted",
+    leaving: data.summary.evictions ? "evicted" : "would be evicted",
     arriving: "its replacement",
     pending: "Pending",
   };
@@ -118,7 +118,8 @@ function policyTable(policies) {
 }
 
 function planPage(data) {
-  for (const violation of data.violations) violation.state = violation.cured ? "cured" : "remains";
+  const cured = data.summary.evictions ? "cured" : "would be cured";
+  for (const violation of data.violations) violation.state = violation.cured ? cured : "remains";
   const [picture, choose] = planPicture(data);
   const who = workloadColumns(choose);
   const moveColumns = [
@@ -137,7 +138,7 @@ function planPage(data) {
     textColumn("Why", "message", "prose"),
     {
       title: "Pods",
-      kind: "prose",
+      kind: "list",
       value: (held) => held.pods.join(" "),
       order: (held) => held.pods.length,
       show: (held) => shortList(held.pods),
@@ -147,10 +148,13 @@ function planPage(data) {
     badgeColumn("State", "state", STATE_TONES),
     ...who,
     { title: "Rule", kind: "prose", value: (each) => `${each.rule}: ${each.detail}` },
-    { title: "Pods per domain", kind: "prose", value: describeCounts },
+    { title: "Pods per domain", kind: "list", value: describeCounts },
   ];
-  const moves = table("Moves", moveColumns, data.moves, { empty: "No pod is moved." });
-  const held = table("Held", heldColumns, data.held, { empty: "No pod is held." });
+  const moves = table("Moves", moveColumns, data.moves, {
+    empty: "No pod is moved.",
+    pageRows: 10,
+  });
+  const held = table("Held", heldColumns, data.held, { empty: "No pod is held.", pageRows: 10 });
   const violations = table("Violations", violationColumns, data.violations, { empty: "None." });
   const { summary } = data;
   const broken = data.policies.filter((policy) => policy.broken);
@@ -176,8 +180,8 @@ function planPage(data) {
       "warning",
     ),
     picture,
-    held,
     moves,
+    held,
     violations,
     policyTable(data.policies),
   ];

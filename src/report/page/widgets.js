@@ -51,7 +51,7 @@ function tiles(list) {
 const notices = (texts, tone) => texts.map((text) => make(`p.notice.${tone}`, text));
 
 // A column has a `title` and a `value` of the row, by which it is filtered and sorted. It may have
-// a `show` that draws the cell, an `order` to sort by instead, and a `kind`: number or prose.
+// a `show` that draws the cell, an `order` to sort by instead, and a `kind`: number, list or prose.
 // Only the rows on show are in the document, so a table of 100,000 stays quick.
 function table(title, columns, rows, { empty, pageRows = PAGE_ROWS } = {}) {
   if (!rows.length) return make("section", make("h2", title), make("p.faint", empty));
