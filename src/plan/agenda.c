@@ -98,6 +98,7 @@ static bool rate(struct planner *planner, struct task *task, struct candidates *
     if (!kept)
         return false;
 
+    candidates_lead(candidates);
     const struct candidate *best = &candidates->items[0];
     const struct demand *demand = best->pod->demand;
     double size = MAX((double)MAX(1, demand->score_cpu_milli) / planner->cluster_cpu_milli,
@@ -186,6 +187,8 @@ static enum attempt attempt(struct sitting *sitting, const struct task *task)
     for (size_t i = 0;
          i < sitting->candidates.count && result == NOTHING_TO_OFFER && planner_proceeds(planner);
          i++) {
+        if (i == 1)
+            candidates_sort(&sitting->candidates, i);
         const struct candidate *candidate = &sitting->candidates.items[i];
         struct flight flight;
         struct hold hold = candidates_judge(planner, task, candidate, &memos, &flight);

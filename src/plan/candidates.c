@@ -98,16 +98,18 @@ static void add_reliefs(struct planner *planner, struct candidates *candidates)
 void candidates_list(struct planner *planner, const struct problem *problem, struct candidates *out)
 {
     const struct rule *rule = problem->rule;
+    const struct shape *covered = NULL;
     struct residents pods = {0};
     out->count = 0;
     rule->strategy->offenders(problem, &pods);
-    EACH_POINTER (pod, pods)
-        if (rule_covers(rule, pod) && candidates_in_scope(planner, pod->pod->meta.namespace))
-            VEC_PUSH(NULL, out,
-                     (struct candidate){.pod = pod,
-                                        .urgency = rule->strategy->urgency
-                                                       ? rule->strategy->urgency(rule, pod)
-                                                       : 0});
+    EACH_POINTER (pod, pods) {
+        if (pod->shape != covered &&
+            !(rule_covers(rule, pod) && candidates_in_scope(planner, pod->workload->namespace)))
+            continue;
+        double urgency = rule->strategy->urgency ? rule->strategy->urgency(rule, pod) : 0;
+        covered = pod->shape;
+        VEC_PUSH(NULL, out, (struct candidate){.pod = pod, .urgency = urgency});
+    }
     free(pods.items);
 
     if (problem->rank <= RANK_PREFERRED && out->count) {
@@ -118,7 +120,26 @@ void candidates_list(struct planner *planner, const struct problem *problem, str
                 out->items[kept++] = out->items[i];
         out->count = kept;
     }
-    VEC_SORT(out, by_merit);
+}
+
+void candidates_lead(struct candidates *candidates)
+{
+    struct candidate *best = candidates->items;
+    EACH (candidate, *candidates)
+        if (by_merit(candidate, best) < 0)
+            best = candidate;
+    if (!best)
+        return;
+    struct candidate first = candidates->items[0];
+    candidates->items[0] = *best;
+    *best = first;
+}
+
+void candidates_sort(struct candidates *candidates, size_t from)
+{
+    if (from < candidates->count)
+        vec_sort(candidates->items + from, candidates->count - from, sizeof *candidates->items,
+                 by_merit);
 }
 
 /* A trial is a pass over the nodes. Where they are few, every pod gets its own. Where they are

@@ -284,7 +284,7 @@ struct hold excuse_outscored(const struct trial *trial, const struct contest *co
                       sched_profile(trial->heir)->name, winner);
         return conclude(trial, HOLD_UNCERTAIN, &text);
     }
-    if (contest->runner_up == NO_NODE || contest->lost < contest->samples) {
+    if (contest->runner_up == NO_NODE || contest->sometimes_won) {
         buffer_printf(&text,
                       "the scheduler scores only %zu nodes at a time, and more than one sample in "
                       "ten would give a node that is no better",

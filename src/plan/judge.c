@@ -123,6 +123,7 @@ static struct hold check_emptying(struct planner *planner, const struct task *ta
     int64_t moves = 0;
     size_t checkpoint = sched_checkpoint(planner->sched);
     candidates_list(planner, task->problem, &pods);
+    candidates_sort(&pods, 0);
     EACH (candidate, pods) {
         if (is_immovable(planner, task->problem, candidate->pod))
             continue;

@@ -208,7 +208,7 @@ static struct hold try_nodes(struct trial *trial, struct resident *old)
         return excuse_no_place(trial);
 
     struct contest contest = sampling_contest(trial);
-    if (contest.lost * 10 > contest.samples)
+    if (contest.lost * 10 > contest.starts)
         return excuse_outscored(trial, &contest);
     if (contest.lost || !contest.sure || sched_profile(trial->heir)->inexact)
         landing->certainty = CERTAINTY_LIKELY;

@@ -108,6 +108,7 @@ static void list_held(struct planner *planner)
     EACH (task, *tasks) {
         size_t real = 0;
         candidates_list(planner, task->problem, &candidates);
+        candidates_sort(&candidates, 0);
         memos.count = 0;
         EACH (candidate, candidates)
             real += !candidate->pod->simulated;

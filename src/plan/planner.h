@@ -265,11 +265,14 @@ const struct tasks *agenda_find(struct planner *planner);
 void agenda_wave(struct planner *planner);
 
 /* candidates.c */
-/* The problem's pods, best first. `out` grows on the heap. */
+/* The problem's pods, in no order. `out` grows on the heap. */
 void candidates_list(struct planner *planner, const struct problem *problem,
                      struct candidates *out);
 /* Of pods that would serve equally, the one that matters least sorts first. */
 int candidates_by_importance(const struct pod *a, const struct pod *b);
+/* Puts the best first. Mostly it can go, and the rest need never be sorted. */
+void candidates_lead(struct candidates *candidates);
+void candidates_sort(struct candidates *candidates, size_t from);
 bool candidates_in_scope(const struct planner *planner, const char *namespace);
 
 /* Remembers the holds of the pods of one task that were tried, to spare their like a trial. */

@@ -1,14 +1,15 @@
 /* Which nodes the scheduler may pick. From 100 nodes up it scores only a sample: a run of the
- * feasible nodes in its order, from a start that cannot be known. Scores are relative to the
- * sample, so each one that is tried is scored by itself. */
+ * feasible nodes in its order, from a start that cannot be known.
+ *
+ * Scores are relative to the sample. So the feasible nodes are scored in consecutive runs of a
+ * sample's size, which is one pass, and every start is then tried with those scores. */
 #include <stdlib.h>
 
 #include "trial.h"
 
+/* The scheduler's, which filter at once and so blur a sample's ends. */
 enum {
-    FEWEST_SAMPLES = 20,
-    MOST_NODES_SCORED = 10000, /* which decides how many more are tried */
-    WORKERS = 16,              /* that filter at once, and so blur a sample's ends */
+    WORKERS = 16
 };
 
 struct best {
@@ -16,41 +17,56 @@ struct best {
     int64_t total;
 };
 
-static void consider(struct best *best, int node, int64_t total)
+/* The best good node and the best other node of some run. */
+struct rivals {
+    struct best good;
+    struct best bad;
+};
+
+static const struct rivals no_rivals = {{NO_NODE, INT64_MIN}, {NO_NODE, INT64_MIN}};
+
+static struct best better_of(struct best a, struct best b)
 {
-    if (best->node == NO_NODE || total > best->total || (total == best->total && node < best->node))
-        *best = (struct best){node, total};
+    return b.total > a.total || (b.total == a.total && b.node < a.node) ? b : a;
 }
 
-/* Scores one sample, and returns its best good node. */
-static struct best run_sample(const struct trial *trial, struct nodes sample,
-                              struct contest *contest)
+/* `at` is a position among the feasible nodes. */
+static void enter(const struct trial *trial, struct rivals *rivals, size_t at)
 {
-    const uint64_t *good_nodes = trial->flight->landing.good;
-    int64_t *totals = trial->planner->scratch->totals, worst_good = INT64_MAX;
-    struct best good = {NO_NODE, 0}, bad = {NO_NODE, 0};
-    if (sched_profile(trial->heir)->scores_unknown)
-        memset(totals, 0, sample.count * sizeof *totals);
-    else
-        sched_score(trial->planner->sched, trial->heir, sample, totals, NULL);
-    for (size_t i = 0; i < sample.count; i++) {
-        bool is_good = bitset_has(good_nodes, sample.items[i]);
-        consider(is_good ? &good : &bad, sample.items[i], totals[i]);
-        worst_good = is_good ? MIN(worst_good, totals[i]) : worst_good;
-    }
+    struct best entrant = {trial->feasible.items[at], trial->planner->scratch->totals[at]};
+    struct best *best =
+        bitset_has(trial->flight->landing.good, entrant.node) ? &rivals->good : &rivals->bad;
+    *best = better_of(*best, entrant);
+}
 
-    contest->samples++;
-    if (bad.node == NO_NODE)
-        return good;
-    if (good.node == NO_NODE || good.total <= bad.total) {
-        contest->lost++;
-        contest->winner = bad.node;
-        contest->runner_up = good.node;
-    } else {
-        contest->margin = MIN(contest->margin, good.total - bad.total);
+/* For a sample that so many of the starts lead to. */
+static void decide(struct contest *contest, struct rivals rivals, int starts)
+{
+    contest->starts += starts;
+    if (rivals.bad.node == NO_NODE)
+        return;
+    if (rivals.good.total > rivals.bad.total) {
+        contest->margin = MIN(contest->margin, rivals.good.total - rivals.bad.total);
+        return;
     }
-    contest->sure &= worst_good > bad.total;
-    return good;
+    contest->lost += starts;
+    contest->winner = rivals.bad.node;
+    contest->runner_up = rivals.good.node;
+}
+
+/* Scores `count` of the feasible nodes against each other, and returns the best of them. */
+static struct rivals score_run(const struct trial *trial, size_t first, size_t count)
+{
+    int64_t *totals = trial->planner->scratch->totals + first;
+    struct rivals rivals = no_rivals;
+    if (sched_profile(trial->heir)->scores_unknown)
+        memset(totals, 0, count * sizeof *totals);
+    else
+        sched_score(trial->planner->sched, trial->heir,
+                    (struct nodes){trial->feasible.items + first, count}, totals, NULL);
+    for (size_t at = first; at < first + count; at++)
+        enter(trial, &rivals, at);
+    return rivals;
 }
 
 /* Whether a run of the order that is at least this long must hold a good node, however the nodes of
@@ -80,57 +96,85 @@ static bool always_meets_good(const struct trial *trial, size_t length)
     return always;
 }
 
-/* Tries samples from starts that are evenly spaced in the order of all nodes. */
-static struct best run_samples(const struct trial *trial, size_t size, struct contest *contest)
+/* A sample is the end of one run and the beginning of the next, so its best nodes follow from the
+ * best of each ending and of each beginning. */
+static void try_every_start(const struct trial *trial, size_t size, struct contest *contest)
 {
     struct nodes order = sched_order(trial->planner->sched), feasible = trial->feasible;
-    struct nodes sample = {trial->planner->scratch->sample, size};
-    size_t count = MIN(order.count, MAX(FEWEST_SAMPLES, MOST_NODES_SCORED / size)), first = 0,
-           at = 0;
-    struct best best = {NO_NODE, 0};
-    for (size_t i = 0; i < count && (size_t)contest->lost * 10 <= count; i++) {
-        for (; at < i * order.count / count; at++)
-            first += first < feasible.count && order.items[at] == feasible.items[first];
-        for (size_t j = 0, from = first % feasible.count; j < size;
-             j++, from = from + 1 < feasible.count ? from + 1 : 0)
-            sample.items[j] = feasible.items[from];
-        struct best own = run_sample(trial, sample, contest);
-        if (own.node != NO_NODE)
-            consider(&best, own.node, own.total);
+    struct rivals *endings = memory_alloc(size + 1, sizeof *endings);
+    size_t walked = 0, after_last = 0;
+    while (order.items[order.count - 1 - after_last] != feasible.items[feasible.count - 1])
+        after_last++;
+
+    for (size_t first = 0; first < feasible.count; first += size) {
+        struct rivals beginning = endings[size] = no_rivals;
+        for (size_t i = size; i-- > 0;) {
+            endings[i] = endings[i + 1];
+            enter(trial, &endings[i],
+                  first + i - (first + i < feasible.count ? 0 : feasible.count));
+        }
+        for (size_t i = 0, at = first; i < size && at < feasible.count; i++, at++) {
+            /* A search that starts at a node which is not feasible finds the next one first. */
+            int starts = at ? 1 : 1 + (int)after_last;
+            for (; order.items[walked++] != feasible.items[at]; starts++)
+                continue;
+            decide(contest,
+                   (struct rivals){better_of(endings[i].good, beginning.good),
+                                   better_of(endings[i].bad, beginning.bad)},
+                   starts);
+            enter(trial, &beginning, at + size - (at + size < feasible.count ? 0 : feasible.count));
+        }
     }
-    contest->sure = contest->sure && !contest->lost && size > WORKERS &&
-                    always_meets_good(trial, size - WORKERS);
-    return best;
+    free(endings);
+}
+
+/* Returns the best good node of all. */
+static int contest_samples(const struct trial *trial, size_t size, struct contest *contest)
+{
+    size_t count = trial->feasible.count;
+    struct rivals all = no_rivals;
+    for (size_t first = 0; first < count; first += size) {
+        struct rivals rivals = score_run(trial, MIN(first, count - size), size);
+        contest->sometimes_won |= rivals.good.total > rivals.bad.total;
+        all = (struct rivals){better_of(all.good, rivals.good), better_of(all.bad, rivals.bad)};
+    }
+    try_every_start(trial, size, contest);
+
+    contest->sure = !contest->lost;
+    for (size_t at = 0; contest->sure && at < count; at++)
+        contest->sure = !bitset_has(trial->flight->landing.good, trial->feasible.items[at]) ||
+                        trial->planner->scratch->totals[at] > all.bad.total;
+    contest->sure = contest->sure && always_meets_good(trial, size - WORKERS);
+    return all.good.node;
 }
 
 struct contest sampling_contest(const struct trial *trial)
 {
-    struct scratch *scratch = trial->planner->scratch;
     struct landing *landing = &trial->flight->landing;
     struct contest contest = {
         .winner = NO_NODE, .runner_up = NO_NODE, .margin = INT64_MAX, .sure = true};
-    size_t size = sched_sample_size(trial->planner->sched, trial->heir);
-    bool sampled = trial->feasible.count > size;
+    size_t count = trial->feasible.count,
+           size = sched_sample_size(trial->planner->sched, trial->heir);
 
-    struct best best;
-    if (sampled && landing->contested && !sched_profile(trial->heir)->scores_unknown) {
-        best = run_samples(trial, size, &contest);
-    } else {
-        /* When every node is good, one sample serves to choose which to assume. */
-        struct nodes nodes = trial->feasible;
-        if (sampled && !landing->contested)
-            nodes = (struct nodes){nodes.items + trial->planner->plan.moves.count * size %
-                                                     (nodes.count - size + 1),
-                                   size};
-        best = run_sample(trial, nodes, &contest);
-        contest.sure = true;
+    if (count <= size || sched_profile(trial->heir)->scores_unknown) {
+        struct rivals rivals = score_run(trial, 0, count);
+        decide(&contest, rivals, 1);
+        landing->node = rivals.good.node;
+        for (size_t at = 0; at < count; at++)
+            if (trial->planner->scratch->totals[at] == rivals.good.total &&
+                bitset_has(landing->good, trial->feasible.items[at]))
+                bitset_add(landing->best, trial->feasible.items[at]);
+        return contest;
     }
-    landing->node = best.node;
-    /* Any good node can be the best of some sample. */
-    if (sampled)
-        landing->best = landing->good;
-    for (size_t i = 0; !sampled && i < trial->feasible.count; i++)
-        if (bitset_has(landing->good, trial->feasible.items[i]) && scratch->totals[i] == best.total)
-            bitset_add(landing->best, trial->feasible.items[i]);
+
+    /* Any good node can be the best of some sample. If all are good, one sample shows which to
+     * assume. */
+    landing->best = landing->good;
+    if (landing->contested)
+        landing->node = contest_samples(trial, size, &contest);
+    else
+        landing->node =
+            score_run(trial, trial->planner->plan.moves.count * size % (count - size + 1), size)
+                .good.node;
     return contest;
 }

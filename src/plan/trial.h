@@ -38,12 +38,13 @@ const char *trial_objection(const struct trial *trial, int node);
 /* sampling.c */
 /* How the scheduler's scores divide the good nodes from the rest. */
 struct contest {
-    int samples;
-    int lost;   /* samples in which a node that is not good could win */
+    int starts; /* of the scheduler's search; 1 if it looks at every node */
+    int lost;   /* those from which a node that is not good could win */
     int winner; /* such a node, and the best good one in its sample or NO_NODE */
     int runner_up;
     int64_t margin; /* the least by which a sample was won */
-    bool sure;      /* whatever the order of the nodes within their zones */
+    bool sometimes_won;
+    bool sure; /* whatever the order of the nodes within their zones */
 };
 /* Adds to landing.best the nodes that may be picked. */
 struct contest sampling_contest(const struct trial *trial);
