@@ -3,6 +3,8 @@
 import json
 import socket
 
+from support import objects, program, service
+from support.children import eventually
 from support.faulty_server import (
     ALWAYS,
     Answer,
@@ -14,9 +16,6 @@ from support.faulty_server import (
     status,
 )
 from support.mock_api import MockTest
-
-from support import objects, program, service
-from support.children import eventually
 from support.objects import SPREAD, deployment, policy, spread, zones
 
 PAUSED = {"respread/paused": "true"}

@@ -4,11 +4,10 @@ import signal
 import socket
 import ssl
 
-from support.faulty_server import ALWAYS, say, stall, status
-from support.mock_api import MockTest
-
 from support import objects, program, service
 from support.children import eventually
+from support.faulty_server import ALWAYS, say, stall, status
+from support.mock_api import MockTest
 from support.objects import SPREAD, policy
 
 REPORT_ONLY = policy(SPREAD, respread={"mode": "report"})
