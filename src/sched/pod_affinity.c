@@ -60,6 +60,34 @@ static void keep_clear_of(struct sched *sched, const struct tally *tally,
         KEEP_IF(nodes, node, domain_of[node] < 0 || !sched->sums.of[domain_of[node]]);
 }
 
+static bool closes_domain(const struct term *term, const struct resident *bearer)
+{
+    return bearer->presence != PRESENCE_ABSENT && term->topology->domain_of[bearer->node] >= 0;
+}
+
+/* The scheduler skips the filter for a pod that has no required term and that no placed pod repels.
+ * It decides that before it supposes any nominee to have come, whose terms then go unheeded. */
+static bool is_skipped(const struct sched *sched, const struct resident *resident)
+{
+    const struct group *group = resident->shape->group;
+    if (resident->pod->spec->affinity.count || resident->pod->spec->anti_affinity.count)
+        return false;
+    int repelling = 0;
+    EACH_POINTER (selection, group->selections)
+        EACH_POINTER (term, selection->terms)
+            EACH (entry, term->bearers)
+                if (term->kind == TERM_ANTI_AFFINITY && term->topology->domain_of[entry->node] >= 0)
+                    repelling += entry->live + entry->terminating;
+    EACH (position, sched->supposed) {
+        const struct change *change = &sched->journal.items[*position];
+        EACH_POINTER (term, change->resident->shape->terms)
+            if (term->kind == TERM_ANTI_AFFINITY && selection_has(term->selection, group))
+                repelling -=
+                    closes_domain(term, change->resident) - closes_domain(term, &change->was);
+    }
+    return repelling == 0;
+}
+
 struct verdict {
     const char *clause;
     const struct term *term; /* that dropped the last node, or NULL */
@@ -97,7 +125,8 @@ static struct verdict apply(struct sched *sched, const struct resident *resident
 
 void pod_affinity_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
 {
-    (void)apply(sched, resident, nodes);
+    if (!sched->supposed.count || !is_skipped(sched, resident))
+        (void)apply(sched, resident, nodes);
 }
 
 void pod_affinity_why(struct sched *sched, const struct resident *resident, int node,

@@ -4,15 +4,37 @@ from conformance.generator import FEATURES, Case
 from conformance.placements import Bench
 from support import program
 from support.lab import LabTest
-from support.objects import HOST, ZONE, deployment, node, spread, stateful_set, zones
+from support.objects import HOST, ZONE, deployment, node, pod, spread, stateful_set, zones
 
 # One with preemption, one with other scheduler profiles, and some that mix many features.
 SEEDS = [FEATURES.index("priorities"), FEATURES.index("configured"), 33, 34, 37, 39, 41, 44]
 
 
+def miscounts():
+    """Two corners, too rare for a short run, where the scheduler miscounts pods for spread."""
+    case = Case(0, placements=0, only=["priorities"])
+    case.objects = [node("a1", "a"), node("b1", "b", cordoned=True)]
+    case.residents = [
+        pod("web-0", "a1", app="web", priorityClassName="p10"),
+        pod("web-1", "a1", app="web"),
+    ]
+    case.terminating = ["web-1"]
+    case.nominees = [pod("nominee", priorityClassName="polite", nodeSelector={"never": "ready"})]
+    case.arrivals = [
+        pod("counts-nominees", spread=spread(labelSelector={})),
+        pod("preempts", app="web", spread=spread(), priorityClassName="p100"),
+    ]
+    for each in (*case.residents, *case.arrivals):
+        each["status"] = {}
+    case.nominees[0]["status"] = {"nominatedNodeName": "a1"}
+    return case
+
+
 class Placements(program.TestCase):
     def test_the_scheduler_does_as_predicted(self):
         with Bench() as bench:
+            bench.run(miscounts())
+            self.assertEqual([bench.tally.counts[key] for key in ("pending", "victims")], [1, 1])
             for seed in SEEDS:
                 bench.run(Case(seed, placements=25))
         self.assertEqual(bench.tally.disagreements, [])

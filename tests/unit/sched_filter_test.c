@@ -205,6 +205,13 @@ static const struct row rows[] = {
         "nodes a1 b1; pod x nominated=a1; pod new |"
         SPREAD(CONSTRAINT(ZONE, "DoNotSchedule", ", labelSelector: {}")),
         "a1" SKEWED ", once the pods nominated for it arrive; b1"),
+    ROW("a nominee's anti-affinity goes unheeded",
+        "nodes a1 a2; pod x nominated=a1 |" APART(TERM(HOST, "new", "")) "; pod new", "a1; a2"),
+    ROW("unless a placed pod's has woken the plugin",
+        "nodes a1 a2; pod x nominated=a1 |" APART(TERM(HOST, "new", "")) "; pod y on=a2 |"
+        APART(TERM(HOST, "new", "")) "; pod new",
+        "a1: fails another pod's anti-affinity to app=new over " HOST ", once the pods nominated for it "
+        "arrive; a2: fails another pod's anti-affinity to app=new over " HOST),
     ROW("a nominee satisfies no affinity",
         "node a1; pod db nominated=a1; pod new |" NEAR(TERM(HOST, "db", "")),
         "a1" NOT_NEAR("app=db over " HOST)),
