@@ -169,7 +169,7 @@ class Plugins(Connecting):
 
     def test_failures(self):
         rows = [
-            (command("no-such-plugin", installHint="Get\nit."), 2, "No such file.*Get it.$"),
+            (command("/no-such-plugin", installHint="Get\nit."), 2, "No such file.*Get it.$"),
             (command("false"), 1, "false: failed with exit code 1"),
             (command("echo", '{"token": secret-oops}'), 1, "did not print an ExecCredential"),
             (command("echo", credential(V1 + "beta1", token=TOKEN)), 2, "another version"),
