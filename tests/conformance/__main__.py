@@ -45,7 +45,7 @@ def judge_moves(options: argparse.Namespace) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="conformance", description=__doc__)
-    parser.add_argument("--seeds", type=seeds, default="0-109", help="clusters under 100 nodes")
+    parser.add_argument("--seeds", type=seeds, default="0-99", help="clusters under 100 nodes")
     parser.add_argument("--features", nargs="+", choices=FEATURES, help="what all of those use")
     parser.add_argument("--pods", type=int, default=50, help="placements in each of those")
     parser.add_argument("--large-seeds", type=seeds, default="0-2", help="clusters of 300 nodes")

@@ -97,6 +97,7 @@ class Case:
         if self.preempts:
             self._add_budgets()
 
+        self.ports: set[tuple] = set()
         self.residents = [
             self._resident(f"old{i}") for i in range(rng.randint(3, min(60, 3 * count)))
         ]
@@ -202,7 +203,15 @@ class Case:
     def _resident(self, name: str) -> Object:
         """Bound without regard to fit, as pods are after their cluster has changed."""
         draft = self._draft(name, without=("ephemeral_volumes", "broken_claims"))
-        draft.spec["nodeName"] = self.rng.choice(self.nodes)
+        draft.spec["nodeName"] = node = self.rng.choice(self.nodes)
+        for each in draft.containers():
+            for port in each.get("ports", []):
+                # A kubelet would refuse a second pod on the very same port.
+                address = node, port["containerPort"], port["protocol"] or "TCP"
+                address += (port["hostIP"] or "0.0.0.0",)
+                if address in self.ports:
+                    del each["ports"]
+                self.ports.add(address)
         status: Object = {}
         if "terminating" in self.features and self.rng.random() < 0.15:
             status["phase"] = self.rng.choice(["Succeeded", "Failed"])
