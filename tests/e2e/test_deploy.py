@@ -99,6 +99,14 @@ class Overlays(Installed):
         self.assertTrue(self.may("get", "secrets", "respread-prometheus"))
         self.assertFalse(self.may("get", "secrets", "other"))
 
+    def test_an_overlay_can_share_another_namespace(self):
+        overlay = edited_overlay("deployment")
+        patch = "{apiVersion: v1, kind: Namespace, metadata: {name: respread}, $patch: delete}"
+        own = {"namespace": "ops", "resources": ["../deployment"], "patches": [{"patch": patch}]}
+        manifests = kustomize(program.write("ops/kustomization.yaml", own, overlay.parent).parent)
+        self.assertEqual(set(re.findall(r"(?m)^ +namespace: (\S+)", manifests)), {"ops"})
+        self.assertNotIn("kind: Namespace", manifests)
+
     def test_the_policy_is_the_shipped_one_in_mode_report(self):
         def settings(path):
             return re.findall(r"(?m)^ *[^#\s].*", path.read_text())

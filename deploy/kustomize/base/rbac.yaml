@@ -2,6 +2,8 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: respread
+  # As in the bindings' subjects, or Kustomize would not move them to another namespace with it.
+  namespace: respread
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
