@@ -13,6 +13,7 @@ import os
 import re
 import subprocess
 import sys
+import threading
 import time
 import unittest
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -70,6 +71,16 @@ def run_check(program: Path) -> Tally:
     return Tally(passed, [(str(program), output)] * failed)
 
 
+def die_with_parent() -> None:
+    """A worker whose runner was killed would wait for work, and keep its control plane, forever."""
+
+    def watch() -> None:
+        multiprocessing.parent_process().join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def timed(job, *args) -> tuple:
     start = time.monotonic()
     return job(*args), time.monotonic() - start
@@ -105,7 +116,8 @@ def main() -> int:
         parser.error(f"no test matches {options.only!r}")
 
     total = Tally()
-    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(options.jobs, context, die_with_parent) as pool:
         titles = {pool.submit(timed, *job): title for title, job in jobs.items()}
         for future in as_completed(titles):
             tally, seconds = future.result()
