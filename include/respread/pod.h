@@ -85,6 +85,7 @@ struct pod_spec {
     struct tolerations tolerations;
     struct spread_constraints spread;
     const char *scheduler_name;
+    const char *runtime_class;
     const char *priority_class;
     int64_t priority; /* or UNSET */
     const char *preemption_policy;

@@ -71,7 +71,7 @@ struct strategy {
     /* Reports each problem through rule_report. */
     void (*find)(struct rule *rule);
     /* Appends the pods that might go to `out`, which grows on the heap. The planner drops those
-     * that the rule does not cover, and those whose going would not help. */
+     * that the rule does not cover. */
     void (*offenders)(const struct problem *problem, struct residents *out);
 
     /* The rest are optional. */

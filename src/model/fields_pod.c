@@ -158,6 +158,7 @@ const struct message pod_spec_fields = {OF(pod_spec), ROWS(
     [22] = LIST_OF("tolerations", pod_spec, tolerations, toleration),
     [24] = TEXT("priorityClassName", pod_spec, priority_class),
     [25] = NUMBER_OR(UNSET, FIELD_INT32, "priority", pod_spec, priority),
+    [29] = TEXT("runtimeClassName", pod_spec, runtime_class),
     [31] = TEXT("preemptionPolicy", pod_spec, preemption_policy),
     [32] = AMOUNTS("overhead", pod_spec, overhead),
     [33] = LIST_OF("topologySpreadConstraints", pod_spec, spread, spread_constraint),

@@ -71,6 +71,7 @@ const struct tasks *agenda_find(struct planner *planner)
     planner->found = (struct tasks){0};
     planner->found_stale = planner->heaped = false;
     arena_free(&planner->round_arena);
+    planner->due = (struct map){.arena = &planner->round_arena};
     EACH (rule, planner->rules) {
         prepare_rule(planner, rule);
         rule->strategy->find(rule);
@@ -80,6 +81,9 @@ const struct tasks *agenda_find(struct planner *planner)
                          (struct task){problem, record_for(planner, problem),
                                        .number = ++planner->tasks_made});
     }
+    EACH (task, planner->found)
+        if (task->problem->rank == RANK_RESTART)
+            candidates_note_due(planner, task->problem);
     return &planner->found;
 }
 
@@ -100,13 +104,11 @@ static bool rate(struct planner *planner, struct task *task, struct candidates *
 
     candidates_lead(candidates);
     const struct candidate *best = &candidates->items[0];
-    const struct demand *demand = best->pod->demand;
-    double size = MAX((double)MAX(1, demand->score_cpu_milli) / planner->cluster_cpu_milli,
-                      (double)demand->score_memory_bytes / planner->cluster_memory_bytes);
+
     task->turn = problem->all_or_nothing ? 0 : brakes_turn(planner, best->pod->pod->meta.namespace);
     task->pod = best->pod->pod;
     task->worth = problem->rank == RANK_RESTART ? best->urgency
-                  : problem->workload           ? (double)best->relief[problem->rank] / size
+                  : problem->workload           ? (double)best->relief[problem->rank] / best->size
                                                 : problem->urgency;
     return true;
 }
@@ -178,40 +180,88 @@ enum attempt {
     NOTHING_TO_OFFER
 };
 
-/* A pod that must wait is waited for: the next one matters more, or would cure less. */
+/* The best move found so far for one task. */
+struct choice {
+    const struct candidate *candidate; /* or NULL */
+    struct flight flight;
+};
+
+static bool gains_more(const struct landing *a, const struct landing *b, enum rank own)
+{
+    if (a->for_autoscaler != b->for_autoscaler)
+        return b->for_autoscaler;
+    for (enum rank rank = own; rank < RANK_UTILIZATION; rank++)
+        if (a->gain[rank] != b->gain[rank])
+            return a->gain[rank] > b->gain[rank];
+    return false;
+}
+
+static bool has_twin_before(const struct candidates *candidates, size_t at)
+{
+    const struct resident *pod = candidates->items[at].pod;
+    for (size_t i = 0; i < at; i++)
+        if (candidates->items[i].pod->node == pod->node &&
+            candidates->items[i].pod->shape == pod->shape)
+            return true;
+    return false;
+}
+
+/* The first pod that may go is the choice, unless another could really land where it would only
+ * wait for an autoscaler, or would cure more. One that must wait is waited for: the next matters
+ * more, or would cure less. */
+static enum attempt choose(struct sitting *sitting, const struct task *task, struct memos *memos,
+                           struct choice *choice)
+{
+    struct planner *planner = sitting->planner;
+    size_t comparisons = 0;
+    for (size_t i = 0; i < sitting->candidates.count && planner_proceeds(planner); i++) {
+        if (choice->candidate && !choice->flight.landing.for_autoscaler && !comparisons)
+            break;
+        if (i == 1)
+            candidates_sort(&sitting->candidates, i);
+        if (choice->candidate && has_twin_before(&sitting->candidates, i))
+            continue;
+        const struct candidate *candidate = &sitting->candidates.items[i];
+        struct flight flight = {0};
+        struct hold hold = candidates_judge(planner, task, candidate, memos, &flight);
+        if (choice->candidate) {
+            comparisons -= comparisons > 0;
+        } else if (hold.passing && flights_may_change_things(planner)) {
+            return MUST_WAIT;
+        } else if (hold.reason) {
+            candidate->pod->marker = task->number;
+            planner->any_held = true;
+        } else {
+            comparisons = landing_comparisons(planner, task->problem, candidate->pod);
+        }
+        bool better = !hold.reason &&
+                      (!choice->candidate ||
+                       gains_more(&flight.landing, &choice->flight.landing, task->problem->rank));
+        arena_free(better ? &choice->flight.arena : &flight.arena);
+        if (better)
+            *choice = (struct choice){candidate, flight};
+    }
+    return choice->candidate ? MOVED : NOTHING_TO_OFFER;
+}
+
 static enum attempt attempt(struct sitting *sitting, const struct task *task)
 {
     struct planner *planner = sitting->planner;
     struct memos memos = {0};
-    enum attempt result = NOTHING_TO_OFFER;
-    for (size_t i = 0;
-         i < sitting->candidates.count && result == NOTHING_TO_OFFER && planner_proceeds(planner);
-         i++) {
-        if (i == 1)
-            candidates_sort(&sitting->candidates, i);
-        const struct candidate *candidate = &sitting->candidates.items[i];
-        struct flight flight;
-        struct hold hold = candidates_judge(planner, task, candidate, &memos, &flight);
-        if (hold.passing && flights_may_change_things(planner)) {
-            result = MUST_WAIT;
-        } else if (hold.reason) {
-            candidate->pod->marker = task->number;
-            planner->any_held = true;
-        } else if (leaves_enough(sitting, candidate->pod, &flight) &&
-                   wave_admits(planner, &flight)) {
-            VEC_PUSH(NULL, &planner->answer,
-                     flights_launch(planner, task, candidate->pod, &flight)->move);
-            result = MOVED;
-        } else {
-            arena_free(&flight.arena);
-            /* In a simulation nothing is slow, so there is no call to look for what else could go.
-             */
-            sitting->ended = planner->simulating;
-            result = MUST_WAIT;
-        }
-    }
+    struct choice choice = {0};
+    enum attempt result = choose(sitting, task, &memos, &choice);
     free(memos.items);
-    return result;
+    if (!choice.candidate)
+        return result;
+    struct resident *pod = choice.candidate->pod;
+    if (leaves_enough(sitting, pod, &choice.flight) && wave_admits(planner, &choice.flight)) {
+        VEC_PUSH(NULL, &planner->answer, flights_launch(planner, task, pod, &choice.flight)->move);
+        return MOVED;
+    }
+    arena_free(&choice.flight.arena);
+    /* Nothing is slow in a simulation, so it need not look for what else could go. */
+    sitting->ended = planner->simulating;
+    return MUST_WAIT;
 }
 
 static void work_on_first(struct sitting *sitting)

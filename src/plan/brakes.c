@@ -122,7 +122,8 @@ static bool same_budget(const struct budget *a, const struct budget *b)
  * that it has yet to show, and by the pods that are Ready in the view. */
 static struct hold spend(struct planner *planner, const struct budget *budget)
 {
-    int64_t by_status = budget->disruptions_allowed;
+    int64_t by_status =
+        budget->disruptions_allowed + *map_counter(&planner->simulated, MAP_KEY(budget));
     int64_t by_pods = sched_budget_healthy(planner->sched, budget) - budget->desired_healthy;
     bool ours = false;
     EACH_POINTER (flight, planner->flights) {
@@ -139,6 +140,13 @@ static struct hold spend(struct planner *planner, const struct budget *budget)
     hold.passing =
         ours || (by_pods > 0 && brakes_evictions_in(planner, budget->meta.namespace) > 0);
     return hold;
+}
+
+void brakes_heal(struct planner *planner, const struct resident *pod)
+{
+    const struct budgets *budgets = sched_budgets(planner->sched, pod);
+    EACH_POINTER (budget, *budgets)
+        ++*map_counter(&planner->simulated, MAP_KEY(budget));
 }
 
 /* In the order in which the Eviction API decides. */

@@ -45,17 +45,23 @@ int candidates_by_importance(const struct pod *a, const struct pod *b)
     return 0;
 }
 
+/* Utilization comes after importance, as descheduler's users expect: it would otherwise take the
+ * largest pod, whatever its priority. Then the smaller pod goes, which leaves room for more. */
 static int by_merit(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
-    RETURN_IF_DIFFERENT(b->urgency, a->urgency);
-    for (enum rank rank = 0; rank < RANK_COUNT; rank++)
-        RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
     const struct pod *one = a->pod->pod, *other = b->pod->pod;
-    int order = candidates_by_importance(one, other);
-    order = order ? order : text_compare(one->meta.namespace, other->meta.namespace);
-    order = order ? order : text_compare(one->meta.name, other->meta.name);
-    return order ? order : a->pod->simulated - b->pod->simulated;
+    RETURN_IF_DIFFERENT(b->urgency, a->urgency);
+    for (enum rank rank = 0; rank < RANK_UTILIZATION; rank++)
+        RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
+    RETURN_IF_DIFFERENT(candidates_by_importance(one, other), 0);
+    RETURN_IF_DIFFERENT(b->due, a->due);
+    for (enum rank rank = RANK_UTILIZATION; rank < RANK_COUNT; rank++)
+        RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
+    RETURN_IF_DIFFERENT(a->size, b->size);
+    RETURN_IF_DIFFERENT(text_compare(one->meta.namespace, other->meta.namespace), 0);
+    RETURN_IF_DIFFERENT(text_compare(one->meta.name, other->meta.name), 0);
+    return a->pod->simulated - b->pod->simulated;
 }
 
 /* Whether the rules see no difference between two pods, such as two of a StatefulSet. */
@@ -73,26 +79,42 @@ static bool price_alike(const struct resident *a, const struct resident *b)
             memcmp(ours->items, theirs->items, ours->count * sizeof *ours->items) == 0);
 }
 
-/* Prices runs of like pods together. Utilization does not order candidates: it would put the
- * largest first, where descheduler's users expect the lowest priority. */
-static void add_reliefs(struct planner *planner, struct candidates *candidates)
+/* Prices runs of like pods together. A node's pods are few, and may each have been measured. */
+static void add_reliefs(struct planner *planner, const struct problem *problem,
+                        struct candidates *candidates)
 {
     int *nodes = memory_alloc(candidates->count, sizeof *nodes);
     int64_t *costs = memory_alloc(candidates->count * RANK_COUNT, sizeof *costs);
+    size_t longest = problem->workload ? candidates->count : 1;
     for (size_t start = 0, count = 0; start < candidates->count; start += count) {
         struct candidate *run = &candidates->items[start];
-        for (count = 0; start + count < candidates->count && price_alike(run->pod, run[count].pod);
+        for (count = 0; count < MIN(longest, candidates->count - start) &&
+                        price_alike(run->pod, run[count].pod);
              count++)
             nodes[count] = run[count].pod->node;
         landing_price(planner,
                       (struct quote){.pod = run->pod, .nodes = {nodes, count}, .present = true},
-                      RANK_PREFERRED, costs);
+                      RANK_COUNT - 1, costs);
+        /* For a node's problem, the placement rules have had their turn. */
         for (size_t i = 0; i < count; i++)
-            for (enum rank rank = 0; rank <= RANK_PREFERRED; rank++)
+            for (enum rank rank = problem->workload ? 0 : RANK_UTILIZATION; rank < RANK_COUNT;
+                 rank++)
                 run[i].relief[rank] = costs[rank * count + i];
     }
     free(nodes);
     free(costs);
+}
+
+static struct candidate candidate_for(const struct planner *planner, const struct rule *rule,
+                                      struct resident *pod)
+{
+    return (struct candidate){
+        .pod = pod,
+        .urgency = rule->strategy->urgency ? rule->strategy->urgency(rule, pod) : 0,
+        .size = MAX((double)MAX(1, pod->demand->score_cpu_milli) / planner->cluster_cpu_milli,
+                    (double)pod->demand->score_memory_bytes / planner->cluster_memory_bytes),
+        .due = map_get(&planner->due, MAP_KEY(pod)) != NULL,
+    };
 }
 
 void candidates_list(struct planner *planner, const struct problem *problem, struct candidates *out)
@@ -106,20 +128,21 @@ void candidates_list(struct planner *planner, const struct problem *problem, str
         if (pod->shape != covered &&
             !(rule_covers(rule, pod) && candidates_in_scope(planner, pod->workload->namespace)))
             continue;
-        double urgency = rule->strategy->urgency ? rule->strategy->urgency(rule, pod) : 0;
         covered = pod->shape;
-        VEC_PUSH(NULL, out, (struct candidate){.pod = pod, .urgency = urgency});
+        VEC_PUSH(NULL, out, candidate_for(planner, rule, pod));
     }
     free(pods.items);
+    if (problem->rank != RANK_RESTART && out->count)
+        add_reliefs(planner, problem, out);
+}
 
-    if (problem->rank <= RANK_PREFERRED && out->count) {
-        add_reliefs(planner, out);
-        size_t kept = 0;
-        for (size_t i = 0; i < out->count; i++)
-            if (out->items[i].relief[problem->rank] > 0)
-                out->items[kept++] = out->items[i];
-        out->count = kept;
-    }
+void candidates_note_due(struct planner *planner, const struct problem *problem)
+{
+    struct residents pods = {0};
+    problem->rule->strategy->offenders(problem, &pods);
+    EACH_POINTER (pod, pods)
+        *map_slot(&planner->due, MAP_KEY(pod)) = pod;
+    free(pods.items);
 }
 
 void candidates_lead(struct candidates *candidates)
@@ -156,8 +179,8 @@ static int trials_for(const struct planner *planner, struct hold hold)
 static bool would_fare_alike(struct sched *sched, const struct candidate *a,
                              const struct candidate *b)
 {
-    return memcmp(a->relief, b->relief, sizeof a->relief) == 0 && price_alike(a->pod, b->pod) &&
-           sched_volumes_alike(sched, a->pod, b->pod);
+    return memcmp(a->relief, b->relief, RANK_UTILIZATION * sizeof *a->relief) == 0 &&
+           price_alike(a->pod, b->pod) && sched_volumes_alike(sched, a->pod, b->pod);
 }
 
 static struct memo *memo_for(struct sched *sched, struct memos *memos,

@@ -208,6 +208,11 @@ static struct hold conclude(const struct trial *trial, enum hold_reason reason, 
 static struct hold explain_no_place(const struct trial *trial)
 {
     struct buffer text = {0};
+    if (!text_empty(trial->heir->pod->node_name)) {
+        buffer_printf(&text, "its owner's template puts every pod on %s",
+                      trial->heir->pod->node_name);
+        return conclude(trial, HOLD_NO_BETTER, &text);
+    }
     struct nodes places = best_places(trial);
     if (!places.count) {
         buffer_add_text(

@@ -113,15 +113,17 @@ static void land_in_simulation(struct planner *planner, struct flight *flight)
     struct resident *heir = flight->landing.heir;
     if (flight->landing.node != NO_NODE) {
         sched_set_ready(sched, heir, true);
+        if (!pod_is_ready(flight->move->pod))
+            brakes_heal(planner, heir);
         flight->move->landed_on = node_name(planner, flight->landing.node);
     } else if (heir && !flight->predicted) {
-        view_serve(planner, heir);
+        queue_serve(planner, heir);
     }
     if (heir)
         quota_charge(planner, flight);
     sched_set(sched, flight->old, NO_NODE, PRESENCE_ABSENT);
     if (flight->leaving)
-        view_retry_stuck(planner, flight->old, flight->source, INT64_MIN);
+        queue_retry_stuck(planner, flight->old, flight->source, INT64_MIN);
     *(flight->predicted ? &planner->landed : &planner->removed) += 1;
     flight->settled = true;
     flight->open = flight->leaving = false;

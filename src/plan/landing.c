@@ -158,17 +158,34 @@ static void measure_nodes(const struct trial *trial)
     landing->rounding_points = fit + balance;
 }
 
-static bool has_pending_pod(struct planner *planner, const struct workload *workload,
-                            int64_t *in_cluster)
+/* Pending pods that a new node would help are the ones that have called for one. */
+static bool lacks_room(struct planner *planner, const struct resident *pod)
 {
-    bool has = wave_moves_of(planner, workload) > 0;
+    for (int node = 0; node < planner->roster->count; node++)
+        if (sched_check(planner->sched, pod, node, 1U << FILTER_RESOURCES) == FILTER_NONE)
+            return true;
+    return false;
+}
+
+static bool has_autoscaler_turn(struct planner *planner, const struct workload *workload)
+{
+    int64_t waiting = planner->autoscaler_moves;
+    const struct shape *last = NULL;
+    bool last_lacks_room = false;
+    if (wave_moves_of(planner, workload) ||
+        map_get(&planner->called_autoscaler, MAP_KEY(workload->namespace, workload->title)))
+        return false;
     EACH_POINTER (pod, planner->stuck) {
-        if (pod->presence != PRESENCE_ABSENT || pod->simulated)
+        if (pod->presence != PRESENCE_ABSENT || pod->workload->ownerless ||
+            flights_made(planner, pod))
             continue;
-        has |= pod->workload == workload;
-        *in_cluster += !pod->workload->ownerless && !flights_made(planner, pod);
+        if (pod->workload == workload || waiting >= MOST_AUTOSCALER_PODS)
+            return false;
+        last_lacks_room = pod->shape == last ? last_lacks_room : lacks_room(planner, pod);
+        last = pod->shape;
+        waiting += last_lacks_room;
     }
-    return has;
+    return waiting < MOST_AUTOSCALER_PODS;
 }
 
 /* With evictForAutoscaler a replacement may stay Pending, to call up a node. It must not find its
@@ -176,12 +193,9 @@ static bool has_pending_pod(struct planner *planner, const struct workload *work
 static bool may_call_autoscaler(struct trial *trial, struct resident *old)
 {
     struct planner *planner = trial->planner;
-    int64_t waiting = planner->autoscaler_moves;
     if (!policy_of(planner, old)->evict_for_autoscaler || trial->problem->rank > RANK_HARD_SPREAD ||
-        has_pending_pod(planner, old->workload, &waiting) || waiting >= MOST_AUTOSCALER_PODS ||
-        map_get(&planner->called_autoscaler,
-                MAP_KEY(old->workload->namespace, old->workload->title)) ||
-        !excuse_is_room(trial) || sched_preempt(planner->sched, trial->heir).node != NO_NODE)
+        !has_autoscaler_turn(planner, old->workload) || !excuse_is_room(trial) ||
+        sched_preempt(planner->sched, trial->heir).node != NO_NODE)
         return false;
     size_t checkpoint = sched_checkpoint(planner->sched);
     sched_set(planner->sched, old, NO_NODE, PRESENCE_ABSENT);
@@ -189,6 +203,49 @@ static bool may_call_autoscaler(struct trial *trial, struct resident *old)
                          sched_preempt(planner->sched, trial->heir).node == NO_NODE;
     sched_undo(planner->sched, checkpoint);
     return stays_pending;
+}
+
+/* Under one constraint, the pod whose leaving helps most also cures most. Under several, that
+ * depends on where it lands, and where nodes are few it is cheap to find out. */
+size_t landing_comparisons(struct planner *planner, const struct problem *problem,
+                           const struct resident *pod)
+{
+    enum {
+        NODES_TO_SPARE = 400,
+        MOST_COMPARISONS = 16
+    };
+    if (!problem->spread || sched_spreads(planner->sched, pod)->count < 2)
+        return 0;
+    return (size_t)MIN(MOST_COMPARISONS, NODES_TO_SPARE / planner->roster->count);
+}
+
+static void measure_gain(const struct trial *trial)
+{
+    struct scratch *scratch = trial->planner->scratch;
+    struct landing *landing = &trial->flight->landing;
+    struct nodes best = {scratch->sample, 0};
+    EACH (node, trial->feasible)
+        if (bitset_has(landing->best, *node))
+            best.items[best.count++] = *node;
+    landing_price(trial->planner, (struct quote){.pod = trial->heir, .nodes = best}, RANK_PREFERRED,
+                  scratch->costs);
+    for (enum rank rank = 0; rank <= RANK_PREFERRED; rank++) {
+        landing->gain[rank] = INT64_MAX;
+        for (size_t i = 0; i < best.count; i++)
+            landing->gain[rank] = MIN(landing->gain[rank],
+                                      trial->relief[rank] - scratch->costs[rank * best.count + i]);
+    }
+}
+
+/* Where scores decide, it must be one of the winners that is left. */
+static bool outlasts_pending_pods(const struct trial *trial)
+{
+    const struct landing *landing = &trial->flight->landing;
+    EACH (node, trial->feasible)
+        if (bitset_has(landing->contested ? landing->best : landing->good, *node) &&
+            queue_leaves_room(trial->planner, trial->heir, *node))
+            return true;
+    return false;
 }
 
 static struct hold try_nodes(struct trial *trial, struct resident *old)
@@ -210,6 +267,11 @@ static struct hold try_nodes(struct trial *trial, struct resident *old)
     struct contest contest = sampling_contest(trial);
     if (contest.lost * 10 > contest.starts)
         return excuse_outscored(trial, &contest);
+    if (!outlasts_pending_pods(trial))
+        return hold_because(planner, HOLD_NO_ROOM, "a Pending pod may take the room on %s first",
+                            node_name(planner, landing->node));
+    if (landing_comparisons(planner, trial->problem, old))
+        measure_gain(trial);
     if (contest.lost || !contest.sure || sched_profile(trial->heir)->inexact)
         landing->certainty = CERTAINTY_LIKELY;
     landing->margin = MIN(landing->margin, contest.margin);
@@ -246,7 +308,7 @@ static struct hold try_timing(struct trial *trial, struct resident *old, enum pr
     sched_set(planner->sched, old, presence == PRESENCE_ABSENT ? NO_NODE : trial->source, presence);
     if (!planner->explaining)
         lift_assumed_heirs(planner);
-    view_retry_stuck(planner, old, trial->source, pod_priority(trial->heir->pod->spec));
+    queue_retry_stuck(planner, old, trial->source, pod_priority(trial->heir->pod->spec));
     struct hold hold = try_nodes(trial, old);
     if (!hold.reason && !planner->simulating && !planner->explaining)
         widen_good(trial);
@@ -283,7 +345,7 @@ struct hold landing_predict(struct planner *planner, const struct problem *probl
         .has_volumes = sched_volumes_compete(planner->sched, heir),
     };
     landing_price(planner, (struct quote){.pod = pod, .nodes = {&trial.source, 1}, .present = true},
-                  problem->rank, trial.relief);
+                  problem->spread ? RANK_PREFERRED : problem->rank, trial.relief);
 
     unsigned timing = owners_timing(planner, pod);
     struct hold hold =

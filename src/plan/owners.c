@@ -191,6 +191,11 @@ struct hold owners_check(struct planner *planner, const struct resident *pod)
         !store_find(store, KIND_PRIORITY_CLASS, "", spec->priority_class))
         return NOT_REPLACED("PriorityClass %s no longer exists, so a replacement would be refused",
                             spec->priority_class);
+    if (!text_eq(spec->runtime_class, pod->pod->spec->runtime_class))
+        return hold_because(
+            planner, HOLD_UNPREDICTABLE,
+            "a replacement would have RuntimeClass %s, whose overhead and nodes are unknown",
+            spec->runtime_class);
     if (spec->scheduling_gates.count)
         return hold_because(planner, HOLD_UNPREDICTABLE,
                             "a replacement would wait behind scheduling gate %s",

@@ -20,7 +20,7 @@ static void add_rules(struct planner *planner, const struct policy *policy)
 bool planner_new(const struct plan_options *options, struct planner **made, struct error *error)
 {
     struct planner *planner = memory_alloc(1, sizeof *planner);
-    struct map *maps[] = {&planner->records, &planner->evictions,         &planner->quota_use,
+    struct map *maps[] = {&planner->records, &planner->evictions,         &planner->simulated,
                           &planner->missed,  &planner->called_autoscaler, &planner->touched,
                           &planner->known,   &planner->refusals,          &planner->listed};
     for (size_t i = 0; i < COUNT_OF(maps); i++)

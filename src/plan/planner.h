@@ -1,6 +1,7 @@
 /* The inside of a planner, shared by the files of src/plan.
  *
  *   view.c      the cluster as the planner sees it: with pending pods and moves in flight placed
+ *   queue.c     those pending pods
  *   agenda.c    which problem is next, and which of its pods
  *   judge.c     the five rules of the promise for one pod, through:
  *     protections.c  allowed       brakes.c  affordable      owners.c  replaced
@@ -49,6 +50,9 @@ struct landing {
     uint64_t *good;    /* feasible, and better */
     uint64_t *best;    /* the good ones that the scheduler may pick */
     uint64_t *crowded; /* those that other pods' leaving might open */
+
+    /* The least that each total falls by. Only worked out where candidates are compared. */
+    int64_t gain[RANK_UTILIZATION];
 
     bool contested;        /* some feasible node is not good, so that scores matter */
     int64_t margin;        /* by how many points the good nodes win */
@@ -110,6 +114,8 @@ struct candidate {
     struct resident *pod;
     int64_t relief[RANK_COUNT]; /* what it adds to each total where it is */
     double urgency;
+    double size; /* its share of the cluster */
+    bool due;    /* a restart strategy wants it too */
 };
 struct candidates VEC(struct candidate);
 
@@ -134,6 +140,7 @@ struct planner {
     int64_t *ready_since_ms;   /* by node; INT64_MAX for one that can take no pod */
     struct map selected_nodes; /* selector to bitset */
     struct map rollouts;       /* by workload */
+    struct map contended;      /* column to what pending pods might yet take, by node */
     struct residents stuck;    /* pending pods that fit nowhere */
     double cluster_cpu_milli;
     double cluster_memory_bytes;
@@ -142,6 +149,7 @@ struct planner {
     /* The agenda */
     struct arena round_arena;
     struct tasks found; /* by the last search */
+    struct map due;     /* a set of residents */
     bool found_stale;   /* the view has changed since */
     struct tasks tasks; /* a heap, on the heap */
     bool heaped;        /* the heap is of the last search */
@@ -154,7 +162,7 @@ struct planner {
     /* The cycle */
     struct map records;   /* by strategy, namespace, workload and title */
     struct map evictions; /* counters; see brakes.c */
-    struct map quota_use; /* what a simulation has added, by quota and resource */
+    struct map simulated; /* what a simulation adds to the status of a budget or a quota */
     struct map missed;    /* three sets of workloads, by namespace and title */
     struct map called_autoscaler;
     struct map touched;
@@ -231,6 +239,8 @@ int64_t brakes_evictions_of(struct planner *planner, const struct workload *work
 int64_t brakes_turn(struct planner *planner, const char *namespace);
 struct hold brakes_budget(struct planner *planner, const struct resident *pod,
                           const struct budget **spent);
+/* In a simulation: the pod has taken the place of one that was not Ready. */
+void brakes_heal(struct planner *planner, const struct resident *pod);
 struct hold brakes_availability(struct planner *planner, const struct resident *pod);
 
 /* landing.c */
@@ -238,6 +248,9 @@ struct hold landing_predict(struct planner *planner, const struct problem *probl
                             struct resident *pod, struct flight *flight);
 /* Makes landing->node one that is free beside the other replacements in flight. */
 void landing_assume(struct planner *planner, struct landing *landing);
+/* How many more pods are worth a trial, to see if one would cure more than this one. */
+size_t landing_comparisons(struct planner *planner, const struct problem *problem,
+                           const struct resident *pod);
 /* Asks every rule, for the ranks down to `lowest`. `costs` has a row of nodes.count for each rank.
  */
 void landing_price(struct planner *planner, struct quote quote, enum rank lowest, int64_t *costs);
@@ -248,14 +261,21 @@ void view_refresh(struct planner *planner);
 /* The store alone, with nothing assumed. The next view_refresh starts anew. */
 void view_open(struct planner *planner);
 void view_close(struct planner *planner);
-/* Places a pod where the scheduler might, as one that is still starting. False if it fits nowhere.
- */
-bool view_serve(struct planner *planner, struct resident *pod);
-/* Places the stuck pods that `departed`, now off `node`, may have stood in the way of. */
-void view_retry_stuck(struct planner *planner, const struct resident *departed, int node,
-                      int64_t least_priority);
 /* A bitset of the nodes that match; NULL matches all. */
 const uint64_t *view_nodes_matching(struct planner *planner, const struct selector *selector);
+
+/* queue.c */
+void queue_serve_all(struct planner *planner);
+/* Puts a pod on a node, as one that is still starting. */
+void queue_place(struct planner *planner, struct resident *pod, int node);
+/* Places a pod where the scheduler might, as one that is still starting. False if it fits nowhere.
+ */
+bool queue_serve(struct planner *planner, struct resident *pod);
+/* Places the stuck pods that `departed`, now off `node`, may have stood in the way of. */
+void queue_retry_stuck(struct planner *planner, const struct resident *departed, int node,
+                       int64_t least_priority);
+/* Whether the pod would fit there even if pending pods that tie for the node all took it. */
+bool queue_leaves_room(const struct planner *planner, const struct resident *pod, int node);
 
 /* agenda.c */
 /* Has every rule find its problems, and makes tasks of those in the plan's scope. The list
@@ -273,6 +293,8 @@ int candidates_by_importance(const struct pod *a, const struct pod *b);
 /* Puts the best first. Mostly it can go, and the rest need never be sorted. */
 void candidates_lead(struct candidates *candidates);
 void candidates_sort(struct candidates *candidates, size_t from);
+/* For a restart strategy's problem: its pods are the ones to take for other problems too. */
+void candidates_note_due(struct planner *planner, const struct problem *problem);
 bool candidates_in_scope(const struct planner *planner, const char *namespace);
 
 /* Remembers the holds of the pods of one task that were tried, to spare their like a trial. */

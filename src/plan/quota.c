@@ -98,7 +98,7 @@ static bool is_stated(const struct pod_spec *spec, const char *name)
 
 static int64_t *simulated_use(struct planner *planner, const struct quota *quota, const char *name)
 {
-    return map_counter(&planner->quota_use, MAP_KEY(quota, name));
+    return map_counter(&planner->simulated, MAP_KEY(quota, name));
 }
 
 static struct hold check_limit(struct planner *planner, const struct quota *quota,

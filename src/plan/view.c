@@ -1,14 +1,6 @@
 /* The cluster as the planner sees it: the store, in which the moves in flight, the pending pods and
  * the replacements still owed have all taken their room. */
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "trial.h"
-
-/* An owner that is this far behind is being kept from creating pods, not just slow. */
-enum {
-    MOST_OWED = 200
-};
 
 static void take_roll(struct planner *planner)
 {
@@ -66,7 +58,8 @@ void view_close(struct planner *planner)
     planner->sched = NULL;
     arena_free(&planner->view_arena);
     arena_free(&planner->round_arena);
-    planner->selected_nodes = planner->rollouts = (struct map){.arena = &planner->view_arena};
+    planner->selected_nodes = planner->rollouts = planner->contended =
+        (struct map){.arena = &planner->view_arena};
     planner->stuck = (struct residents){0};
     planner->tasks.count = 0;
     planner->heaped = false;
@@ -85,12 +78,6 @@ void view_open(struct planner *planner)
     planner->scratch = scratch_new(&planner->view_arena, (size_t)planner->roster->count);
     planner->plan.node_count = (size_t)planner->roster->count;
     planner->plan.pod_count = sched_pods(planner->sched)->count;
-}
-
-static void place_starting(struct planner *planner, struct resident *pod, int node)
-{
-    sched_set(planner->sched, pod, node, PRESENCE_LIVE);
-    sched_set_ready(planner->sched, pod, false);
 }
 
 static struct resident *find_by_uid(const struct planner *planner, const char *namespace,
@@ -118,139 +105,7 @@ static void assume_flight(struct planner *planner, struct flight *flight)
                    ? NO_NODE
                    : sched_node_index(planner->sched, flight->roster->names[assumed]);
     if (heir->presence == PRESENCE_ABSENT && node != NO_NODE)
-        place_starting(planner, heir, node);
-}
-
-static bool is_in_flight(const struct planner *planner, const struct resident *pod)
-{
-    EACH_POINTER (flight, planner->flights)
-        if (flight->open && flight->landing.heir == pod)
-            return true;
-    return false;
-}
-
-static bool is_unbound(const struct resident *pod)
-{
-    return pod->presence == PRESENCE_ABSENT && text_empty(pod->pod->node_name) &&
-           !pod->pod->meta.deleted_ms && !pod_is_finished(pod->pod);
-}
-
-/* As its owner counts: pods on nodes that are gone still do, until they are collected. */
-static bool is_active(const struct resident *pod)
-{
-    return pod->presence == PRESENCE_LIVE ||
-           (pod->presence == PRESENCE_ABSENT && !pod->pod->meta.deleted_ms &&
-            !pod_is_finished(pod->pod));
-}
-
-static bool has_ordinal(struct planner *planner, const struct workload *workload,
-                        const struct owner *owner, int64_t ordinal)
-{
-    struct buffer name = {0};
-    buffer_printf(&name, "%s-%" PRId64, owner->meta.name, ordinal);
-    const struct resident *pod = sched_find_pod(planner->sched, workload->namespace, name.bytes);
-    bool has = pod && is_active(pod);
-    EACH_POINTER (flight, planner->flights)
-        has |= flight->open && flight->move->namespace == workload->namespace &&
-               text_eq(flight->heir_pod.meta.name, name.bytes);
-    buffer_free(&name);
-    return has;
-}
-
-static void add_owed(struct planner *planner, const struct workload *workload,
-                     const struct owner *owner, struct residents *queue)
-{
-    int64_t owed = sched_owner_wants(owner);
-    const struct resident *sibling = NULL;
-    EACH_POINTER (pod, workload->pods) {
-        if (sched_owner(pod) == owner) {
-            owed -= is_active(pod);
-            sibling = pod;
-        }
-    }
-    owed = MIN(owed, MOST_OWED);
-    if (owner->meta.kind == KIND_STATEFUL_SET) {
-        for (int64_t i = 0; owed > 0 && i < owner->replicas; i++) {
-            if (!has_ordinal(planner, workload, owner, owner->first_ordinal + i)) {
-                VEC_PUSH(NULL, queue,
-                         sched_instantiate(planner->sched, owner, owner->first_ordinal + i));
-                owed--;
-            }
-        }
-        return;
-    }
-    for (; owed > 0; owed--) {
-        struct resident *pod = sibling ? sched_replacement(planner->sched, sibling)
-                                       : sched_instantiate(planner->sched, owner, owed);
-        VEC_PUSH(NULL, queue, pod);
-        sibling = pod;
-    }
-}
-
-/* As the scheduler's queue has them. Pods that are yet to be made come last of their priority. */
-static int by_queue_order(const void *left, const void *right)
-{
-    const struct resident *a = *(struct resident *const *)left,
-                          *b = *(struct resident *const *)right;
-    if (pod_priority(a->pod->spec) != pod_priority(b->pod->spec))
-        return pod_priority(a->pod->spec) > pod_priority(b->pod->spec) ? -1 : 1;
-    if (a->simulated != b->simulated)
-        return a->simulated - b->simulated;
-    if (a->pod->meta.created_ms != b->pod->meta.created_ms)
-        return a->pod->meta.created_ms < b->pod->meta.created_ms ? -1 : 1;
-    int order = text_compare(a->pod->meta.namespace, b->pod->meta.namespace);
-    return order ? order : text_compare(a->pod->meta.name, b->pod->meta.name);
-}
-
-bool view_serve(struct planner *planner, struct resident *pod)
-{
-    int node = sched_pick(planner->sched, pod);
-    if (node != NO_NODE)
-        place_starting(planner, pod, node);
-    return node != NO_NODE;
-}
-
-static void serve_queue(struct planner *planner)
-{
-    struct residents queue = {0};
-    EACH_POINTER (workload, *sched_workloads(planner->sched)) {
-        if (workload->ready == workload->desired &&
-            workload->ready == (int64_t)workload->pods.count)
-            continue;
-        EACH_POINTER (pod, workload->pods)
-            if (is_unbound(pod) && !pod->pod->spec->scheduling_gates.count &&
-                !is_in_flight(planner, pod))
-                VEC_PUSH(NULL, &queue, pod);
-        EACH_POINTER (owner, workload->owners)
-            if (owner->meta.kind != KIND_DAEMON_SET && owner->meta.kind != KIND_JOB)
-                add_owed(planner, workload, owner, &queue);
-    }
-    VEC_SORT(&queue, by_queue_order);
-    const struct shape *failed = NULL;
-    EACH_POINTER (pod, queue) {
-        if ((pod->shape != failed || !text_empty(pod->pod->nominated_node)) &&
-            view_serve(planner, pod))
-            continue;
-        failed = pod->shape;
-        VEC_PUSH(&planner->view_arena, &planner->stuck, pod);
-    }
-    free(queue.items);
-}
-
-void view_retry_stuck(struct planner *planner, const struct resident *departed, int node,
-                      int64_t least_priority)
-{
-    const struct shape *failed = NULL;
-    EACH_POINTER (pod, planner->stuck) {
-        if (pod->presence != PRESENCE_ABSENT || pod->shape == failed ||
-            pod_priority(pod->pod->spec) < least_priority)
-            continue;
-        bool may_fit = sched_heeds(planner->sched, pod, departed) ||
-                       (departed->presence == PRESENCE_ABSENT &&
-                        sched_check(planner->sched, pod, node, 0) == FILTER_NONE);
-        if (!may_fit || !view_serve(planner, pod))
-            failed = pod->shape;
-    }
+        queue_place(planner, heir, node);
 }
 
 void view_refresh(struct planner *planner)
@@ -265,5 +120,5 @@ void view_refresh(struct planner *planner)
     planner->round_changed = true;
     EACH_POINTER (flight, planner->flights)
         assume_flight(planner, flight);
-    serve_queue(planner);
+    queue_serve_all(planner);
 }

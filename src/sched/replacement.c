@@ -99,6 +99,8 @@ static void overlay_placement(struct pool *pool, struct pod_spec *spec,
         spec->resource_claims = template->resource_claims;
     if (!text_empty(template->scheduler_name))
         spec->scheduler_name = template->scheduler_name;
+    if (!text_empty(template->runtime_class))
+        spec->runtime_class = template->runtime_class;
     if (!text_empty(template->priority_class))
         spec->priority_class = template->priority_class;
 }

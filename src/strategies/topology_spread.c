@@ -107,12 +107,13 @@ static void offenders(const struct problem *problem, struct residents *out)
     const struct census *census = sched_census(problem->rule->sched, spread);
     if (census->maximum - census->minimum <= spread->constraint.max_skew)
         return;
+    /* A pod from a domain that is within the skew can help too, by raising the minimum. */
     size_t kept = out->count, start = out->count;
     sched_selected(spread->selection, out);
     for (size_t i = start; i < out->count; i++) {
         int node = out->items[i]->node;
-        if (bitset_has(census->nodes, node) && census->counts[spread->topology->domain_of[node]] >
-                                                   census->minimum + spread->constraint.max_skew)
+        if (bitset_has(census->nodes, node) &&
+            census->counts[spread->topology->domain_of[node]] > census->minimum + 1)
             out->items[kept++] = out->items[i];
     }
     out->count = kept;

@@ -80,6 +80,50 @@ static const struct row {
      "node a1 cpu=8; node b1 cpu=1; deployment api on=a1,a1 cpu=1 | " SPREAD(
          HARD(ZONE, "api", "")) "; deployment web on=a1,a1 cpu=200m" ZONAL,
      "web-0:a1>b1 / api-0,api-1:no-room", .says = "full"},
+    {"the smallest zone's hosts are evened out too",
+     "nodes a1 a2 a3 b1 b2; deployment web on=a1,a2,a3,b1,b1 | " SPREAD(
+         HARD(ZONE, "web", "") "," HARD(HOST, "web", "")),
+     "web-3:b1>b2 /", .says = NULL},
+    {"of two pods the one goes whose landing cures both rules",
+     "nodes a1 b1 b2; deployment web on=a1,a1,b1,b1 | " SPREAD(
+         SOFT(ZONE, "web", "") "," SOFT(HOST, "web", "")),
+     "web-2:b1>b2 /", .says = NULL},
+    {"raising the minimum is a cure",
+     "nodes a1 b1 c1; pods web-x web-y web-z on=a1; deployment web on=b1,b1 | "
+     "topologySpreadConstraints: [{maxSkew: 2, topologyKey: " ZONE
+     ", whenUnsatisfiable: ScheduleAnyway, " OF_APP("web") "}]",
+     "web-0:b1>c1 /", .says = NULL},
+    {"two small pods go where one large would fit",
+     "node a1; node b1 cpu=1; deployment big app=web on=a1,a1 cpu=900m" ZONAL
+     "; deployment small app=web on=a1,a1 cpu=400m" ZONAL,
+     "small-0:a1>b1 small-1:a1>b1 /", .says = NULL},
+    {"an owner with no pod yet is owed room",
+     "node a1 cpu=2; node b1 cpu=1; deployment api replicas=1 cpu=800m; deployment web on=a1,a1 "
+     "cpu=800m" ZONAL,
+     "/ web-0,web-1:no-room", .says = "full"},
+    {"a pending pod may take any node that ties",
+     "node a1 cpu=2; nodes a2 b1 cpu=1; pod first cpu=800m; deployment web on=a1,a1 cpu=800m" ZONAL,
+     "/ web-0,web-1:no-room", .says = "a Pending pod may take the room on b1"},
+    {"one large pod relieves a node where many small ones would",
+     "nodes a1 a2; deployment api on=a1,a1,a1,a1,a1,a1 cpu=100m; deployment zed on=a1,a1 cpu=1",
+     "zed-0:a1>a2 /", NULL,
+     "{LowNodeUtilization: {thresholds: {cpu: 20}, targetThresholds: {cpu: 50}}}", NULL},
+    {"spread takes from the node that is over its target",
+     "nodes a1 a2 b1; pod fill on=a2 cpu=2; deployment web on=a1,a2 cpu=500m" ZONAL,
+     "web-1:a2>b1 /", NULL,
+     "{LowNodeUtilization: {thresholds: {cpu: 20}, targetThresholds: {cpu: 55}}, " BY_SPREAD "}",
+     NULL},
+    {"and the pod that is due for a restart",
+     "nodes a1 b1; deployment api app=web on=a1" ZONAL
+     "; deployment zed app=web on=a1 labels=old=yes" ZONAL,
+     "zed-0:a1>b1 /", NULL,
+     "{PodLifeTime: {maxPodLifeTimeSeconds: 1, labelSelector: {matchLabels: {old: "
+     "'yes'}}}, " BY_SPREAD "}",
+     NULL},
+    {"a pod that can land goes before one that would wait for a node",
+     "node a1; node b1 cpu=500m; deployment big app=web on=a1 cpu=1 priority=1" ZONAL
+     "; deployment small app=web on=a1 cpu=100m priority=2" ZONAL,
+     "small-0:a1>b1 /", NULL, NULL, AUTOSCALING},
     {"pods that cannot move still count",
      "nodes a1 b1; pods web-x web-y on=a1; deployment web on=b1,b1" ZONAL, "/", .says = NULL},
     {"a quota needs room beside the old pod",
