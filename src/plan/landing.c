@@ -120,12 +120,16 @@ static void measure_room(const struct trial *trial, size_t good)
     bool plenty = (int64_t)good > trial->planner->options.policies->cluster.max_in_flight;
     landing->rooms.count = 0;
     EACH (need, trial->heir->demand->needs) {
-        int64_t free = plenty ? INT64_MAX : free_on(need->column, landing->node);
-        if (landing->contested)
+        int64_t least = INT64_MAX;
+        if (landing->contested || landing->behind)
             EACH (node, trial->feasible)
-                free = MIN(free, free_on(need->column, *node));
+                least = MIN(least, free_on(need->column, *node));
+        int64_t free = landing->contested ? least
+                       : plenty           ? INT64_MAX
+                                          : free_on(need->column, landing->node);
         VEC_PUSH(&trial->flight->arena, &landing->rooms,
-                 (struct resource_room){need->column->name, need->amount, free - need->amount});
+                 (struct resource_room){need->column->name, need->amount, free - need->amount,
+                                        least - need->amount});
     }
 }
 

@@ -97,10 +97,17 @@ static struct hold last_word(struct planner *planner, const struct task *task,
                         planner->plan.ended ? planner->plan.ended : "");
 }
 
-/* A pod that was only simulated has no name to list. It is named by the one that it replaces, and
- * only where nothing else would explain why the violation remains. */
+struct withheld {
+    const struct task *task;
+    const struct resident *pod;
+    struct hold hold;
+};
+
+/* A pod that was only simulated is listed only where nothing else would explain why the violation
+ * remains. That one profile protects a pod says least, since another may not. */
 static void list_held(struct planner *planner)
 {
+    struct VEC(struct withheld) protected = {0};
     struct candidates candidates = {0};
     struct memos memos = {0};
     planner->explaining = true;
@@ -112,11 +119,19 @@ static void list_held(struct planner *planner)
         memos.count = 0;
         EACH (candidate, candidates)
             real += !candidate->pod->simulated;
-        EACH (candidate, candidates)
-            if (!candidate->pod->simulated || !real)
-                record_held(planner, task, candidate->pod,
-                            last_word(planner, task, candidate, &memos));
+        EACH (candidate, candidates) {
+            if (candidate->pod->simulated && real)
+                continue;
+            struct hold hold = last_word(planner, task, candidate, &memos);
+            if (hold.reason == HOLD_PROTECTED)
+                VEC_PUSH(NULL, &protected, (struct withheld){task, candidate->pod, hold});
+            else
+                record_held(planner, task, candidate->pod, hold);
+        }
     }
+    EACH (each, protected)
+        record_held(planner, each->task, each->pod, each->hold);
+    free(protected.items);
     free(candidates.items);
     free(memos.items);
 }

@@ -35,7 +35,8 @@ struct roster {
 struct resource_room {
     const char *resource;
     int64_t request;
-    int64_t spare; /* how much more could be taken without changing the prediction */
+    int64_t spare;       /* how much more could be taken without spoiling the prediction */
+    int64_t least_spare; /* and without closing any node */
 };
 
 /* A prediction, and what it rests on. */
@@ -54,6 +55,7 @@ struct landing {
     /* The least that each total falls by. Only worked out where candidates are compared. */
     int64_t gain[RANK_UTILIZATION];
 
+    int64_t *behind;       /* by node: points short of the best good one; NULL under sampling */
     bool contested;        /* some feasible node is not good, so that scores matter */
     int64_t margin;        /* by how many points the good nodes win */
     double points_per_cpu; /* the most that a millicore, or a byte, can shift a score */
@@ -319,8 +321,7 @@ struct hold wave_precedence(struct planner *planner, const struct problem *probl
 /* Whether this move and those in flight all hold under every tie and order. */
 bool wave_admits(struct planner *planner, struct flight *flight);
 
-/* After a move has joined: lets each move whose scores the others may shift land on any good node.
- */
+/* After a move has joined: adds to each move the nodes that the others could now send it to. */
 void wave_widen(struct planner *planner);
 
 /* flights.c */

@@ -148,6 +148,29 @@ static int contest_samples(const struct trial *trial, size_t size, struct contes
     return all.good.node;
 }
 
+/* Ties break at random. Always to assume the first would pile a workload onto the same nodes. */
+static void note_ties(const struct trial *trial, int64_t best)
+{
+    struct landing *landing = &trial->flight->landing;
+    struct nodes ties = {trial->planner->scratch->sample, 0};
+    bool again = landing->behind; /* for the other moment at which the replacement may come */
+    if (!again)
+        landing->behind =
+            ARENA_ARRAY(&trial->flight->arena, int64_t, (size_t)trial->planner->roster->count);
+    for (size_t at = 0; at < trial->feasible.count; at++) {
+        int node = trial->feasible.items[at];
+        int64_t behind = best - trial->planner->scratch->totals[at];
+        landing->behind[node] = again ? MIN(landing->behind[node], behind) : behind;
+        if (!behind && bitset_has(landing->good, node)) {
+            bitset_add(landing->best, node);
+            ties.items[ties.count++] = node;
+        }
+    }
+    uint64_t turn = trial->planner->plan.moves.count;
+    if (ties.count)
+        landing->node = ties.items[(turn * UINT64_C(0x9e3779b97f4a7c15) >> 32) % ties.count];
+}
+
 struct contest sampling_contest(const struct trial *trial)
 {
     struct landing *landing = &trial->flight->landing;
@@ -159,17 +182,14 @@ struct contest sampling_contest(const struct trial *trial)
     if (count <= size || sched_profile(trial->heir)->scores_unknown) {
         struct rivals rivals = score_run(trial, 0, count);
         decide(&contest, rivals, 1);
-        landing->node = rivals.good.node;
-        for (size_t at = 0; at < count; at++)
-            if (trial->planner->scratch->totals[at] == rivals.good.total &&
-                bitset_has(landing->good, trial->feasible.items[at]))
-                bitset_add(landing->best, trial->feasible.items[at]);
+        note_ties(trial, rivals.good.total);
         return contest;
     }
 
     /* Any good node can be the best of some sample. If all are good, one sample shows which to
      * assume. */
     landing->best = landing->good;
+    landing->behind = NULL;
     if (landing->contested)
         landing->node = contest_samples(trial, size, &contest);
     else

@@ -95,7 +95,8 @@ static double sway(const struct flight *flight, const struct flight *other)
 
 static bool may_arrive(const struct flight *other, const struct flight *flight)
 {
-    return other != flight && other->open && !other->landing.for_autoscaler &&
+    return other != flight && other->open && other->roster == flight->roster &&
+           !other->landing.for_autoscaler &&
            overlap(other->landing.good, flight->landing.feasible, flight->roster->count);
 }
 
@@ -107,43 +108,54 @@ static int64_t request_of(const struct flight *flight, const char *resource)
     return 0;
 }
 
-static bool has_room_beside(const struct flight *flight, const struct flights *others)
+/* With `everywhere`, on every feasible node. */
+static bool has_room_beside(const struct flight *flight, const struct flights *others,
+                            bool everywhere)
 {
     EACH (room, flight->landing.rooms) {
         int64_t taken = 0;
         EACH_POINTER (other, *others)
             taken = quantity_add(taken,
                                  may_arrive(other, flight) ? request_of(other, room->resource) : 0);
-        if (taken > MAX(0, room->spare))
+        if (taken > MAX(0, everywhere ? room->least_spare : room->spare))
             return false;
     }
     return true;
+}
+
+/* The most that the others can change the difference between two nodes' scores. */
+static double shift_by(const struct flight *flight, const struct flights *others)
+{
+    double shift = 0;
+    EACH_POINTER (other, *others) {
+        if (other == flight || other->roster != flight->roster)
+            continue;
+        bool leaves = other->leaving && bitset_has(flight->landing.feasible, other->source);
+        shift += sway(flight, other) * (may_arrive(other, flight) + leaves);
+    }
+    return shift;
 }
 
 /* Whether the prediction holds, wherever and whenever the others arrive and leave. */
 static bool withstands(const struct flight *flight, const struct flights *others)
 {
     const struct landing *landing = &flight->landing;
-    double shift = 0;
     if (landing->for_autoscaler)
         return true;
     EACH_POINTER (other, *others) {
         if (other == flight || (!other->open && !other->leaving))
             continue;
-        if (other->roster != flight->roster)
+        if (other->roster != flight->roster ||
+            (other->leaving && bitset_has(landing->crowded, other->source)))
             return false;
-        bool arrives = may_arrive(other, flight);
-        if (arrives &&
-            (landing->depends_on_load || (landing->has_ports && other->landing.has_ports) ||
-             (landing->has_volumes && other->landing.has_volumes)))
+        bool competes = landing->depends_on_load ||
+                        (landing->has_ports && other->landing.has_ports) ||
+                        (landing->has_volumes && other->landing.has_volumes);
+        if (competes && may_arrive(other, flight))
             return false;
-        if (other->leaving && bitset_has(landing->crowded, other->source))
-            return false;
-        shift += sway(flight, other) *
-                 (arrives + (other->leaving && bitset_has(landing->feasible, other->source)));
     }
-    return (!landing->contested || shift < (double)landing->margin) &&
-           has_room_beside(flight, others);
+    return (!landing->contested || shift_by(flight, others) < (double)landing->margin) &&
+           has_room_beside(flight, others, false);
 }
 
 bool wave_admits(struct planner *planner, struct flight *flight)
@@ -159,24 +171,25 @@ bool wave_admits(struct planner *planner, struct flight *flight)
     return admitted;
 }
 
-static bool is_disturbed(const struct flight *flight, const struct flights *others)
-{
-    EACH_POINTER (other, *others)
-        if (other != flight && other->roster == flight->roster &&
-            (may_arrive(other, flight) ||
-             (other->leaving && bitset_has(flight->landing.good, other->source))))
-            return true;
-    return false;
-}
-
 void wave_widen(struct planner *planner)
 {
     EACH_POINTER (flight, planner->flights) {
         struct landing *landing = &flight->landing;
-        if (flight->open && flight->roster == planner->roster && landing->best != landing->good &&
-            is_disturbed(flight, &planner->flights)) {
-            landing->best = landing->good;
-            record_destinations(planner, flight->move, landing);
+        double shift = flight->open && landing->behind && flight->roster == planner->roster
+                           ? shift_by(flight, &planner->flights)
+                           : 0;
+        if (shift == 0)
+            continue;
+        /* If the others can fill a node, there is no telling how far down the list it goes. */
+        bool any = !has_room_beside(flight, &planner->flights, true), widened = false;
+        for (int node = 0; node < planner->roster->count; node++) {
+            if (bitset_has(landing->good, node) && !bitset_has(landing->best, node) &&
+                (any || (double)landing->behind[node] <= shift)) {
+                bitset_add(landing->best, node);
+                widened = true;
+            }
         }
+        if (widened)
+            record_destinations(planner, flight->move, landing);
     }
 }
