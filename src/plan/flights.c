@@ -49,7 +49,7 @@ struct flight *flights_launch(struct planner *planner, const struct task *task,
     flight->move = record_move(planner, task, pod, landing);
     VEC_PUSH(&planner->arena, &planner->plan.moves, flight->move);
     VEC_PUSH(NULL, &planner->flights, flight);
-    wave_widen(planner);
+    wave_join(planner, flight);
     brakes_count(planner, flight->move, +1);
     task->record->emptiable = true;
     /* Several profiles may find one violation. It goes by the one that acts on it. */

@@ -114,22 +114,25 @@ static int64_t free_on(const struct column *column, int node)
 
 /* Where scores matter, no node may drop out, since they are relative. Otherwise one must be left.
  */
-static void measure_room(const struct trial *trial, size_t good)
+static void measure_room(const struct trial *trial)
 {
     struct landing *landing = &trial->flight->landing;
-    bool plenty = (int64_t)good > trial->planner->options.policies->cluster.max_in_flight;
+
+    const struct column *cpu = sched_column(trial->planner->sched, "cpu");
+    int roomiest = landing->node;
+    if (!landing->contested)
+        EACH (node, trial->feasible)
+            roomiest = free_on(cpu, *node) > free_on(cpu, roomiest) ? *node : roomiest;
     landing->rooms.count = 0;
     EACH (need, trial->heir->demand->needs) {
         int64_t least = INT64_MAX;
         if (landing->contested || landing->behind)
             EACH (node, trial->feasible)
                 least = MIN(least, free_on(need->column, *node));
-        int64_t free = landing->contested ? least
-                       : plenty           ? INT64_MAX
-                                          : free_on(need->column, landing->node);
+        int64_t free = landing->contested ? least : free_on(need->column, roomiest);
         VEC_PUSH(&trial->flight->arena, &landing->rooms,
                  (struct resource_room){need->column->name, need->amount, free - need->amount,
-                                        least - need->amount});
+                                        least - need->amount, .taken = 0});
     }
 }
 
@@ -279,7 +282,7 @@ static struct hold try_nodes(struct trial *trial, struct resident *old)
     if (contest.lost || !contest.sure || sched_profile(trial->heir)->inexact)
         landing->certainty = CERTAINTY_LIKELY;
     landing->margin = MIN(landing->margin, contest.margin);
-    measure_room(trial, good);
+    measure_room(trial);
     measure_nodes(trial);
 
     return NO_HOLD;

@@ -37,6 +37,7 @@ struct resource_room {
     int64_t request;
     int64_t spare;       /* how much more could be taken without spoiling the prediction */
     int64_t least_spare; /* and without closing any node */
+    int64_t taken;       /* by other moves, at most */
 };
 
 /* A prediction, and what it rests on. */
@@ -58,6 +59,7 @@ struct landing {
     int64_t *behind;       /* by node: points short of the best good one; NULL under sampling */
     bool contested;        /* some feasible node is not good, so that scores matter */
     int64_t margin;        /* by how many points the good nodes win */
+    int64_t shift;         /* how many of those the other moves may have taken away */
     double points_per_cpu; /* the most that a millicore, or a byte, can shift a score */
     double points_per_byte;
     int64_t rounding_points;
@@ -321,8 +323,8 @@ struct hold wave_precedence(struct planner *planner, const struct problem *probl
 /* Whether this move and those in flight all hold under every tie and order. */
 bool wave_admits(struct planner *planner, struct flight *flight);
 
-/* After a move has joined: adds to each move the nodes that the others could now send it to. */
-void wave_widen(struct planner *planner);
+/* Once it is made: burdens the others with it, and lists the nodes that each may now be sent to. */
+void wave_join(struct planner *planner, const struct flight *flight);
 
 /* flights.c */
 /* Makes the move in the view, and takes over the flight's arena. */

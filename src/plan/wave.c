@@ -85,18 +85,17 @@ static bool overlap(const uint64_t *a, const uint64_t *b, int nodes)
 }
 
 /* The most that one pod's coming or going can shift the score of a node for `flight`. */
-static double sway(const struct flight *flight, const struct flight *other)
+static int64_t sway(const struct flight *flight, const struct flight *other)
 {
     const struct landing *landing = &flight->landing;
-    return MAX((double)other->cpu_milli * landing->points_per_cpu,
-               (double)other->memory_bytes * landing->points_per_byte) +
-           (double)landing->rounding_points;
+    double points = MAX((double)other->cpu_milli * landing->points_per_cpu,
+                        (double)other->memory_bytes * landing->points_per_byte);
+    return 1 + (int64_t)MIN(points, INT32_MAX) + landing->rounding_points;
 }
 
 static bool may_arrive(const struct flight *other, const struct flight *flight)
 {
-    return other != flight && other->open && other->roster == flight->roster &&
-           !other->landing.for_autoscaler &&
+    return other->open && !other->landing.for_autoscaler &&
            overlap(other->landing.good, flight->landing.feasible, flight->roster->count);
 }
 
@@ -108,88 +107,98 @@ static int64_t request_of(const struct flight *flight, const char *resource)
     return 0;
 }
 
-/* With `everywhere`, on every feasible node. */
-static bool has_room_beside(const struct flight *flight, const struct flights *others,
-                            bool everywhere)
+/* Whether the other's coming or going could undo the prediction in a way that is not a matter of
+ * degree. */
+static bool clashes(const struct flight *flight, const struct flight *other)
 {
-    EACH (room, flight->landing.rooms) {
-        int64_t taken = 0;
-        EACH_POINTER (other, *others)
-            taken = quantity_add(taken,
-                                 may_arrive(other, flight) ? request_of(other, room->resource) : 0);
-        if (taken > MAX(0, everywhere ? room->least_spare : room->spare))
+    const struct landing *landing = &flight->landing;
+    if (other->roster != flight->roster ||
+        (other->leaving && bitset_has(landing->crowded, other->source)))
+        return true;
+    bool competes = landing->depends_on_load || (landing->has_ports && other->landing.has_ports) ||
+                    (landing->has_volumes && other->landing.has_volumes);
+    return competes && may_arrive(other, flight);
+}
+
+/* Adds what the other may do to the flight's nodes (+1), or takes that back (-1). It is not taken
+ * back when the other lands: a slow replacement meets all that have landed since it was predicted.
+ */
+static void burden(struct flight *flight, const struct flight *other, int sign)
+{
+    struct landing *landing = &flight->landing;
+    bool arrives = may_arrive(other, flight),
+         leaves = other->leaving && bitset_has(landing->feasible, other->source);
+    landing->shift += sign * sway(flight, other) * (arrives + leaves);
+    EACH (room, landing->rooms)
+        room->taken += arrives ? sign * request_of(other, room->resource) : 0;
+}
+
+/* With `everywhere`, on every feasible node. */
+static bool has_room(const struct landing *landing, bool everywhere)
+{
+    EACH (room, landing->rooms)
+        if (room->taken > MAX(0, everywhere ? room->least_spare : room->spare))
             return false;
-    }
     return true;
 }
 
-/* The most that the others can change the difference between two nodes' scores. */
-static double shift_by(const struct flight *flight, const struct flights *others)
+static bool holds(const struct landing *landing)
 {
-    double shift = 0;
-    EACH_POINTER (other, *others) {
-        if (other == flight || other->roster != flight->roster)
-            continue;
-        bool leaves = other->leaving && bitset_has(flight->landing.feasible, other->source);
-        shift += sway(flight, other) * (may_arrive(other, flight) + leaves);
-    }
-    return shift;
+    return (!landing->contested || landing->shift < landing->margin) && has_room(landing, false);
 }
 
-/* Whether the prediction holds, wherever and whenever the others arrive and leave. */
-static bool withstands(const struct flight *flight, const struct flights *others)
+static bool has_prediction_at_stake(const struct flight *flight)
 {
-    const struct landing *landing = &flight->landing;
-    if (landing->for_autoscaler)
-        return true;
-    EACH_POINTER (other, *others) {
-        if (other == flight || (!other->open && !other->leaving))
-            continue;
-        if (other->roster != flight->roster ||
-            (other->leaving && bitset_has(landing->crowded, other->source)))
-            return false;
-        bool competes = landing->depends_on_load ||
-                        (landing->has_ports && other->landing.has_ports) ||
-                        (landing->has_volumes && other->landing.has_volumes);
-        if (competes && may_arrive(other, flight))
-            return false;
-    }
-    return (!landing->contested || shift_by(flight, others) < (double)landing->margin) &&
-           has_room_beside(flight, others, false);
+    return flight->open && !flight->landing.for_autoscaler;
 }
 
 bool wave_admits(struct planner *planner, struct flight *flight)
 {
     if (!flight->predicted)
         return true;
-    bool admitted = true;
     flight->open = flight->leaving = true;
-    VEC_PUSH(NULL, &planner->flights, flight);
-    EACH_POINTER (each, planner->flights)
-        admitted = admitted && (!each->open || withstands(each, &planner->flights));
-    planner->flights.count--;
-    return admitted;
+    EACH_POINTER (other, planner->flights) {
+        if (has_prediction_at_stake(flight) && (other->open || other->leaving)) {
+            if (clashes(flight, other))
+                return false;
+            burden(flight, other, +1);
+        }
+        if (!has_prediction_at_stake(other))
+            continue;
+        if (clashes(other, flight))
+            return false;
+        burden(other, flight, +1);
+        bool withstood = holds(&other->landing);
+        burden(other, flight, -1);
+        if (!withstood)
+            return false;
+    }
+    return holds(&flight->landing);
 }
 
-void wave_widen(struct planner *planner)
+/* If the others can fill a node, there is no telling how far down the list a replacement goes. */
+static void widen(struct planner *planner, struct flight *flight)
 {
-    EACH_POINTER (flight, planner->flights) {
-        struct landing *landing = &flight->landing;
-        double shift = flight->open && landing->behind && flight->roster == planner->roster
-                           ? shift_by(flight, &planner->flights)
-                           : 0;
-        if (shift == 0)
-            continue;
-        /* If the others can fill a node, there is no telling how far down the list it goes. */
-        bool any = !has_room_beside(flight, &planner->flights, true), widened = false;
-        for (int node = 0; node < planner->roster->count; node++) {
-            if (bitset_has(landing->good, node) && !bitset_has(landing->best, node) &&
-                (any || (double)landing->behind[node] <= shift)) {
-                bitset_add(landing->best, node);
-                widened = true;
-            }
+    struct landing *landing = &flight->landing;
+    bool any = !has_room(landing, true), widened = false;
+    for (int node = 0; landing->shift && landing->behind && node < planner->roster->count; node++) {
+        if (bitset_has(landing->good, node) && !bitset_has(landing->best, node) &&
+            (any || landing->behind[node] <= landing->shift)) {
+            bitset_add(landing->best, node);
+            widened = true;
         }
-        if (widened)
-            record_destinations(planner, flight->move, landing);
+    }
+    if (widened)
+        record_destinations(planner, flight->move, landing);
+}
+
+void wave_join(struct planner *planner, const struct flight *flight)
+{
+    EACH_POINTER (other, planner->flights) {
+        if (!has_prediction_at_stake(other) || other->roster != flight->roster)
+            continue;
+        if (other != flight)
+            burden(other, flight, +1);
+        widen(planner, other);
     }
 }

@@ -111,9 +111,33 @@ START_TEST(one_slow_workload_does_not_stall_the_others)
     stage_free(&stage);
 }
 
+/* Each lands and is forgotten before the next, but together they would take all of b1. */
+START_TEST(a_slow_replacement_keeps_its_room_against_many_quick_ones)
+{
+    struct buffer cluster = {0};
+    buffer_add_text(&cluster, "node a1 cpu=8; node b1 cpu=2\n");
+    for (int i = 0; i < 6; i++)
+        buffer_printf(&cluster, "%s w%d on=a1,a1 cpu=500m | " SPREAD(HARD(ZONE, "w%d", "")) "\n",
+                      i == 1 ? "statefulset" : "deployment", i, i);
+    struct stage stage = stage_new(cluster.bytes, BY_SPREAD, NULL);
+    stage.never_gone = "w1";
+    const struct plan *plan;
+    struct planner *planner = stage_cycle(&stage, &plan);
+    const struct move *slow = plan->moves.items[1];
+    size_t meanwhile = 0;
+    EACH_POINTER (move, plan->moves)
+        meanwhile += move != slow && move->evicted_ms < slow->settled_ms;
+    ck_assert_str_eq(slow->workload, "StatefulSet/w1");
+    ck_assert_uint_eq(meanwhile, 3);
+    planner_free(planner);
+    stage_free(&stage);
+    buffer_free(&cluster);
+}
+
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, follows_replacements, rows);
     tcase_add_test(tests, waves_widen_up_to_max_in_flight);
+    tcase_add_test(tests, a_slow_replacement_keeps_its_room_against_many_quick_ones);
     tcase_add_loop_test(tests, one_slow_workload_does_not_stall_the_others, 0, 2);
 }
