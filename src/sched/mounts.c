@@ -85,7 +85,9 @@ static void bind_at_once(struct sched *sched, struct mount *mount, const struct 
     mount->provisioned_blind =
         !mount->volume && text_empty(named) && class_provisions(mount->class);
     if (!mount->volume && !mount->provisioned_blind)
-        mount->fault = "would find no volume, and no StorageClass to make one";
+        mount->fault = store_knows(sched->store, KIND_STORAGE_CLASS)
+                           ? "would find no volume, and no StorageClass to make one"
+                           : "would find no volume, and the snapshot lacks StorageClasses";
 }
 
 static void resolve_binding(struct sched *sched, const struct resident *resident,

@@ -154,6 +154,10 @@ class Companions(program.TestCase):
         [db] = simulate(SMALL, [owner])
         self.assertEqual(landings(db), [("placed", "a1"), ("pending", None), ("not-created", None)])
 
+    def test_a_snapshot_without_storage_classes_is_named_as_the_cause(self):
+        [db] = simulate(THREE, [with_claims(stateful_set("db", replicas=1)[0], "disks")])
+        self.assertIn("the snapshot lacks StorageClasses", db["pods"][0]["reason"])
+
     def test_immediate_provisioning_is_flagged(self):
         disks = make("StorageClass", "disks", provisioner="disk.example.com")
         [db] = simulate([THREE, disks], [with_claims(stateful_set("db", replicas=1)[0], "disks")])
