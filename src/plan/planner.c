@@ -144,7 +144,7 @@ static void add_warning(struct planner *planner, const char *warning)
     VEC_PUSH(&planner->arena, &planner->plan.warnings, warning);
 }
 
-/* Leaves out the moves that were never asked for, and numbers the waves that are left. */
+/* Leaves out the moves that were never asked for, and counts the waves that are left. */
 static void keep_moves_made(struct plan *plan)
 {
     size_t kept = 0;
@@ -155,7 +155,7 @@ static void keep_moves_made(struct plan *plan)
             continue;
         plan->wave_count += move->wave != last;
         last = move->wave;
-        move->wave = plan->wave_count;
+
         plan->moves.items[kept++] = move;
     }
     plan->moves.count = kept;
