@@ -3,6 +3,8 @@
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 RUFF ?= "$$(scripts/tool ruff)"
+# How far the static analyzer follows each function. Its own default, 225000, takes minutes longer.
+ANALYZER_NODES ?= 20000
 export CLANG_FORMAT CLANG_TIDY
 
 LINTED_SOURCES = $(SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c)
@@ -37,7 +39,8 @@ $(BUILD)/lint/%.h.ok: %.h $(LINTED_HEADERS)
 
 $(BUILD)/lint/%.c.ok: %.c $(LINTED_HEADERS) .clang-tidy | $(GENERATED)
 	@echo "  TIDY $<"
-	@$(CLANG_TIDY) --quiet $< -- $(ALL_CPPFLAGS) -std=c11 -fno-caret-diagnostics
+	@$(CLANG_TIDY) --quiet $< -- $(ALL_CPPFLAGS) -std=c11 -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 	@mkdir -p $(@D) && touch $@
 
 format: packages ## lay out the C and Python sources

@@ -37,6 +37,12 @@
          vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items),      \
      (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
 
+/* Gives a VEC that is still empty room for `wanted` elements in `arena`, to spare it the growing.
+ */
+#define VEC_RESERVE(arena, vec, wanted)                                                            \
+    ((vec)->capacity = (wanted),                                                                   \
+     (void)((vec)->items = arena_alloc(arena, (vec)->capacity, sizeof *(vec)->items)))
+
 #define VEC_SORT(vec, compare) vec_sort((vec)->items, (vec)->count, sizeof *(vec)->items, compare)
 
 /* Makes room for one more element. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "url.h"
@@ -14,8 +15,13 @@
 #define BODY_LIMIT_BYTES (UINT64_C(8) << 20)
 #define IDLE_CONNECTIONS 32L
 
+#define LARGE_BODY_BYTES (UINT64_C(1) << 20)
+#define MOST_STEPS 256
+#define PILE_UP_NS 2000000L
+
 struct http {
     CURLM *multi;
+    bool downloading; /* a large body grew in the last step */
 };
 
 struct http *http_new(void)
@@ -75,6 +81,7 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct http_exchange *exchange = context;
     exchange->heard_ms = clock_steady_ms();
+    exchange->http->downloading |= exchange->received_bytes > LARGE_BODY_BYTES;
     exchange->failed = exchange->failed || !take_body(exchange, bytes, size * count);
     return exchange->failed ? 0 : size * count;
 }
@@ -207,7 +214,7 @@ struct http_exchange *http_start(struct http *http, const struct http_request *r
 {
     struct http_exchange *exchange = memory_alloc(1, sizeof *exchange);
     exchange->started_ms = exchange->heard_ms = clock_steady_ms();
-    exchange->multi = http->multi;
+    exchange->http = http;
     exchange->easy = curl_easy_init();
     exchange->limit_bytes = request->limit_bytes ? request->limit_bytes : BODY_LIMIT_BYTES;
     exchange->sink = request->sink;
@@ -232,7 +239,7 @@ static void finish(struct http_exchange *exchange)
     curl_easy_getinfo(exchange->easy, CURLINFO_REQUEST_SIZE, &request_bytes);
     exchange->sent = request_bytes > 0;
     exchange->done = true;
-    curl_multi_remove_handle(exchange->multi, exchange->easy);
+    curl_multi_remove_handle(exchange->http->multi, exchange->easy);
 }
 
 static void describe_failure(struct http_exchange *exchange, CURLcode code)
@@ -269,12 +276,25 @@ static void describe_failure(struct http_exchange *exchange, CURLcode code)
     exchange->failed = true;
 }
 
+/* libcurl takes one TLS record a step, and waking for each costs more than decoding it. So a large
+ * download is drained, and then left to pile up for a moment. */
+static void transfer(struct http *http, int64_t wait_ms)
+{
+    int count, steps = 0;
+    if (wait_ms > 0)
+        curl_multi_poll(http->multi, NULL, 0, (int)wait_ms, NULL);
+    do {
+        http->downloading = false;
+        curl_multi_perform(http->multi, &count);
+    } while (http->downloading && ++steps < MOST_STEPS);
+    if (steps && !http->downloading && wait_ms > 0)
+        (void)nanosleep(&(struct timespec){.tv_nsec = PILE_UP_NS}, NULL);
+}
+
 void http_run(struct http *http, int64_t wait_ms)
 {
     int count;
-    if (wait_ms > 0)
-        curl_multi_poll(http->multi, NULL, 0, (int)wait_ms, NULL);
-    curl_multi_perform(http->multi, &count);
+    transfer(http, wait_ms);
     for (CURLMsg *message; (message = curl_multi_info_read(http->multi, &count));) {
         CURLcode code = message->data.result;
         char *private = NULL;
@@ -315,7 +335,7 @@ void http_end(struct http_exchange *exchange)
     if (!exchange)
         return;
     if (!exchange->done)
-        curl_multi_remove_handle(exchange->multi, exchange->easy);
+        curl_multi_remove_handle(exchange->http->multi, exchange->easy);
     curl_easy_cleanup(exchange->easy);
     curl_slist_free_all(exchange->headers);
     curl_slist_free_all(exchange->connect_to);

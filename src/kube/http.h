@@ -58,7 +58,7 @@ struct http_exchange {
     struct error error;
 
     /* The rest is http.c's own. */
-    CURLM *multi;
+    struct http *http;
     CURL *easy;
     struct curl_slist *headers;
     struct curl_slist *connect_to;

@@ -28,7 +28,7 @@ score_fn taints_score, node_affinity_score, resources_score, balance_score, spre
     pod_affinity_score, images_score;
 
 /* Scales raw scores so that the highest is MAX_SCORE. */
-void scores_normalize(int64_t *scores, size_t count);
+void scores_normalize(int64_t *raw, size_t count);
 /* Whether the pod could be placed on a node that has the taints of an unreachable one. */
 bool tolerates_unreachable(const struct pod_spec *spec);
 

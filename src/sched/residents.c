@@ -1,5 +1,6 @@
 /* Bringing pods into a view, and moving them about in it. */
 #include <assert.h>
+#include <stdlib.h>
 
 #include "core.h"
 #include "mounts.h"
@@ -224,31 +225,46 @@ static void settle_in(struct sched *sched, struct resident *resident)
         VEC_PUSH(&sched->arena, &sched->nominated, resident);
 }
 
+static size_t run_of_siblings(struct objects pods, size_t first)
+{
+    size_t end = first + 1;
+    while (end < pods.count && is_sibling(pods.items[end - 1], pods.items[end]))
+        end++;
+    return end - first;
+}
+
+static void enrol_siblings(struct sched *sched, struct objects pods)
+{
+    const struct pod *first = pods.items[0];
+    struct lineage lineage = lineage_of(sched, first);
+    struct group *group = group_for(sched, &first->meta);
+    if (!group->pods.count)
+        VEC_RESERVE(&sched->arena, &group->pods, pods.count);
+    if (!lineage.workload->pods.count)
+        VEC_RESERVE(&sched->arena, &lineage.workload->pods, pods.count);
+    struct resident *last = NULL;
+    for (size_t i = 0; i < pods.count; i++) {
+        last = enrol(sched, pods.items[i], lineage, last);
+        VEC_PUSH(&sched->arena, &sched->pods, last);
+        settle_in(sched, last);
+    }
+}
+
 void residents_index(struct sched *sched)
 {
     struct objects pods = store_list(sched->store, KIND_POD);
-    sched->pods.items = ARENA_ARRAY(&sched->arena, struct resident *, pods.count);
-    sched->pods.capacity = pods.count;
+    struct VEC(struct objects) runs = {0};
+    VEC_RESERVE(&sched->arena, &sched->pods, pods.count);
+    for (int node = 0; node < sched->node_count; node++)
+        VEC_RESERVE(&sched->arena, &sched->hosts[node].pods,
+                    1 + pods.count * 4 / 3 / (size_t)sched->node_count);
 
     /* Groups first: a new one is offered to every selection, and as yet there are none. */
-    const struct meta *previous = NULL;
-    EACH (object, pods) {
-        const struct meta *meta = *object;
-        if (!previous || meta->labels.items != previous->labels.items ||
-            meta->namespace != previous->namespace)
-            group_for(sched, meta);
-        previous = meta;
+    for (size_t first = 0; first < pods.count; first += runs.items[runs.count - 1].count) {
+        VEC_PUSH(NULL, &runs, (struct objects){pods.items + first, run_of_siblings(pods, first)});
+        group_for(sched, pods.items[first]);
     }
-
-    struct resident *last = NULL;
-    struct lineage lineage = {0};
-    EACH (object, pods) {
-        const struct pod *pod = *object;
-        bool alike = last && is_sibling(last->pod, pod);
-        if (!alike)
-            lineage = lineage_of(sched, pod);
-        last = enrol(sched, pod, lineage, alike ? last : NULL);
-        sched->pods.items[sched->pods.count++] = last;
-        settle_in(sched, last);
-    }
+    EACH (run, runs)
+        enrol_siblings(sched, *run);
+    free(runs.items);
 }

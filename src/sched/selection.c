@@ -170,6 +170,10 @@ bool selection_has(const struct selection *selection, const struct group *group)
 const struct tally *sched_tally(struct sched *sched, struct selection *selection)
 {
     if (!selection->tallied) {
+        size_t pods = 0;
+        EACH_POINTER (group, selection->groups)
+            pods += group->pods.count;
+        VEC_RESERVE(&sched->arena, &selection->tally, MIN(pods, (size_t)sched->node_count));
         selection->tallied = true;
         EACH_POINTER (group, selection->groups)
             EACH_POINTER (pod, group->pods)

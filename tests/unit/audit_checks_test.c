@@ -12,7 +12,7 @@
 #define LOOSE(more) "| " SPREAD(CONSTRAINT(ZONE, "ScheduleAnyway", more))
 #define OLD_NODES(more)                                                                            \
     "node a1 " more " labels=" LABEL_BETA_ZONE "=a; node b1 " more " labels=" LABEL_BETA_ZONE "=b" \
-                                                                                              "; "
+    "; "
 #define TWO_ZONES "nodes a1 b1; deployment web on=a1,a1,b1,b1 "
 
 static const struct {

@@ -96,7 +96,7 @@ static void write_cluster(uint64_t *dice, struct buffer *out)
         buffer_printf(out, "node %c%d cpu=%s labels=pool=%s %s\n", 'a' + node * 3 / nodes, node,
                       PICK(dice, "2", "4", "8", "8"), PICK(dice, "fast", "plain"),
                       PICK(dice, "", "", "", "", "", "", "",
-                           "cordoned taints=" TAINT_UNSCHEDULABLE ":NoSchedule",
+                           "cordoned taints=node.kubernetes.io/unschedulable:NoSchedule",
                            "taints=old:NoSchedule", "taints=spot:PreferNoSchedule"));
     for (int app = 0; app < apps; app++)
         write_workload(dice, app, apps, nodes, out);
