@@ -4,7 +4,7 @@ CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 RUFF ?= "$$(scripts/tool ruff)"
 # How far the static analyzer follows each function. Its own default, 225000, takes minutes longer.
-ANALYZER_NODES ?= 20000
+ANALYZER_NODES ?= 75000
 export CLANG_FORMAT CLANG_TIDY
 
 LINTED_SOURCES = $(SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c)

@@ -29,7 +29,10 @@ static bool name_places(const struct trial *trial, struct nodes nodes, struct bu
     for (size_t i = 0; i < nodes.count && count <= MOST_NAMED; i++) {
         const char *name = topology ? topology->names.items[topology->domain_of[nodes.items[i]]]
                                     : node_name(trial->planner, nodes.items[i]);
-        if (!texts_have((struct texts){names, count}, name))
+        bool known = false;
+        for (size_t j = 0; j < count; j++)
+            known |= names[j] == name;
+        if (!known)
             names[count++] = name;
     }
     if (count > MOST_NAMED) {

@@ -222,7 +222,7 @@ static struct hold is_on_unavailable_node(struct planner *planner, const struct 
 {
     (void)restart;
     const struct node *node = sched_node(planner->sched, pod->node);
-    if (!node_is_ready(node) || node_is_leaving(node))
+    if (planner->ready_since_ms[pod->node] == INT64_MAX)
         return hold_because(planner, HOLD_NODE_UNAVAILABLE, "its node %s is %s", node->meta.name,
                             node_is_ready(node) ? "being removed" : "not Ready");
     if (!bitset_has(view_nodes_matching(planner, policy_of(planner, pod)->node_selector),

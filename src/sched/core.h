@@ -163,6 +163,7 @@ static inline struct labels labels_of(const struct sched *sched, int node)
 
 /* nodes.c */
 void nodes_index(struct sched *sched);
+int nodes_find(const struct sched *sched, const char *interned_name);
 /* Drops the nodes that are not in the set. */
 void nodes_keep(const struct sched *sched, struct nodes *nodes, const uint64_t *set);
 

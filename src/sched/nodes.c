@@ -92,7 +92,7 @@ void nodes_index(struct sched *sched)
     sched->unreachable = bitset_new(&sched->arena, nodes.count);
     for (int index = 0; index < sched->node_count; index++) {
         const struct node *node = sched->hosts[index].node = nodes.items[index];
-        *map_slot_text(&sched->node_names, node->meta.name) = &sched->hosts[index];
+        *map_slot(&sched->node_names, MAP_KEY(node->meta.name)) = &sched->hosts[index];
         sched->hosts[index].least_volume_limit = INT64_MAX;
         bitset_add(sched->all_nodes, index);
         sched->any_cordoned |= node->unschedulable;
@@ -121,10 +121,15 @@ const struct node *sched_node(const struct sched *sched, int node)
     return sched->hosts[node].node;
 }
 
+int nodes_find(const struct sched *sched, const char *interned_name)
+{
+    const struct host *host = map_get(&sched->node_names, MAP_KEY(interned_name));
+    return host ? (int)(host - sched->hosts) : NO_NODE;
+}
+
 int sched_node_index(const struct sched *sched, const char *name)
 {
-    const struct host *host = name ? map_get_text(&sched->node_names, name) : NULL;
-    return host ? (int)(host - sched->hosts) : NO_NODE;
+    return text_empty(name) ? NO_NODE : nodes_find(sched, pool_text(sched->pool, name));
 }
 
 const int *sched_zones(const struct sched *sched)

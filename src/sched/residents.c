@@ -215,7 +215,7 @@ static bool is_sibling(const struct pod *a, const struct pod *b)
 static void settle_in(struct sched *sched, struct resident *resident)
 {
     const struct pod *pod = resident->pod;
-    int node = sched_node_index(sched, pod->node_name);
+    int node = nodes_find(sched, pod->node_name);
     if (pod_is_finished(pod))
         resident->node = node;
     else if (node != NO_NODE)
@@ -225,11 +225,27 @@ static void settle_in(struct sched *sched, struct resident *resident)
         VEC_PUSH(&sched->arena, &sched->nominated, resident);
 }
 
+/* A large cluster's pods are far beyond any cache, and waiting for them is most of the work here.
+ */
+static void prefetch_ahead(struct objects pods, size_t at)
+{
+    enum {
+        AHEAD = 8,
+        CACHE_LINE = 64
+    };
+    for (size_t offset = 0; at + AHEAD < pods.count && offset < sizeof(struct pod);
+         offset += CACHE_LINE)
+        __builtin_prefetch((const char *)pods.items[at + AHEAD] + offset);
+}
+
 static size_t run_of_siblings(struct objects pods, size_t first)
 {
     size_t end = first + 1;
-    while (end < pods.count && is_sibling(pods.items[end - 1], pods.items[end]))
-        end++;
+    for (; end < pods.count; end++) {
+        prefetch_ahead(pods, end);
+        if (!is_sibling(pods.items[end - 1], pods.items[end]))
+            break;
+    }
     return end - first;
 }
 
@@ -242,6 +258,8 @@ static void enrol_siblings(struct sched *sched, struct objects pods)
         VEC_RESERVE(&sched->arena, &group->pods, pods.count);
     if (!lineage.workload->pods.count)
         VEC_RESERVE(&sched->arena, &lineage.workload->pods, pods.count);
+    EACH (pod, pods)
+        __builtin_prefetch(((const struct pod *)*pod)->conditions.items);
     struct resident *last = NULL;
     for (size_t i = 0; i < pods.count; i++) {
         last = enrol(sched, pods.items[i], lineage, last);

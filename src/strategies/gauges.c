@@ -144,6 +144,15 @@ static void judge(struct rule *rule, int node, const double *means)
     gauge->underused &= packing || !sched_node(rule->sched, node)->unschedulable;
 }
 
+bool gauges_still_low(const struct rule *rule, int node)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    for (size_t i = 0; i < args->thresholds.count; i++)
+        if (percent_of(rule, node, i) > args->thresholds.items[i].low_percent)
+            return false;
+    return true;
+}
+
 const char *gauges_summary(const struct rule *rule, int node)
 {
     const struct utilization_args *args = &rule->config->utilization;

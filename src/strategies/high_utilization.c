@@ -25,6 +25,8 @@ static void offenders(const struct problem *problem, struct residents *out)
 {
     const struct rule *rule = problem->rule;
     const struct residents *pods = sched_pods_on(rule->sched, problem->node);
+    if (!gauges_still_low(rule, problem->node)) /* moves of a higher rank have filled it */
+        return;
     EACH_POINTER (pod, *pods)
         if (pod->presence == PRESENCE_LIVE && !stays_with_node(pod) && rule_covers(rule, pod) &&
             (!rule->config->utilization.only_thresholding_resources ||

@@ -66,12 +66,22 @@ static void describe_preferred(struct rule *rule, const struct resident *pod, st
                   sched_node(rule->sched, pod->node)->meta.name, best_weight(rule, pod->pod->spec));
 }
 
+static bool requires_nodes(const struct pod_spec *spec)
+{
+    return spec->node_affinity;
+}
+
+static bool prefers_nodes(const struct pod_spec *spec)
+{
+    return spec->preferred_nodes.count;
+}
+
 static void find(struct rule *rule)
 {
     static const struct pod_rule required = {RANK_REQUIRED, "required node affinity",
-                                             breaks_required, describe_required};
+                                             breaks_required, describe_required, requires_nodes};
     static const struct pod_rule preferred = {RANK_PREFERRED, "preferred node affinity",
-                                              breaks_preferred, describe_preferred};
+                                              breaks_preferred, describe_preferred, prefers_nodes};
     struct map *best_weights = rule->state = ARENA_NEW(rule->arena, struct map);
     best_weights->arena = rule->arena;
     if (rule->config->node_affinity.required)

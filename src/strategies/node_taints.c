@@ -52,7 +52,8 @@ static void describe(struct rule *rule, const struct resident *pod, struct buffe
 
 static void find(struct rule *rule)
 {
-    static const struct pod_rule tolerated = {RANK_REQUIRED, "node taints", is_broken_by, describe};
+    static const struct pod_rule tolerated = {RANK_REQUIRED, "node taints", is_broken_by, describe,
+                                              NULL};
     int count = sched_node_count(rule->sched);
     uint64_t *tainted = rule->state = bitset_new(rule->arena, (size_t)count);
     bool any = false;

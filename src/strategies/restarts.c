@@ -96,7 +96,7 @@ static bool has_outlived(struct rule *rule, const struct resident *resident)
 static void find_outlived(struct rule *rule)
 {
     static const struct pod_rule lifetime = {RANK_RESTART, "pod lifetime", has_outlived,
-                                             describe_age};
+                                             describe_age, NULL};
     pod_rule_find(rule, &lifetime);
 }
 
@@ -104,7 +104,7 @@ static bool has_failed(struct rule *rule, const struct resident *resident)
 {
     const struct restart_args *args = &rule->config->restart;
     const struct pod *pod = resident->pod;
-    return pod->phase == PHASE_FAILED &&
+    return resident->presence == PRESENCE_ABSENT && pod->phase == PHASE_FAILED &&
            (args->age_seconds == UNSET ||
             age_seconds(rule, pod->meta.created_ms) >= args->age_seconds) &&
            (!args->states.count || has_reason(args, pod)) && has_exit_code(args, pod);
@@ -112,7 +112,8 @@ static bool has_failed(struct rule *rule, const struct resident *resident)
 
 static void find_failed(struct rule *rule)
 {
-    static const struct pod_rule failed = {RANK_RESTART, "failed pods", has_failed, describe_age};
+    static const struct pod_rule failed = {RANK_RESTART, "failed pods", has_failed, describe_age,
+                                           NULL};
     pod_rule_find(rule, &failed);
 }
 
@@ -141,7 +142,7 @@ static void describe_restarts(struct rule *rule, const struct resident *pod, str
 static void find_restarting(struct rule *rule)
 {
     static const struct pod_rule restarting = {RANK_RESTART, "podRestartThreshold",
-                                               restarts_too_often, describe_restarts};
+                                               restarts_too_often, describe_restarts, NULL};
     pod_rule_find(rule, &restarting);
 }
 

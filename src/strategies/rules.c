@@ -42,20 +42,26 @@ bool rule_sees(const struct rule *rule, const struct resident *pod)
 /* The restart strategies also take finished pods, but none that is made up or not yet bound. */
 static bool offends(struct rule *rule, const struct pod_rule *pod_rule, const struct resident *pod)
 {
-    bool seen = rule_sees(rule, pod);
-    if (pod_rule->rank == RANK_RESTART)
-        seen = !pod->simulated && !text_empty(pod->pod->node_name) &&
-               (seen || (pod->node != NO_NODE && pod_is_finished(pod->pod) &&
-                         !pod->pod->meta.deleted_ms && bitset_has(rule->nodes, pod->node)));
-    return seen && pod_rule->is_broken_by(rule, pod) && rule_covers(rule, pod);
+    if (pod_rule->rank != RANK_RESTART)
+        return rule_sees(rule, pod) && pod_rule->is_broken_by(rule, pod) && rule_covers(rule, pod);
+    return !pod->simulated && pod->node != NO_NODE && bitset_has(rule->nodes, pod->node) &&
+           pod_rule->is_broken_by(rule, pod) && !text_empty(pod->pod->node_name) &&
+           !pod->pod->meta.deleted_ms &&
+           (pod->presence == PRESENCE_LIVE || pod_is_finished(pod->pod)) && rule_covers(rule, pod);
 }
 
 static void find_in_workload(struct rule *rule, const struct pod_rule *pod_rule,
                              struct workload *workload)
 {
     const struct resident *first = NULL;
+    const struct shape *unconcerned = NULL;
     size_t count = 0;
     EACH_POINTER (pod, workload->pods) {
+        if (pod->shape == unconcerned ||
+            (pod_rule->concerns && !pod_rule->concerns(pod->pod->spec))) {
+            unconcerned = pod->shape;
+            continue;
+        }
         if (offends(rule, pod_rule, pod) && count++ == 0)
             first = pod;
     }

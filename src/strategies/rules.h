@@ -23,6 +23,9 @@ struct pod_rule {
     bool (*is_broken_by)(struct rule *rule, const struct resident *pod);
     /* How, for a pod that breaks it; it follows the pod's name. */
     void (*describe)(struct rule *rule, const struct resident *pod, struct buffer *out);
+    /* Optional: whether a pod of this spec can break it at all. It spares a look at each replica.
+     */
+    bool (*concerns)(const struct pod_spec *spec);
 };
 
 void pod_rule_find(struct rule *rule, const struct pod_rule *pod_rule);

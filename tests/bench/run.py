@@ -103,6 +103,8 @@ class Bench:
         self.expect(f"{prefix} load", load, 1.2 * growth)
         if large.moves:
             self.expect(f"{prefix} plan per move", plan * small.moves / large.moves, growth)
+        elif large.held:  # a hold, like a move, is decided by a pass over the nodes
+            self.expect(f"{prefix} plan per held pod", plan * small.held / large.held, growth)
         else:
             self.expect(f"{prefix} finding violations", plan, 1.2 * growth)
 

@@ -124,6 +124,9 @@ static const struct row {
      "node a1; node b1 cpu=500m; deployment big app=web on=a1 cpu=1 priority=1" ZONAL
      "; deployment small app=web on=a1 cpu=100m priority=2" ZONAL,
      "small-0:a1>b1 /", NULL, NULL, AUTOSCALING},
+    {"a node that spread has filled is no longer underused",
+     "nodes a1 b1; deployment web on=a1,a1 cpu=1" ZONAL, "web-0:a1>b1 /", NULL,
+     "{HighNodeUtilization: {thresholds: {cpu: 10}}, " BY_SPREAD "}", NULL},
     {"pods that cannot move still count",
      "nodes a1 b1; pods web-x web-y on=a1; deployment web on=b1,b1" ZONAL, "/", .says = NULL},
     {"a quota needs room beside the old pod",
