@@ -106,7 +106,7 @@ serviceAccount:
   name: ""
   annotations: {}
 
-# Enough for 5,000 nodes and 150,000 pods.
+# Enough for 5,000 nodes and 150,000 pods; see docs/performance.md.
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 512Mi}
