@@ -32,6 +32,9 @@ struct owner {
     const struct pod_spec *template_spec; /* NULL when absent */
     int64_t observed_generation;
 
+    /* ReplicaSet, ReplicationController */
+    struct conditions conditions;
+
     /* StatefulSet */
     struct LIST(struct claim) claim_templates;
     const char *management_policy; /* "", OrderedReady or Parallel */
@@ -84,6 +87,20 @@ struct quota {
     struct requirements scope_selector; /* the key is the scopeName */
     struct amounts enforced;            /* status.hard */
     struct amounts used;
+};
+
+struct limit_item {
+    const char *type; /* Container, Pod or PersistentVolumeClaim */
+    struct amounts max;
+    struct amounts min;
+    struct amounts default_limits;
+    struct amounts default_requests;
+    struct amounts max_ratio; /* of a limit to its request */
+};
+
+struct limit_range {
+    struct meta meta;
+    struct LIST(struct limit_item) limits;
 };
 
 #endif

@@ -302,7 +302,8 @@ static void ask_for_proof(struct reflector *reflector)
 static void review_failure(struct reflector *reflector)
 {
     int code = reflector->exchange->status;
-    bool optional = reflector->kind == KIND_CSI_DRIVER || reflector->kind == KIND_CSI_CAPACITY;
+    bool optional = reflector->kind == KIND_CSI_DRIVER || reflector->kind == KIND_CSI_CAPACITY ||
+                    reflector->kind == KIND_LIMIT_RANGE;
     struct call call = call_of(reflector);
     enum prospect prospect =
         client_diagnose(reflector->kube, &call, reflector->exchange, &reflector->error);

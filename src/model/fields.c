@@ -17,6 +17,7 @@ const struct message *fields_of(enum kind kind)
         [KIND_BUDGET] = &budget_fields,
         [KIND_PRIORITY_CLASS] = &priority_class_fields,
         [KIND_QUOTA] = &quota_fields,
+        [KIND_LIMIT_RANGE] = &limit_range_fields,
         [KIND_CLAIM] = &claim_fields,
         [KIND_VOLUME] = &volume_fields,
         [KIND_STORAGE_CLASS] = &storage_class_fields,

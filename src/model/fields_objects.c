@@ -43,9 +43,16 @@ const struct message deployment_fields = {OWNER(KIND_DEPLOYMENT), ROWS(
     [3] = GROUP("status", deployment_status),
 )};
 
+static const struct message replica_set_condition = {OF(condition), ROWS(
+    [1] = TEXT("type", condition, type),
+    [2] = TEXT("status", condition, status),
+    [4] = TEXT("reason", condition, reason),
+)};
+
 /* A ReplicationController's status has the same numbers. */
 static const struct message replica_set_status = {ROWS(
     [3] = OBSERVED_GENERATION,
+    [6] = LIST_OF("conditions", owner, conditions, replica_set_condition),
 )};
 
 const struct message replica_set_fields = {OWNER(KIND_REPLICA_SET), ROWS(
@@ -205,5 +212,23 @@ const struct message quota_fields = {OF(quota), .kind = KIND_QUOTA, ROWS(
     [1] = METADATA,
     [2] = GROUP("spec", quota_spec),
     [3] = GROUP("status", quota_status),
+)};
+
+static const struct message limit_item = {OF(limit_item), ROWS(
+    [1] = TEXT("type", limit_item, type),
+    [2] = AMOUNTS("max", limit_item, max),
+    [3] = AMOUNTS("min", limit_item, min),
+    [4] = AMOUNTS("default", limit_item, default_limits),
+    [5] = AMOUNTS("defaultRequest", limit_item, default_requests),
+    [6] = AMOUNTS("maxLimitRequestRatio", limit_item, max_ratio),
+)};
+
+static const struct message limit_range_spec = {ROWS(
+    [1] = LIST_OF("limits", limit_range, limits, limit_item),
+)};
+
+const struct message limit_range_fields = {OF(limit_range), .kind = KIND_LIMIT_RANGE, ROWS(
+    [1] = METADATA,
+    [2] = GROUP("spec", limit_range_spec),
 )};
 // clang-format on

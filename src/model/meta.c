@@ -14,6 +14,7 @@ static const struct kind_info kinds[KIND_COUNT] = {
     [KIND_BUDGET] = {"PodDisruptionBudget", "policy/v1", "poddisruptionbudgets", true},
     [KIND_PRIORITY_CLASS] = {"PriorityClass", "scheduling.k8s.io/v1", "priorityclasses", false},
     [KIND_QUOTA] = {"ResourceQuota", "v1", "resourcequotas", true},
+    [KIND_LIMIT_RANGE] = {"LimitRange", "v1", "limitranges", true},
     [KIND_CLAIM] = {"PersistentVolumeClaim", "v1", "persistentvolumeclaims", true},
     [KIND_VOLUME] = {"PersistentVolume", "v1", "persistentvolumes", false},
     [KIND_STORAGE_CLASS] = {"StorageClass", "storage.k8s.io/v1", "storageclasses", false},

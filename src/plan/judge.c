@@ -74,6 +74,7 @@ static struct hold check_all_but_landing(struct planner *planner, const struct p
     (void)(settles_it(&hold, check_allowed(planner, problem, pod)) ||
            settles_it(&hold, brakes_check(planner, pod)) ||
            (replaced && (settles_it(&hold, owners_check(planner, pod)) ||
+                         settles_it(&hold, limit_ranges_check(planner, pod)) ||
                          settles_it(&hold, quota_check(planner, pod)))) ||
            settles_it(&hold, brakes_budget(planner, pod, budget)) ||
            (judge_needs_landing(problem, pod) &&

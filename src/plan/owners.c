@@ -144,6 +144,13 @@ static bool has_surplus(const struct owner *owner, const struct workload *worklo
     return active > sched_owner_wants(owner);
 }
 
+/* The one sign of admission that respread cannot foresee, such as a webhook or Pod Security. */
+static bool fails_to_create(const struct owner *owner)
+{
+    const struct condition *failure = conditions_find(owner->conditions, "ReplicaFailure");
+    return failure && text_eq(failure->status, "True") && text_eq(failure->reason, "FailedCreate");
+}
+
 static struct hold check_owner(struct planner *planner, const struct owner *owner,
                                const struct resident *pod)
 {
@@ -154,6 +161,9 @@ static struct hold check_owner(struct planner *planner, const struct owner *owne
     if (!deployment && text_eq(pod->workload->kind, "Deployment") &&
         store_knows(planner->options.store, KIND_DEPLOYMENT))
         return NOT_REPLACED("%s no longer exists", pod->workload->title);
+    if (fails_to_create(owner))
+        return NOT_REPLACED("its %s %s fails to create pods; kubectl describe says why", kind,
+                            owner->meta.name);
     if (owner->meta.kind == KIND_STATEFUL_SET)
         return check_stateful_set(planner, owner, pod);
     if (owner->meta.kind != KIND_DAEMON_SET && has_surplus(owner, pod->workload))

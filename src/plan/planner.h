@@ -227,6 +227,8 @@ struct hold owners_check(struct planner *planner, const struct resident *pod);
 bool owners_rolling_out(struct planner *planner, const struct workload *workload);
 /* Whether a Job's podFailurePolicy keeps an eviction from counting as a failure. NULL does not. */
 bool owners_forgive_disruption(const struct owner *job);
+/* limit_ranges.c */
+struct hold limit_ranges_check(struct planner *planner, const struct resident *pod);
 /* quota.c */
 struct hold quota_check(struct planner *planner, const struct resident *pod);
 /* In a simulation, where no quota controller does it. */

@@ -1,4 +1,4 @@
-/* The rest of rule 2: the namespace's ResourceQuotas admit the replacement. A terminating pod still
+/* Part of rule 2: the namespace's ResourceQuotas admit the replacement. A terminating pod still
  * counts against a quota, so a ReplicaSet's replacement needs room beside the pod it replaces. */
 #include "planner.h"
 

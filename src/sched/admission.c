@@ -91,6 +91,42 @@ struct pod_spec admission_default(struct sched *sched, const struct pod_spec *sp
     return made;
 }
 
+static struct containers fill_containers(struct pool *pool, struct containers containers,
+                                         const struct container *defaults)
+{
+    struct VEC(struct container) all = {0};
+    EACH (written, containers) {
+        struct container container = *written;
+        container.requests = amounts_overlay(pool, defaults->requests, written->requests, false);
+        container.limits = amounts_overlay(pool, defaults->limits, written->limits, false);
+        VEC_PUSH(NULL, &all, container);
+    }
+    INTERN_LIST(pool, containers, all);
+    return containers;
+}
+
+/* Of two ranges that have a default, either may win. The larger is the one to find room for. */
+void admission_fill_from_ranges(const struct sched *sched, const char *namespace,
+                                struct pod_spec *spec)
+{
+    struct pool *pool = sched->pool;
+    struct container defaults = {0};
+    struct objects ranges = store_list_in(sched->store, KIND_LIMIT_RANGE, namespace);
+    EACH (range, ranges) {
+        EACH (item, ((const struct limit_range *)*range)->limits) {
+            if (!text_eq(item->type, "Container"))
+                continue;
+            defaults.requests =
+                amounts_overlay(pool, defaults.requests, item->default_requests, true);
+            defaults.limits = amounts_overlay(pool, defaults.limits, item->default_limits, true);
+        }
+    }
+    if (!defaults.requests.count && !defaults.limits.count)
+        return;
+    spec->containers = fill_containers(pool, spec->containers, &defaults);
+    spec->init_containers = fill_containers(pool, spec->init_containers, &defaults);
+}
+
 void admission_prioritize(const struct sched *sched, struct pod_spec *spec)
 {
     const struct priority_class *chosen = NULL;
@@ -144,6 +180,7 @@ struct pod *admission_newborn(struct sched *sched, const struct pod *pod,
 static struct resident *admit(struct sched *sched, const struct pod *pod, struct lineage lineage)
 {
     struct pod_spec spec = admission_default(sched, pod->spec, pod->meta.labels);
+    admission_fill_from_ranges(sched, pod->meta.namespace, &spec);
     admission_prioritize(sched, &spec);
     tolerate_for_a_while(sched->pool, &spec, "node.kubernetes.io/not-ready");
     tolerate_for_a_while(sched->pool, &spec, TAINT_UNREACHABLE);

@@ -13,6 +13,9 @@
 /* Requests from limits, host ports under hostNetwork, and label keys merged into selectors. */
 struct pod_spec admission_default(struct sched *sched, const struct pod_spec *spec,
                                   struct labels labels);
+/* Gives containers the requests and limits that they omit and the namespace's LimitRanges have. */
+void admission_fill_from_ranges(const struct sched *sched, const char *namespace,
+                                struct pod_spec *spec);
 /* Sets the priority and the preemption policy from the spec's class, or the default class. */
 void admission_prioritize(const struct sched *sched, struct pod_spec *spec);
 /* `base`, with the amounts of `over` in place of its own; or the larger of the two. */

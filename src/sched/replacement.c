@@ -118,6 +118,7 @@ static struct pod next_generation(struct sched *sched, const struct resident *ol
     bool unchanged = template_is_unchanged(old);
     struct pod_spec template = admission_default(sched, owner->template_spec, pod.meta.labels),
                     spec;
+    admission_fill_from_ranges(sched, pod.meta.namespace, &template);
     memcpy(&spec, pod.spec, sizeof spec);
     spec.containers = overlay_containers(pool, spec.containers, template.containers, unchanged);
     spec.init_containers =
@@ -131,6 +132,8 @@ static struct pod next_generation(struct sched *sched, const struct resident *ol
         if (template.node_affinity && owner->meta.kind != KIND_DAEMON_SET)
             spec.node_affinity = template.node_affinity;
     }
+    /* Once more, for the containers that webhooks add. */
+    admission_fill_from_ranges(sched, pod.meta.namespace, &spec);
     admission_prioritize(sched, &spec);
     pod.spec = pool_intern(pool, &spec, sizeof spec);
     return pod;

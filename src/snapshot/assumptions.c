@@ -104,6 +104,7 @@ static const struct assumption {
     {KIND_DEPLOYMENT, is_named_as_owner, "each wants what its ReplicaSets want"},
     {KIND_BUDGET, has_pods, "there are none"},
     {KIND_QUOTA, has_pods, "there are none"},
+    {KIND_LIMIT_RANGE, has_pods, "there are none"},
     {KIND_SERVICE, has_pods, "there are none"},
     {KIND_NAMESPACE, has_pods, "none is paused or has labels"},
     {KIND_PRIORITY_CLASS, has_pod_without_priority, "a pod that states no priority has 0"},

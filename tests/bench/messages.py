@@ -19,6 +19,7 @@ KINDS = {
     "services": ("v1", "Service"),
     "replicationcontrollers": ("v1", "ReplicationController"),
     "resourcequotas": ("v1", "ResourceQuota"),
+    "limitranges": ("v1", "LimitRange"),
     "persistentvolumeclaims": ("v1", "PersistentVolumeClaim"),
     "persistentvolumes": ("v1", "PersistentVolume"),
     "deployments": ("apps/v1", "Deployment"),

@@ -114,8 +114,9 @@ class Reading(MockTest):
         self.assertEqual((move["pod"], move["to"]), ("web-0", ["b1"]))
         self.assertEqual([each.hits for each in injections], [1] * len(faults))
 
-    def test_a_server_may_lack_the_newer_storage_kinds(self):
+    def test_a_server_may_lack_the_kinds_that_only_refine(self):
         api = self.serve()
+        api.inject(say(status(404)), "limitranges", ALWAYS)
         api.inject(say(status(404)), "csidrivers", ALWAYS)
         api.inject(say(Answer(404, [b"404 page not found"])), "csistoragecapacities", ALWAYS)
         program.run(*self.flags(api))

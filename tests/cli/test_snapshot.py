@@ -110,7 +110,9 @@ class Reading(program.TestCase):
         bare = [item for item in ITEMS if item["kind"] in ("Node", "Pod")]
         said = saved("-", stdin=json.dumps(bare) + "\n---\nkind: ServiceList").err
         self.assertIn("has no ReplicaSets; assuming each wants the pods it has", said)
-        self.assertIn("has no PodDisruptionBudgets or ResourceQuotas; assuming there are", said)
+        self.assertIn(
+            "no PodDisruptionBudgets, ResourceQuotas or LimitRanges; assuming there", said
+        )
         for irrelevant in ("StatefulSet", "Volume", "Service"):
             self.assertNotIn(irrelevant, said)
 

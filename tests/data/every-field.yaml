@@ -178,12 +178,16 @@ items:
   kind: ReplicaSet
   metadata: *web
   spec: {replicas: 2, selector: *selector, template: *template}
-  status: {observedGeneration: 12}
+  status:
+    observedGeneration: 12
+    conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: PRIVATE}]
 - apiVersion: v1
   kind: ReplicationController
   metadata: *web
   spec: {replicas: 3, selector: {app: web}, template: *template}
-  status: {observedGeneration: 13}
+  status:
+    observedGeneration: 13
+    conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: PRIVATE}]
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata: *web
@@ -253,6 +257,17 @@ items:
     scopes: [NotBestEffort]
     scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In, values: [high]}]}
   status: {hard: {pods: "9"}, used: {pods: "8"}}
+- apiVersion: v1
+  kind: LimitRange
+  metadata: *web
+  spec:
+    limits:
+    - type: Container
+      max: {cpu: "8"}
+      min: {cpu: 1m}
+      default: {cpu: "4"}
+      defaultRequest: {cpu: "2"}
+      maxLimitRequestRatio: {cpu: "3"}
 - apiVersion: v1
   kind: PersistentVolume
   metadata: {name: csi}

@@ -22,7 +22,7 @@ _STAGES = [
     ("Pod",),
     _ADOPTERS,
     ("Deployment",),
-    ("PodDisruptionBudget", "ResourceQuota"),
+    ("PodDisruptionBudget", "ResourceQuota", "LimitRange"),
 ]
 _OBSERVED = ("ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Deployment")
 

@@ -10,6 +10,9 @@
 #define QUOTA(hard, used)                                                                          \
     "\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: default}, spec: "      \
     "{hard: {" hard "}}, status: {used: {" used "}}}"
+#define RANGE(item)                                                                                \
+    "\n{apiVersion: v1, kind: LimitRange, metadata: {name: r, namespace: default}, spec: "         \
+    "{limits: [{" item "}]}}"
 #define AUTOSCALING "respread: {evictForAutoscaler: true}"
 
 static const struct row {
@@ -138,6 +141,17 @@ static const struct row {
     {"a quota wants requests stated",
      "nodes a1 b1; deployment web on=a1,a1" ZONAL QUOTA("requests.cpu: '9'", ""),
      "/ web-0,web-1:quota", .says = "requires requests.cpu"},
+    {"a LimitRange that is newer than the pods refuses their like",
+     "nodes a1 b1; deployment web on=a1,a1 cpu=1" ZONAL RANGE("type: Container, min: {cpu: 2}"),
+     "/ web-0,web-1:no-replacement", .says = "does not keep to its min of 2 for cpu"},
+    {"or gives them requests, which need room",
+     "node a1; node b1 cpu=1; deployment web on=a1,a1,a1,a1" ZONAL RANGE(
+         "type: Container, defaultRequest: {cpu: 800m}"),
+     "web-0:a1>b1 / web-1,web-2,web-3:no-room", .says = "not enough cpu"},
+    {"but leaves a stated request alone",
+     "node a1; node b1 cpu=1; deployment web on=a1,a1,a1,a1 cpu=100m" ZONAL RANGE(
+         "type: Container, defaultRequest: {cpu: 800m}"),
+     "web-0:a1>b1 web-1:a1>b1 /", .says = NULL},
     {"a surplus pod is not replaced", "nodes a1 b1; deployment web on=a1,a1,a1 replicas=2" ZONAL,
      "/ web-0,web-1,web-2:no-replacement", .says = "more pods than the 2"},
     {"a replica is down already",

@@ -16,6 +16,7 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [""]
     resources:
+      - limitranges
       - nodes
       - persistentvolumeclaims
       - persistentvolumes

@@ -4,6 +4,7 @@
   verbs: [get, list, watch]
 - apiGroups: [""]
   resources:
+    - limitranges
     - nodes
     - persistentvolumeclaims
     - persistentvolumes
