@@ -15,7 +15,7 @@ struct pool;
 NEVER_NULL struct pool *pool_new(void);
 void pool_free(struct pool *pool);
 
-/* The copy is aligned for pointers and followed by a NUL. */
+/* The copy is aligned for pointers, and followed by a NUL unless it ends in one. */
 NEVER_NULL const void *pool_intern(struct pool *pool, const void *bytes, size_t size);
 NEVER_NULL const char *pool_text(struct pool *pool, const char *text);
 /* An array for a LIST: NULL when empty. */

@@ -29,9 +29,11 @@ struct pool {
     struct value *spare[SMALL_GRAINS + 1]; /* by size in grains */
 };
 
-static size_t grains_for(size_t size)
+/* Most structs end in a zero byte of their own, and one more would cost each a whole grain. */
+static size_t grains_for(const void *bytes, size_t size)
 {
-    return (sizeof(struct value) + size + 1 + GRAIN - 1) / GRAIN;
+    bool terminated = size && ((const char *)bytes)[size - 1] == '\0';
+    return (sizeof(struct value) + size + !terminated + GRAIN - 1) / GRAIN;
 }
 
 static struct value *allocate(struct pool *pool, size_t grains)
@@ -48,7 +50,7 @@ static struct value *allocate(struct pool *pool, size_t grains)
 
 static void release(struct pool *pool, struct value *value)
 {
-    size_t grains = grains_for(value->size);
+    size_t grains = grains_for(value->bytes, value->size);
     pool->bytes -= grains * GRAIN;
     if (grains > SMALL_GRAINS) {
         free(value);
@@ -114,7 +116,7 @@ const void *pool_intern(struct pool *pool, const void *bytes, size_t size)
 
     if (pool->count++ >= pool->capacity)
         grow(pool);
-    value = allocate(pool, grains_for(size));
+    value = allocate(pool, grains_for(bytes, size));
     value->hash = hash;
     value->size = size & INT32_MAX; /* every reader caps its input far below this */
     memcpy(value->bytes, bytes, size);

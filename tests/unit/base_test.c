@@ -86,6 +86,20 @@ START_TEST(a_sweep_keeps_only_what_is_marked)
     pool_free(pool);
 }
 
+START_TEST(a_value_of_any_length_reads_as_text)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
+    struct pool *pool = pool_new();
+    const char *values[sizeof letters + 1];
+    for (size_t size = 0; size < COUNT_OF(values); size++)
+        values[size] = pool_intern(pool, letters, size);
+    for (size_t size = 0; size < COUNT_OF(values); size++)
+        ck_assert_uint_eq(strlen(values[size]), MIN(size, strlen(letters)));
+    pool_sweep(pool);
+    ck_assert_uint_eq(pool_bytes(pool), 0);
+    pool_free(pool);
+}
+
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, parses_durations, durations);
@@ -95,4 +109,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, errors_gain_context);
     tcase_add_test(tests, map_slots_survive_growth);
     tcase_add_test(tests, a_sweep_keeps_only_what_is_marked);
+    tcase_add_test(tests, a_value_of_any_length_reads_as_text);
 }
