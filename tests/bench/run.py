@@ -7,7 +7,9 @@ A missed target is reported, and is no failure: times depend on the machine.
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import math
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -17,6 +19,7 @@ from measure import Cost
 from replay import Replay
 from shapes import SHAPES
 
+QUIET_RUNS = 7  # its plan is over in milliseconds, and one run says little
 ROW = "{:<22} {:>5} {:>7} {:>7} {:>7} {:>7} {:>7} {:>8} {:>6} {:>7}"
 COLUMNS = (
     "",
@@ -43,8 +46,14 @@ class Bench:
         self.costs = {}  # by shape and nodes
         self.targets = []  # of (what, figure, limit)
 
-    def best_of(self, run) -> Cost:
-        return min((run() for _ in range(self.options.runs)), key=lambda cost: cost.seconds["wall"])
+    def median_of(self, run, least_runs: int = 1) -> Cost:
+        """Each phase has its own median."""
+        costs = [run() for _ in range(max(self.options.runs, least_runs))]
+        seconds = {
+            phase: statistics.median(cost.seconds[phase] for cost in costs)
+            for phase in costs[0].seconds
+        }
+        return dataclasses.replace(max(costs, key=lambda cost: cost.peak_mib), seconds=seconds)
 
     def show(self, title: str, nodes: int, cost: Cost) -> None:
         phases = (cost.seconds[name] for name in ("load", "plan", "report", "wall", "cpu"))
@@ -56,7 +65,9 @@ class Bench:
 
     def run_shape(self, name: str, nodes: int, server: Replay, folder: Path) -> None:
         flags = ["--kubeconfig", server.kubeconfig, "--cycle-timeout", self.options.cycle_timeout]
-        cost = self.costs[name, nodes] = self.best_of(lambda: measure.dry_run(folder, *flags))
+        least_runs = QUIET_RUNS if name == "quiet" else 1
+        cost = self.median_of(lambda: measure.dry_run(folder, *flags), least_runs)
+        self.costs[name, nodes] = cost
         self.show(name, nodes, cost)
         extra = {"mixed": self.mixed, "quiet": self.quiet, "zone-returns": self.zone_returns}
         if nodes == self.largest and name in extra and not self.options.plain:
@@ -67,7 +78,7 @@ class Bench:
         self.expect("mixed: plan / load", ratio(live.seconds["plan"], live.seconds["load"]), 1)
 
         cluster = ["--kubeconfig", server.kubeconfig]
-        audit = self.best_of(lambda: measure.to_the_end(folder, "audit", "-o", "json", *cluster))
+        audit = self.median_of(lambda: measure.to_the_end(folder, "audit", "-o", "json", *cluster))
         load = audit.seconds["load"]
         audit.seconds["plan"] = sum(
             audit.seconds[each] for each in ("index", "constraints", "outages")
@@ -131,7 +142,7 @@ def parse_options():
     add = parser.add_argument
     add("shapes", nargs="*", metavar="SHAPE", help="default: all")
     add("--nodes", type=int, action="append", help="may be repeated; default: 500 and 5000")
-    add("--runs", type=int, default=1, help="report the fastest of so many runs")
+    add("--runs", type=int, default=1, help="report the median of so many runs")
     add("--cycle-timeout", default="8m", help="for each dry run")
     add("--plain", action="store_true", help="only the dry runs")
     add("--exec", metavar="COMMAND", help="run this shell command, with $KUBECONFIG set, instead")
