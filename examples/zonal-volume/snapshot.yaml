@@ -176,4 +176,6 @@ items:
 ---
 {apiVersion: v1, kind: ResourceQuotaList, items: []}
 ---
+{apiVersion: v1, kind: LimitRangeList, items: []}
+---
 {apiVersion: storage.k8s.io/v1, kind: CSINodeList, items: []}

@@ -108,3 +108,5 @@ items:
 {apiVersion: v1, kind: ServiceList, items: []}
 ---
 {apiVersion: v1, kind: ResourceQuotaList, items: []}
+---
+{apiVersion: v1, kind: LimitRangeList, items: []}

@@ -23,7 +23,7 @@ MUST_CHECK bool snapshot_parse(struct store *store, const char *name, const char
 MUST_CHECK bool snapshot_read_manifests(struct store *store, const char *path,
                                         const char *namespace, struct arena *arena,
                                         struct objects *out, struct error *error);
-/* One sentence for each missing kind that matters to the pods at hand, saying what is assumed. */
+/* Sentences that say what is assumed of the kinds and nodes that the pods at hand lack. */
 struct texts snapshot_assumptions(const struct store *store, struct arena *arena);
 /* One JSON List that snapshot_load reads back to the same objects. */
 MUST_CHECK bool snapshot_write(const struct store *store, int64_t taken_ms, FILE *out,

@@ -22,7 +22,7 @@ static bool read_snapshot(const struct options *options, struct inputs *inputs, 
         return false;
     if (options->now_ms != UNSET)
         inputs->now_ms = options->now_ms;
-    inputs->source = options->snapshot;
+    inputs->source = text_eq(options->snapshot, "-") ? "stdin" : options->snapshot;
     inputs->namespace = "default";
     inputs->assumptions = snapshot_assumptions(inputs->store, &inputs->arena);
     EACH (assumption, inputs->assumptions)

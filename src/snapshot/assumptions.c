@@ -1,4 +1,4 @@
-/* Says what follows from each kind that a snapshot lacks, if the objects in it make that matter. */
+/* Says what follows from what a snapshot lacks, if the objects in it make that matter. */
 #include "respread/snapshot.h"
 
 static bool any_pod(const struct store *store, bool (*test)(const struct pod *pod))
@@ -128,6 +128,27 @@ static const char *describe(struct arena *arena, struct texts names, const char 
     return buffer_finish(&text, arena);
 }
 
+/* As after `kubectl get nodes -l ...`. NULL if every pod's node is there, or no node is. */
+static const char *describe_strays(const struct store *store, struct arena *arena)
+{
+    const struct pod *first = NULL;
+    size_t count = 0;
+    struct objects pods = store_list(store, KIND_POD);
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        if (*pod->node_name && !pod_is_finished(pod) &&
+            !store_find(store, KIND_NODE, "", pod->node_name) && count++ == 0)
+            first = pod;
+    }
+    if (!first || !store_knows(store, KIND_NODE))
+        return NULL;
+    return arena_printf(arena,
+                        "the snapshot lacks the node of %zu pod%s, such as %s of %s/%s; assuming "
+                        "that such pods are down and count in no domain",
+                        count, text_plural(count), first->node_name, first->meta.namespace,
+                        first->meta.name);
+}
+
 struct texts snapshot_assumptions(const struct store *store, struct arena *arena)
 {
     struct VEC(const char *) sentences = {0};
@@ -143,5 +164,8 @@ struct texts snapshot_assumptions(const struct store *store, struct arena *arena
             count = 0;
         }
     }
+    const char *strays = describe_strays(store, arena);
+    if (strays)
+        VEC_PUSH(arena, &sentences, strays);
     return (struct texts){sentences.items, sentences.count};
 }

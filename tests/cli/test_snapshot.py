@@ -116,6 +116,12 @@ class Reading(program.TestCase):
         for irrelevant in ("StatefulSet", "Volume", "Service"):
             self.assertNotIn(irrelevant, said)
 
+    def test_says_so_when_it_lacks_the_node_of_a_pod(self):
+        self.assertNotIn("lacks the node", saved("-", stdin=json.dumps(ITEMS)).err)
+        partial = [item for item in ITEMS if item["metadata"]["name"] != "a1"]
+        said = saved("-", stdin=json.dumps(partial)).err
+        self.assertIn("lacks the node of 3 pods, such as a1 of default/web-0", said)
+
 
 class Writing(program.TestCase):
     def test_reads_back_to_the_same_file_and_plan(self):
