@@ -69,6 +69,51 @@ static struct rivals score_run(const struct trial *trial, size_t first, size_t c
     return rivals;
 }
 
+/* Where a run has no good node, the least bad gets full marks, which it would in no sample that has
+ * a good one. So that its scores compare with other runs', it is scored beside such a node. */
+static void score_beside(const struct trial *trial, size_t first, size_t count, int good_node)
+{
+    struct scratch *scratch = trial->planner->scratch;
+    int64_t *totals = memory_alloc(count + 1, sizeof *totals);
+    memcpy(scratch->sample, trial->feasible.items + first, count * sizeof *scratch->sample);
+    scratch->sample[count] = good_node;
+    sched_score(trial->planner->sched, trial->heir, (struct nodes){scratch->sample, count + 1},
+                totals, NULL);
+    memcpy(scratch->totals + first, totals, count * sizeof *totals);
+    free(totals);
+}
+
+static bool has_good(const struct trial *trial, size_t first, size_t count)
+{
+    for (size_t at = first; at < first + count; at++)
+        if (bitset_has(trial->flight->landing.good, trial->feasible.items[at]))
+            return true;
+    return false;
+}
+
+/* Fills scratch->totals, and returns the best nodes of all. */
+static struct rivals score_runs(const struct trial *trial, size_t size, struct contest *contest)
+{
+    size_t count = trial->feasible.count;
+    struct best leader = no_rivals.good;
+    for (size_t next = 0; next < count; next += size) {
+        size_t first = MIN(next, count - size);
+        struct rivals rivals =
+            has_good(trial, first, size) ? score_run(trial, first, size) : no_rivals;
+        contest->sometimes_won |= rivals.good.total > rivals.bad.total;
+        leader = better_of(leader, rivals.good);
+    }
+    for (size_t next = 0; next < count; next += size) {
+        size_t first = MIN(next, count - size);
+        if (!has_good(trial, first, size))
+            score_beside(trial, first, size, leader.node);
+    }
+    struct rivals all = no_rivals;
+    for (size_t at = 0; at < count; at++)
+        enter(trial, &all, at);
+    return all;
+}
+
 /* Whether a run of the order that is at least this long must hold a good node, however the nodes of
  * each zone are ordered: it takes more nodes of some zone than that zone has others. */
 static bool always_meets_good(const struct trial *trial, size_t length)
@@ -132,12 +177,7 @@ static void try_every_start(const struct trial *trial, size_t size, struct conte
 static int contest_samples(const struct trial *trial, size_t size, struct contest *contest)
 {
     size_t count = trial->feasible.count;
-    struct rivals all = no_rivals;
-    for (size_t first = 0; first < count; first += size) {
-        struct rivals rivals = score_run(trial, MIN(first, count - size), size);
-        contest->sometimes_won |= rivals.good.total > rivals.bad.total;
-        all = (struct rivals){better_of(all.good, rivals.good), better_of(all.bad, rivals.bad)};
-    }
+    struct rivals all = score_runs(trial, size, contest);
     try_every_start(trial, size, contest);
 
     contest->sure = !contest->lost;

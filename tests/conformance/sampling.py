@@ -55,7 +55,9 @@ class Tally:
         if self.better["likely"] < 0.9 * self.made["likely"]:
             found.append("fewer than nine in ten likely moves landed better")
         return found + [
-            f"most {r} stayed broken" for r, n in self.broken.items() if self.cured[r] < n / 2
+            f"more than a fifth of the {rule} constraints stayed broken"
+            for rule, count in self.broken.items()
+            if self.cured[rule] < 0.8 * count
         ]
 
     def __str__(self) -> str:

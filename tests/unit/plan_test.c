@@ -237,28 +237,31 @@ START_TEST(plans)
     stage_free(&stage);
 }
 
-/* 300 nodes, of which the scheduler scores 144. Zone c has the given number that are not cordoned.
- */
+/* 300 nodes, of which the scheduler scores 144. Zones a and b share those that c does not have. */
 static const struct {
     const char *name;
     const char *spread;
-    int open_in_c;
+    int in_c;
+    int open_in_c; /* not cordoned */
     size_t moves;
     enum certainty certainty;
 } sampled[] = {
-    {"a hard constraint leaves no bad node", ZONAL, 1, 1, CERTAINTY_CERTAIN},
-    {"every sample reaches into a whole zone", LOOSELY_ZONAL, 100, 1, CERTAINTY_CERTAIN},
-    {"most of a zone is in a sample, if the order is as assumed", LOOSELY_ZONAL, 50, 1,
+    {"a hard constraint leaves no bad node", ZONAL, 100, 1, 1, CERTAINTY_CERTAIN},
+    {"every sample reaches into a whole zone", LOOSELY_ZONAL, 100, 100, 1, CERTAINTY_CERTAIN},
+    {"most of a zone is in a sample, if the order is as assumed", LOOSELY_ZONAL, 100, 50, 1,
      CERTAINTY_LIKELY},
-    {"one node is in too few samples", LOOSELY_ZONAL, 1, 0, CERTAINTY_LIKELY},
+    {"one node is in too few samples", LOOSELY_ZONAL, 100, 1, 0, CERTAINTY_LIKELY},
+    {"a few samples miss a small zone", LOOSELY_ZONAL, 46, 46, 1, CERTAINTY_LIKELY},
+    {"and too many a smaller one", LOOSELY_ZONAL, 40, 40, 0, CERTAINTY_LIKELY},
 };
 
 START_TEST(allows_for_sampling)
 {
     struct buffer cluster = {0};
-    for (int i = 0; i < 100; i++)
-        buffer_printf(&cluster, "nodes a%d b%d; node c%d %s\n", i, i, i,
-                      i < sampled[_i].open_in_c ? "" : "cordoned");
+    for (int i = 0; i < (300 - sampled[_i].in_c) / 2; i++)
+        buffer_printf(&cluster, "nodes a%d b%d\n", i, i);
+    for (int i = 0; i < sampled[_i].in_c; i++)
+        buffer_printf(&cluster, "node c%d %s\n", i, i < sampled[_i].open_in_c ? "" : "cordoned");
     buffer_printf(&cluster, "deployment web on=a1,a2,b1,b2%s", sampled[_i].spread);
     struct stage stage = stage_new(cluster.bytes, "{" BY_SPREAD "}", NULL);
     const struct plan *plan;
