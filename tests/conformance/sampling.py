@@ -22,9 +22,10 @@ LAYOUTS = [
     {"a": 95, "b": 90, "c": 79, "d": 36},
 ]
 RULES = {
-    "hard zone": objects.spread(ZONE),
-    "soft zone": objects.spread(ZONE, hard=False),
-    "soft host": objects.spread(HOST, hard=False),
+    "hard zone": [objects.spread(ZONE)],
+    "soft zone": [objects.spread(ZONE, hard=False)],
+    "soft host": [objects.spread(HOST, hard=False)],
+    "soft zone and host": [objects.spread(ZONE, hard=False), objects.spread(HOST, hard=False)],
 }
 # With one replica down at a time, a workload's nth new pod replaces its nth evicted one.
 POLICY = objects.policy(
@@ -33,11 +34,14 @@ POLICY = objects.policy(
 )
 
 
-def excess(nodes: list[str], domain_of: dict[str, str]) -> int:
+def excess(nodes: list[str], topologies: list[dict[str, str]]) -> int:
     """0 where maxSkew 1 holds, and otherwise larger the further the pods are from it."""
-    counts = Counter(domain_of[node] for node in nodes)
-    least = min(counts[domain] for domain in domain_of.values())
-    return sum(max(0, count - least - 1) ** 2 for count in counts.values())
+    total = 0
+    for domain_of in topologies:
+        counts = Counter(domain_of[node] for node in nodes)
+        least = min(counts[domain] for domain in domain_of.values())
+        total += sum(max(0, count - least - 1) ** 2 for count in counts.values())
+    return total
 
 
 @dataclass
@@ -79,8 +83,8 @@ def run(lab: Lab, seed: int, workloads: int, tally: Tally) -> None:
     ]
     apps, deployments = {}, []
     for i in range(workloads):
-        rule = list(RULES)[i % len(RULES)] if i % 2 else "soft zone"
-        hosts = rng.sample(stayed, 3) if rule == "soft host" else stayed
+        rule = list(RULES)[i % len(RULES)]
+        hosts = rng.sample(stayed, 3) if "host" in rule else stayed
         on = rng.choices(hosts, k=rng.randint(4, 12))
         apps[f"app{i}"] = rule, on
         cpu = f"{rng.randint(50, 300)}m"
@@ -97,16 +101,17 @@ def run(lab: Lab, seed: int, workloads: int, tally: Tally) -> None:
     evictions = lab.record.evictions()
     fresh = [pod for pod in lab.pods() if pod["metadata"]["uid"] not in originals]
     fresh.sort(key=lambda pod: int(pod["metadata"]["resourceVersion"]))
+    domains = {ZONE: zone_of, HOST: {node: node for node in zone_of}}
     for app, (rule, on) in apps.items():
-        domain_of = {node: node for node in zone_of} if rule == "soft host" else zone_of
+        topologies = [domains[constraint["topologyKey"]] for constraint in RULES[rule]]
         gone = [each for each in evictions if each.app == app]
         landed = [p["spec"].get("nodeName") for p in fresh if p["metadata"]["labels"]["app"] == app]
         assert len(gone) == len(landed) and all(landed), f"{app}: {gone} became {landed}"
-        was_broken = excess(on, domain_of) > 0
+        was_broken = excess(on, topologies) > 0
         for eviction, node in zip(gone, landed):
-            before = excess(on, domain_of)
+            before = excess(on, topologies)
             on[on.index(eviction.node)] = node
             tally.made[certainty[eviction.pod]] += 1
-            tally.better[certainty[eviction.pod]] += excess(on, domain_of) < before
+            tally.better[certainty[eviction.pod]] += excess(on, topologies) < before
         tally.broken[rule] += was_broken
-        tally.cured[rule] += was_broken and excess(on, domain_of) == 0
+        tally.cured[rule] += was_broken and excess(on, topologies) == 0
