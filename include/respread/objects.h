@@ -45,8 +45,10 @@ struct owner {
     int64_t updated_replicas; /* updatedNumberScheduled */
 
     /* Job */
-    int64_t backoff_limit; /* 6 when absent */
-    int64_t completions;   /* or UNSET */
+    int64_t backoff_limit;           /* 6 when absent */
+    int64_t backoff_limit_per_index; /* or UNSET */
+    int64_t completions;             /* or UNSET */
+    const char *replacement_policy;  /* "", TerminatingOrFailed or Failed */
     int64_t succeeded;
     int64_t failed;
     bool suspended;

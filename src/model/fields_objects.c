@@ -13,6 +13,8 @@ static const struct message any_owner = {ROWS(
     [1] = TEXT("", owner, management_policy),
     [2] = TEXT("", owner, update_revision),
     [3] = NUMBER_OR(UNSET, FIELD_COUNT, "", owner, completions),
+    [4] = NUMBER_OR(UNSET, FIELD_COUNT, "", owner, backoff_limit_per_index),
+    [5] = TEXT("", owner, replacement_policy),
 )};
 
 static const struct message template_meta = {ROWS(
@@ -137,6 +139,8 @@ static const struct message job_spec = {ROWS(
     [7] = NUMBER_OR(6, FIELD_COUNT, "backoffLimit", owner, backoff_limit),
     [10] = BOOL("suspend", owner, suspended),
     [11] = GROUP("podFailurePolicy", failure_policy),
+    [12] = NUMBER_OR(UNSET, FIELD_COUNT, "backoffLimitPerIndex", owner, backoff_limit_per_index),
+    [14] = TEXT("podReplacementPolicy", owner, replacement_policy),
 )};
 
 static const struct message job_status = {ROWS(

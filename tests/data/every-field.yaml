@@ -213,6 +213,9 @@ items:
     parallelism: 2
     completions: 9
     backoffLimit: 0
+    completionMode: Indexed
+    backoffLimitPerIndex: 1
+    podReplacementPolicy: Failed
     suspend: true
     manualSelector: true
     selector: *selector
