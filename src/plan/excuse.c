@@ -164,6 +164,31 @@ static enum hold_reason describe_fate(const struct trial *trial, struct buffer *
     return HOLD_WOULD_PREEMPT;
 }
 
+/* A hard constraint is safe only if a better node is open; otherwise it would strand a pod. */
+static void suggest_constraint(const struct trial *trial, const struct spread *spread,
+                               struct buffer *out)
+{
+    bool open = false;
+    EACH (node, trial->feasible)
+        open |= bitset_has(trial->flight->landing.good, *node);
+    bool hard = open && spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
+    const struct owner *deployment = trial->old->workload->deployment,
+                       *owner = deployment ? deployment : sched_owner(trial->old);
+    struct labels labels = owner && owner->selector ? owner->selector->match_labels
+                                                    : spread->constraint.selector->match_labels;
+    buffer_printf(out,
+                  "; the scheduler does not know this constraint, so add it to the pods: "
+                  "topologySpreadConstraints: [{maxSkew: %" PRId64
+                  ", topologyKey: %s, whenUnsatisfiable: %s, %slabelSelector: {matchLabels: {",
+                  spread->constraint.max_skew, spread->topology->key,
+                  hard ? "DoNotSchedule" : "ScheduleAnyway",
+                  hard && deployment ? "matchLabelKeys: [pod-template-hash], " : "");
+    EACH (label, labels)
+        buffer_printf(out, "%s%s: \"%s\"", label == labels.items ? "" : ", ", label->key,
+                      label->value);
+    buffer_add_text(out, "}}}]");
+}
+
 /* What the owner of the policy or of the workload could do about it. */
 static void advise(const struct trial *trial, enum hold_reason reason, struct buffer *out)
 {
@@ -178,26 +203,8 @@ static void advise(const struct trial *trial, enum hold_reason reason, struct bu
         buffer_add_text(out, "; turning nodeFit off does not change that, but "
                              "respread.evictForAutoscaler lets a pod wait for a new node");
     if (spread && spread->origin == SPREAD_ASSUMED &&
-        (reason == HOLD_NO_BETTER || reason == HOLD_UNCERTAIN)) {
-        buffer_printf(out,
-                      "; the scheduler does not know this constraint, so add it to the pods: "
-                      "topologySpreadConstraints: "
-                      "[{maxSkew: %" PRId64
-                      ", topologyKey: %s, whenUnsatisfiable: %s, labelSelector: {matchLabels: {",
-                      spread->constraint.max_skew, spread->topology->key,
-                      spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE
-                          ? "DoNotSchedule"
-                          : "ScheduleAnyway");
-        const struct owner *owner = trial->old->workload->deployment
-                                        ? trial->old->workload->deployment
-                                        : sched_owner(trial->old);
-        struct labels labels = owner && owner->selector ? owner->selector->match_labels
-                                                        : spread->constraint.selector->match_labels;
-        EACH (label, labels)
-            buffer_printf(out, "%s%s: \"%s\"", label == labels.items ? "" : ", ", label->key,
-                          label->value);
-        buffer_add_text(out, "}}}]");
-    }
+        (reason == HOLD_NO_BETTER || reason == HOLD_UNCERTAIN))
+        suggest_constraint(trial, spread, out);
 }
 
 static struct hold conclude(const struct trial *trial, enum hold_reason reason, struct buffer *text)

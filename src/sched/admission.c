@@ -116,9 +116,12 @@ void admission_fill_from_ranges(const struct sched *sched, const char *namespace
         EACH (item, ((const struct limit_range *)*range)->limits) {
             if (!text_eq(item->type, "Container"))
                 continue;
-            defaults.requests =
-                amounts_overlay(pool, defaults.requests, item->default_requests, true);
-            defaults.limits = amounts_overlay(pool, defaults.limits, item->default_limits, true);
+            /* The API server fills these in, so only a range from a manifest lacks them. */
+            struct amounts limits = amounts_overlay(pool, item->max, item->default_limits, false),
+                           requests = amounts_overlay(pool, item->min, limits, false);
+            requests = amounts_overlay(pool, requests, item->default_requests, false);
+            defaults.requests = amounts_overlay(pool, defaults.requests, requests, true);
+            defaults.limits = amounts_overlay(pool, defaults.limits, limits, true);
         }
     }
     if (!defaults.requests.count && !defaults.limits.count)

@@ -148,6 +148,10 @@ static const struct row {
      "node a1; node b1 cpu=1; deployment web on=a1,a1,a1,a1" ZONAL RANGE(
          "type: Container, defaultRequest: {cpu: 800m}"),
      "web-0:a1>b1 / web-1,web-2,web-3:no-room", .says = "not enough cpu"},
+    {"as does its default limit",
+     "node a1; node b1 cpu=1; deployment web on=a1,a1,a1,a1" ZONAL RANGE(
+         "type: Container, default: {cpu: 800m}"),
+     "web-0:a1>b1 / web-1,web-2,web-3:no-room", .says = "not enough cpu"},
     {"but leaves a stated request alone",
      "node a1; node b1 cpu=1; deployment web on=a1,a1,a1,a1 cpu=100m" ZONAL RANGE(
          "type: Container, defaultRequest: {cpu: 800m}"),
@@ -215,6 +219,11 @@ static const struct row {
      NULL,
      "respread: {assumedConstraints: [{maxSkew: 1, topologyKey: " ZONE
      ", whenUnsatisfiable: ScheduleAnyway}]}"},
+    {"but not as a hard one where no better node is open",
+     "node a1; node b1 cordoned; deployment web on=a1,a1,a1", "/ web-0,web-1,web-2:no-better",
+     "whenUnsatisfiable: ScheduleAnyway, labelSelector", NULL,
+     "respread: {assumedConstraints: [{maxSkew: 1, topologyKey: " ZONE
+     ", whenUnsatisfiable: DoNotSchedule}]}"},
     {"a duplicate stays if moving it would break a spread",
      "nodes a1 b1 b2 b3; deployment web on=a1,a1,b1,b2" LOOSELY_ZONAL, "/ web-0,web-1:no-better",
      "without breaking a rule", "{RemoveDuplicates: {}, " BY_SPREAD "}", NULL},
