@@ -216,5 +216,7 @@ struct policy_set {
 /* The policy that governs a namespace. */
 const struct policy *policy_for(const struct policy_set *set, const char *namespace);
 enum mode policy_mode(const struct policy_set *set, const char *namespace);
+/* The grace period to evict the pod with, or UNSET for its own. */
+int64_t policy_grace_seconds(const struct policy_set *set, const struct pod *pod);
 
 #endif

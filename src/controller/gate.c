@@ -71,7 +71,7 @@ static void request(struct gate *gate, const struct move *move, struct eviction_
         .namespace = move->namespace,
         .name = move->pod->meta.name,
         .uid = move->pod->meta.uid,
-        .grace_seconds = move->policy->grace_seconds,
+        .grace_seconds = policy_grace_seconds(gate->cycle->policies, move->pod),
         .reason = arena_printf(&gate->cycle->arena, "triggered by %s/%s", move->violation->profile,
                                strategy_name(move->violation->strategy))};
     kube_evict(gate->kube, &eviction, result);

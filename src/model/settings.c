@@ -42,3 +42,16 @@ enum mode policy_mode(const struct policy_set *set, const char *namespace)
                     texts_have(policy->enforce_namespaces, namespace);
     return excepted ? MODE_ENFORCE : policy->mode;
 }
+
+/* Where the cluster leaves each pod its own grace period, a namespace may only lengthen that. */
+int64_t policy_grace_seconds(const struct policy_set *set, const struct pod *pod)
+{
+    enum {
+        KUBERNETES_DEFAULT_SECONDS = 30
+    };
+    int64_t asked = policy_for(set, pod->meta.namespace)->grace_seconds,
+            own = pod->spec->grace_seconds;
+    if (set->cluster.grace_seconds != UNSET)
+        return asked;
+    return asked > (own == UNSET ? KUBERNETES_DEFAULT_SECONDS : own) ? asked : UNSET;
+}

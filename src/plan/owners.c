@@ -13,7 +13,7 @@ static enum kind owner_kind(const struct resident *pod)
 
 unsigned owners_timing(const struct planner *planner, const struct resident *pod)
 {
-    int64_t grace_seconds = policy_of(planner, pod)->grace_seconds;
+    int64_t grace_seconds = policy_grace_seconds(planner->options.policies, pod->pod);
     if (grace_seconds == UNSET)
         grace_seconds = pod->pod->spec->grace_seconds;
     enum kind kind = owner_kind(pod);
@@ -24,21 +24,41 @@ unsigned owners_timing(const struct planner *planner, const struct resident *pod
     return REPLACED_AT_ONCE | REPLACED_WHEN_GONE;
 }
 
-/* Rules are tried in order. One on exit codes might match first, depending on how the pod dies. */
+enum toll {
+    TOLL_IGNORED,
+    TOLL_COUNTED,
+    TOLL_FATAL /* to the Job, or to the pod's index */
+};
+
+static bool is_about_disruption(const struct failure_rule *rule)
+{
+    EACH (pattern, rule->on_conditions)
+        if (text_eq(pattern->type, "DisruptionTarget") &&
+            (text_empty(pattern->status) || text_eq(pattern->status, "True")))
+            return true;
+    return false;
+}
+
+/* The worst that a Job's podFailurePolicy may make of an eviction. Rules are tried in order, and
+ * one on exit codes may match or not, depending on how the pod dies. */
+static enum toll toll_of_eviction(const struct owner *job)
+{
+    enum toll worst = TOLL_IGNORED;
+    EACH (rule, job->failure_rules) {
+        enum toll toll = text_eq(rule->action, "Ignore")  ? TOLL_IGNORED
+                         : text_eq(rule->action, "Count") ? TOLL_COUNTED
+                                                          : TOLL_FATAL;
+        if (is_about_disruption(rule))
+            return MAX(worst, toll);
+        if (rule->on_exit_codes)
+            worst = MAX(worst, toll);
+    }
+    return MAX(worst, TOLL_COUNTED);
+}
+
 bool owners_forgive_disruption(const struct owner *job)
 {
-    if (!job)
-        return false;
-    EACH (rule, job->failure_rules) {
-        bool ignores = text_eq(rule->action, "Ignore");
-        if (rule->on_exit_codes && !ignores)
-            return false;
-        EACH (pattern, rule->on_conditions)
-            if (text_eq(pattern->type, "DisruptionTarget") &&
-                (text_empty(pattern->status) || text_eq(pattern->status, "True")))
-                return ignores;
-    }
-    return false;
+    return job && toll_of_eviction(job) == TOLL_IGNORED;
 }
 
 /* An object written by hand has no status, and so says nothing either way. */
@@ -144,6 +164,26 @@ static bool has_surplus(const struct owner *owner, const struct workload *worklo
     return active > sched_owner_wants(owner);
 }
 
+static struct hold check_job(struct planner *planner, const struct owner *job,
+                             const struct resident *pod)
+{
+    if (job->completions == UNSET && job->succeeded)
+        return NOT_REPLACED(
+            "its Job is a work queue that has had a success, and starts no more pods");
+    enum toll toll = toll_of_eviction(job);
+    if (toll == TOLL_FATAL)
+        return NOT_REPLACED("its Job's podFailurePolicy may take an eviction for a final failure");
+    if (toll == TOLL_IGNORED)
+        return NO_HOLD;
+    int64_t failures = quantity_add(job->failed, brakes_evictions_of(planner, pod->workload));
+    if (failures >= job->backoff_limit)
+        return NOT_REPLACED("one more failure would exhaust its Job's backoffLimit");
+    /* For all that the status says, every failure so far was of this pod's index. */
+    if (job->backoff_limit_per_index != UNSET && job->failed >= job->backoff_limit_per_index)
+        return NOT_REPLACED("one more failure may exhaust its Job's backoffLimitPerIndex");
+    return NO_HOLD;
+}
+
 /* The one sign of admission that respread cannot foresee, such as a webhook or Pod Security. */
 static bool fails_to_create(const struct owner *owner)
 {
@@ -169,12 +209,7 @@ static struct hold check_owner(struct planner *planner, const struct owner *owne
     if (owner->meta.kind != KIND_DAEMON_SET && has_surplus(owner, pod->workload))
         return NOT_REPLACED("its %s has more pods than the %" PRId64 " that it wants", kind,
                             sched_owner_wants(owner));
-    if (owner->meta.kind == KIND_JOB && !owners_forgive_disruption(owner)) {
-        int64_t evicted = brakes_evictions_of(planner, pod->workload);
-        if (quantity_add(owner->failed, evicted) >= owner->backoff_limit)
-            return NOT_REPLACED("one more failure would exhaust its Job's backoffLimit");
-    }
-    return NO_HOLD;
+    return owner->meta.kind == KIND_JOB ? check_job(planner, owner, pod) : NO_HOLD;
 }
 
 struct hold owners_check(struct planner *planner, const struct resident *pod)

@@ -359,6 +359,33 @@ class Restarts(SelectionTest):
         )
         self.check([TWO, cluster], policy(PodLifeTime=old, maxNoOfPodsToEvictTotal=1), "db-0")
 
+    def test_a_jobs_pod_goes_only_if_the_job_would_start_another(self):
+        disrupted = {"onPodConditions": [{"type": "DisruptionTarget"}]}
+        exited = {"onExitCodes": {"operator": "NotIn", "values": [0]}}
+
+        def rules(*pairs):
+            return {"podFailurePolicy": {"rules": [{"action": a, **on} for a, on in pairs]}}
+
+        for spec, status, held in [
+            ({}, {"failed": 5}, None),
+            ({}, {"failed": 6}, "backoffLimit"),
+            (rules(("Ignore", disrupted), ("FailJob", exited)), {"failed": 6}, None),
+            (rules(("FailJob", exited), ("Ignore", disrupted)), {}, "podFailurePolicy"),
+            (rules(("Count", exited), ("Ignore", disrupted)), {"failed": 6}, "backoffLimit"),
+            (rules(("FailIndex", disrupted)), {}, "podFailurePolicy"),
+            ({"backoffLimitPerIndex": 1}, {}, None),
+            ({"backoffLimitPerIndex": 0}, {}, "backoffLimitPerIndex"),
+            ({"completions": None}, {}, None),
+            ({"completions": None}, {"succeeded": 1}, "work queue"),
+        ]:
+            owner, pod = job("batch", "a1")
+            owner["spec"] |= spec
+            owner["status"] |= status
+            old = policy(PodLifeTime={"maxPodLifeTimeSeconds": 1})
+            result = self.check([TWO, owner, pod], old, "" if held else "batch-0")
+            if held:
+                self.assert_held(result, "batch-0", "no-replacement", held)
+
     def test_lifetime_by_state(self):
         debugger = containers(exited(7, "OOMKilled"), kind="ephemeralContainerStatuses")
         cluster = [
