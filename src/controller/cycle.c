@@ -14,7 +14,7 @@
 /* What a cycle came to. Either part may be missing. */
 struct result {
     const struct plan *made;
-    struct planner *simulator;
+    struct VEC(struct planner *) simulators; /* the first owns `simulated` */
     const struct plan *simulated;
 };
 
@@ -62,15 +62,21 @@ static bool new_planner(struct cycle *cycle, enum plan_scope scope, struct plann
 static bool simulate(struct cycle *cycle, enum plan_scope scope, struct result *result,
                      struct error *error)
 {
-    if (!new_planner(cycle, scope, &result->simulator, error))
+    struct planner *planner;
+    if (!new_planner(cycle, scope, &planner, error))
         return false;
+    VEC_PUSH(&cycle->arena, &result->simulators, planner);
     int64_t started_ms = clock_steady_ms(), now_ms = controller_now_ms(cycle->controller);
-    bool whole = planner_simulate(result->simulator, now_ms);
-    result->simulated =
-        planner_finish(result->simulator, now_ms, whole ? NULL : cycle_interruption(cycle));
+    bool whole = planner_simulate(planner, now_ms);
+    const struct plan *plan =
+        planner_finish(planner, now_ms, whole ? NULL : cycle_interruption(cycle));
     cycle->planning_ms += clock_steady_ms() - started_ms;
-    EACH_POINTER (move, result->simulated->moves)
+    EACH_POINTER (move, plan->moves)
         journal_simulated(cycle, move);
+    if (result->simulated)
+        planner_merge(result->simulators.items[0], plan);
+    else
+        result->simulated = plan;
     return true;
 }
 
@@ -119,9 +125,11 @@ static bool catch_up(struct cycle *cycle, struct error *error)
 static bool make_plans(struct cycle *cycle, struct result *result, struct error *error)
 {
     const struct controller_options *options = cycle->controller->options;
-    if (options->dry_run || !uses_mode(cycle->policies, MODE_ENFORCE))
+    if (!uses_mode(cycle->policies, MODE_ENFORCE))
         return catch_up(cycle, error) && simulate(cycle, PLAN_ALL, result, error);
-    if (!enforce(cycle, result, error))
+    /* Namespaces that only report take no cap or room from the others, in a dry run either. */
+    if (options->dry_run ? !catch_up(cycle, error) || !simulate(cycle, PLAN_ENFORCED, result, error)
+                         : !enforce(cycle, result, error))
         return false;
     if (!uses_mode(cycle->policies, MODE_REPORT) || controller_stopping(cycle->controller))
         return true;
@@ -202,8 +210,8 @@ bool cycle_run(struct controller *controller, struct error *error)
     controller->patience = (struct patience){0};
     if (cycle.planner)
         planner_free(cycle.planner);
-    if (result.simulator)
-        planner_free(result.simulator);
+    EACH_POINTER (simulator, result.simulators)
+        planner_free(simulator);
     arena_free(&cycle.arena);
     return done;
 }

@@ -14,6 +14,12 @@ bool candidates_in_scope(const struct planner *planner, const char *namespace)
            (options->scope == PLAN_ENFORCED) == (mode == MODE_ENFORCE);
 }
 
+bool candidates_admit(const struct planner *planner, const struct rule *rule,
+                      const struct resident *pod)
+{
+    return rule_covers(rule, pod) && candidates_in_scope(planner, pod->workload->namespace);
+}
+
 static int64_t deletion_cost(const struct pod *pod)
 {
     int64_t cost;
@@ -125,8 +131,7 @@ void candidates_list(struct planner *planner, const struct problem *problem, str
     out->count = 0;
     rule->strategy->offenders(problem, &pods);
     EACH_POINTER (pod, pods) {
-        if (pod->shape != covered &&
-            !(rule_covers(rule, pod) && candidates_in_scope(planner, pod->workload->namespace)))
+        if (pod->shape != covered && !candidates_admit(planner, rule, pod))
             continue;
         covered = pod->shape;
         VEC_PUSH(NULL, out, candidate_for(planner, rule, pod));

@@ -109,16 +109,44 @@ static struct hold rehearse(struct planner *planner, const struct problem *probl
     return hold;
 }
 
-static bool is_immovable(struct planner *planner, const struct problem *problem,
+/* By the rule's own policy alone. If a namespace's file could make its pods no longer count, it
+ * would cause the eviction of their neighbours. */
+static bool is_immovable(struct planner *planner, const struct rule *rule,
                          const struct resident *pod)
 {
-    return protections_check(planner, problem->rule, pod, NULL).reason == HOLD_PROTECTED;
+    const struct policy_set *policies = planner->options.policies;
+    const struct policy_set cluster_alone = {.cluster = policies->cluster};
+    planner->options.policies = rule->policy->namespace ? policies : &cluster_alone;
+    bool immovable = protections_check(planner, rule, pod, NULL).reason == HOLD_PROTECTED;
+    planner->options.policies = policies;
+    return immovable;
+}
+
+/* A pod that keeps the node, and is not this plan's to move; or NULL. */
+static const struct resident *find_outsider(struct planner *planner, const struct problem *problem)
+{
+    const struct rule *rule = problem->rule;
+    const struct resident *outsider = NULL;
+    struct residents pods = {0};
+    rule->strategy->offenders(problem, &pods);
+    EACH_POINTER (pod, pods)
+        if (!outsider && !candidates_admit(planner, rule, pod) && !is_immovable(planner, rule, pod))
+            outsider = pod;
+    free(pods.items);
+    return outsider;
 }
 
 /* Whether every pod that the policy lets go from the node could go, one after another. */
 static struct hold check_emptying(struct planner *planner, const struct task *task,
                                   const struct resident *asking)
 {
+    const struct resident *outsider = find_outsider(planner, task->problem);
+    if (outsider)
+        return hold_because(planner, HOLD_NODE_NOT_EMPTIED,
+                            "node %s cannot be emptied, since %s/%s would have to stay: its "
+                            "namespace has another policy or mode, or is left out of this run",
+                            node_name(planner, task->problem->node), outsider->workload->namespace,
+                            outsider->pod->meta.name);
     struct candidates pods = {0};
     struct hold hold = NO_HOLD;
     int64_t moves = 0;
@@ -126,7 +154,7 @@ static struct hold check_emptying(struct planner *planner, const struct task *ta
     candidates_list(planner, task->problem, &pods);
     candidates_sort(&pods, 0);
     EACH (candidate, pods) {
-        if (is_immovable(planner, task->problem, candidate->pod))
+        if (is_immovable(planner, task->problem->rule, candidate->pod))
             continue;
         hold = rehearse(planner, task->problem, candidate->pod, ++moves);
         if (!hold.reason)

@@ -59,10 +59,28 @@ void trial_compare(const struct trial *trial, struct nodes nodes)
         bitset_remove(scratch->better, trial->source);
 }
 
+static const uint64_t *destinations_of(struct planner *planner, const struct profile *profile)
+{
+    return view_nodes_matching(planner,
+                               profile->evictor.node_fit ? profile->evictor.node_selector : NULL);
+}
+
+/* The cluster's evictors apply on top of a namespace's. */
 static const uint64_t *allowed_destinations(const struct trial *trial)
 {
-    const struct evictor *evictor = &trial->problem->rule->profile->evictor;
-    return view_nodes_matching(trial->planner, evictor->node_fit ? evictor->node_selector : NULL);
+    struct planner *planner = trial->planner;
+    const struct rule *rule = trial->problem->rule;
+    const uint64_t *own = destinations_of(planner, rule->profile);
+    if (!rule->policy->namespace)
+        return own;
+    void **slot = map_slot(&planner->selected_nodes, MAP_KEY(rule));
+    if (!*slot) {
+        size_t nodes = (size_t)planner->roster->count;
+        *slot = arena_copy(&planner->view_arena, own, bitset_words(nodes) * sizeof *own);
+        EACH (profile, planner->options.policies->cluster.profiles)
+            bitset_intersect(*slot, destinations_of(planner, profile), nodes);
+    }
+    return *slot;
 }
 
 static int64_t settled_by_ms(const struct trial *trial)

@@ -142,7 +142,7 @@ struct planner {
     const struct roster *roster;
     int not_ready_count;
     int64_t *ready_since_ms;   /* by node; INT64_MAX for one that can take no pod */
-    struct map selected_nodes; /* selector to bitset */
+    struct map selected_nodes; /* a selector, or a rule, to a bitset */
     struct map rollouts;       /* by workload */
     struct map contended;      /* column to what pending pods might yet take, by node */
     struct residents stuck;    /* pending pods that fit nowhere */
@@ -302,6 +302,9 @@ void candidates_sort(struct candidates *candidates, size_t from);
 /* For a restart strategy's problem: its pods are the ones to take for other problems too. */
 void candidates_note_due(struct planner *planner, const struct problem *problem);
 bool candidates_in_scope(const struct planner *planner, const char *namespace);
+/* Whether the pod is the rule's to move, in this plan. */
+bool candidates_admit(const struct planner *planner, const struct rule *rule,
+                      const struct resident *pod);
 
 /* Remembers the holds of the pods of one task that were tried, to spare their like a trial. */
 struct memo {

@@ -21,6 +21,7 @@ static bool stays_with_node(const struct resident *pod)
            labels_get(pod->pod->meta.annotations, ANNOTATION_MIRROR);
 }
 
+/* With those that a namespace has taken out of the rule's hands, since they keep the node too. */
 static void offenders(const struct problem *problem, struct residents *out)
 {
     const struct rule *rule = problem->rule;
@@ -28,7 +29,7 @@ static void offenders(const struct problem *problem, struct residents *out)
     if (!gauges_still_low(rule, problem->node)) /* moves of a higher rank have filled it */
         return;
     EACH_POINTER (pod, *pods)
-        if (pod->presence == PRESENCE_LIVE && !stays_with_node(pod) && rule_covers(rule, pod) &&
+        if (pod->presence == PRESENCE_LIVE && !stays_with_node(pod) && rule_admits(rule, pod) &&
             (!rule->config->utilization.only_thresholding_resources ||
              uses_thresholded_resource(rule, pod)))
             VEC_PUSH(NULL, out, pod);
@@ -50,7 +51,10 @@ static void find(struct rule *rule)
                                   .depends_on_load = true};
         pods.count = 0;
         offenders(&problem, &pods);
-        if (!pods.count)
+        bool covered = false;
+        EACH_POINTER (pod, pods)
+            covered |= rule_covers(rule, pod);
+        if (!covered)
             continue;
         problem.detail = arena_printf(rule->arena, "underused at %s", gauges_summary(rule, node));
         rule_report(rule, problem);

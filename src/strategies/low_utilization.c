@@ -76,7 +76,8 @@ static void price(struct rule *rule, const struct quote *quote)
 {
     const struct gauges *gauges = rule->state;
     int64_t *costs = quote->costs[RANK_UTILIZATION];
-    if (!costs || rule->warning)
+    /* A namespace's targets bind only its own pods. */
+    if (!costs || rule->warning || (rule->policy->namespace && !rule_covers(rule, quote->pod)))
         return;
     for (size_t threshold = 0; threshold < threshold_count(rule); threshold++) {
         int64_t part = MAX(0, gauges_pod_usage(rule, quote->pod, threshold));

@@ -3,8 +3,9 @@
 import os
 
 from support import program
-from support.objects import SPREAD, policy, replica_set, selector, spread, zones
+from support.objects import SPREAD, node, policy, replica_set, selector, spread, zones
 from support.selection import SelectionTest, single
+from support.tools import ROOT
 from support.validation import HEAD, assert_problems, validate
 
 OLD = {"maxPodLifeTimeSeconds": 1}
@@ -132,6 +133,40 @@ class Plans(SelectionTest):
     def test_the_clusters_evictor_still_applies(self):
         cluster = policy(SPREAD, evictor={"minReplicas": 2})
         self.under(self.DRIFTED, cluster, "shop-0 shop-1 blog-0", shop=policy(PodLifeTime=OLD))
+
+    def test_so_do_the_clusters_destinations(self):
+        nodes = [node("a1", "a", labels={"pool": "general"}), node("b1", "b")]
+        web = replica_set("web", "a1 a1", namespace="shop", spread=spread())
+        for pool, expected in (("pool=general", ""), ("pool!=gpu", "web-0")):
+            cluster = policy(SPREAD, evictor={"nodeFit": True, "nodeSelector": pool})
+            self.under([nodes, web], cluster, expected, shop=policy(SPREAD))
+
+    def test_its_targets_do_not_bind_other_namespaces(self):
+        def low(under, target):
+            limits = {"thresholds": {"cpu": under}, "targetThresholds": {"cpu": target}}
+            return policy(LowNodeUtilization=limits)
+
+        busy = [single(f"w{i}", namespace="blog", cpu="1") for i in range(3)]
+        self.under([self.NODES, busy], low(20, 60), "w0", shop=low(1, 2))
+
+    def test_a_node_is_not_emptied_of_one_namespace_while_another_keeps_it(self):
+        cluster = policy(HighNodeUtilization={"thresholds": {"cpu": 20}})
+        packing = ("--scheduler-config", ROOT / "policies/schedulers/most-allocated.yaml")
+        scratch = [{"name": "data", "emptyDir": {}}]
+        objects = [self.NODES, single("big", "b1", cpu="2"), single("x", namespace="shop")]
+        movable = [*objects, single("y", namespace="blog")]
+        self.check(movable, cluster, "x y", *packing)
+        self.check(movable, cluster, "", *packing, "-n", "shop")
+        for own in (HEAD + "respread: {mode: off}", policy(SPREAD)):
+            flags = (*packing, "--namespace-policy-dir", folder_of(blog=own))
+            self.assert_held(self.check(movable, cluster, "", *flags), "x", "node-not-emptied")
+            protected = [*objects, single("y", namespace="blog", volumes=scratch)]
+            self.check(protected, cluster, "x", *flags)
+
+    def test_one_that_only_reports_takes_nothing_of_a_shared_cap(self):
+        modes = {"mode": "report", "enforceNamespaces": ["shop"]}
+        cluster = policy(SPREAD, maxNoOfPodsToEvictTotal=1, respread=modes)
+        self.check(self.DRIFTED, cluster, "shop-0 blog-0")
 
     def test_protections_cannot_be_lifted(self):
         scratch = [{"name": "data", "emptyDir": {}}]
