@@ -33,6 +33,10 @@ enum hold_reason history_holds(const struct history *history, const char *namesp
                                const char *workload, int64_t replicas, int64_t now_ms,
                                int64_t *until_ms);
 
+/* Whether the workload has been rebalanced since that time. `history` may be NULL. */
+bool history_moved_since(const struct history *history, const char *namespace, const char *workload,
+                         int64_t since_ms);
+
 /* The workload's entry, which is added if it is missing. */
 NEVER_NULL struct history_entry *history_entry(struct history *history, const char *namespace,
                                                const char *workload);

@@ -1,8 +1,11 @@
 #include "signals.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "respread/clock.h"
 #include "respread/log.h"
 
 /* One that was ignored when the process began, as SIGHUP is under nohup, stays ignored. */
@@ -18,18 +21,43 @@ static sigset_t awaited_signals(bool hangup_reloads)
     return set;
 }
 
+static bool is_clogged(int descriptor)
+{
+    return poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, 0) == 0;
+}
+
+/* After a stop. A report or a log that nobody reads would block its writer for good. */
+static void see_out(const struct signals *signals, const sigset_t *set)
+{
+    enum {
+        PATIENCE_MS = 1700,
+        PAUSE_NS = 50 * 1000 * 1000
+    };
+    int64_t until_ms = clock_steady_ms() + PATIENCE_MS;
+    for (;;) {
+        int number = sigtimedwait(set, NULL, &(struct timespec){.tv_nsec = PAUSE_NS});
+        if (signals->finished)
+            return;
+        bool stuck = clock_steady_ms() > until_ms &&
+                     (is_clogged(STDOUT_FILENO) || is_clogged(STDERR_FILENO));
+        if (stuck || number == SIGINT) /* from someone at a terminal who will not wait */
+            _Exit(EXIT_FAILURE);
+    }
+}
+
 static void *await_signals(void *context)
 {
     struct signals *signals = context;
     sigset_t set = awaited_signals(signals->hangup_reloads);
-    for (int number; sigwait(&set, &number) == 0 && !signals->finished;) {
-        if (number == SIGHUP && signals->hangup_reloads)
-            signals->reload = true;
-        else if (!atomic_exchange(&signals->stop, true))
-            log_info("stopping on a signal");
-        else if (number == SIGINT) /* someone at a terminal who will not wait */
-            _Exit(EXIT_FAILURE);
-    }
+    int number;
+    while (sigwait(&set, &number) == 0 && number == SIGHUP && signals->hangup_reloads)
+        signals->reload = true;
+    if (signals->finished)
+        return NULL;
+    signals->stop = true;
+    if (!is_clogged(STDERR_FILENO))
+        log_info("stopping on a signal");
+    see_out(signals, &set);
     return NULL;
 }
 

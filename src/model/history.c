@@ -58,6 +58,16 @@ enum hold_reason history_holds(const struct history *history, const char *namesp
     return end_ms == drifting_ms ? HOLD_KEEPS_DRIFTING : HOLD_BACKED_OFF;
 }
 
+bool history_moved_since(const struct history *history, const char *namespace, const char *workload,
+                         int64_t since_ms)
+{
+    size_t at;
+    if (!history || !locate(history, namespace, workload, &at))
+        return false;
+    const struct history_entry *entry = history->entries.items[at];
+    return entry->moves.count && entry->moves.items[entry->moves.count - 1].last_ms >= since_ms;
+}
+
 struct history_entry *history_entry(struct history *history, const char *namespace,
                                     const char *workload)
 {

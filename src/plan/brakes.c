@@ -176,9 +176,35 @@ struct hold brakes_budget(struct planner *planner, const struct resident *pod,
     return spend(planner, budget);
 }
 
+/* A cycle may end before its replacement's time is up, and so never see it miss. */
+static const struct pod *overdue_replacement(struct planner *planner,
+                                             const struct workload *workload)
+{
+    int64_t earliest_ms = planner->now_ms - DAY_MS,
+            latest_ms = planner->now_ms - planner->options.policies->cluster.replacement_timeout_ms;
+    if (workload->ready >= workload->desired || brakes_evictions_of(planner, workload) ||
+        !history_moved_since(planner->options.history, workload->namespace, workload->title,
+                             earliest_ms))
+        return NULL;
+    EACH_POINTER (resident, workload->pods) {
+        const struct pod *pod = resident->pod;
+        if (!resident->simulated && !pod_is_ready(pod) && !pod_is_finished(pod) &&
+            !pod->meta.deleted_ms && pod->meta.created_ms >= earliest_ms &&
+            pod->meta.created_ms <= latest_ms)
+            return pod;
+    }
+    return NULL;
+}
+
 struct hold brakes_availability(struct planner *planner, const struct resident *pod)
 {
     const struct workload *workload = pod->workload;
+    const struct pod *overdue = overdue_replacement(planner, workload);
+    if (overdue)
+        return hold_because(planner, HOLD_BACKED_OFF,
+                            "%s may be the replacement of an earlier move, and is not Ready after "
+                            "replacementTimeout",
+                            overdue->meta.name);
     int64_t most =
         MAX(1, MIN(share_of(planner->options.policies->cluster.max_unavailable, workload->desired),
                    share_of(policy_of(planner, pod)->max_unavailable, workload->desired)));

@@ -1,9 +1,13 @@
 """The default command, from a snapshot and against a mock API server."""
 
+import contextlib
 import json
+import os
 import socket
+import subprocess
+import time
 
-from support import objects, program, service
+from support import children, objects, program, service
 from support.children import eventually
 from support.faulty_server import (
     ALWAYS,
@@ -102,6 +106,37 @@ class Gate(MockTest):
         self.assertEqual([move["outcome"] for move in result.moves], ["evicted"])
         self.assertIn("may or may not be going", result.err)
 
+    def test_sigterm_ends_a_run_whose_report_nobody_reads(self):
+        api = self.serve()
+        unread, output = os.pipe()
+        self.addCleanup(os.close, unread)
+        self.addCleanup(os.close, output)
+        os.set_blocking(output, False)
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                os.write(output, bytes(4096))
+        os.set_blocking(output, True)
+        process = children.spawn(
+            [program.BINARY, *self.flags(api)],
+            stdout=output,
+            stderr=subprocess.DEVNULL,
+            env=program.environment(),
+        )
+        self.addCleanup(children.end, process)
+        eventually(lambda: api.evicted, "the eviction")
+        process.terminate()
+        self.assertEqual(process.wait(60), 1)
+
+    def test_a_namespace_may_only_lengthen_a_pods_own_grace_period(self):
+        for asked, sent in ((0, None), (30, None), (31, 31)):
+            with self.subTest(asked):
+                api, folder = self.serve(), program.new_folder()
+                program.write("default.yaml", policy(SPREAD, gracePeriodSeconds=asked), folder)
+                program.run(*self.flags(api), "--namespace-policy-dir", folder)
+                (request,) = api.seen("pods/eviction")
+                options = json.loads(request.body)["deleteOptions"]
+                self.assertEqual(options.get("gracePeriodSeconds"), sent)
+
     def test_a_refusal_is_an_event_only_if_the_policy_asks(self):
         for wanted in (False, True):
             api = self.serve()
@@ -120,6 +155,20 @@ class State(MockTest):
                 api = self.serve(state([entry]))
                 result = program.run(*self.flags(api), "--dry-run")
                 self.assertEqual(([h["reason"] for h in result.held], writes(api)), ([reason], []))
+
+    def test_a_replacement_that_outlasted_its_cycle_is_judged_by_a_later_one(self):
+        for moved, age, held in ((True, 600, True), (True, 0, False), (False, 600, False)):
+            with self.subTest(moved=moved, age=age):
+                *wide, heir = deployment("wide", {"a1": 12}, spread=spread())
+                then = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - age))
+                heir["metadata"]["creationTimestamp"] = then
+                heir["status"] = objects.pod_status(heir["spec"], ready=False)
+                moves = [{"at": then, "count": 1}] if moved else []
+                entry = {"namespace": "default", "workload": "Deployment/wide", "moves": moves}
+                api = self.serve(wide, heir, state([entry]))
+                result = program.run(*self.flags(api), "--dry-run")
+                reasons = {each["reason"] for each in result.held}
+                self.assertEqual(reasons, {"backed-off"} if held else set())
 
     def test_only_rebalancing_counts_as_drift(self):
         api = self.serve()
