@@ -80,11 +80,13 @@ static bool tolerates_outage(const struct pod *pod)
     return false;
 }
 
-/* A StatefulSet waits until the old pod is gone, and so does a Job with a podFailurePolicy. */
+/* A StatefulSet waits until the old pod is gone, and so does a Job with podReplacementPolicy
+ * Failed, which a podFailurePolicy implies. */
 static bool awaits_deletion(const struct resident *resident)
 {
     const struct owner *owner = sched_owner(resident);
-    return controlled_by(resident, "StatefulSet") || (owner && owner->failure_rules.count);
+    return controlled_by(resident, "StatefulSet") ||
+           (owner && (text_eq(owner->replacement_policy, "Failed") || owner->failure_rules.count));
 }
 
 static void lose_pod(struct drill *drill, struct resident *resident)

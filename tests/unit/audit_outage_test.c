@@ -9,6 +9,9 @@
 #define NODES "nodes a1 b1 c1; "
 #define SIX "deployment web on=a1,a1,b1,b1,c1,c1 "
 #define HONOR ", nodeTaintsPolicy: Honor"
+#define JOB(replacing)                                                                             \
+    "{apiVersion: batch/v1, kind: Job, metadata: {name: batch}, "                                  \
+    "spec: {podReplacementPolicy: " replacing "}}\n pod batch-0 on=a1 owner=Job/batch"
 #define UNREACHABLE "{key: " TAINT_UNREACHABLE ", operator: Exists, effect: NoExecute"
 
 static const struct {
@@ -64,6 +67,10 @@ static const struct {
      NODES "statefulset db on=a1,b1 class=disk; volume v0 zones=a claim=data-db-0; "
            "volume v1 zones=b claim=data-db-1",
      ZONE, "a", "db pending 1/2 volume=1 awaits=1"},
+    {"a Job that replaces only failed pods", "nodes a1 b1; " JOB("Failed"), ZONE, "a",
+     "batch not-replaced 0/1 ->b1 awaits=1"},
+    {"one that replaces terminating pods too", "nodes a1 b1; " JOB("TerminatingOrFailed"), ZONE,
+     "a", "batch recovers 0/1 ->b1"},
     {"a pod that tolerates it for ever",
      "nodes a1 b1; deployment web on=a1,b1 | tolerations: [" UNREACHABLE "}]", ZONE, "a",
      "web not-replaced 1/2 tolerating=1"},
