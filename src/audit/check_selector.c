@@ -11,12 +11,39 @@ static const char *describe_selector(const struct subject *subject)
     return buffer_finish(&out, &subject->survey->scratch);
 }
 
+/* The subject's constraint as written: the core shares one spread among those that come to the
+ * same. */
+static const struct spread_constraint *as_written(const struct subject *subject)
+{
+    return &subject->next->pod->spec->spread.items[subject->place];
+}
+
+/* The API server refuses a pod that has a key in both matchLabelKeys and the selector. */
+static void drop_selected_keys(struct patch *patch, struct labels selected)
+{
+    const struct subject *subject = patch->subject;
+    struct buffer kept = {0};
+    bool any_dropped = false;
+    EACH (key, as_written(subject)->match_label_keys) {
+        if (labels_get(selected, *key))
+            any_dropped = true;
+        else
+            buffer_printf(&kept, "%s%s", kept.length ? ", " : "", fix_scalar(subject, *key));
+    }
+    if (any_dropped)
+        patch_constraint(patch, "matchLabelKeys", SAY(subject, "[%s]", buffer_text(&kept)));
+    buffer_free(&kept);
+}
+
 static void select_own_pods(const struct subject *subject, const struct resident *stranger,
                             struct finding *finding)
 {
     const char *label;
     struct patch patch = patch_begin(subject);
     patch_constraint(&patch, "labelSelector", fix_own_selector(subject, stranger, &label));
+    drop_selected_keys(&patch,
+                       label ? (struct labels){&(struct label){LABEL_OF_LAST_RESORT, label}, 1}
+                             : fix_own_labels(subject, stranger));
     patch_label(&patch, label);
     finding->advice = "Select the workload's own pods.";
     finding->fix = patch_finish(&patch);
@@ -103,9 +130,7 @@ bool check_match_label_keys(const struct subject *subject, struct finding *findi
     if (!spread_is_hard(subject->spread) || !text_eq(subject->workload->kind, "Deployment") ||
         subject->workload->desired < 2 || !spread_counts_subject(subject))
         return false;
-    /* As written, since the core shares one spread among constraints that come to the same. */
-    const struct spread_constraint *constraint =
-        &subject->next->pod->spec->spread.items[subject->place];
+    const struct spread_constraint *constraint = as_written(subject);
     if (tells_revisions_apart(constraint))
         return false;
     struct buffer keys = {0};

@@ -6,7 +6,6 @@
 #define NAME_CHARACTERS LETTERS "0123456789-_./"
 /* Leaves room for the indent of a report, and for a backslash. */
 #define COMMAND_COLUMNS 88
-#define LABEL_OF_LAST_RESORT "spread-group"
 #define LABEL_VALUE_LIMIT 63
 
 static bool consists_of(const char *text, const char *characters)

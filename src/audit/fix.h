@@ -6,6 +6,8 @@
 #include "checks.h"
 
 #define LABEL_TEMPLATE_HASH "pod-template-hash"
+/* Given to a workload that no label of its own sets apart. */
+#define LABEL_OF_LAST_RESORT "spread-group"
 
 /* Changes to a workload's pod template. They come out as one kubectl patch or, where the template
  * is not kubectl's to change, as YAML for whoever keeps it. */
