@@ -160,17 +160,33 @@ bool check_min_domains(const struct subject *subject, struct finding *finding)
     return true;
 }
 
+/* Only a hard constraint can have minDomains, and a pod can have only one on a key. So this is the
+ * subject, looking at the hard constraint on its key if there is one. */
+static struct subject bearer_of_min_domains(const struct subject *subject)
+{
+    struct subject bearer = *subject;
+    const struct spreads *spreads = sched_spreads(subject->survey->sched, subject->next);
+    EACH (spread, *spreads) {
+        if (spread_is_hard(*spread) && (*spread)->topology == subject->spread->topology) {
+            bearer.spread = *spread;
+            bearer.place = spread - spreads->items;
+        }
+    }
+    return bearer;
+}
+
 bool check_absent_zone(const struct subject *subject, struct finding *finding)
 {
     const struct spread *spread = subject->spread;
     if (!is_zone_key(spread->topology->key) || !spread_counts_subject(subject))
         return false;
+    struct subject bearer = bearer_of_min_domains(subject);
     struct zones absent = absent_zones(subject);
     /* Nobody writes a zone constraint for one zone, so another is meant even if none is named. */
     bool alone = spread->topology->names.count == 1 && would_use(subject, "");
     const struct census *census = sched_census(subject->survey->sched, spread);
     int64_t max_skew = spread->constraint.max_skew;
-    if ((!absent.count && !alone) || spread->constraint.min_domains > census->domain_count ||
+    if ((!absent.count && !alone) || bearer.spread->constraint.min_domains > census->domain_count ||
         census->maximum <= max_skew || census->maximum - census->minimum > max_skew)
         return false;
     finding->cause =
@@ -181,11 +197,11 @@ bool check_absent_zone(const struct subject *subject, struct finding *finding)
             census->maximum);
     finding->advice = "Say how many zones there should be. New pods then wait for the missing "
                       "one, which makes an autoscaler add a node there.";
-    struct patch patch = patch_begin(subject);
-    if (!spread_is_hard(spread)) {
+    struct patch patch = patch_begin(&bearer);
+    if (!spread_is_hard(spread))
         finding->severity = FINDING_INFO;
+    if (!spread_is_hard(bearer.spread))
         patch_constraint(&patch, "whenUnsatisfiable", "DoNotSchedule");
-    }
     patch_constraint(&patch, "minDomains",
                      SAY(subject, "%zu", (size_t)census->domain_count + MAX(absent.count, 1)));
     finding->fix = patch_finish(&patch);

@@ -36,13 +36,29 @@ static const struct topology *deprecated_form(const struct subject *subject)
     return NULL;
 }
 
-static const char *likely_meant(const struct subject *subject)
+static const char *likely_meant(const struct subject *subject, const char *key)
 {
     for (size_t i = 0; i < COUNT_OF(well_known); i++)
-        if (strstr(subject->spread->topology->key, well_known[i].hint) &&
+        if (strstr(key, well_known[i].hint) &&
             sched_topology(subject->survey->sched, well_known[i].key)->names.count)
             return well_known[i].key;
     return NULL;
+}
+
+/* Whether another constraint with the same action has the key, or is told to take it before this
+ * one. The API server refuses two such. */
+static bool is_taken(const struct subject *subject, const char *key)
+{
+    const struct spreads *spreads = sched_spreads(subject->survey->sched, subject->next);
+    EACH (each, *spreads) {
+        const struct topology *topology = (*each)->topology;
+        bool takes_it = each - spreads->items < subject->place && !topology->names.count &&
+                        text_eq(likely_meant(subject, topology->key), key);
+        if (spread_is_hard(*each) == spread_is_hard(subject->spread) &&
+            (text_eq(topology->key, key) || takes_it))
+            return true;
+    }
+    return false;
 }
 
 static void add_label_command(struct buffer *out, const char *selector, const char *label)
@@ -91,8 +107,16 @@ bool check_key_unknown(const struct subject *subject, struct finding *finding)
         return false;
     finding->cause = SAY(subject, "No node has the label %s, so %s.", topology->key,
                          consequence(subject, true, finding));
-    const char *meant = likely_meant(subject);
-    if (meant) {
+    const char *meant = likely_meant(subject, topology->key);
+    if (meant && is_taken(subject, meant)) {
+        bool is_last = (size_t)subject->place + 1 == subject->next->pod->spec->spread.count;
+        finding->advice =
+            SAY(subject, "Remove it, since another constraint serves for %s.%s", meant,
+                is_last ? ""
+                        : " Later constraints move up, so audit again before pasting another fix "
+                          "for them.");
+        finding->fix = fix_remove_constraint(subject);
+    } else if (meant) {
         finding->advice = "Use the key that the nodes have.";
         finding->fix = fix_constraint(subject, "topologyKey", meant);
     } else {

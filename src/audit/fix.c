@@ -178,7 +178,7 @@ static ptrdiff_t find_constraint(struct spread_constraints constraints,
     return -1;
 }
 
-void patch_constraint(struct patch *patch, const char *field, const char *value)
+static const char *constraint_path(struct patch *patch)
 {
     const struct subject *subject = patch->subject;
     ptrdiff_t index = patch->template
@@ -189,10 +189,13 @@ void patch_constraint(struct patch *patch, const char *field, const char *value)
         patch->template = NULL;
         index = subject->place;
     }
-    patch_set(patch,
-              arena_printf(&subject->survey->scratch, "spec/topologySpreadConstraints/%td/%s",
-                           index, field),
-              value);
+    return arena_printf(&subject->survey->scratch, "spec/topologySpreadConstraints/%td", index);
+}
+
+void patch_constraint(struct patch *patch, const char *field, const char *value)
+{
+    const char *path = constraint_path(patch);
+    patch_set(patch, arena_printf(&patch->subject->survey->scratch, "%s/%s", path, field), value);
 }
 
 const char *patch_finish(struct patch *patch)
@@ -219,6 +222,13 @@ const char *fix_constraint(const struct subject *subject, const char *field, con
 {
     struct patch patch = patch_begin(subject);
     patch_constraint(&patch, field, value);
+    return patch_finish(&patch);
+}
+
+const char *fix_remove_constraint(const struct subject *subject)
+{
+    struct patch patch = patch_begin(subject);
+    patch_set(&patch, constraint_path(&patch), NULL);
     return patch_finish(&patch);
 }
 

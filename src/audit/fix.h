@@ -30,6 +30,8 @@ NEVER_NULL const char *patch_finish(struct patch *patch);
 /* A whole patch of one field of the subject's constraint. */
 NEVER_NULL const char *fix_constraint(const struct subject *subject, const char *field,
                                       const char *value);
+/* A whole patch that removes it. */
+NEVER_NULL const char *fix_remove_constraint(const struct subject *subject);
 
 /* Labels that select the workload's pods through all its rollouts, and not `stranger` (which may be
  * NULL). Empty if it has none. */

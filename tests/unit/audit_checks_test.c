@@ -13,6 +13,11 @@
 #define OLD_NODES(more)                                                                            \
     "node a1 " more " labels=" LABEL_BETA_ZONE "=a; node b1 " more " labels=" LABEL_BETA_ZONE "=b" \
     "; "
+#define SKEW(skew, key, when, more)                                                                \
+    "{maxSkew: " #skew ", topologyKey: " key ", whenUnsatisfiable: " when ", " OF_APP("web") more  \
+        "}"
+#define SOFT_AND_HARD(more)                                                                        \
+    "| " SPREAD(SOFT(ZONE, "web", "") "," SKEW(3, ZONE, "DoNotSchedule", BY_REVISION more))
 #define TWO_ZONES "nodes a1 b1; deployment web on=a1,a1,b1,b1 "
 
 static const struct {
@@ -59,6 +64,17 @@ static const struct {
      "no new pod of it can be scheduled", "topologyKey\n  value: " ZONE},
     {"a soft constraint on such a key", NODES WEB "| " SPREAD(SOFT("rack", "web", "")),
      "warning topology-key-unknown web", "does nothing", "kubectl label node -- a1 rack=VALUE"},
+    {"beside a constraint on the key that is meant",
+     NODES WEB "| " SPREAD(SOFT(ZONE, "web", "") "," SOFT("zone", "web", "")),
+     "warning topology-key-unknown web", "label zone,",
+     "- op: remove\n  path: /spec/template/spec/topologySpreadConstraints/1'"},
+    {"beside a hard one on that key",
+     NODES WEB "| " SPREAD(HARD(ZONE, "web", BY_REVISION) "," SOFT("zone", "web", "")),
+     "warning topology-key-unknown web", "label zone,", "1/topologyKey\n  value: " ZONE},
+    {"two keys that mean the same",
+     NODES WEB "| " SPREAD(SOFT("zone", "web", "") "," SOFT("az-zone", "web", "")),
+     "warning topology-key-unknown web; warning topology-key-unknown web", "label az-zone,",
+     "op: remove"},
     {"a key that some nodes lack", NODES "node x1 zone=-; " WEB SOUND(ZONE, ""),
      "warning topology-key-partial web", "1 node that it could use (x1)", "x1 " ZONE "=VALUE"},
     {"but only nodes that it cannot use",
@@ -136,6 +152,15 @@ static const struct {
     {"a third that it would not use",
      "volume old zones=c; " TWO_ZONES SOUND(ZONE, "") ", " ON_NODES(MATCH(ZONE, "In", "a, b")), "",
      NULL, NULL},
+    {"a soft constraint is made hard",
+     "volume old zones=c; " TWO_ZONES "| " SPREAD(SOFT(ZONE, "web", "")),
+     "info zone-without-nodes web", "because c has no nodes", "value: DoNotSchedule"},
+    {"unless there is a hard one", "volume old zones=c; " TWO_ZONES SOFT_AND_HARD(""),
+     "info zone-without-nodes web", "because c has no nodes",
+     "'\n- op: add\n  path: /spec/template/spec/topologySpreadConstraints/1/minDomains\n  value: "
+     "3'"},
+    {"which may wait already", "volume old zones=c; " TWO_ZONES SOFT_AND_HARD(", minDomains: 3"),
+     "info min-domains-unmet web", "finds only 2", "value: 2"},
     {"a third that minDomains waits for",
      "volume old zones=c; " TWO_ZONES SOUND(ZONE, ", minDomains: 3"), "info min-domains-unmet web",
      "finds only 2", "value: 2"},
