@@ -19,27 +19,40 @@ bool check_unusable_domain(const struct subject *subject, struct finding *findin
         return false;
     const struct coverage *coverage = subject_coverage(subject, spread->topology, spread);
     const struct census *census = sched_census(sched, spread);
+    /* A domain that can gain no pod holds the minimum down, and so caps every other. */
+    int emptiest = NO_NODE, fewest = 0;
+    int64_t held = 0;
     EACH (node, coverage->barred) {
-        int domain = spread->topology->domain_of[*node];
-        if (census->counts[domain])
-            continue;
-        enum filter filter = subject_refused_by(subject, *node);
-        int64_t cap = capped_product(coverage->usable_domains, spread->constraint.max_skew);
-        int64_t desired = subject->workload->desired;
-        finding->severity = desired > cap    ? FINDING_CRITICAL
-                            : desired == cap ? FINDING_WARNING
-                                             : FINDING_INFO;
-        finding->cause = SAY(
-            subject,
-            "%s is %s, but its hard constraint on %s counts it as an empty domain. "
-            "At most %" PRId64 " replicas can be scheduled, and it wants %" PRId64 ".",
-            spread->topology->names.items[domain], filter == FILTER_TAINTS ? "tainted" : "cordoned",
-            spread->topology->key, cap, desired);
-        finding->advice = "Leave out the nodes whose taints it does not tolerate.";
-        finding->fix = fix_constraint(subject, "nodeTaintsPolicy", "Honor");
-        return true;
+        int count = census->counts[spread->topology->domain_of[*node]];
+        held += count;
+        if (emptiest == NO_NODE || count < fewest) {
+            emptiest = *node;
+            fewest = count;
+        }
     }
-    return false;
+    int64_t cap =
+        held + capped_product(coverage->usable_domains, fewest + spread->constraint.max_skew);
+    int64_t desired = subject->workload->desired;
+    /* Any drain cordons a node that has pods, so that alone is no finding. */
+    if (emptiest == NO_NODE || (fewest && (desired <= cap || !coverage->usable_domains ||
+                                           census->domain_count < spread->constraint.min_domains)))
+        return false;
+    finding->severity = desired > cap    ? FINDING_CRITICAL
+                        : desired == cap ? FINDING_WARNING
+                                         : FINDING_INFO;
+    finding->cause =
+        SAY(subject,
+            "%s is %s, but its hard constraint on %s counts it as %s. "
+            "At most %" PRId64 " replicas can be scheduled, and it wants %" PRId64 ".",
+            spread->topology->names.items[spread->topology->domain_of[emptiest]],
+            subject_refused_by(subject, emptiest) == FILTER_TAINTS ? "tainted" : "cordoned",
+            spread->topology->key,
+            fewest ? SAY(subject, "a domain with %d pod%s", fewest, text_plural((size_t)fewest))
+                   : "an empty domain",
+            cap, desired);
+    finding->advice = "Leave out the nodes whose taints it does not tolerate.";
+    finding->fix = fix_constraint(subject, "nodeTaintsPolicy", "Honor");
+    return true;
 }
 
 static bool is_zone_key(const char *key)
