@@ -37,6 +37,28 @@ static bool is_relative(const struct budget *budget)
     return !text_empty(budget->max_unavailable) || text_ends(budget->min_available, "%");
 }
 
+/* Whether the budget selects the pod, or will select the one that a rollout puts in its place. */
+static bool covers(const struct budget *budget, const struct resident *resident)
+{
+    const struct owner *deployment = resident->workload->deployment, *owner = sched_owner(resident);
+    return selector_matches(budget->selector, resident->pod->meta.labels) ||
+           (deployment && owner &&
+            selector_matches(budget->selector, deployment->template_labels) &&
+            !selector_matches(budget->selector, owner->template_labels));
+}
+
+static void count_replicas(struct budget_tally *tally, const struct workload *workload)
+{
+    int64_t active = 0, covered = 0;
+    EACH_POINTER (resident, workload->pods) {
+        active += is_active(resident);
+        covered += is_active(resident) && covers(tally->budget, resident);
+    }
+    tally->partial |= covered < active;
+    tally->most = quantity_add(tally->most, covered < active ? MIN(covered, workload->desired)
+                                                             : workload->desired);
+}
+
 static void count_pod(struct budget_tally *tally, const struct resident *resident)
 {
     const struct workload *workload = resident->workload;
@@ -45,6 +67,7 @@ static void count_pod(struct budget_tally *tally, const struct resident *residen
     if (tally->last_counted == workload)
         return;
     tally->last_counted = workload;
+    count_replicas(tally, workload);
     /* The controller leaves ownerless pods out of a relative budget's total. */
     if (!is_relative(tally->budget) || !workload->ownerless)
         tally->expected = quantity_add(tally->expected, workload->desired);

@@ -9,7 +9,9 @@ struct budget_tally {
     const struct budget *budget;
     int64_t pods;     /* that it selects */
     int64_t healthy;  /* of those */
-    int64_t expected; /* the replicas of their controllers */
+    int64_t expected; /* all the replicas of their controllers, which a relative budget goes by */
+    int64_t most;     /* the pods that it would select with every replica there */
+    bool partial;     /* it leaves out some of a workload's pods, and not just for a rollout */
     int64_t needs;
     /* It is relative to replicas, and this workload has no number of them to offer. Or NULL. */
     const struct workload *unscalable;

@@ -25,41 +25,57 @@ static const char *why_it_blocks(const struct subject *subject, const struct bud
     bool by_maximum = !text_empty(budget->max_unavailable);
     if (!by_maximum && text_empty(budget->min_available))
         return "sets neither minAvailable nor maxUnavailable";
+    if (!tally->unscalable && (!tally->most || tally->needs < tally->most))
+        return NULL;
     const char *setting = SAY(subject, "%s %s", by_maximum ? "maxUnavailable" : "minAvailable",
                               by_maximum ? budget->max_unavailable : budget->min_available);
     if (tally->unscalable)
         return SAY(subject, "has %s, which needs a replica count that %s lacks", setting,
                    tally->unscalable->title);
-    if (tally->expected && tally->needs >= tally->expected)
-        return SAY(subject, "has %s with %" PRId64 " replica%s", setting, tally->expected,
-                   text_plural((size_t)tally->expected));
-    return NULL;
+    if (tally->partial)
+        return SAY(subject, "has %s but selects only %" PRId64 " of %" PRId64 " replicas", setting,
+                   tally->most, tally->expected);
+    return SAY(subject, "has %s with %" PRId64 " replica%s", setting, tally->most,
+               text_plural((size_t)tally->most));
+}
+
+static const char *loosen_budget(const struct subject *subject, const struct budget_tally *tally)
+{
+    const struct meta *meta = &tally->budget->meta;
+    /* maxUnavailable is taken from all the replicas, and so needs them all to be selected. */
+    bool by_minimum = tally->unscalable || tally->partial || subject->workload->ownerless ||
+                      !is_service(subject->newest);
+    int64_t pods = tally->partial ? MIN(tally->pods, tally->most) : tally->pods;
+    struct buffer fix = {0};
+    fix_add_kubectl(&fix, meta->namespace, "patch", "pdb", meta->name);
+    fix_add_word(&fix, "--type=merge");
+    fix_add_word(&fix, "-p");
+    fix_add_word(&fix, by_minimum
+                           ? SAY(subject, "spec: {minAvailable: %" PRId64 ", maxUnavailable: null}",
+                                 MAX(0, pods - 1))
+                           : "spec: {minAvailable: null, maxUnavailable: 1}");
+    return buffer_finish(&fix, subject->survey->arena);
 }
 
 bool check_budget_blocks(const struct subject *subject, struct finding *finding)
 {
-    const struct budgets *budgets = sched_budgets(subject->survey->sched, subject->newest);
-    EACH (budget, *budgets) {
-        const struct budget_tally *tally = tally_of(subject, *budget);
-        const char *why = why_it_blocks(subject, tally);
-        if (!why)
+    EACH_POINTER (resident, subject->workload->pods) {
+        if (!is_active(resident))
             continue;
-        finding->cause = SAY(subject,
-                             "Budget %s %s, so it can never allow an eviction. Node drains hang, "
-                             "and nothing can rebalance it.",
-                             (*budget)->meta.name, why);
-        finding->advice = "Let one pod go at a time.";
-        struct buffer fix = {0};
-        fix_add_kubectl(&fix, (*budget)->meta.namespace, "patch", "pdb", (*budget)->meta.name);
-        fix_add_word(&fix, "--type=merge");
-        fix_add_word(&fix, "-p");
-        fix_add_word(
-            &fix, tally->unscalable || subject->workload->ownerless || !is_service(subject->newest)
-                      ? SAY(subject, "spec: {minAvailable: %" PRId64 ", maxUnavailable: null}",
-                            tally->pods - 1)
-                      : "spec: {minAvailable: null, maxUnavailable: 1}");
-        finding->fix = buffer_finish(&fix, subject->survey->arena);
-        return true;
+        const struct budgets *budgets = sched_budgets(subject->survey->sched, resident);
+        EACH (budget, *budgets) {
+            const struct budget_tally *tally = tally_of(subject, *budget);
+            const char *why = why_it_blocks(subject, tally);
+            if (!why)
+                continue;
+            finding->cause = SAY(subject,
+                                 "Budget %s %s, so it can never allow an eviction. Node drains "
+                                 "hang, and nothing can rebalance it.",
+                                 (*budget)->meta.name, why);
+            finding->advice = "Let one pod go at a time.";
+            finding->fix = loosen_budget(subject, tally);
+            return true;
+        }
     }
     return false;
 }

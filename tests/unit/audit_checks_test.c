@@ -18,6 +18,10 @@
         "}"
 #define SOFT_AND_HARD(more)                                                                        \
     "| " SPREAD(SOFT(ZONE, "web", "") "," SKEW(3, ZONE, "DoNotSchedule", BY_REVISION more))
+#define DATABASE                                                                                   \
+    "statefulset db on=a1,b1,c1; pod db-1 on=b1 owner=StatefulSet/db labels=role=primary; "        \
+    "pod db-0 on=a1 owner=StatefulSet/db labels=role=standby; "                                    \
+    "pod db-2 on=c1 owner=StatefulSet/db labels=role=standby; "
 #define TWO_ZONES "nodes a1 b1; deployment web on=a1,a1,b1,b1 "
 
 static const struct {
@@ -185,6 +189,16 @@ static const struct {
      NULL},
     {"a budget that is only spent",
      NODES "deployment web on=a1,b1,-; budget web allowed=0 | minAvailable: 2", "", NULL, NULL},
+    {"a budget of the one primary",
+     NODES DATABASE "budget db selector=role=primary | minAvailable: 1",
+     "warning budget-blocks-eviction db", "minAvailable 1 but selects only 1 of 3 replicas",
+     "minAvailable: 0, maxUnavailable: null"},
+    {"a budget of one standby in two",
+     NODES DATABASE "budget db selector=role=standby | minAvailable: 1", "", NULL, NULL},
+    {"a relative budget on the standbys",
+     NODES DATABASE "budget db selector=role=standby | maxUnavailable: 1",
+     "warning budget-blocks-eviction db", "selects only 2 of 3",
+     "minAvailable: 1, maxUnavailable: null"},
     {"a relative budget on a DaemonSet",
      NODES "daemonset web on=a1,b1,c1; budget web | maxUnavailable: 1",
      "warning budget-blocks-eviction web", "DaemonSet/web lacks", "minAvailable: 2"},
