@@ -1,5 +1,6 @@
 /* Checks of PodDisruptionBudgets, and of the lack of one. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "budgets.h"
 #include "fix.h"
@@ -134,28 +135,104 @@ static const struct preemptors *find_preemptors(struct survey *survey)
     return survey->preemptors = found;
 }
 
+/* A label of the stranger's that no pod of the workload has, or NULL. */
+static const struct label *distinguishing_label(const struct subject *subject,
+                                                const struct resident *stranger)
+{
+    struct labels labels = fix_lasting_labels(subject, stranger);
+    EACH (label, labels) {
+        struct labels one = {label, 1};
+        bool shared = labels_contain(subject->next->pod->meta.labels, one);
+        EACH_POINTER (resident, subject->workload->pods)
+            shared |= is_active(resident) && labels_contain(resident->pod->meta.labels, one);
+        if (!shared)
+            return label;
+    }
+    return NULL;
+}
+
+/* Writes a selector of the workload's pods and no others, which have budgets of their own or may
+ * get them. False if their labels do not allow one. */
+static bool select_alone(const struct subject *subject, struct buffer *selector)
+{
+    struct labels own = fix_own_labels(subject, NULL);
+    if (!own.count)
+        return false;
+    EACH (label, own)
+        buffer_printf(selector, "%s%s=%s", selector->length ? "," : "", label->key, label->value);
+    struct residents caught = {0};
+    struct VEC(const struct label *) excluded = {0};
+    /* The view keeps the selector, so its labels must outlive the survey. */
+    struct sched *sched = subject->survey->sched;
+    own = labels_merge(store_pool(sched_store(sched)), (struct labels){0}, own);
+    sched_select(sched, subject->workload->namespace, &(struct selector){.match_labels = own},
+                 &caught);
+    bool alone = true;
+    for (size_t i = 0; alone && i < caught.count; i++) {
+        const struct resident *resident = caught.items[i];
+        bool settled = resident->workload == subject->workload;
+        EACH_POINTER (label, excluded)
+            settled |= labels_contain(resident->pod->meta.labels, (struct labels){label, 1});
+        if (settled)
+            continue;
+        const struct label *label = distinguishing_label(subject, resident);
+        alone = label != NULL;
+        if (label) {
+            VEC_PUSH(&subject->survey->scratch, &excluded, label);
+            buffer_printf(selector, ",%s notin (%s)", label->key, label->value);
+        }
+    }
+    free(caught.items);
+    return alone;
+}
+
+/* The workload's name, numbered if a budget has it or another fix gives it to one. */
+static const char *free_budget_name(const struct subject *subject)
+{
+    struct survey *survey = subject->survey;
+    struct store *store = sched_store(survey->sched);
+    const char *namespace = pool_text(store_pool(store), subject->workload->namespace);
+    const char *name = pool_text(store_pool(store), subject->workload->name);
+    for (int number = 2; store_find(store, KIND_BUDGET, namespace, name) ||
+                         ++*map_counter(&survey->budget_names, MAP_KEY(namespace, name)) > 1;
+         number++)
+        name = pool_text(store_pool(store), SAY(subject, "%s-%d", subject->workload->name, number));
+    return name;
+}
+
 static const char *create_budget(const struct subject *subject)
 {
     struct buffer selector = {0}, fix = {0};
-    struct labels labels = fix_own_labels(subject, NULL);
-    buffer_add_text(&selector, labels.count ? "--selector=" : "--selector=KEY=VALUE");
-    EACH (label, labels)
-        buffer_printf(&selector, "%s%s=%s", label == labels.items ? "" : ",", label->key,
-                      label->value);
-    fix_add_kubectl(&fix, subject->workload->namespace, "create", "pdb", subject->workload->name);
+    if (!select_alone(subject, &selector)) {
+        struct patch patch = patch_begin(subject);
+        const char *label = fix_invented_label(subject);
+        patch_label(&patch, label);
+        buffer_printf(&fix, "%s\n", patch_finish(&patch));
+        buffer_clear(&selector);
+        buffer_printf(&selector, LABEL_OF_LAST_RESORT "=%s", label);
+    }
+    fix_add_kubectl(&fix, subject->workload->namespace, "create", "pdb", free_budget_name(subject));
     /* maxUnavailable needs a controller that can be scaled, which an operator's may not be. */
     fix_add_word(&fix, sched_owner(subject->newest) ? "--max-unavailable=1"
                                                     : SAY(subject, "--min-available=%" PRId64,
                                                           subject->workload->desired - 1));
-    fix_add_word(&fix, buffer_text(&selector));
+    fix_add_word(&fix, SAY(subject, "--selector=%s", buffer_text(&selector)));
     buffer_free(&selector);
     return buffer_finish(&fix, subject->survey->arena);
 }
 
+/* A budget of some of its pods counts too: one of them all would be the second on those. */
+static bool has_budget(const struct subject *subject)
+{
+    EACH_POINTER (resident, subject->workload->pods)
+        if (is_active(resident) && sched_budgets(subject->survey->sched, resident)->count)
+            return true;
+    return sched_budgets(subject->survey->sched, subject->next)->count > 0;
+}
+
 bool check_preemptible(const struct subject *subject, struct finding *finding)
 {
-    if (subject->workload->desired < 2 ||
-        sched_budgets(subject->survey->sched, subject->newest)->count)
+    if (subject->workload->desired < 2 || has_budget(subject))
         return false;
     const struct preemptors *preemptors = find_preemptors(subject->survey);
     int64_t priority = pod_priority(subject->newest->pod->spec);

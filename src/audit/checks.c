@@ -151,7 +151,7 @@ void audit_constraints(struct audit *audit)
 {
     struct survey survey = {.audit = audit, .sched = audit->sched, .arena = &audit->arena};
     survey.reaches = survey.coverages = survey.selections = survey.named_zones =
-        (struct map){.arena = &survey.scratch};
+        survey.budget_names = (struct map){.arena = &survey.scratch};
     const struct workloads *workloads = sched_workloads(audit->sched);
     EACH_POINTER (workload, *workloads)
         if (audit_covers(audit, workload))

@@ -16,6 +16,7 @@ struct survey {
     struct map coverages;
     struct map selections;
     struct map named_zones;
+    struct map budget_names; /* that fixes have used */
     const struct preemptors *preemptors;
 };
 

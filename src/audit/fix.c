@@ -232,13 +232,12 @@ const char *fix_remove_constraint(const struct subject *subject)
     return patch_finish(&patch);
 }
 
-/* Without those that controllers set for one pod or one revision. */
-static struct labels lasting_labels(const struct subject *subject)
+struct labels fix_lasting_labels(const struct subject *subject, const struct resident *resident)
 {
     static const char *const endings[] = {"-hash",    "/pod-name", "-index",        "job-name",
                                           "/version", "sh/chart",  "controller-uid"};
     struct VEC(struct label) kept = {0};
-    EACH (label, subject->next->pod->meta.labels) {
+    EACH (label, resident->pod->meta.labels) {
         bool passing = false;
         for (size_t i = 0; i < COUNT_OF(endings); i++)
             passing |= text_ends(label->key, endings[i]);
@@ -253,7 +252,7 @@ struct labels fix_own_labels(const struct subject *subject, const struct residen
     const struct owner *owner = top_owner(subject);
     const struct labels candidates[] = {
         owner && owner->selector ? owner->selector->match_labels : (struct labels){0},
-        lasting_labels(subject),
+        fix_lasting_labels(subject, subject->next),
     };
     for (size_t i = 0; i < COUNT_OF(candidates); i++)
         if (candidates[i].count &&
@@ -262,13 +261,18 @@ struct labels fix_own_labels(const struct subject *subject, const struct residen
     return (struct labels){0};
 }
 
+const char *fix_invented_label(const struct subject *subject)
+{
+    return arena_printf(&subject->survey->scratch, "%.*s", LABEL_VALUE_LIMIT,
+                        subject->workload->name);
+}
+
 const char *fix_own_selector(const struct subject *subject, const struct resident *stranger,
                              const char **label)
 {
     struct arena *scratch = &subject->survey->scratch;
     struct labels labels = fix_own_labels(subject, stranger);
-    struct label invented = {LABEL_OF_LAST_RESORT, arena_printf(scratch, "%.*s", LABEL_VALUE_LIMIT,
-                                                                subject->workload->name)};
+    struct label invented = {LABEL_OF_LAST_RESORT, fix_invented_label(subject)};
     *label = labels.count ? NULL : invented.value;
     if (!labels.count)
         labels = (struct labels){&invented, 1};

@@ -33,6 +33,8 @@ NEVER_NULL const char *fix_constraint(const struct subject *subject, const char 
 /* A whole patch that removes it. */
 NEVER_NULL const char *fix_remove_constraint(const struct subject *subject);
 
+/* A pod's labels, without those that controllers set for one pod or one revision. */
+struct labels fix_lasting_labels(const struct subject *subject, const struct resident *resident);
 /* Labels that select the workload's pods through all its rollouts, and not `stranger` (which may be
  * NULL). Empty if it has none. */
 struct labels fix_own_labels(const struct subject *subject, const struct resident *stranger);
@@ -40,6 +42,8 @@ struct labels fix_own_labels(const struct subject *subject, const struct residen
  * one that the selector needs, for patch_label. */
 NEVER_NULL const char *fix_own_selector(const struct subject *subject,
                                         const struct resident *stranger, const char **label);
+/* The workload's value for LABEL_OF_LAST_RESORT. */
+NEVER_NULL const char *fix_invented_label(const struct subject *subject);
 void patch_label(struct patch *patch, const char *label);
 
 /* Each adds a word to a command; the line is continued where it would grow too long. */

@@ -22,6 +22,7 @@
     "statefulset db on=a1,b1,c1; pod db-1 on=b1 owner=StatefulSet/db labels=role=primary; "        \
     "pod db-0 on=a1 owner=StatefulSet/db labels=role=standby; "                                    \
     "pod db-2 on=c1 owner=StatefulSet/db labels=role=standby; "
+#define VIP "pod vip on=a1 priority=1000; "
 #define TWO_ZONES "nodes a1 b1; deployment web on=a1,a1,b1,b1 "
 
 static const struct {
@@ -215,6 +216,21 @@ static const struct {
      "info preemptible-without-budget web", "PriorityClass high", "create pdb"},
     {"with a budget", NODES WEB "; pod vip on=a1 priority=1000; budget web | maxUnavailable: 1", "",
      NULL, NULL},
+    {"with a budget of some of its pods",
+     NODES VIP DATABASE "budget db selector=role=primary | minAvailable: 0", "", NULL, NULL},
+    {"a budget of other pods has its name",
+     NODES VIP WEB "; budget web selector=app=old | maxUnavailable: 1",
+     "warning preemptible-without-budget web", "Pod/vip",
+     "create pdb web-2 --max-unavailable=1 --selector=app=web"},
+    {"its selector catches other pods",
+     NODES VIP WEB "; deployment worker app=web labels=part=worker on=a1,b1 hash=v2; "
+                   "budget worker selector=part=worker | maxUnavailable: 1",
+     "warning preemptible-without-budget web", "Pod/vip",
+     "'--selector=app=web,part notin (worker)'"},
+    {"which no label sets apart", NODES VIP WEB "; deployment twin app=web on=a1 hash=v2",
+     "warning preemptible-without-budget web", "Pod/vip",
+     "spread-group\n  value: web'\nkubectl -n default create pdb web --max-unavailable=1 "
+     "--selector=spread-group=web"},
     {"under one that never preempts",
      NODES WEB "; pod vip on=a1 priority=1000 | preemptionPolicy: Never", "", NULL, NULL},
     {"under an equal priority", NODES WEB "priority=1000; pod vip on=a1 priority=1000", "", NULL,
