@@ -61,27 +61,56 @@ bool check_anti_affinity(const struct subject *subject, struct finding *finding)
     return false;
 }
 
+/* What the workload has to say about a topology; the later, the more it says. */
+enum stance {
+    STANCE_NONE,
+    STANCE_WISH,    /* preferred anti-affinity, or a default constraint that is met */
+    STANCE_ALLOWED, /* its own constraint is met */
+    STANCE_BROKEN,  /* a constraint or required anti-affinity is not */
+};
+
 /* Replicas that all share a domain, in a cluster that has others. */
 struct huddle {
     const struct topology *topology;
     const char *domain; /* NULL if they do not */
     size_t replicas;
-    bool constrained; /* by a rule of their own on that topology */
+    enum stance stance;
+    struct subject allowing; /* looking at the constraint that allows it, the soft one of two */
 };
 
-static bool has_rule_on(const struct subject *subject, const char *key)
+static bool keeps_apart(const struct subject *subject, struct pod_terms terms, const char *key)
 {
-    const struct spreads *spreads = sched_spreads(subject->survey->sched, subject->next);
-    EACH_POINTER (spread, *spreads)
-        if (spread->origin != SPREAD_BUILT_IN && text_eq(spread->topology->key, key))
+    EACH (term, terms)
+        if (text_eq(term->topology_key, key) && term_covers_self(subject, term))
             return true;
-    const struct pod_spec *spec = subject->next->pod->spec;
-    const struct pod_terms lists[] = {spec->anti_affinity, spec->preferred_anti_affinity};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        EACH (term, lists[i])
-            if (text_eq(term->topology_key, key) && term_covers_self(subject, term))
-                return true;
     return false;
+}
+
+static void find_stance(const struct subject *subject, struct huddle *huddle)
+{
+    const struct pod_spec *spec = subject->next->pod->spec;
+    if (keeps_apart(subject, spec->anti_affinity, huddle->topology->key))
+        huddle->stance = STANCE_BROKEN;
+    else if (keeps_apart(subject, spec->preferred_anti_affinity, huddle->topology->key))
+        huddle->stance = STANCE_WISH;
+    const struct spreads *spreads = sched_spreads(subject->survey->sched, subject->next);
+    EACH (each, *spreads) {
+        const struct spread *spread = *each;
+        if (spread->origin == SPREAD_BUILT_IN || spread->topology != huddle->topology)
+            continue;
+        const struct census *census = sched_census(subject->survey->sched, spread);
+        bool broken = sched_spread_counts(spread, subject->next) &&
+                      census->maximum - census->minimum > spread->constraint.max_skew;
+        enum stance stance = broken                              ? STANCE_BROKEN
+                             : spread->origin == SPREAD_DECLARED ? STANCE_ALLOWED
+                                                                 : STANCE_WISH;
+        huddle->stance = MAX(huddle->stance, stance);
+        if (stance == STANCE_ALLOWED && (!huddle->allowing.spread || !spread_is_hard(spread))) {
+            huddle->allowing = *subject;
+            huddle->allowing.spread = spread;
+            huddle->allowing.place = each - spreads->items;
+        }
+    }
 }
 
 static struct huddle find_huddle(const struct subject *subject, const struct topology *topology)
@@ -98,7 +127,7 @@ static struct huddle find_huddle(const struct subject *subject, const struct top
     }
     if (huddle.replicas > 1 && topology->names.count > 1) {
         huddle.domain = topology->names.items[shared];
-        huddle.constrained = has_rule_on(subject, topology->key);
+        find_stance(subject, &huddle);
     }
     return huddle;
 }
@@ -119,18 +148,21 @@ static struct huddle zone_huddle(const struct subject *subject)
 
 static bool is_unruled(struct huddle huddle)
 {
-    return huddle.domain && !huddle.constrained;
+    return huddle.domain && huddle.stance == STANCE_NONE;
 }
 
-/* Soft, since that can never leave a pod Pending. */
-static const char *add_constraints(const struct subject *subject)
+/* For the huddles of one stance. Soft, since that can never leave a pod Pending. */
+static const char *add_constraints(const struct subject *subject, enum stance stance)
 {
     struct patch patch = patch_begin(subject);
     const char *label, *selector = fix_own_selector(subject, NULL, &label);
     const struct huddle huddles[] = {zone_huddle(subject), node_huddle(subject)};
+    bool appends = patch.template && patch.template->spread.count;
     struct buffer list = {0};
     for (size_t i = 0; i < COUNT_OF(huddles); i++) {
-        if (!is_unruled(huddles[i]))
+        /* A new list replaces that of the workload's other finding, so it serves both. */
+        if (!huddles[i].domain ||
+            (appends ? huddles[i].stance != stance : huddles[i].stance > STANCE_WISH))
             continue;
         const char *item = SAY(
             subject,
@@ -139,7 +171,7 @@ static const char *add_constraints(const struct subject *subject)
             text_eq(subject->workload->kind, "Deployment") ? "matchLabelKeys: [" LABEL_TEMPLATE_HASH
                                                              "]\n"
                                                            : "");
-        if (patch.template && patch.template->spread.count)
+        if (appends)
             patch_append(&patch, "spec/topologySpreadConstraints", true, item);
         else
             buffer_printf(&list, "- %s", fix_indent(subject, item, 2) + 2);
@@ -167,14 +199,14 @@ static bool report_unruled(const struct subject *subject, struct huddle huddle, 
                      : "no constraint of its own says otherwise");
     finding->advice =
         confined ? "Let it run elsewhere too, then ask for spread." : "Ask for spread.";
-    finding->fix = add_constraints(subject);
+    finding->fix = add_constraints(subject, STANCE_NONE);
     return true;
 }
 
 bool check_single_node(const struct subject *subject, struct finding *finding)
 {
     struct huddle huddle = node_huddle(subject);
-    return is_unruled(huddle) && !zone_huddle(subject).constrained &&
+    return is_unruled(huddle) && zone_huddle(subject).stance == STANCE_NONE &&
            report_unruled(subject, huddle, "on node", finding);
 }
 
@@ -185,22 +217,61 @@ bool check_single_zone(const struct subject *subject, struct finding *finding)
            report_unruled(subject, huddle, "in", finding);
 }
 
+static const char *command_of(const struct subject *subject, const char *verb, const char *pod)
+{
+    struct buffer command = {0};
+    const char *words[] = {"respread", verb, "-n", subject->workload->namespace, pod};
+    for (size_t i = 0; i < COUNT_OF(words) && words[i]; i++)
+        fix_add_word(&command, words[i]);
+    return buffer_finish(&command, subject->survey->arena);
+}
+
+/* Gives the end of the cause, and fills in the advice and the fix. */
+static const char *why_allowed(const struct subject *subject, struct finding *finding)
+{
+    const struct spread_constraint *constraint = &subject->spread->constraint;
+    const char *key = constraint->topology_key;
+    if (check_selector_empty(subject, finding) || check_selector_mismatch(subject, finding) ||
+        check_selector_too_wide(subject, finding))
+        return SAY(subject, "since its constraint on %s counts the wrong pods", key);
+    const struct census *census = sched_census(subject->survey->sched, subject->spread);
+    if (census->maximum - census->minimum > 1) {
+        finding->advice = "Allow less skew.";
+        finding->fix = fix_constraint(subject, "maxSkew", "1");
+        return SAY(subject, "which maxSkew %" PRId64 " over %s allows", constraint->max_skew, key);
+    }
+    finding->advice = "See which pods and nodes the constraint counts.";
+    finding->fix = command_of(subject, "explain", subject->newest->pod->meta.name);
+    return SAY(subject, "but its constraint on %s counts %s", key,
+               census->domain_count < 2 ? "no other domain" : "them apart, by its label keys");
+}
+
 bool check_spread_not_met(const struct subject *subject, struct finding *finding)
 {
     struct huddle huddle = zone_huddle(subject);
-    if (!huddle.constrained)
+    if (huddle.stance == STANCE_NONE)
         huddle = node_huddle(subject);
-    if (!huddle.constrained)
+    if (huddle.stance == STANCE_NONE)
         return false;
+    const char *why;
+    if (huddle.stance == STANCE_BROKEN) {
+        why = SAY(subject, "although it asks for spread over %s", huddle.topology->key);
+        finding->advice = "See whether respread can move them, or why not.";
+        finding->fix = command_of(subject, "--dry-run", NULL);
+    } else if (huddle.stance == STANCE_ALLOWED) {
+        why = why_allowed(&huddle.allowing, finding);
+    } else {
+        why = SAY(subject, "and nothing but %s speaks for spread over %s",
+                  keeps_apart(subject, subject->next->pod->spec->preferred_anti_affinity,
+                              huddle.topology->key)
+                      ? "preferred anti-affinity"
+                      : "a default constraint that allows this",
+                  huddle.topology->key);
+        finding->advice = "Add a constraint, which respread can restore.";
+        finding->fix = add_constraints(subject, STANCE_WISH);
+    }
     finding->severity = is_confined(subject, huddle) ? FINDING_INFO : FINDING_CRITICAL;
     finding->cause =
-        SAY(subject, "All %zu replicas are in %s, although it asks for spread over %s.",
-            huddle.replicas, huddle.domain, huddle.topology->key);
-    finding->advice = "See whether respread can move them, or why not.";
-    struct buffer command = {0};
-    const char *words[] = {"respread", "--dry-run", "-n", subject->workload->namespace};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        fix_add_word(&command, words[i]);
-    finding->fix = buffer_finish(&command, subject->survey->arena);
+        SAY(subject, "All %zu replicas are in %s, %s.", huddle.replicas, huddle.domain, why);
     return true;
 }
