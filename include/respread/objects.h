@@ -23,7 +23,8 @@ struct failure_rule {
 /* A Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet or Job. */
 struct owner {
     struct meta meta;
-    /* spec.replicas or a Job's parallelism, 1 when absent; a DaemonSet's desiredNumberScheduled */
+    /* spec.replicas or a Job's parallelism, 1 when absent (UNSET in a manifest); a DaemonSet's
+     * desiredNumberScheduled */
     int64_t replicas;
     const struct selector *selector; /* a ReplicationController's is in match_labels */
     struct labels template_labels;

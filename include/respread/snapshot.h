@@ -19,7 +19,8 @@ MUST_CHECK bool snapshot_load(struct store *store, const char *path, int64_t *ta
 MUST_CHECK bool snapshot_parse(struct store *store, const char *name, const char *bytes,
                                size_t length, struct error *error);
 /* Reads manifests into the store's pool, in written order, without adding them to the store.
- * Those that name no namespace get `namespace`. The list is in `arena`. */
+ * Those that name no namespace get `namespace`, and an owner that omits its replicas has UNSET. The
+ * list is in `arena`. */
 MUST_CHECK bool snapshot_read_manifests(struct store *store, const char *path,
                                         const char *namespace, struct arena *arena,
                                         struct objects *out, struct error *error);

@@ -124,18 +124,32 @@ static void take_over(struct sched *sched, struct applicant *applicant, struct w
     VEC_PUSH(arena, &applicant->result->notes, note);
 }
 
+/* kubectl apply leaves the count alone if the manifest has none. `workload` may be NULL. */
+static int64_t replicas_once_applied(struct sched *sched, const struct owner *manifest,
+                                     const struct workload *workload)
+{
+    const struct meta *meta = &manifest->meta;
+    const struct owner *live =
+        store_find(sched_store(sched), meta->kind, meta->namespace, meta->name);
+    struct owner applied = *manifest;
+    if (applied.replicas == UNSET)
+        applied.replicas = live ? live->replicas : workload ? workload->desired : 1;
+    return sched_owner_wants(&applied);
+}
+
 struct applicant applicant_new(struct sched *sched, const struct meta *manifest, int64_t replicas,
                                struct simulated_workload *result, struct arena *arena)
 {
     struct applicant applicant = {.manifest = manifest, .replicas = replicas, .result = result};
     if (manifest->kind != KIND_POD)
         applicant.owner = (const struct owner *)manifest;
+    struct workload *workload = find_workload(sched, manifest);
     if (replicas == UNSET)
-        applicant.replicas = applicant.owner ? sched_owner_wants(applicant.owner) : 1;
+        applicant.replicas =
+            applicant.owner ? replicas_once_applied(sched, applicant.owner, workload) : 1;
     result->namespace = manifest->namespace;
     result->title = arena_printf(arena, "%s/%s", kind_info(manifest->kind)->name, manifest->name);
 
-    struct workload *workload = find_workload(sched, manifest);
     if (workload)
         take_over(sched, &applicant, workload, arena);
     const struct resident *sample = applicant_pod(sched, &applicant, 0);

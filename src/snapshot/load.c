@@ -18,6 +18,7 @@ enum {
 struct loader {
     struct pool *pool;
     const char *namespace;
+    bool manifests;
     const char *name; /* of the file at hand */
     struct VEC(const void *) objects;
     bool known[KIND_COUNT];
@@ -51,6 +52,19 @@ static enum kind element_kind(const struct doc *list)
     return kind_find(doc_get_text(list, "apiVersion"), name);
 }
 
+/* A manifest that omits its replicas leaves them to the cluster, as for an autoscaler. */
+static const void *with_written_replicas(struct pool *pool, enum kind kind, const void *object,
+                                         const struct doc *doc)
+{
+    if (kind < KIND_DEPLOYMENT || kind > KIND_JOB ||
+        doc_get(doc_get(doc, "spec"), kind == KIND_JOB ? "parallelism" : "replicas"))
+        return object;
+    struct owner owner;
+    memcpy(&owner, object, sizeof owner);
+    owner.replicas = UNSET;
+    return pool_intern(pool, &owner, sizeof owner);
+}
+
 static bool add_object(struct loader *loader, enum kind kind, const struct doc *doc,
                        struct error *error)
 {
@@ -60,6 +74,8 @@ static bool add_object(struct loader *loader, enum kind kind, const struct doc *
         return true;
     if (!decode_document(loader->pool, kind, doc, loader->namespace, &object, &culprit, error))
         return blame(loader, culprit, error);
+    if (loader->manifests)
+        object = with_written_replicas(loader->pool, kind, object, doc);
     VEC_PUSH(NULL, &loader->objects, object);
     loader->known[kind] = true;
     return true;
@@ -316,7 +332,8 @@ bool snapshot_read_manifests(struct store *store, const char *path, const char *
                              struct arena *arena, struct objects *out, struct error *error)
 {
     struct loader loader = {.pool = store_pool(store),
-                            .namespace = text_empty(namespace) ? "default" : namespace};
+                            .namespace = text_empty(namespace) ? "default" : namespace,
+                            .manifests = true};
     bool ok = read_path(&loader, path, error);
     size_t count = ok ? loader.objects.count : 0;
     *out = (struct objects){arena_copy(arena, loader.objects.items, count * sizeof(void *)), count};

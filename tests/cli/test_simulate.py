@@ -179,6 +179,18 @@ class AlreadyRunning(program.TestCase):
         [web] = simulate([THREE, self.WEB], self.WEB[:1], "--replicas", "2")
         self.assertEqual(web["counts"][ZONE], {"a": 1, "b": 1, "c": 0})
 
+    def test_a_manifest_without_replicas_keeps_the_count(self):
+        for build in (deployment, stateful_set):
+            with self.subTest(build.__name__):
+                running = build("web", "a1 a1 b1")
+                [manifest, *_] = build("web", replicas=1)
+                self.assertEqual(simulate([THREE, running], [manifest])[0]["replicas"], 1)
+                del manifest["spec"]["replicas"]
+                [web] = simulate([THREE, running], [manifest])
+                stay = [("running", "a1"), ("running", "a1"), ("running", "b1")]
+                self.assertEqual(landings(web), stay)
+                self.assertEqual(simulate(THREE, [manifest])[0]["replicas"], 1)
+
     def test_a_new_template_replaces_them(self):
         manifest = deployment("web", replicas=3, cpu="4", spread=spread())[:1]
         [web] = simulate([THREE, self.WEB], manifest)
