@@ -57,8 +57,10 @@ struct simulation {
     struct names cordoned;
     struct names removed;
     size_t node_count;
-    size_t served_first;   /* other workloads' pods that were Pending or lost their node */
-    struct names stranded; /* those of them, as NAMESPACE/NAME, that lost theirs and find none */
+    size_t served_first;    /* other workloads' pods that were Pending or lost their node */
+    struct names stranded;  /* those of them, as NAMESPACE/NAME, that lost theirs and find none */
+    struct names preempted; /* by those pods */
+    struct names gone;      /* ownerless pods that lost their node, or that those pods preempted */
     struct VEC(struct simulated_workload) workloads; /* in written order */
     struct names notes;
     struct arena arena;

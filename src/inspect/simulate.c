@@ -46,39 +46,70 @@ static int compare_waiting(const void *left, const void *right)
     return order ? order : text_compare(a->meta.name, b->meta.name);
 }
 
+static void name_pod(struct run *run, struct names *names, const struct resident *pod)
+{
+    VEC_PUSH(run->arena, names,
+             arena_printf(run->arena, "%s/%s", pod->pod->meta.namespace, pod->pod->meta.name));
+}
+
+/* For a pod that has no node, or has just lost it. The manifests' workloads see to their own. */
+static void add_waiting(struct run *run, struct resident *pod)
+{
+    if (pod->marker || pod->simulated || pod_is_finished(pod->pod) || pod->pod->meta.deleted_ms ||
+        pod->pod->spec->scheduling_gates.count || text_eq(pod->workload->kind, "DaemonSet") ||
+        text_eq(pod->workload->kind, "Node") ||
+        labels_get(pod->pod->meta.annotations, ANNOTATION_MIRROR))
+        return;
+    if (pod->workload->ownerless && !text_empty(pod->pod->node_name))
+        name_pod(run, &run->simulation->gone, pod);
+    else
+        VEC_PUSH(run->arena, &run->waiting, pod);
+}
+
 /* The pods that are Pending now, and those whose owners will replace them for want of a node. */
 static void find_waiting(struct run *run)
 {
     struct texts removed = {run->simulation->removed.items, run->simulation->removed.count};
-    EACH_POINTER (pod, *sched_pods(run->sched)) {
-        if (pod->marker || pod->presence != PRESENCE_ABSENT || pod_is_finished(pod->pod) ||
-            pod->pod->meta.deleted_ms || pod->pod->spec->scheduling_gates.count ||
-            text_eq(pod->workload->kind, "DaemonSet") || text_eq(pod->workload->kind, "Node"))
-            continue;
-        if (text_empty(pod->pod->node_name) ||
-            (!pod->workload->ownerless && texts_have(removed, pod->pod->node_name)))
-            VEC_PUSH(run->arena, &run->waiting, pod);
-    }
+    EACH_POINTER (pod, *sched_pods(run->sched))
+        if (pod->presence == PRESENCE_ABSENT &&
+            (text_empty(pod->pod->node_name) || texts_have(removed, pod->pod->node_name)))
+            add_waiting(run, pod);
     VEC_SORT(&run->waiting, compare_waiting);
+}
+
+/* The victims wait in their turn, which comes later since their priority is lower. */
+static int preempt_for_waiting(struct run *run, const struct resident *pod)
+{
+    struct preemption preemption = sched_preempt(run->sched, pod);
+    if (preemption.node == NO_NODE)
+        return NO_NODE;
+    EACH_POINTER (victim, preemption.victims) {
+        if (victim->presence == PRESENCE_LIVE)
+            name_pod(run, &run->simulation->preempted, victim);
+        sched_set(run->sched, victim, NO_NODE, PRESENCE_ABSENT);
+        add_waiting(run, victim);
+    }
+    vec_sort(run->waiting.items + run->served, run->waiting.count - run->served,
+             sizeof *run->waiting.items, compare_waiting);
+    return preemption.node;
 }
 
 /* At equal priority the scheduler serves the pod that has waited longer. */
 static void serve_waiting(struct run *run, int64_t priority)
 {
-    for (; run->served < run->waiting.count; run->served++) {
-        struct resident *old = run->waiting.items[run->served];
-        if (pod_priority(old->pod->spec) < priority)
-            return;
+    while (run->served < run->waiting.count &&
+           pod_priority(run->waiting.items[run->served]->pod->spec) >= priority) {
+        struct resident *old = run->waiting.items[run->served++];
         bool displaced = !text_empty(old->pod->node_name);
         struct resident *pod = displaced ? sched_replacement(run->sched, old) : old;
         int node = sched_pick(run->sched, pod);
+        if (node == NO_NODE)
+            node = preempt_for_waiting(run, pod);
         if (node != NO_NODE) {
             sched_set(run->sched, pod, node, PRESENCE_LIVE);
             run->simulation->served_first += priority != INT64_MIN;
         } else if (displaced) {
-            VEC_PUSH(
-                run->arena, &run->simulation->stranded,
-                arena_printf(run->arena, "%s/%s", old->pod->meta.namespace, old->pod->meta.name));
+            name_pod(run, &run->simulation->stranded, old);
         }
     }
 }

@@ -57,6 +57,8 @@ bool simulation_write_json(const struct simulation *simulation, const struct rep
     names_write_json(simulation->removed, "removed", &json);
     json_put_int(&json, "servedFirst", (int64_t)simulation->served_first);
     names_write_json(simulation->stranded, "stranded", &json);
+    names_write_json(simulation->preempted, "preempted", &json);
+    names_write_json(simulation->gone, "gone", &json);
     names_write_json(simulation->notes, "notes", &json);
     json_open_array(&json, "workloads");
     EACH (workload, simulation->workloads)

@@ -33,6 +33,12 @@ static void write_cluster(const struct simulation *simulation, struct arena *are
         terminal_line(terminal, 2, STYLE_FAINT,
                       "%zu other pod%s that had no node would be placed first",
                       simulation->served_first, text_plural(simulation->served_first));
+    if (simulation->preempted.count)
+        terminal_line(terminal, 2, STYLE_WARNING, "pods that had no node would preempt %s",
+                      names_brief(simulation->preempted, "and", arena));
+    if (simulation->gone.count)
+        terminal_line(terminal, 2, STYLE_WARNING, "no controller would replace %s",
+                      names_brief(simulation->gone, "and", arena));
     if (simulation->stranded.count)
         terminal_line(terminal, 2, STYLE_WARNING, "no other node has room for %s",
                       names_brief(simulation->stranded, "and", arena));

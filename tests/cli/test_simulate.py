@@ -208,6 +208,32 @@ class AlreadyRunning(program.TestCase):
         self.assertEqual((result["servedFirst"], result["stranded"]), (1, ["default/old-1"]))
         self.assertEqual(landings(result["workloads"][0]), [("pending", None)])
 
+    def test_a_displaced_pod_preempts_and_its_victim_is_stranded(self):
+        batch = deployment("batch", "b1", cpu="3")
+        for options, preempted, stranded in [
+            ({}, ["default/batch-0"], ["default/batch-0"]),
+            ({"preemptionPolicy": "Never"}, [], ["default/api-0"]),
+        ]:
+            with self.subTest(options):
+                api = deployment("api", "a1", cpu="3", priority=1000, **options)
+                cluster = [zones(a=1, b=1), api, batch]
+                result = run(cluster, [pod("web")], "--remove", "a1", "-o", "json").json
+                self.assertEqual((result["preempted"], result["stranded"]), (preempted, stranded))
+
+    def test_a_pending_pod_preempts_and_its_victim_moves(self):
+        api = deployment("api", "-", cpu="3", priority=1000, nodeSelector={ZONE: "a"})
+        cluster = [zones(a=1, b=1), api, deployment("batch", "a1", cpu="3")]
+        result = run(cluster, [pod("web", cpu="2")], "-o", "json").json
+        self.assertEqual((result["preempted"], result["stranded"]), (["default/batch-0"], []))
+        self.assertEqual(landings(result["workloads"][0]), [("pending", None)])
+
+    def test_an_ownerless_pod_goes_with_its_node(self):
+        cluster = [THREE, pod("bare", "a1"), pod("done", "a1", phase="Succeeded"), pod("far", "b1")]
+        result = run(cluster, [pod("web")], "--remove", "a1", "-o", "json").json
+        self.assertEqual((result["gone"], result["stranded"]), (["default/bare"], []))
+        text = run(cluster, [pod("web")], "--remove", "a1").out
+        self.assertIn("no controller would replace default/bare", text)
+
 
 class BadInput(program.TestCase):
     def test_one_line_names_the_cause(self):
