@@ -14,6 +14,7 @@ from support.objects import (
     budget,
     deployment,
     is_ready,
+    on_nodes,
     pod,
     spread,
     stateful_set,
@@ -179,6 +180,59 @@ class Audit(LabTest):
                 "preemptible-without-budget",
             },
         )
+        self.cure(findings)
+
+    def test_pasted_fixes_suit_what_is_there_already(self):
+        small = {"cpu": "10m"}
+        soft = spread(hard=False)
+        keyed = spread(
+            hard=False, labelSelector={"matchLabels": {"x": "y"}}, matchLabelKeys=["app"]
+        )
+        loose = spread(skew=3, matchLabelKeys=["pod-template-hash"])
+        self.lab.load(
+            zones(a=2, b=1, c=1),
+            deployment("keyed", "a1 b1", spread=keyed, **small),
+            deployment("two-keys", "a1 b1", spread=[soft, spread("zone", hard=False)], **small),
+            deployment(
+                "two-actions",
+                "a1 a2 b1 b1",
+                spread=[soft, loose],
+                affinity=on_nodes(ZONE, "a", "b", "d"),
+                **small,
+            ),
+            deployment("lax", "a1 a2", spread=spread(skew=2, hard=False), **small),
+            deployment("wishful", "a1 a2", affinity=apart("wishful", ZONE, 1), **small),
+        )
+        findings = self.audit()["findings"]
+        self.assertEqual(
+            {(each["name"], each["workload"].split("/")[1]) for each in findings},
+            {
+                ("selector-mismatch", "keyed"),
+                ("topology-key-unknown", "two-keys"),
+                ("zone-without-nodes", "two-actions"),
+                ("spread-not-met", "lax"),
+                ("spread-not-met", "wishful"),
+            },
+        )
+        self.cure(findings)
+
+    def test_pasted_budgets_overlap_no_other(self):
+        small = {"cpu": "10m"}
+        self.lab.load(
+            zones(a=1, b=1),
+            deployment("web", "a1 b1", **small),
+            deployment(
+                "worker", "a1 b1", app="web", labels={"part": "worker"}, revision="w", **small
+            ),
+            budget("old", name="web"),
+            pod("vip", "a1", priority=1000),
+        )
+        findings = self.audit()["findings"]
+        self.assertEqual([each["name"] for each in findings], ["preemptible-without-budget"] * 2)
+        self.cure(findings)
+        self.assertNotIn("several-budgets", [each["name"] for each in self.audit()["findings"]])
+
+    def cure(self, findings):
         path = f"{os.path.dirname(tool('kubectl'))}{os.pathsep}{os.environ['PATH']}"
         env = program.environment({"PATH": path, "KUBECONFIG": self.lab.kubeconfig})
         script = "\n".join(each["fix"] for each in findings)

@@ -221,6 +221,10 @@ static const struct {
      NODES DATABASE "budget db selector=role=standby | maxUnavailable: 1",
      "warning budget-blocks-eviction db", "selects only 2 of 3",
      "minAvailable: 1, maxUnavailable: null"},
+    {"a budget of the pods that a rollout brings",
+     NODES WEB "; deployment web on=a1 replicas=3 hash=v2 labels=track=new; "
+               "budget web selector=track=new | minAvailable: 2",
+     "", NULL, NULL},
     {"a relative budget on a DaemonSet",
      NODES "daemonset web on=a1,b1,c1; budget web | maxUnavailable: 1",
      "warning budget-blocks-eviction web", "DaemonSet/web lacks", "minAvailable: 2"},
