@@ -29,7 +29,6 @@ KINDS = {
     "ControllerRevision": ("apps/v1", "controllerrevisions", True),
     "PodDisruptionBudget": ("policy/v1", "poddisruptionbudgets", True),
     "ResourceQuota": ("v1", "resourcequotas", True),
-    "LimitRange": ("v1", "limitranges", True),
     "Pod": ("v1", "pods", True),
     "LimitRange": ("v1", "limitranges", True),
     "Service": ("v1", "services", True),
