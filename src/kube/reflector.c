@@ -21,6 +21,9 @@
 /* Bookmarks come about once a minute. */
 #define WATCH_SILENCE_MS (75 * SECOND_MS)
 
+/* Less than any restore of etcd takes. */
+#define BRIEF_ABSENCE_MS (2 * SECOND_MS)
+
 #define WINDOW_MS INT64_C(50)
 #define WINDOW_AFTER_FAILURE_MS INT64_C(300)
 /* A busy cluster is never silent, so each window allows more than the one before. */
@@ -313,7 +316,9 @@ static void review_failure(struct reflector *reflector)
         reflector->phase = PHASE_OVER;
         return;
     }
-    reflector->expired = reflector->expired || code == 410;
+    /* 504 is how a server refuses a version that it has not reached. */
+    reflector->expired =
+        reflector->expired || code == 410 || (code == 504 && reflector->phase == PHASE_WATCH);
     fail(reflector, code == 410 ? PROSPECT_FAULT : prospect);
 }
 
@@ -343,6 +348,15 @@ static void review_end(struct reflector *reflector)
     }
 }
 
+/* A server that was away may be back with restored data. It would let the watch wait in silence for
+ * a version that it has yet to reach. */
+static bool is_back_after_absence(const struct reflector *reflector)
+{
+    return reflector->faults && !reflector->catch_up.began_ms &&
+           reflector->list_began_ms <= reflector->failing_since_ms &&
+           clock_steady_ms() - reflector->failing_since_ms > BRIEF_ABSENCE_MS;
+}
+
 void reflector_review(struct reflector *reflector, int64_t run_ms)
 {
     struct http_exchange *exchange = reflector->exchange;
@@ -351,7 +365,13 @@ void reflector_review(struct reflector *reflector, int64_t run_ms)
     reflector->answered = reflector->answered || exchange->status;
     int64_t timeout_ms = reflector->kube->options.timeout_ms;
     bool watching = reflector->phase == PHASE_WATCH;
-    if (watching && exchange->status / 100 == 2 && !exchange->done) {
+    bool accepted = watching && exchange->status / 100 == 2;
+    if (accepted && is_back_after_absence(reflector)) {
+        end_exchange(reflector);
+        reflector->phase = PHASE_LIST;
+        return;
+    }
+    if (accepted && !exchange->done) {
         review_open_watch(reflector, run_ms);
         if (reflector->brief) {
             http_check_stall(exchange, BRIEF_SILENCE_MS);

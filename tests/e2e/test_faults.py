@@ -86,7 +86,7 @@ class WhileReading(Faults):
         held_up.lift()
         self.assert_cured()
         running.stop()
-        self.assertEqual(len(self.proxy.seen("list pods")), 1)
+        self.assertLessEqual(len(self.proxy.seen("list pods")), 2)  # once more for a long absence
 
 
 class WhileEvicting(Faults):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import secrets
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -152,6 +153,15 @@ class ControlPlane:
             "log-level": "warn",
         }
         self._launch("etcd", flags)
+
+    def back_up_etcd(self) -> None:
+        shutil.copytree(self.folder / "data", self.folder / "backup")
+
+    def restore_etcd(self) -> None:
+        self.stop("etcd")
+        shutil.rmtree(self.folder / "data")
+        (self.folder / "backup").rename(self.folder / "data")
+        self._launch("etcd", self._flags["etcd"])
 
     def start_api_server(self) -> None:
         flags = {
