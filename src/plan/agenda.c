@@ -166,7 +166,7 @@ static bool leaves_enough(const struct sitting *sitting, const struct resident *
     const struct landing *landing = &flight->landing;
     if (!sitting->moves)
         return true;
-    if (brakes_caps(sitting->planner, pod, sitting->moves + 1).reason)
+    if (brakes_caps(sitting->planner, pod, sitting->moves + 1, sitting->moves + 1).reason)
         return false;
     return !flight->predicted || landing->for_autoscaler ||
            (landing->spare_cpu_milli >= sitting->cpu_milli &&

@@ -88,7 +88,8 @@ int64_t brakes_turn(struct planner *planner, const char *namespace)
                : brakes_evictions_in(planner, namespace);
 }
 
-struct hold brakes_caps(struct planner *planner, const struct resident *pod, int64_t count)
+struct hold brakes_caps(struct planner *planner, const struct resident *pod, int64_t count,
+                        int64_t in_namespace)
 {
     const struct policy *cluster = &planner->options.policies->cluster,
                         *own = policy_of(planner, pod);
@@ -106,8 +107,9 @@ struct hold brakes_caps(struct planner *planner, const struct resident *pod, int
         {"PerNode", own->namespace ? own->max_per_node : NO_LIMIT, namespace, node},
     };
     for (size_t i = 0; i < COUNT_OF(caps); i++)
-        if (caps[i].cap != NO_LIMIT &&
-            *evictions(planner, caps[i].namespace, caps[i].node, NULL) + count > caps[i].cap)
+        if (caps[i].cap != NO_LIMIT && *evictions(planner, caps[i].namespace, caps[i].node, NULL) +
+                                               (caps[i].namespace ? in_namespace : count) >
+                                           caps[i].cap)
             return hold_because(planner, HOLD_CAP, "maxNoOfPodsToEvict%s is %" PRId64, caps[i].name,
                                 caps[i].cap);
     return NO_HOLD;

@@ -111,14 +111,25 @@ static void add_reliefs(struct planner *planner, const struct problem *problem,
     free(costs);
 }
 
-static struct candidate candidate_for(const struct planner *planner, const struct rule *rule,
+/* Where all must go, those that are hardest to place go while there is most room: pods that are
+ * tied to some nodes, then large ones. */
+static double difficulty(const struct pod_spec *spec, double size)
+{
+    return size + (spec->node_selector.count || spec->node_affinity);
+}
+
+static struct candidate candidate_for(const struct planner *planner, const struct problem *problem,
                                       struct resident *pod)
 {
+    const struct rule *rule = problem->rule;
+    double size = MAX((double)MAX(1, pod->demand->score_cpu_milli) / planner->cluster_cpu_milli,
+                      (double)pod->demand->score_memory_bytes / planner->cluster_memory_bytes);
     return (struct candidate){
         .pod = pod,
-        .urgency = rule->strategy->urgency ? rule->strategy->urgency(rule, pod) : 0,
-        .size = MAX((double)MAX(1, pod->demand->score_cpu_milli) / planner->cluster_cpu_milli,
-                    (double)pod->demand->score_memory_bytes / planner->cluster_memory_bytes),
+        .urgency = rule->strategy->urgency   ? rule->strategy->urgency(rule, pod)
+                   : problem->all_or_nothing ? difficulty(pod->pod->spec, size)
+                                             : 0,
+        .size = size,
         .due = map_get(&planner->due, MAP_KEY(pod)) != NULL,
     };
 }
@@ -134,7 +145,7 @@ void candidates_list(struct planner *planner, const struct problem *problem, str
         if (pod->shape != covered && !candidates_admit(planner, rule, pod))
             continue;
         covered = pod->shape;
-        VEC_PUSH(NULL, out, candidate_for(planner, rule, pod));
+        VEC_PUSH(NULL, out, candidate_for(planner, problem, pod));
     }
     free(pods.items);
     if (problem->rank != RANK_RESTART && out->count)

@@ -55,7 +55,7 @@ static struct hold check_limits(struct planner *planner, const struct problem *p
         return hold_because(planner, HOLD_PROTECTED, "the policy sees fewer than two Ready nodes");
     const char *limit =
         rule->strategy->limit ? rule->strategy->limit(problem, planner->wave) : NULL;
-    return limit ? hold_because(planner, HOLD_CAP, "%s", limit) : brakes_caps(planner, pod, 1);
+    return limit ? hold_because(planner, HOLD_CAP, "%s", limit) : brakes_caps(planner, pod, 1, 1);
 }
 
 /* A hold that will pass gives way to one that will not, so that nothing waits in vain. */
@@ -92,13 +92,13 @@ struct hold judge_before_landing(struct planner *planner, const struct task *tas
 
 /* Moves the pod in the view, as if its move had been made and had ended well. */
 static struct hold rehearse(struct planner *planner, const struct problem *problem,
-                            struct resident *pod, int64_t moves)
+                            struct resident *pod, int64_t moves, int64_t in_namespace)
 {
     const struct budget *budget;
     struct flight flight = {0};
     struct hold hold = check_all_but_landing(planner, problem, pod, &budget);
     if (!hold.reason)
-        hold = brakes_caps(planner, pod, moves);
+        hold = brakes_caps(planner, pod, moves, in_namespace);
     if (!hold.reason)
         hold = landing_predict(planner, problem, pod, &flight);
     if (!hold.reason) {
@@ -149,6 +149,8 @@ static struct hold check_emptying(struct planner *planner, const struct task *ta
                             outsider->pod->meta.name);
     struct candidates pods = {0};
     struct hold hold = NO_HOLD;
+    struct arena scratch = {0};
+    struct map by_namespace = {.arena = &scratch};
     int64_t moves = 0;
     size_t checkpoint = sched_checkpoint(planner->sched);
     candidates_list(planner, task->problem, &pods);
@@ -156,7 +158,9 @@ static struct hold check_emptying(struct planner *planner, const struct task *ta
     EACH (candidate, pods) {
         if (is_immovable(planner, task->problem->rule, candidate->pod))
             continue;
-        hold = rehearse(planner, task->problem, candidate->pod, ++moves);
+        int64_t *in_namespace =
+            map_counter(&by_namespace, MAP_KEY(candidate->pod->workload->namespace));
+        hold = rehearse(planner, task->problem, candidate->pod, ++moves, ++*in_namespace);
         if (!hold.reason)
             continue;
         if (!hold.passing && (candidate->pod != asking || moves > 1))
@@ -167,6 +171,7 @@ static struct hold check_emptying(struct planner *planner, const struct task *ta
         break;
     }
     sched_undo(planner->sched, checkpoint);
+    arena_free(&scratch);
     free(pods.items);
     return hold;
 }

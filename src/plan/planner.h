@@ -236,8 +236,10 @@ void quota_charge(struct planner *planner, const struct flight *flight);
 
 /* brakes.c */
 struct hold brakes_check(struct planner *planner, const struct resident *pod);
-/* Whether `count` more evictions of such a pod are within the caps. */
-struct hold brakes_caps(struct planner *planner, const struct resident *pod, int64_t count);
+/* Whether `count` more evictions from the pod's node, so many of them in its namespace, are within
+ * the caps. */
+struct hold brakes_caps(struct planner *planner, const struct resident *pod, int64_t count,
+                        int64_t in_namespace);
 void brakes_count(struct planner *planner, const struct move *move, int64_t change);
 int64_t brakes_evictions_in(struct planner *planner, const char *namespace);
 int64_t brakes_evictions_of(struct planner *planner, const struct workload *workload);

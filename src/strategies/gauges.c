@@ -210,5 +210,8 @@ const struct gauges *gauges_read(struct rule *rule)
         memory->active = !rule->warning && judge_all(rule);
     }
     gauges->active = memory->active;
+    for (int node = 0; gauges->active && node < sched_node_count(rule->sched); node++)
+        if (gauges->of[node] && gauges->of[node]->underused)
+            VEC_PUSH(rule->arena, &gauges->underused, node);
     return gauges;
 }

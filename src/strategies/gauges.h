@@ -20,7 +20,8 @@ struct gauge {
 struct gauges {
     struct gauge **of; /* by node; NULL for one that was not judged */
     struct column **columns;
-    bool active; /* there is something to do */
+    struct VEC(int) underused; /* the nodes */
+    bool active;               /* there is something to do */
 };
 
 /* Sets rule->state to a struct gauges. */

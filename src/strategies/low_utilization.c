@@ -22,6 +22,25 @@ static bool is_over(const struct rule *rule, int node, size_t threshold)
     return overage(gauges->of[node], threshold, gauges_usage(rule, node, threshold)) > 0;
 }
 
+/* An idle node that a pod may never use, such as the control plane's, is no reason to move it. */
+static bool tolerates_an_underused_node(const struct rule *rule, const struct resident *pod)
+{
+    const uint64_t *tolerated = sched_tolerated_nodes(rule->sched, pod->pod->spec);
+    EACH (node, ((const struct gauges *)rule->state)->underused)
+        if (bitset_has(tolerated, *node))
+            return true;
+    return false;
+}
+
+/* A DaemonSet's pods tolerate much, and go nowhere. */
+static bool has_pod_to_give(const struct rule *rule, int node)
+{
+    EACH_POINTER (pod, *sched_pods_on(rule->sched, node))
+        if (!text_eq(pod->workload->kind, "DaemonSet") && tolerates_an_underused_node(rule, pod))
+            return true;
+    return false;
+}
+
 static void find(struct rule *rule)
 {
     const struct gauges *gauges = gauges_read(rule);
@@ -30,7 +49,7 @@ static void find(struct rule *rule)
         for (size_t i = 0;
              gauges->of[node] && gauges->of[node]->overused && i < threshold_count(rule); i++)
             over |= is_over(rule, node, i);
-        if (over)
+        if (over && has_pod_to_give(rule, node))
             rule_report(
                 rule, (struct problem){.rank = RANK_UTILIZATION,
                                        .node = node,
@@ -59,7 +78,8 @@ static void offenders(const struct problem *problem, struct residents *out)
 {
     const struct residents *pods = sched_pods_on(problem->rule->sched, problem->node);
     EACH_POINTER (pod, *pods)
-        if (pod->presence == PRESENCE_LIVE && would_relieve(problem->rule, pod))
+        if (pod->presence == PRESENCE_LIVE && would_relieve(problem->rule, pod) &&
+            tolerates_an_underused_node(problem->rule, pod))
             VEC_PUSH(NULL, out, pod);
 }
 

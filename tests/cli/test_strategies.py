@@ -310,6 +310,37 @@ class Utilization(SelectionTest):
     def test_low_does_not_count_on_a_cordoned_node(self):
         self.low([self.loaded(a=8, b=3), node("c1", cordoned=True)], 20, 60, "")
 
+    def test_nor_on_one_whose_taint_the_pods_do_not_tolerate(self):
+        for effect, expected in (("NoSchedule", ""), ("PreferNoSchedule", "a-0>b1")):
+            idle = node("c1", taints=[f"control-plane:{effect}"])
+            self.low([self.loaded(a=7, b=3), idle], 20, 60, expected)
+
+    def test_high_places_the_most_difficult_pod_first(self):
+        def full_but(name, room):
+            return [node(name, cpu=10), single(f"on-{name}", name, cpu=f"{10000 - room}m")]
+
+        cluster = [node("a1", cpu=10), full_but("a2", 500), full_but("a3", 600)]
+        small = single("small", cpu="200m")
+        self.high(
+            [cluster, small, single("tied", cpu="400m", nodeSelector={HOST: "a2"})],
+            20,
+            "tied>a2 small>a3",
+        )
+        cluster = [node("a1", cpu=10), full_but("a2", 500), full_but("a3", 300)]
+        large = [
+            single("large", cpu="500m"),
+            single("tiny", cpu="100m"),
+            single("small", cpu="200m"),
+        ]
+        self.high([cluster, large], 20, "large>a2 small>a3 tiny>a3")
+
+    def test_high_counts_each_namespace_against_its_own_cap(self):
+        cluster = [self.loaded(a=2, b=6), single("other", "a1", namespace="other", cpu="0")]
+        args = {"thresholds": {"cpu": 20}}
+        for cap, expected in ((2, "a-0 a-1 other"), (1, "")):
+            capped = policy(HighNodeUtilization=args, maxNoOfPodsToEvictPerNamespace=cap)
+            self.check(cluster, capped, expected, *PACKING)
+
     def test_high(self):
         cluster = self.loaded(a=2, b=6)
         self.high(cluster, 20, "a-0>b1 a-1>b1")
