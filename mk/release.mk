@@ -1,6 +1,8 @@
 # What leaves the checkout: an installation, a source tarball, and the container image's files.
 
 PREFIX ?= /usr/local
+# Some shells leave the tilde of PREFIX=~/.local as it is.
+override PREFIX := $(if $(filter ~/%,$(PREFIX)),$(subst ~/,$(HOME)/,$(PREFIX)),$(PREFIX))
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 IMAGE_ROOT ?= $(BUILD)/image

@@ -189,6 +189,11 @@ class ChartValues(program.TestCase):
             ({"schedulerConfig": {"profiles": []}}, "kind: KubeSchedulerConfiguration"),
             ({"namespacePolicies": {"shop": "# as written\n"}}, "shop.yaml: |\n    # as written"),
             ({"prometheusRule": {"enabled": True}}, "alert: RespreadAbsent"),
+            ({"deschedulerPolicy": {"respread": None}}, "mode: report"),
+            ({"deschedulerPolicy": None}, "mode: report"),
+            ({"deschedulerPolicy": {"metricsCollector": None}}, "mode: report"),
+            ({"deschedulerPolicy": {"respread": {"mode": False}}}, "mode: false"),
+            ({"deschedulerPolicy": {"gracePeriodSeconds": 2000000}}, "Seconds: 2000000"),
             (alone, "type: Recreate"),
         ]:
             with self.subTest(line):

@@ -50,6 +50,16 @@ metadata:
 {{ include "respread.metadata" (list . (include "respread.fullname" .) .Release.Namespace) }}
 {{- end }}
 
+{{/* The cluster's policy, as JSON. Helm drops a key that is left empty, and its default with it. */}}
+{{- define "respread.policy" -}}
+{{- $policy := .Values.deschedulerPolicy | default dict | deepCopy }}
+{{- $own := $policy.respread | default dict }}
+{{- if kindIs "invalid" $own.mode }}
+  {{- $_ := set $own "mode" "report" }}
+{{- end }}
+{{- set $policy "respread" $own | toJson }}
+{{- end }}
+
 {{/* The text of a file. Takes its default apiVersion and kind, then a map or the text itself. */}}
 {{- define "respread.file" -}}
 {{- $content := index . 2 }}

@@ -4,7 +4,7 @@ kind: ConfigMap
 {{ include "respread.ownMetadata" . }}
 data:
   policy.yaml: |
-    {{- include "respread.file" (list $version "DeschedulerPolicy" .Values.deschedulerPolicy) | nindent 4 }}
+    {{- include "respread.file" (list $version "DeschedulerPolicy" (include "respread.policy" . | fromJson)) | nindent 4 }}
   {{- with .Values.schedulerConfig }}
   scheduler.yaml: |
     {{- include "respread.file" (list "kubescheduler.config.k8s.io/v1" "KubeSchedulerConfiguration" .) | nindent 4 }}

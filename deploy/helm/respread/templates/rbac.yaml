@@ -10,9 +10,9 @@
 {{- if .Values.rbac.create }}
 {{- $name := include "respread.fullname" . }}
 {{- $flags := include "respread.flags" . | fromJson }}
-{{- $policy := .Values.deschedulerPolicy }}
+{{- $policy := include "respread.policy" . | fromJson }}
 
-{{- $measures := dig "metricsCollector" "enabled" false $policy }}
+{{- $measures := ($policy.metricsCollector | default dict).enabled }}
 {{- range $policy.metricsProviders }}
   {{- $measures = or $measures (eq (toString .source) "KubernetesMetrics") }}
   {{- with dig "prometheus" "authToken" "secretReference" nil . }}
