@@ -45,6 +45,9 @@ struct controller_options {
     struct lease_options lease;
 };
 
+/* Tells the Pushgateway, if there is one, of a run that could not start for its settings. */
+void controller_push_rejection(const struct controller_options *options);
+
 /* Being stopped by a signal is no failure. Sets `findings` to the number of violations that the
  * last cycle left in the cluster. */
 MUST_CHECK bool controller_run(const struct controller_options *options, size_t *findings,

@@ -48,6 +48,10 @@ struct policy_paths {
 /* NULL if the cluster's policy has an error or the folder cannot be read. A namespace's file with
  * errors does not fail the set: that namespace's policy is `broken`, with mode off. */
 struct policy_set *policy_set_load(struct policy_paths paths, struct problems *problems);
+/* For when that has failed: the cluster's policy of `old`, with the namespaces' files as they are
+ * now. NULL if the folder cannot be read. */
+struct policy_set *policy_set_refresh_namespaces(const struct policy_set *old,
+                                                 struct policy_paths paths);
 void policy_set_free(struct policy_set *set);
 
 /* The same from memory, one file at a time. `name` is for problems and reports. */

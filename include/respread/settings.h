@@ -210,6 +210,7 @@ struct policy {
 struct policy_set {
     struct arena arena;
     struct policy cluster;
+    struct LIST(char) cluster_text;       /* that it was read from */
     struct VEC(struct policy) namespaces; /* by name */
 };
 

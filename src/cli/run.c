@@ -63,7 +63,9 @@ static int run(const struct options *options, struct inputs *inputs)
     if (wanted.interval_ms)
         wanted.policy_fingerprint = policy_fingerprint(options->policy);
     int code = inputs_load_settings(options, inputs);
-    if (code == EXIT_DONE && options->snapshot)
+    if (code != EXIT_DONE)
+        controller_push_rejection(&wanted);
+    else if (options->snapshot)
         code = load_snapshot(options, inputs, &wanted);
     if (code != EXIT_DONE)
         return code;

@@ -113,6 +113,17 @@ static void push_metrics(struct controller *controller)
     buffer_free(&text);
 }
 
+void controller_push_rejection(const struct controller_options *options)
+{
+    if (text_empty(options->pushgateway))
+        return;
+    struct controller controller = {.options = options, .metrics = metrics_new()};
+    metrics_set(controller.metrics, METRIC_POLICY_FAILED, NULL, 1);
+    metrics_add(controller.metrics, METRIC_CYCLES, LABELS("failed"), 1);
+    push_metrics(&controller);
+    metrics_free(controller.metrics);
+}
+
 bool controller_run(const struct controller_options *options, size_t *findings, struct error *error)
 {
     struct controller controller = {.options = options,

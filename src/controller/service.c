@@ -35,13 +35,16 @@ static void reload_policies(struct controller *controller)
     problems_log(&problems);
     problems_free(&problems);
     metrics_set(controller->metrics, METRIC_POLICY_FAILED, NULL, !policies);
-    if (!policies) {
+    if (policies) {
+        log_info("reloaded the policy");
+    } else {
         log_error("the policy is broken; the last good one stays in use");
-        return;
+        policies = policy_set_refresh_namespaces(*options->policies, options->policy_paths);
     }
+    if (!policies)
+        return;
     policy_set_free(*options->policies);
     *options->policies = policies;
-    log_info("reloaded the policy");
 }
 
 static void check_policies(struct loop *loop, bool cycle_due)

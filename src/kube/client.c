@@ -270,7 +270,7 @@ struct http_exchange *client_call(struct kube *kube, const struct call *call, st
         bool again = prospect == PROSPECT_THROTTLED || (prospect == PROSPECT_FAULT && harmless) ||
                      (prospect == PROSPECT_RENEWED && tries == 1);
         retry_ms = clock_steady_ms() + wait_backoff_ms(tries);
-        if (!again || call->one_try || tries == MOST_TRIES ||
+        if (!again || tries == (call->most_tries ? call->most_tries : MOST_TRIES) ||
             MAX(retry_ms, kube->not_before_ms) > last_try_ms)
             return exchange;
         log_debug("%s; trying again", error->text);

@@ -40,9 +40,9 @@ struct call {
     const char *name;
     const char *subresource;
     const char *query;
-    const char *body; /* JSON */
-    bool protobuf;    /* is welcome as the answer */
-    bool one_try;
+    const char *body;  /* JSON */
+    bool protobuf;     /* is welcome as the answer */
+    int most_tries;    /* 4 if 0 */
     bool at_most_once; /* see http_request */
     int64_t timeout_ms;
     uint64_t limit_bytes;

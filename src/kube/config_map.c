@@ -14,6 +14,7 @@ bool kube_read_config_map(struct kube *kube, struct arena *arena, struct config_
                           struct error *error)
 {
     struct call call = call_for(VERB_GET, map);
+    call.most_tries = 8; /* about 20 seconds: without it, every back-off is forgotten */
     json_t *object = client_call_json(kube, &call, error);
     if (!object && error->status != 404)
         return false;

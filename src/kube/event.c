@@ -63,7 +63,7 @@ bool kube_post_event(struct kube *kube, const struct kube_event *event, struct e
                         .api_version = "events.k8s.io/v1",
                         .resource = "events",
                         .namespace = text_empty(event->namespace) ? "default" : event->namespace,
-                        .one_try = true,
+                        .most_tries = 1,
                         .timeout_ms = MIN(EVENT_TIMEOUT_MS, kube->options.timeout_ms)};
     if (kube->not_before_ms - clock_steady_ms() > SECOND_MS) {
         error_format(error, ERROR_SERVER, "the server has asked for fewer requests");

@@ -77,7 +77,7 @@ void kube_evict(struct kube *kube, const struct eviction *eviction, struct evict
                         .name = eviction->name,
                         .subresource = "eviction",
                         .body = eviction_body(eviction, &arena),
-                        .one_try = true,
+                        .most_tries = 1,
                         .at_most_once = true};
     *result = (struct eviction_result){0};
     struct http_exchange *exchange = client_call(kube, &call, &result->error);

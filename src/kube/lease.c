@@ -43,7 +43,7 @@ static json_t *send_call(struct lease *lease, enum verb verb, const char *body, 
                         .namespace = lease->options.namespace,
                         .name = lease->options.name,
                         .body = body,
-                        .one_try = true};
+                        .most_tries = 1};
     return client_call_json(lease->kube, &call, error);
 }
 

@@ -23,6 +23,8 @@ struct policy_set *policy_set_parse(const char *name, const char *bytes, size_t 
     struct draft draft = draft_default();
     (void)draft_read(&reader, bytes, length, &draft);
     set->cluster = draft.policy;
+    set->cluster_text.items = arena_copy(&set->arena, bytes, length);
+    set->cluster_text.count = length;
     if (reader_finish(&reader))
         return set;
     policy_set_free(set);
@@ -222,6 +224,16 @@ static struct policy_set *load_built_in(struct problems *problems)
     return policy_set_parse(POLICY_BUILT_IN, (const char *)built_in, sizeof built_in, problems);
 }
 
+/* Takes the set, which may be NULL, and frees it if the folder cannot be read. */
+static struct policy_set *with_folder(struct policy_set *set, struct policy_paths paths,
+                                      struct problems *problems)
+{
+    if (!set || !paths.namespace_dir || load_folder(set, paths, problems))
+        return set;
+    policy_set_free(set);
+    return NULL;
+}
+
 struct policy_set *policy_set_load(struct policy_paths paths, struct problems *problems)
 {
     struct policy_set *set = NULL;
@@ -233,10 +245,18 @@ struct policy_set *policy_set_load(struct policy_paths paths, struct problems *p
     buffer_free(&bytes);
     if (!set && paths.namespace_dir)
         check_folder(paths, problems);
-    if (set && paths.namespace_dir && !load_folder(set, paths, problems)) {
-        policy_set_free(set);
-        return NULL;
-    }
+    return with_folder(set, paths, problems);
+}
+
+struct policy_set *policy_set_refresh_namespaces(const struct policy_set *old,
+                                                 struct policy_paths paths)
+{
+    struct problems told = {0};
+    struct policy_set *set =
+        policy_set_parse(paths.file ? paths.file : POLICY_BUILT_IN, old->cluster_text.items,
+                         old->cluster_text.count, &told);
+    set = with_folder(set, paths, &told);
+    problems_free(&told);
     return set;
 }
 

@@ -170,6 +170,12 @@ class State(MockTest):
                 reasons = {each["reason"] for each in result.held}
                 self.assertEqual(reasons, {"backed-off"} if held else set())
 
+    def test_a_spell_of_errors_does_not_lose_the_back_offs(self):
+        api = self.serve(state([BACKED_OFF]))
+        api.inject(say(status(500)), "get configmaps", 4)
+        result = program.run(*self.flags(api))
+        self.assertEqual(([h["reason"] for h in result.held], api.evicted), (["backed-off"], []))
+
     def test_only_rebalancing_counts_as_drift(self):
         api = self.serve()
         program.run(*self.flags(api, policy(PodLifeTime={"maxPodLifeTimeSeconds": 3600})))
@@ -211,10 +217,10 @@ class State(MockTest):
 
 
 class Metrics(MockTest):
-    def push(self, api, code=0) -> str:
+    def push(self, api, code=0, policy=None) -> str:
         gateway = Gateway(certificate=None)
         self.addCleanup(gateway.close)
-        program.run(*self.flags(api), "--pushgateway", gateway.url, code=code)
+        program.run(*self.flags(api, policy), "--pushgateway", gateway.url, code=code)
         (request,) = gateway.requests
         self.assertEqual(request.path, "/metrics/job/respread")
         return request.body.decode()
@@ -234,6 +240,10 @@ class Metrics(MockTest):
         metrics = service.samples(self.push(api, code=1))
         self.assertEqual(metrics['respread_cycles_total{result="failed"}'], 1)
         self.assertNotIn("respread_last_successful_cycle_timestamp_seconds", metrics)
+
+    def test_so_does_one_whose_policy_is_rejected(self):
+        metrics = service.samples(self.push(self.serve(), code=2, policy="profiles: ["))
+        self.assertEqual(metrics["respread_policy_reload_failed"], 1)
 
     def test_every_metric_is_documented(self):
         page = (program.ROOT / "docs/metrics.md").read_text()

@@ -39,6 +39,19 @@ class Reloading(ServiceTest):
         self.assertEqual(len(api.seen("list pods")), 1)
         self.assertEqual(service.reports(result.out)[0]["moves"][0]["outcome"], "planned")
 
+    def test_namespace_files_are_followed_while_the_clusters_is_broken(self):
+        path, folder = program.write("policy.yaml", policy(SPREAD)), program.new_folder()
+        own = program.write("default.yaml", REPORT_ONLY, folder)
+        flags = ("--namespace-policy-dir", folder)
+        running, endpoint = self.begin(self.serve(), *flags, policy=path, interval="20ms")
+        endpoint.await_cycles(after=0)
+        program.write("next", "profiles: [", path.parent).replace(path)
+        endpoint.await_metric("respread_policy_reload_failed", 1)
+        own.unlink()
+        endpoint.await_metric('respread_predictions_total{result="hit"}', 1)
+        self.assertEqual(endpoint.metric("respread_policy_reload_failed"), 1)
+        running.stop()
+
     def test_sighup_reloads(self):
         running, endpoint = self.begin(self.serve())
         endpoint.await_cycles(after=0)
