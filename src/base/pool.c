@@ -6,7 +6,8 @@
 #include "respread/map.h"
 
 /* A large cluster is a million small values, so they are cut from an arena, without malloc's
- * header and rounding. One that is swept waits on a list for the next of its size. */
+ * header and rounding. One that is swept waits on a list for the next of its size. An arena gives
+ * nothing back, so from the first sweep on it grows no more, lest every burst of changes stay. */
 enum {
     GRAIN = 8,
     SMALL_GRAINS = SEPARATE_BLOCKS ? 0 : 64
@@ -15,7 +16,8 @@ enum {
 struct value {
     struct value *next;
     uint32_t hash;
-    unsigned size : 31;
+    unsigned size : 30;
+    unsigned in_arena : 1;
     unsigned marked : 1;
     int64_t bytes[];
 };
@@ -25,6 +27,7 @@ struct pool {
     size_t capacity;
     size_t count;
     size_t bytes;
+    bool swept;
     struct arena small;
     struct value *spare[SMALL_GRAINS + 1]; /* by size in grains */
 };
@@ -39,24 +42,28 @@ static size_t grains_for(const void *bytes, size_t size)
 static struct value *allocate(struct pool *pool, size_t grains)
 {
     pool->bytes += grains * GRAIN;
-    if (grains > SMALL_GRAINS)
+    if (grains > SMALL_GRAINS || (pool->swept && !pool->spare[grains]))
         return memory_alloc(grains, GRAIN);
     struct value *value = pool->spare[grains];
-    if (!value)
-        return arena_alloc(&pool->small, grains, GRAIN);
-    pool->spare[grains] = value->next;
-    return memset(value, 0, grains * GRAIN);
+    if (value) {
+        pool->spare[grains] = value->next;
+        memset(value, 0, grains * GRAIN);
+    } else {
+        value = arena_alloc(&pool->small, grains, GRAIN);
+    }
+    value->in_arena = 1;
+    return value;
 }
 
 static void release(struct pool *pool, struct value *value)
 {
     size_t grains = grains_for(value->bytes, value->size);
     pool->bytes -= grains * GRAIN;
-    if (grains > SMALL_GRAINS) {
-        free(value);
-    } else {
+    if (value->in_arena) {
         value->next = pool->spare[grains];
         pool->spare[grains] = value;
+    } else {
+        free(value);
     }
 }
 
@@ -118,7 +125,7 @@ const void *pool_intern(struct pool *pool, const void *bytes, size_t size)
         grow(pool);
     value = allocate(pool, grains_for(bytes, size));
     value->hash = hash;
-    value->size = size & INT32_MAX; /* every reader caps its input far below this */
+    value->size = size & (INT32_MAX >> 1); /* every reader caps its input far below this */
     memcpy(value->bytes, bytes, size);
     link_value(pool, value);
     return value->bytes;
@@ -141,6 +148,7 @@ void pool_mark(const void *value)
 
 void pool_sweep(struct pool *pool)
 {
+    pool->swept = true;
     for (size_t i = 0; i < pool->capacity; i++) {
         for (struct value **link = &pool->buckets[i]; *link;) {
             struct value *value = *link;

@@ -9,6 +9,8 @@
 /* How old the proof that a kind is current may be. */
 #define VOLATILE_AGE_MS (2 * SECOND_MS)
 #define STEADY_AGE_MS (30 * SECOND_MS)
+/* That proof is renewed so much before it lapses, so that no cycle stalls for it. */
+#define RENEWAL_LEAD_MS (5 * SECOND_MS)
 #define IDLE_AGE_MS (90 * SECOND_MS)
 
 /* For this long after a barrier, proof is kept at hand for the next. */
@@ -208,7 +210,7 @@ bool mirror_sync(struct mirror *mirror, int64_t wait_ms, struct error *error)
         for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
             struct reflector *reflector = &mirror->reflectors[kind];
             int64_t since_ms = began_ms - (is_volatile(kind) ? VOLATILE_AGE_MS : STEADY_AGE_MS);
-            reflector_probe(reflector, since_ms);
+            reflector_probe(reflector, since_ms + (is_volatile(kind) ? 0 : RENEWAL_LEAD_MS));
             if (!reflector_current(reflector, since_ms))
                 stale = worse(stale, reflector);
         }
