@@ -54,7 +54,11 @@ bool check_anti_affinity(const struct subject *subject, struct finding *finding)
                              "Its required anti-affinity allows one replica for each %s. That "
                              "makes %d, and it wants %" PRId64 ".",
                              term->topology_key, coverage->usable_domains, desired);
-        finding->advice = "Prefer it, in place of requiring it.";
+        finding->advice =
+            subject->workload->deployment
+                ? "Prefer it, in place of requiring it. The old pods repel the new ones, so "
+                  "a rolling update can stall: use Recreate this once."
+                : "Prefer it, in place of requiring it.";
         finding->fix = soften(subject, term);
         return true;
     }

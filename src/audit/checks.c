@@ -104,12 +104,21 @@ static void run_check(const struct check *check, const struct subject *subject)
     }
 }
 
+/* Times are in whole seconds, so an old and a new revision's pods may tie. */
+static bool is_newer(const struct resident *a, const struct resident *b)
+{
+    const struct owner *deployment = a->workload->deployment, *owner = sched_owner(a);
+    if (a->pod->meta.created_ms != b->pod->meta.created_ms)
+        return a->pod->meta.created_ms > b->pod->meta.created_ms;
+    return deployment && owner && owner != sched_owner(b) &&
+           owner->template_spec == deployment->template_spec;
+}
+
 static const struct resident *newest_pod(const struct workload *workload)
 {
     const struct resident *newest = NULL;
     EACH_POINTER (resident, workload->pods)
-        if (is_active(resident) &&
-            (!newest || resident->pod->meta.created_ms > newest->pod->meta.created_ms))
+        if (is_active(resident) && (!newest || is_newer(resident, newest)))
             newest = resident;
     return newest;
 }

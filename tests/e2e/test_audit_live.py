@@ -180,7 +180,12 @@ class Audit(LabTest):
                 "preemptible-without-budget",
             },
         )
+        (capped,) = (each for each in findings if each["name"] == "anti-affinity-caps-replicas")
+        self.assertIn("use Recreate", capped["advice"])
+        strategy = {"type": "Recreate", "rollingUpdate": None}
+        self.lab.api.patch("Deployment", "capped", {"spec": {"strategy": strategy}})
         self.cure(findings)
+        eventually(lambda: sum(map(is_ready, self.lab.pods("capped"))) == 4, "the fourth replica")
 
     def test_pasted_fixes_suit_what_is_there_already(self):
         small = {"cpu": "10m"}
