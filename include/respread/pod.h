@@ -141,6 +141,8 @@ const char *pod_phase_name(enum pod_phase phase);
 bool pod_is_finished(const struct pod *pod);
 /* Ready, and not being deleted. */
 bool pod_is_ready(const struct pod *pod);
+/* A DaemonSet's pod or a static one, which serves its node and goes with it. */
+bool pod_belongs_to_node(const struct pod *pod);
 /* As the scheduler sees it: 0 when absent. */
 int64_t pod_priority(const struct pod_spec *spec);
 enum qos_class pod_qos(const struct pod_spec *spec);

@@ -135,7 +135,7 @@ static void check_workload(struct survey *survey, const struct workload *workloa
         if (check->scope == EACH_WORKLOAD ||
             (check->scope == EACH_SERVICE && is_service(subject.newest)))
             run_check(check, &subject);
-        if (check->scope != EACH_CONSTRAINT || belongs_to_node(subject.newest))
+        if (check->scope != EACH_CONSTRAINT || pod_belongs_to_node(subject.newest->pod))
             continue;
         EACH (spread, *spreads) {
             subject.spread = *spread;

@@ -115,7 +115,7 @@ static void lose_nodes(struct drill *drill)
         sched_set_unreachable(drill->sched, *node, true);
         const struct residents *pods = sched_pods_on(drill->sched, *node);
         EACH_POINTER (resident, *pods)
-            if (resident->presence == PRESENCE_LIVE && !belongs_to_node(resident))
+            if (resident->presence == PRESENCE_LIVE && !pod_belongs_to_node(resident->pod))
                 VEC_PUSH(&drill->arena, &doomed, resident);
     }
     EACH_POINTER (resident, doomed)
@@ -134,7 +134,7 @@ static void take_victim(struct drill *drill, struct resident *victim, struct imp
     sched_set(drill->sched, victim, NO_NODE, PRESENCE_ABSENT);
     if (counts && victim->workload->ownerless)
         impact->gone++;
-    else if (counts && !belongs_to_node(victim))
+    else if (counts && !pod_belongs_to_node(victim->pod))
         enqueue(drill, (struct vacancy){.old = victim, .impact = impact});
 }
 

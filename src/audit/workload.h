@@ -10,17 +10,10 @@ static inline bool controlled_by(const struct resident *resident, const char *ki
     return controller && text_eq(controller->kind, kind);
 }
 
-/* A DaemonSet's pods and static pods serve their node, and nobody misses them once it is dead. */
-static inline bool belongs_to_node(const struct resident *resident)
-{
-    return controlled_by(resident, "DaemonSet") || controlled_by(resident, "Node") ||
-           labels_get(resident->pod->meta.annotations, ANNOTATION_MIRROR);
-}
-
 /* Whether somebody depends on its being up: a Job only has to finish. */
 static inline bool is_service(const struct resident *resident)
 {
-    return !belongs_to_node(resident) && !controlled_by(resident, "Job");
+    return !pod_belongs_to_node(resident->pod) && !controlled_by(resident, "Job");
 }
 
 static inline bool is_active(const struct resident *resident)

@@ -128,8 +128,10 @@ static bool make_plans(struct cycle *cycle, struct result *result, struct error 
     if (!uses_mode(cycle->policies, MODE_ENFORCE))
         return catch_up(cycle, error) && simulate(cycle, PLAN_ALL, result, error);
     /* Namespaces that only report take no cap or room from the others, in a dry run either. */
-    if (options->dry_run ? !catch_up(cycle, error) || !simulate(cycle, PLAN_ENFORCED, result, error)
-                         : !enforce(cycle, result, error))
+    bool done = options->dry_run
+                    ? catch_up(cycle, error) && simulate(cycle, PLAN_ENFORCED, result, error)
+                    : enforce(cycle, result, error);
+    if (!done)
         return false;
     if (!uses_mode(cycle->policies, MODE_REPORT) || controller_stopping(cycle->controller))
         return true;

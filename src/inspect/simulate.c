@@ -56,9 +56,7 @@ static void name_pod(struct run *run, struct names *names, const struct resident
 static void add_waiting(struct run *run, struct resident *pod)
 {
     if (pod->marker || pod->simulated || pod_is_finished(pod->pod) || pod->pod->meta.deleted_ms ||
-        pod->pod->spec->scheduling_gates.count || text_eq(pod->workload->kind, "DaemonSet") ||
-        text_eq(pod->workload->kind, "Node") ||
-        labels_get(pod->pod->meta.annotations, ANNOTATION_MIRROR))
+        pod->pod->spec->scheduling_gates.count || pod_belongs_to_node(pod->pod))
         return;
     if (pod->workload->ownerless && !text_empty(pod->pod->node_name))
         name_pod(run, &run->simulation->gone, pod);

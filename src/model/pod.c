@@ -20,6 +20,13 @@ bool pod_is_ready(const struct pod *pod)
            conditions_hold(pod->conditions, "Ready");
 }
 
+bool pod_belongs_to_node(const struct pod *pod)
+{
+    const struct owner_reference *owner = meta_controller(&pod->meta);
+    return (owner && (text_eq(owner->kind, "DaemonSet") || text_eq(owner->kind, "Node"))) ||
+           labels_get(pod->meta.annotations, ANNOTATION_MIRROR);
+}
+
 int64_t pod_priority(const struct pod_spec *spec)
 {
     return spec->priority == UNSET ? 0 : spec->priority;

@@ -106,12 +106,13 @@ struct hold brakes_caps(struct planner *planner, const struct resident *pod, int
         {"Total", own->namespace ? own->max_total : NO_LIMIT, namespace, NULL},
         {"PerNode", own->namespace ? own->max_per_node : NO_LIMIT, namespace, node},
     };
-    for (size_t i = 0; i < COUNT_OF(caps); i++)
-        if (caps[i].cap != NO_LIMIT && *evictions(planner, caps[i].namespace, caps[i].node, NULL) +
-                                               (caps[i].namespace ? in_namespace : count) >
-                                           caps[i].cap)
+    for (size_t i = 0; i < COUNT_OF(caps); i++) {
+        int64_t more = caps[i].namespace ? in_namespace : count;
+        if (caps[i].cap != NO_LIMIT &&
+            *evictions(planner, caps[i].namespace, caps[i].node, NULL) + more > caps[i].cap)
             return hold_because(planner, HOLD_CAP, "maxNoOfPodsToEvict%s is %" PRId64, caps[i].name,
                                 caps[i].cap);
+    }
     return NO_HOLD;
 }
 

@@ -13,14 +13,6 @@ static bool uses_thresholded_resource(const struct rule *rule, const struct resi
     return false;
 }
 
-/* A DaemonSet's pod, and a static one, go with their node and keep no autoscaler from removing it.
- */
-static bool stays_with_node(const struct resident *pod)
-{
-    return text_eq(pod->workload->kind, "DaemonSet") || text_eq(pod->workload->kind, "Node") ||
-           labels_get(pod->pod->meta.annotations, ANNOTATION_MIRROR);
-}
-
 /* With those that a namespace has taken out of the rule's hands, since they keep the node too. */
 static void offenders(const struct problem *problem, struct residents *out)
 {
@@ -29,7 +21,8 @@ static void offenders(const struct problem *problem, struct residents *out)
     if (!gauges_still_low(rule, problem->node)) /* moves of a higher rank have filled it */
         return;
     EACH_POINTER (pod, *pods)
-        if (pod->presence == PRESENCE_LIVE && !stays_with_node(pod) && rule_admits(rule, pod) &&
+        if (pod->presence == PRESENCE_LIVE && !pod_belongs_to_node(pod->pod) &&
+            rule_admits(rule, pod) &&
             (!rule->config->utilization.only_thresholding_resources ||
              uses_thresholded_resource(rule, pod)))
             VEC_PUSH(NULL, out, pod);
