@@ -48,7 +48,7 @@ enum harm {
 };
 
 struct victim {
-    const struct resident *pod;
+    const struct pod_info *pod;
     int node;
 };
 

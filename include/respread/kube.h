@@ -1,4 +1,4 @@
-/* A client of the API server, and the single requests that respread makes. See mirror.h for lists
+/* A client of the API server, and the single requests that respread makes. See informer.h for lists
  * and watches, and lease.h for the election.
  *
  * A client belongs to one thread. Every call has a time limit, keeps to the QPS, and ends within a

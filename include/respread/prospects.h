@@ -51,7 +51,7 @@ struct prospects {
 };
 
 /* Changes nothing in the view. */
-struct prospects prospects_find(struct sched *sched, const struct resident *pod,
+struct prospects prospects_find(struct sched *sched, const struct pod_info *pod,
                                 struct arena *arena);
 /* Why no node is feasible, in a few clauses: "c1 and c2: cordoned", "40 nodes: not enough cpu". */
 struct names prospects_clauses(const struct prospects *prospects, struct arena *arena);

@@ -21,7 +21,7 @@ enum presence {
 };
 
 /* A pod in the view. Change one only through sched_set. */
-struct resident {
+struct pod_info {
     const struct pod *pod;
     struct shape *shape; /* shared by pods that the scheduler cannot tell apart */
     const struct demand *demand;
@@ -33,7 +33,7 @@ struct resident {
     unsigned marker; /* the caller's to use; 0 at first */
     struct binding *bindings;
 };
-struct residents VEC(struct resident *);
+struct pod_infos VEC(struct pod_info *);
 
 /* The pods of one top-level controller. A pod without a controller is a workload by itself. */
 struct workload {
@@ -46,7 +46,7 @@ struct workload {
     int64_t ready;   /* Ready and not terminating, kept current by sched_set */
     const struct owner *deployment;          /* or NULL */
     struct VEC(const struct owner *) owners; /* those that make its pods, where they are known */
-    struct residents pods;                   /* all of them, absent ones too */
+    struct pod_infos pods;                   /* all of them, absent ones too */
 };
 struct workloads VEC(struct workload *);
 
@@ -60,22 +60,22 @@ const struct node *sched_node(const struct sched *sched, int node);
 /* NO_NODE if there is none of that name. */
 int sched_node_index(const struct sched *sched, const char *name);
 /* The live and terminating pods on a node, in no order. */
-const struct residents *sched_pods_on(const struct sched *sched, int node);
+const struct pod_infos *sched_pods_on(const struct sched *sched, int node);
 /* The store's pods, in its order. */
-const struct residents *sched_pods(const struct sched *sched);
-struct resident *sched_find_pod(const struct sched *sched, const char *namespace, const char *name);
+const struct pod_infos *sched_pods(const struct sched *sched);
+struct pod_info *sched_find_pod(const struct sched *sched, const char *namespace, const char *name);
 /* In the order of their first pods. */
 const struct workloads *sched_workloads(const struct sched *sched);
 /* The ReplicaSet, StatefulSet and so on that controls the pod, or NULL if the store has none. */
-const struct owner *sched_owner(const struct resident *resident);
+const struct owner *sched_owner(const struct pod_info *info);
 /* How many pods an owner wants to have running. */
 int64_t sched_owner_wants(const struct owner *owner);
 /* NULL if its scheduler is unknown. */
-const struct scheduler_profile *sched_profile(const struct resident *resident);
+const struct scheduler_profile *sched_profile(const struct pod_info *info);
 
 struct budgets VEC(const struct budget *);
 /* The PodDisruptionBudgets that select the pod. */
-const struct budgets *sched_budgets(struct sched *sched, const struct resident *resident);
+const struct budgets *sched_budgets(struct sched *sched, const struct pod_info *info);
 /* How many of the pods that a budget selects are Ready and not terminating. */
 int64_t sched_budget_healthy(struct sched *sched, const struct budget *budget);
 
@@ -83,22 +83,22 @@ int64_t sched_budget_healthy(struct sched *sched, const struct budget *budget);
 
 /* The pod, absent and unbound, that the owner of `old` would create in its place: `old` itself,
  * changed where the owner's template now says otherwise. It joins the workload of `old`. */
-NEVER_NULL struct resident *sched_replacement(struct sched *sched, const struct resident *old);
+NEVER_NULL struct pod_info *sched_replacement(struct sched *sched, const struct pod_info *old);
 /* An absent, unbound pod as the API server would admit it: with default requests, ports, priority
  * and tolerations, and label keys merged into its selectors. `pod` is copied, and its parts must be
  * interned in the store's pool. Its owner, if in the store, gives it default constraints. */
-NEVER_NULL struct resident *sched_admit(struct sched *sched, const struct pod *pod);
+NEVER_NULL struct pod_info *sched_admit(struct sched *sched, const struct pod *pod);
 /* The same for one more pod from an owner's template. The owner need not be in the store. A
  * StatefulSet's pod gets the claims of `ordinal`, and those that do not exist yet count as new. */
-NEVER_NULL struct resident *sched_instantiate(struct sched *sched, const struct owner *owner,
+NEVER_NULL struct pod_info *sched_instantiate(struct sched *sched, const struct owner *owner,
                                               int64_t ordinal);
 /* A claim that is about to be created, unless the store has one of its name. It is borrowed. */
 void sched_expect_claim(struct sched *sched, const struct claim *claim);
 /* Puts a pod on a node, takes it off, or marks it terminating. A simulated pod that is live counts
  * as Ready. */
-void sched_set(struct sched *sched, struct resident *resident, int node, enum presence presence);
+void sched_set(struct sched *sched, struct pod_info *info, int node, enum presence presence);
 /* For a live pod that is still starting, or has now started. */
-void sched_set_ready(struct sched *sched, struct resident *resident, bool ready);
+void sched_set_ready(struct sched *sched, struct pod_info *info, bool ready);
 /* sched_undo takes back every sched_set since the checkpoint, and closes it. Checkpoints nest. */
 size_t sched_checkpoint(struct sched *sched);
 void sched_undo(struct sched *sched, size_t checkpoint);
@@ -120,40 +120,38 @@ struct nodes {
 
 /* Why the core cannot speak for this pod (an unknown scheduler, resource claims), or NULL. The
  * functions below treat such a pod as the default scheduler's. */
-const char *sched_unpredictable(struct sched *sched, const struct resident *resident);
+const char *sched_unpredictable(struct sched *sched, const struct pod_info *info);
 /* The nodes that pass every filter, in the order in which the scheduler walks them. Valid until the
  * next sched_filter, sched_pick or sched_preempt. If `verdicts` is not NULL, it gets the first
  * filter that each node fails, by node index. */
-struct nodes sched_filter(struct sched *sched, const struct resident *resident,
-                          enum filter *verdicts);
+struct nodes sched_filter(struct sched *sched, const struct pod_info *info, enum filter *verdicts);
 /* The same nodes. If `crowded` is not NULL, that bitset gains those that fail for room alone. */
-struct nodes sched_feasible(struct sched *sched, const struct resident *resident,
-                            uint64_t *crowded);
+struct nodes sched_feasible(struct sched *sched, const struct pod_info *info, uint64_t *crowded);
 /* The first filter that one node fails; `skipped` is a mask of 1 << filter. */
-enum filter sched_check(struct sched *sched, const struct resident *resident, int node,
+enum filter sched_check(struct sched *sched, const struct pod_info *info, int node,
                         unsigned skipped);
 /* What the filter holds against the node, as a clause that does not name it, so that nodes can be
  * grouped by it: "cordoned", "not enough cpu", "volume pv-3 of claim data-0 is out of reach". */
-void sched_why(struct sched *sched, const struct resident *resident, int node, enum filter filter,
+void sched_why(struct sched *sched, const struct pod_info *info, int node, enum filter filter,
                struct buffer *out);
 /* Scores feasible nodes against each other. `totals`, and `parts` unless NULL, get one entry for
  * each, weighted as in the scheduler's log. */
-void sched_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+void sched_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                  int64_t *totals, int64_t (*parts)[SCORE_COUNT]);
 /* How many feasible nodes the scheduler looks for before it stops to score them. */
-size_t sched_sample_size(const struct sched *sched, const struct resident *resident);
+size_t sched_sample_size(const struct sched *sched, const struct pod_info *info);
 /* One node that the scheduler might pick, or NO_NODE. It samples as the scheduler does, from where
  * the last search stopped, and of tied nodes takes the first by name. */
-int sched_pick(struct sched *sched, const struct resident *resident);
+int sched_pick(struct sched *sched, const struct pod_info *info);
 
 struct preemption {
     int node;                 /* NO_NODE if preempting would not help, or is not allowed */
-    struct residents victims; /* valid until the next sched_preempt */
+    struct pod_infos victims; /* valid until the next sched_preempt */
     size_t budgets_broken;
 };
 
 /* Whom the scheduler would preempt for a pod that fits nowhere. Changes nothing. */
-struct preemption sched_preempt(struct sched *sched, const struct resident *resident);
+struct preemption sched_preempt(struct sched *sched, const struct pod_info *info);
 
 /* For placing a large part of a large cluster: sched_pick stops at `sample` feasible nodes, and
  * sched_preempt at `candidates`, going on from where it last stopped. Whether they find a node is
@@ -192,9 +190,9 @@ struct spread {
 struct spreads VEC(struct spread *);
 
 /* The constraints that the scheduler applies to the pod: its own, or else the defaults. */
-const struct spreads *sched_spreads(struct sched *sched, const struct resident *resident);
+const struct spreads *sched_spreads(struct sched *sched, const struct pod_info *info);
 /* The given constraints, with the selector that default ones would get. */
-struct spreads sched_assumed_spreads(struct sched *sched, const struct resident *resident,
+struct spreads sched_assumed_spreads(struct sched *sched, const struct pod_info *info,
                                      struct spread_constraints constraints);
 
 struct census {
@@ -210,10 +208,10 @@ struct census {
 /* The counts per domain, valid until the view changes or another census is taken. */
 NEVER_NULL const struct census *sched_census(struct sched *sched, const struct spread *spread);
 /* Whether the constraint counts this pod. */
-bool sched_spread_counts(const struct spread *spread, const struct resident *resident);
+bool sched_spread_counts(const struct spread *spread, const struct pod_info *info);
 /* Appends the live pods that a selector matches in a namespace to `out`, which grows on the heap.
  */
 void sched_select(struct sched *sched, const char *namespace, const struct selector *selector,
-                  struct residents *out);
+                  struct pod_infos *out);
 
 #endif

@@ -6,7 +6,7 @@
 #include "respread/sched.h"
 
 /* One resource, by node: millicores for cpu, whole units for the rest. */
-struct column {
+struct resource {
     const char *name;
     int64_t *allocatable;
     int64_t *requested;
@@ -14,7 +14,7 @@ struct column {
 };
 
 struct need {
-    struct column *column;
+    struct resource *resource;
     int64_t amount; /* above 0 */
 };
 
@@ -25,8 +25,8 @@ struct demand {
     int64_t score_memory_bytes;
 };
 
-NEVER_NULL struct column *sched_column(struct sched *sched, const char *resource);
-int64_t demand_of(const struct demand *demand, const struct column *column);
+NEVER_NULL struct resource *sched_resource(struct sched *sched, const char *name);
+int64_t demand_of(const struct demand *demand, const struct resource *resource);
 
 /* Some set of pods, counted by node. */
 struct tally_entry {
@@ -57,21 +57,21 @@ struct term {
 struct terms VEC(struct term *);
 
 /* The terms that the pod bears. */
-const struct terms *sched_terms(const struct resident *resident);
+const struct terms *sched_terms(const struct pod_info *info);
 /* Appends the terms, of any pod, that match this one to `out`, which grows on the heap. */
-void sched_terms_matching(const struct resident *resident, struct terms *out);
+void sched_terms_matching(const struct pod_info *info, struct terms *out);
 
 /* The pods that a selection matches. */
 NEVER_NULL const struct tally *sched_tally(struct sched *sched, struct selection *selection);
 /* Appends the live ones to `out`, which grows on the heap. */
-void sched_selected(const struct selection *selection, struct residents *out);
+void sched_selected(const struct selection *selection, struct pod_infos *out);
 
 /* Whether a constraint or a term has had it counted, as opposed to a budget or a Service. */
 bool sched_selection_is_counted(const struct selection *selection);
 
 struct selections VEC(struct selection *);
 /* The selections made so far that match the pod. */
-const struct selections *sched_selections(const struct resident *resident);
+const struct selections *sched_selections(const struct pod_info *info);
 
 /* A bitset of the nodes that the pod's nodeSelector and required affinity allow. */
 NEVER_NULL const uint64_t *sched_affine_nodes(struct sched *sched, const struct pod_spec *spec);
@@ -85,21 +85,20 @@ void sched_add_preferences(struct sched *sched, struct preferred_node_terms term
 struct labels sched_namespace_labels(struct sched *sched, const char *namespace);
 
 /* Every pod that names the claim, absent ones too. */
-const struct residents *sched_claim_users(const struct sched *sched, const char *namespace,
+const struct pod_infos *sched_claim_users(const struct sched *sched, const char *namespace,
                                           const char *claim);
 /* Whether other pods' volumes can decide where this one fits: it attaches a volume under a limit,
  * or has yet to bind one. */
-bool sched_volumes_compete(struct sched *sched, const struct resident *resident);
+bool sched_volumes_compete(struct sched *sched, const struct pod_info *info);
 
 /* Whether two pods' volumes allow the same nodes, as those of one StatefulSet in one zone do. */
-bool sched_volumes_alike(struct sched *sched, const struct resident *a, const struct resident *b);
+bool sched_volumes_alike(struct sched *sched, const struct pod_info *a, const struct pod_info *b);
 
 /* The scheduler's groups of nodes, by region and zone: one number for each node, from 0. */
 const int *sched_zones(const struct sched *sched);
 /* Every node, in the order in which the scheduler walks them. */
 struct nodes sched_order(const struct sched *sched);
 /* Whether the pod's constraints or terms count the other. */
-bool sched_heeds(struct sched *sched, const struct resident *resident,
-                 const struct resident *other);
+bool sched_heeds(struct sched *sched, const struct pod_info *info, const struct pod_info *other);
 
 #endif

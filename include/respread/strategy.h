@@ -53,7 +53,7 @@ struct problem {
     const char *detail; /* how */
     void *subject;      /* the strategy's */
     const struct spread *spread;
-    const struct resident *bearer; /* a pod that `spread` bears on */
+    const struct pod_info *bearer; /* a pod that `spread` bears on */
     double urgency;                /* orders nodes' problems; more is sooner */
     bool all_or_nothing;           /* every offender must be able to go, or none does */
     bool depends_on_load;          /* another pod's landing could make a good node a bad one */
@@ -61,7 +61,7 @@ struct problem {
 
 /* The question of how much one pod adds to the totals, on each of some nodes. */
 struct quote {
-    const struct resident *pod;
+    const struct pod_info *pod;
     struct nodes nodes;
     bool present;               /* it, or a pod like it, is on each of them already */
     int64_t *costs[RANK_COUNT]; /* one entry for each node, to add to; NULL if not asked for */
@@ -72,16 +72,16 @@ struct strategy {
     void (*find)(struct rule *rule);
     /* Appends the pods that might go to `out`, which grows on the heap. The planner drops those
      * that the rule does not cover. */
-    void (*offenders)(const struct problem *problem, struct residents *out);
+    void (*offenders)(const struct problem *problem, struct pod_infos *out);
 
     /* The rest are optional. */
     void (*price)(struct rule *rule, const struct quote *quote);
     /* The order of a restart strategy's pods; more is sooner. */
-    double (*urgency)(const struct rule *rule, const struct resident *pod);
+    double (*urgency)(const struct rule *rule, const struct pod_info *pod);
     /* Why the problem may get no move in this wave, or NULL. */
     const char *(*limit)(const struct problem *problem, int wave);
     /* Hears of every move that is planned, whichever rule it is for. `to` may be NO_NODE. */
-    void (*moved)(struct rule *rule, const struct problem *problem, const struct resident *pod,
+    void (*moved)(struct rule *rule, const struct problem *problem, const struct pod_info *pod,
                   int to, int wave);
 };
 
@@ -89,11 +89,11 @@ NEVER_NULL const struct strategy *strategy_for(enum strategy_id id);
 
 /* Whether the rule's policy governs the pod, and its namespace, label and owner filters admit it.
  */
-bool rule_covers(const struct rule *rule, const struct resident *pod);
+bool rule_covers(const struct rule *rule, const struct pod_info *pod);
 
 /* The constraints that a pod is judged by: its own, its scheduler's defaults if someone configured
  * them, or else the policy's assumed ones. */
 struct spreads strategy_spreads(struct sched *sched, const struct policy_set *policies,
-                                const struct resident *pod);
+                                const struct pod_info *pod);
 
 #endif

@@ -38,10 +38,10 @@ static bool is_relative(const struct budget *budget)
 }
 
 /* Whether the budget selects the pod, or will select the one that a rollout puts in its place. */
-static bool covers(const struct budget *budget, const struct resident *resident)
+static bool covers(const struct budget *budget, const struct pod_info *info)
 {
-    const struct owner *deployment = resident->workload->deployment, *owner = sched_owner(resident);
-    return selector_matches(budget->selector, resident->pod->meta.labels) ||
+    const struct owner *deployment = info->workload->deployment, *owner = sched_owner(info);
+    return selector_matches(budget->selector, info->pod->meta.labels) ||
            (deployment && owner &&
             selector_matches(budget->selector, deployment->template_labels) &&
             !selector_matches(budget->selector, owner->template_labels));
@@ -50,20 +50,20 @@ static bool covers(const struct budget *budget, const struct resident *resident)
 static void count_replicas(struct budget_tally *tally, const struct workload *workload)
 {
     int64_t active = 0, covered = 0;
-    EACH_POINTER (resident, workload->pods) {
-        active += is_active(resident);
-        covered += is_active(resident) && covers(tally->budget, resident);
+    EACH_POINTER (info, workload->pods) {
+        active += is_active(info);
+        covered += is_active(info) && covers(tally->budget, info);
     }
     tally->partial |= covered < active;
     tally->most = quantity_add(tally->most, covered < active ? MIN(covered, workload->desired)
                                                              : workload->desired);
 }
 
-static void count_pod(struct budget_tally *tally, const struct resident *resident)
+static void count_pod(struct budget_tally *tally, const struct pod_info *info)
 {
-    const struct workload *workload = resident->workload;
+    const struct workload *workload = info->workload;
     tally->pods++;
-    tally->healthy += resident->ready;
+    tally->healthy += info->ready;
     if (tally->last_counted == workload)
         return;
     tally->last_counted = workload;
@@ -71,7 +71,7 @@ static void count_pod(struct budget_tally *tally, const struct resident *residen
     /* The controller leaves ownerless pods out of a relative budget's total. */
     if (!is_relative(tally->budget) || !workload->ownerless)
         tally->expected = quantity_add(tally->expected, workload->desired);
-    if (is_relative(tally->budget) && !is_service(resident))
+    if (is_relative(tally->budget) && !is_service(info))
         tally->unscalable = workload;
 }
 
@@ -93,12 +93,12 @@ struct budget_index *budget_index_new(struct sched *sched, struct arena *arena)
     index->tallies.arena = arena;
     const struct workloads *workloads = sched_workloads(sched);
     EACH_POINTER (workload, *workloads) {
-        EACH_POINTER (resident, workload->pods) {
-            if (!is_active(resident))
+        EACH_POINTER (info, workload->pods) {
+            if (!is_active(info))
                 continue;
-            const struct budgets *budgets = sched_budgets(sched, resident);
+            const struct budgets *budgets = sched_budgets(sched, info);
             EACH (budget, *budgets)
-                count_pod(tally_of(index, *budget), resident);
+                count_pod(tally_of(index, *budget), info);
         }
     }
     struct objects budgets = store_list(sched_store(sched), KIND_BUDGET);

@@ -9,7 +9,7 @@
 
 /* The highest priorities that may preempt. Kubernetes' own are left out: every cluster has them. */
 struct preemptors {
-    const struct resident *pod;         /* or NULL */
+    const struct pod_info *pod;         /* or NULL */
     const struct priority_class *class; /* whether or not a pod has it; or NULL */
 };
 
@@ -60,10 +60,10 @@ static const char *loosen_budget(const struct subject *subject, const struct bud
 
 bool check_budget_blocks(const struct subject *subject, struct finding *finding)
 {
-    EACH_POINTER (resident, subject->workload->pods) {
-        if (!is_active(resident))
+    EACH_POINTER (info, subject->workload->pods) {
+        if (!is_active(info))
             continue;
-        const struct budgets *budgets = sched_budgets(subject->survey->sched, resident);
+        const struct budgets *budgets = sched_budgets(subject->survey->sched, info);
         EACH (budget, *budgets) {
             const struct budget_tally *tally = tally_of(subject, *budget);
             const char *why = why_it_blocks(subject, tally);
@@ -83,10 +83,10 @@ bool check_budget_blocks(const struct subject *subject, struct finding *finding)
 
 bool check_several_budgets(const struct subject *subject, struct finding *finding)
 {
-    EACH_POINTER (resident, subject->workload->pods) {
-        if (!is_active(resident))
+    EACH_POINTER (info, subject->workload->pods) {
+        if (!is_active(info))
             continue;
-        const struct budgets *budgets = sched_budgets(subject->survey->sched, resident);
+        const struct budgets *budgets = sched_budgets(subject->survey->sched, info);
         if (budgets->count < 2)
             continue;
         const struct budget *kept = budgets->items[0], *spare = budgets->items[1];
@@ -97,7 +97,7 @@ bool check_several_budgets(const struct subject *subject, struct finding *findin
         finding->cause = SAY(subject,
                              "Budgets %s and %s both select pod %s. The API server refuses to "
                              "evict such a pod, so node drains hang.",
-                             kept->meta.name, spare->meta.name, resident->pod->meta.name);
+                             kept->meta.name, spare->meta.name, info->pod->meta.name);
         finding->advice = SAY(subject, "Keep one, such as %s, or narrow the selector of the other.",
                               kept->meta.name);
         struct buffer fix = {0};
@@ -118,12 +118,12 @@ static const struct preemptors *find_preemptors(struct survey *survey)
     if (survey->preemptors)
         return survey->preemptors;
     struct preemptors *found = ARENA_NEW(&survey->scratch, struct preemptors);
-    const struct residents *pods = sched_pods(survey->sched);
-    EACH_POINTER (resident, *pods) {
-        const struct pod_spec *spec = resident->pod->spec;
-        if (is_active(resident) && may_preempt(pod_priority(spec), spec->preemption_policy) &&
+    const struct pod_infos *pods = sched_pods(survey->sched);
+    EACH_POINTER (info, *pods) {
+        const struct pod_spec *spec = info->pod->spec;
+        if (is_active(info) && may_preempt(pod_priority(spec), spec->preemption_policy) &&
             (!found->pod || pod_priority(spec) > pod_priority(found->pod->pod->spec)))
-            found->pod = resident;
+            found->pod = info;
     }
     struct objects classes = store_list(sched_store(survey->sched), KIND_PRIORITY_CLASS);
     EACH (object, classes) {
@@ -137,14 +137,14 @@ static const struct preemptors *find_preemptors(struct survey *survey)
 
 /* A label of the stranger's that no pod of the workload has, or NULL. */
 static const struct label *distinguishing_label(const struct subject *subject,
-                                                const struct resident *stranger)
+                                                const struct pod_info *stranger)
 {
     struct labels labels = fix_lasting_labels(subject, stranger);
     EACH (label, labels) {
         struct labels one = {label, 1};
         bool shared = labels_contain(subject->next->pod->meta.labels, one);
-        EACH_POINTER (resident, subject->workload->pods)
-            shared |= is_active(resident) && labels_contain(resident->pod->meta.labels, one);
+        EACH_POINTER (info, subject->workload->pods)
+            shared |= is_active(info) && labels_contain(info->pod->meta.labels, one);
         if (!shared)
             return label;
     }
@@ -160,7 +160,7 @@ static bool select_alone(const struct subject *subject, struct buffer *selector)
         return false;
     EACH (label, own)
         buffer_printf(selector, "%s%s=%s", selector->length ? "," : "", label->key, label->value);
-    struct residents caught = {0};
+    struct pod_infos caught = {0};
     struct VEC(const struct label *) excluded = {0};
     /* The view keeps the selector, so its labels must outlive the survey. */
     struct sched *sched = subject->survey->sched;
@@ -169,13 +169,13 @@ static bool select_alone(const struct subject *subject, struct buffer *selector)
                  &caught);
     bool alone = true;
     for (size_t i = 0; alone && i < caught.count; i++) {
-        const struct resident *resident = caught.items[i];
-        bool settled = resident->workload == subject->workload;
+        const struct pod_info *info = caught.items[i];
+        bool settled = info->workload == subject->workload;
         EACH_POINTER (label, excluded)
-            settled |= labels_contain(resident->pod->meta.labels, (struct labels){label, 1});
+            settled |= labels_contain(info->pod->meta.labels, (struct labels){label, 1});
         if (settled)
             continue;
-        const struct label *label = distinguishing_label(subject, resident);
+        const struct label *label = distinguishing_label(subject, info);
         alone = label != NULL;
         if (label) {
             VEC_PUSH(&subject->survey->scratch, &excluded, label);
@@ -224,8 +224,8 @@ static const char *create_budget(const struct subject *subject)
 /* A budget of some of its pods counts too: one of them all would be the second on those. */
 static bool has_budget(const struct subject *subject)
 {
-    EACH_POINTER (resident, subject->workload->pods)
-        if (is_active(resident) && sched_budgets(subject->survey->sched, resident)->count)
+    EACH_POINTER (info, subject->workload->pods)
+        if (is_active(info) && sched_budgets(subject->survey->sched, info)->count)
             return true;
     return sched_budgets(subject->survey->sched, subject->next)->count > 0;
 }

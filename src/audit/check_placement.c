@@ -121,10 +121,10 @@ static struct huddle find_huddle(const struct subject *subject, const struct top
 {
     struct huddle huddle = {.topology = topology};
     int shared = -1;
-    EACH_POINTER (resident, subject->workload->pods) {
-        if (resident->presence != PRESENCE_LIVE || resident->node == NO_NODE)
+    EACH_POINTER (info, subject->workload->pods) {
+        if (info->presence != PRESENCE_LIVE || info->node == NO_NODE)
             continue;
-        int domain = topology->domain_of[resident->node];
+        int domain = topology->domain_of[info->node];
         if (domain < 0 || (huddle.replicas++ && domain != shared))
             return huddle;
         shared = domain;

@@ -35,7 +35,7 @@ static void drop_selected_keys(struct patch *patch, struct labels selected)
     buffer_free(&kept);
 }
 
-static void select_own_pods(const struct subject *subject, const struct resident *stranger,
+static void select_own_pods(const struct subject *subject, const struct pod_info *stranger,
                             struct finding *finding)
 {
     const char *label;
@@ -78,21 +78,21 @@ bool check_selector_mismatch(const struct subject *subject, struct finding *find
 
 /* A pod each of the first two workloads that a selector catches: one of them is a stranger to any
  * workload. Many workloads may share a selector, so it is answered once. */
-static const struct resident *const *first_two_caught(struct survey *survey,
+static const struct pod_info *const *first_two_caught(struct survey *survey,
                                                       const struct spread *spread)
 {
     const struct selector *selector = spread->constraint.selector;
     void **slot = map_slot(&survey->selections, MAP_KEY(spread->namespace, selector));
     if (*slot)
         return *slot;
-    const struct resident **two = *slot = ARENA_ARRAY(&survey->scratch, const struct resident *, 2);
-    struct residents caught = {0};
+    const struct pod_info **two = *slot = ARENA_ARRAY(&survey->scratch, const struct pod_info *, 2);
+    struct pod_infos caught = {0};
     sched_select(survey->sched, spread->namespace, selector, &caught);
-    EACH_POINTER (resident, caught) {
+    EACH_POINTER (info, caught) {
         if (!two[0])
-            two[0] = resident;
-        else if (!two[1] && resident->workload != two[0]->workload)
-            two[1] = resident;
+            two[0] = info;
+        else if (!two[1] && info->workload != two[0]->workload)
+            two[1] = info;
     }
     free(caught.items);
     return two;
@@ -103,8 +103,8 @@ bool check_selector_too_wide(const struct subject *subject, struct finding *find
     /* Ownerless pods can be spread only by selecting one another. */
     if (!spread_counts_subject(subject) || subject->workload->ownerless)
         return false;
-    const struct resident *const *two = first_two_caught(subject->survey, subject->spread);
-    const struct resident *stranger = two[two[0] && two[0]->workload == subject->workload];
+    const struct pod_info *const *two = first_two_caught(subject->survey, subject->spread);
+    const struct pod_info *stranger = two[two[0] && two[0]->workload == subject->workload];
     if (!stranger)
         return false;
     finding->cause = SAY(subject,

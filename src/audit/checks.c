@@ -105,7 +105,7 @@ static void run_check(const struct check *check, const struct subject *subject)
 }
 
 /* Times are in whole seconds, so an old and a new revision's pods may tie. */
-static bool is_newer(const struct resident *a, const struct resident *b)
+static bool is_newer(const struct pod_info *a, const struct pod_info *b)
 {
     const struct owner *deployment = a->workload->deployment, *owner = sched_owner(a);
     if (a->pod->meta.created_ms != b->pod->meta.created_ms)
@@ -114,12 +114,12 @@ static bool is_newer(const struct resident *a, const struct resident *b)
            owner->template_spec == deployment->template_spec;
 }
 
-static const struct resident *newest_pod(const struct workload *workload)
+static const struct pod_info *newest_pod(const struct workload *workload)
 {
-    const struct resident *newest = NULL;
-    EACH_POINTER (resident, workload->pods)
-        if (is_active(resident) && (!newest || is_newer(resident, newest)))
-            newest = resident;
+    const struct pod_info *newest = NULL;
+    EACH_POINTER (info, workload->pods)
+        if (is_active(info) && (!newest || is_newer(info, newest)))
+            newest = info;
     return newest;
 }
 

@@ -23,8 +23,8 @@ struct survey {
 struct subject {
     struct survey *survey;
     const struct workload *workload;
-    const struct resident *newest; /* of its pods */
-    const struct resident *next;   /* the pod that its owner would make now */
+    const struct pod_info *newest; /* of its pods */
+    const struct pod_info *next;   /* the pod that its owner would make now */
     const struct spread *spread;   /* for a check of one constraint */
     ptrdiff_t place;               /* of that constraint in the spec of `next` */
 };

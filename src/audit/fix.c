@@ -232,12 +232,12 @@ const char *fix_remove_constraint(const struct subject *subject)
     return patch_finish(&patch);
 }
 
-struct labels fix_lasting_labels(const struct subject *subject, const struct resident *resident)
+struct labels fix_lasting_labels(const struct subject *subject, const struct pod_info *info)
 {
     static const char *const endings[] = {"-hash",    "/pod-name", "-index",        "job-name",
                                           "/version", "sh/chart",  "controller-uid"};
     struct VEC(struct label) kept = {0};
-    EACH (label, resident->pod->meta.labels) {
+    EACH (label, info->pod->meta.labels) {
         bool passing = false;
         for (size_t i = 0; i < COUNT_OF(endings); i++)
             passing |= text_ends(label->key, endings[i]);
@@ -247,7 +247,7 @@ struct labels fix_lasting_labels(const struct subject *subject, const struct res
     return (struct labels){kept.items, kept.count};
 }
 
-struct labels fix_own_labels(const struct subject *subject, const struct resident *stranger)
+struct labels fix_own_labels(const struct subject *subject, const struct pod_info *stranger)
 {
     const struct owner *owner = top_owner(subject);
     const struct labels candidates[] = {
@@ -267,7 +267,7 @@ const char *fix_invented_label(const struct subject *subject)
                         subject->workload->name);
 }
 
-const char *fix_own_selector(const struct subject *subject, const struct resident *stranger,
+const char *fix_own_selector(const struct subject *subject, const struct pod_info *stranger,
                              const char **label)
 {
     struct arena *scratch = &subject->survey->scratch;

@@ -34,14 +34,14 @@ NEVER_NULL const char *fix_constraint(const struct subject *subject, const char 
 NEVER_NULL const char *fix_remove_constraint(const struct subject *subject);
 
 /* A pod's labels, without those that controllers set for one pod or one revision. */
-struct labels fix_lasting_labels(const struct subject *subject, const struct resident *resident);
+struct labels fix_lasting_labels(const struct subject *subject, const struct pod_info *info);
 /* Labels that select the workload's pods through all its rollouts, and not `stranger` (which may be
  * NULL). Empty if it has none. */
-struct labels fix_own_labels(const struct subject *subject, const struct resident *stranger);
+struct labels fix_own_labels(const struct subject *subject, const struct pod_info *stranger);
 /* Those labels as a labelSelector in block YAML. If there are none, `label` is set to the value of
  * one that the selector needs, for patch_label. */
 NEVER_NULL const char *fix_own_selector(const struct subject *subject,
-                                        const struct resident *stranger, const char **label);
+                                        const struct pod_info *stranger, const char **label);
 /* The workload's value for LABEL_OF_LAST_RESORT. */
 NEVER_NULL const char *fix_invented_label(const struct subject *subject);
 void patch_label(struct patch *patch, const char *label);

@@ -16,8 +16,8 @@
 
 /* A pod that is down, and owed a replacement. */
 struct vacancy {
-    struct resident *old;
-    struct resident *replacement; /* made when its turn comes */
+    struct pod_info *old;
+    struct pod_info *replacement; /* made when its turn comes */
     struct impact *impact;
     int64_t priority;
     bool awaits_deletion;
@@ -25,7 +25,7 @@ struct vacancy {
     size_t arrival;
 };
 
-struct drill {
+struct loss {
     struct audit *audit;
     struct sched *sched;
     enum filter *verdicts;
@@ -35,39 +35,39 @@ struct drill {
     struct map impacts;
     struct map budget_losses;
     struct VEC(struct impact *) touched;
-    struct VEC(struct resident *) ready_lost;
+    struct VEC(struct pod_info *) ready_lost;
     struct VEC(struct vacancy *) queue;
 };
 
 /* Call it before taking any of the workload's pods down. */
-static struct impact *impact_on(struct drill *drill, const struct workload *workload)
+static struct impact *impact_on(struct loss *loss, const struct workload *workload)
 {
-    void **slot = map_slot(&drill->impacts, MAP_KEY(workload));
+    void **slot = map_slot(&loss->impacts, MAP_KEY(workload));
     if (!*slot) {
-        struct impact *impact = *slot = ARENA_NEW(&drill->audit->arena, struct impact);
+        struct impact *impact = *slot = ARENA_NEW(&loss->audit->arena, struct impact);
         impact->workload = workload;
         impact->ready = impact->ready_left = workload->ready;
-        VEC_PUSH(&drill->arena, &drill->touched, impact);
+        VEC_PUSH(&loss->arena, &loss->touched, impact);
     }
     return *slot;
 }
 
-static void lose_readiness(struct drill *drill, struct resident *resident, struct impact *impact)
+static void lose_readiness(struct loss *loss, struct pod_info *info, struct impact *impact)
 {
-    if (!resident->ready)
+    if (!info->ready)
         return;
-    impact->dark = --impact->ready_left == 0 && is_service(resident);
-    VEC_PUSH(&drill->arena, &drill->ready_lost, resident);
-    const struct budgets *budgets = sched_budgets(drill->sched, resident);
+    impact->dark = --impact->ready_left == 0 && is_service(info);
+    VEC_PUSH(&loss->arena, &loss->ready_lost, info);
+    const struct budgets *budgets = sched_budgets(loss->sched, info);
     EACH (budget, *budgets)
-        ++*map_counter(&drill->budget_losses, MAP_KEY(*budget));
+        ++*map_counter(&loss->budget_losses, MAP_KEY(*budget));
 }
 
-static void enqueue(struct drill *drill, struct vacancy vacancy)
+static void enqueue(struct loss *loss, struct vacancy vacancy)
 {
     vacancy.priority = pod_priority(vacancy.old->pod->spec);
-    vacancy.arrival = drill->queue.count;
-    VEC_PUSH(&drill->arena, &drill->queue, arena_copy(&drill->arena, &vacancy, sizeof vacancy));
+    vacancy.arrival = loss->queue.count;
+    VEC_PUSH(&loss->arena, &loss->queue, arena_copy(&loss->arena, &vacancy, sizeof vacancy));
 }
 
 /* The taint manager goes by the first toleration that matches. */
@@ -82,78 +82,78 @@ static bool tolerates_outage(const struct pod *pod)
 
 /* A StatefulSet waits until the old pod is gone, and so does a Job with podReplacementPolicy
  * Failed, which a podFailurePolicy implies. */
-static bool awaits_deletion(const struct resident *resident)
+static bool awaits_deletion(const struct pod_info *info)
 {
-    const struct owner *owner = sched_owner(resident);
-    return controlled_by(resident, "StatefulSet") ||
+    const struct owner *owner = sched_owner(info);
+    return controlled_by(info, "StatefulSet") ||
            (owner && (text_eq(owner->replacement_policy, "Failed") || owner->failure_rules.count));
 }
 
-static void lose_pod(struct drill *drill, struct resident *resident)
+static void lose_pod(struct loss *loss, struct pod_info *info)
 {
-    struct impact *impact = impact_on(drill, resident->workload);
+    struct impact *impact = impact_on(loss, info->workload);
     impact->lost++;
-    lose_readiness(drill, resident, impact);
-    if (tolerates_outage(resident->pod)) {
+    lose_readiness(loss, info, impact);
+    if (tolerates_outage(info->pod)) {
         impact->tolerating++;
         return;
     }
-    sched_set(drill->sched, resident, resident->node, PRESENCE_TERMINATING);
-    if (resident->workload->ownerless) {
+    sched_set(loss->sched, info, info->node, PRESENCE_TERMINATING);
+    if (info->workload->ownerless) {
         impact->gone++;
         return;
     }
-    bool awaits = awaits_deletion(resident);
+    bool awaits = awaits_deletion(info);
     impact->awaiting_deletion += awaits;
-    enqueue(drill, (struct vacancy){.old = resident, .impact = impact, .awaits_deletion = awaits});
+    enqueue(loss, (struct vacancy){.old = info, .impact = impact, .awaits_deletion = awaits});
 }
 
-static void lose_nodes(struct drill *drill)
+static void lose_nodes(struct loss *loss)
 {
-    struct residents doomed = {0};
-    EACH (node, drill->outage->nodes) {
-        sched_set_unreachable(drill->sched, *node, true);
-        const struct residents *pods = sched_pods_on(drill->sched, *node);
-        EACH_POINTER (resident, *pods)
-            if (resident->presence == PRESENCE_LIVE && !pod_belongs_to_node(resident->pod))
-                VEC_PUSH(&drill->arena, &doomed, resident);
+    struct pod_infos doomed = {0};
+    EACH (node, loss->outage->nodes) {
+        sched_set_unreachable(loss->sched, *node, true);
+        const struct pod_infos *pods = sched_pods_on(loss->sched, *node);
+        EACH_POINTER (info, *pods)
+            if (info->presence == PRESENCE_LIVE && !pod_belongs_to_node(info->pod))
+                VEC_PUSH(&loss->arena, &doomed, info);
     }
-    EACH_POINTER (resident, doomed)
-        lose_pod(drill, resident);
+    EACH_POINTER (info, doomed)
+        lose_pod(loss, info);
 }
 
-static void take_victim(struct drill *drill, struct resident *victim, struct impact *by)
+static void take_victim(struct loss *loss, struct pod_info *victim, struct impact *by)
 {
-    struct impact *impact = impact_on(drill, victim->workload);
+    struct impact *impact = impact_on(loss, victim->workload);
     bool counts = !victim->simulated && victim->presence == PRESENCE_LIVE;
     if (counts) {
-        VEC_PUSH(&drill->audit->arena, &by->victims, (struct victim){victim, victim->node});
-        VEC_PUSH(&drill->audit->arena, &impact->preempted, victim->node);
-        lose_readiness(drill, victim, impact);
+        VEC_PUSH(&loss->audit->arena, &by->victims, (struct victim){victim, victim->node});
+        VEC_PUSH(&loss->audit->arena, &impact->preempted, victim->node);
+        lose_readiness(loss, victim, impact);
     }
-    sched_set(drill->sched, victim, NO_NODE, PRESENCE_ABSENT);
+    sched_set(loss->sched, victim, NO_NODE, PRESENCE_ABSENT);
     if (counts && victim->workload->ownerless)
         impact->gone++;
     else if (counts && !pod_belongs_to_node(victim->pod))
-        enqueue(drill, (struct vacancy){.old = victim, .impact = impact});
+        enqueue(loss, (struct vacancy){.old = victim, .impact = impact});
 }
 
-static int preempt_for(struct drill *drill, struct vacancy *vacancy)
+static int preempt_for(struct loss *loss, struct vacancy *vacancy)
 {
-    struct preemption preemption = sched_preempt(drill->sched, vacancy->replacement);
+    struct preemption preemption = sched_preempt(loss->sched, vacancy->replacement);
     if (preemption.node != NO_NODE)
         EACH_POINTER (victim, preemption.victims)
-            take_victim(drill, victim, vacancy->impact);
+            take_victim(loss, victim, vacancy->impact);
     return preemption.node;
 }
 
-static bool place(struct drill *drill, struct vacancy *vacancy)
+static bool place(struct loss *loss, struct vacancy *vacancy)
 {
-    int node = sched_pick(drill->sched, vacancy->replacement);
+    int node = sched_pick(loss->sched, vacancy->replacement);
     if (node == NO_NODE)
-        node = preempt_for(drill, vacancy);
+        node = preempt_for(loss, vacancy);
     if (node != NO_NODE)
-        sched_set(drill->sched, vacancy->replacement, node, PRESENCE_LIVE);
+        sched_set(loss->sched, vacancy->replacement, node, PRESENCE_LIVE);
     return node != NO_NODE;
 }
 
@@ -176,23 +176,23 @@ static int compare_vacancies(const void *left, const void *right)
 }
 
 /* Victims join the queue as it is served, and always rank below the pod that took them. */
-static void serve_queue(struct drill *drill, size_t next)
+static void serve_queue(struct loss *loss, size_t next)
 {
     const struct vacancy *previous = NULL;
-    for (size_t sorted = next; next < drill->queue.count; next++) {
-        struct vacancy **rest = drill->queue.items + next;
-        if (sorted < drill->queue.count && (!previous || previous->priority != rest[0]->priority)) {
-            vec_sort(rest, drill->queue.count - next, sizeof *rest, compare_vacancies);
-            sorted = drill->queue.count;
+    for (size_t sorted = next; next < loss->queue.count; next++) {
+        struct vacancy **rest = loss->queue.items + next;
+        if (sorted < loss->queue.count && (!previous || previous->priority != rest[0]->priority)) {
+            vec_sort(rest, loss->queue.count - next, sizeof *rest, compare_vacancies);
+            sorted = loss->queue.count;
         }
         struct vacancy *vacancy = rest[0];
         if (previous && previous->unplaced && are_twins(previous, vacancy)) {
             vacancy->unplaced = true;
         } else {
             if (vacancy->awaits_deletion)
-                sched_set(drill->sched, vacancy->old, NO_NODE, PRESENCE_ABSENT);
-            vacancy->replacement = sched_replacement(drill->sched, vacancy->old);
-            vacancy->unplaced = !place(drill, vacancy);
+                sched_set(loss->sched, vacancy->old, NO_NODE, PRESENCE_ABSENT);
+            vacancy->replacement = sched_replacement(loss->sched, vacancy->old);
+            vacancy->unplaced = !place(loss, vacancy);
         }
         previous = vacancy;
     }
@@ -206,36 +206,36 @@ static bool depends_on_others(const struct pod_spec *spec)
 }
 
 /* A second try for those that came too early, and for replacements that were preempted in turn. */
-static void retry(struct drill *drill)
+static void retry(struct loss *loss)
 {
-    size_t served = drill->queue.count;
+    size_t served = loss->queue.count;
     const struct vacancy *failed = NULL;
     for (size_t i = 0; i < served; i++) {
-        struct vacancy *vacancy = drill->queue.items[i];
+        struct vacancy *vacancy = loss->queue.items[i];
         bool again = vacancy->unplaced ? depends_on_others(vacancy->old->pod->spec)
                                        : vacancy->replacement->presence != PRESENCE_LIVE;
         if (!again)
             continue;
         if (!vacancy->replacement)
-            vacancy->replacement = sched_replacement(drill->sched, vacancy->old);
-        vacancy->unplaced = (failed && are_twins(failed, vacancy)) || !place(drill, vacancy);
+            vacancy->replacement = sched_replacement(loss->sched, vacancy->old);
+        vacancy->unplaced = (failed && are_twins(failed, vacancy)) || !place(loss, vacancy);
         failed = vacancy->unplaced ? vacancy : NULL;
     }
-    serve_queue(drill, served);
+    serve_queue(loss, served);
 }
 
-static void count_replacements(struct drill *drill)
+static void count_replacements(struct loss *loss)
 {
-    struct audit *audit = drill->audit;
+    struct audit *audit = loss->audit;
     const int *domain_of = audit->topology->domain_of;
-    int dead = domain_of[drill->outage->nodes.items[0]];
-    EACH_POINTER (vacancy, drill->queue) {
+    int dead = domain_of[loss->outage->nodes.items[0]];
+    EACH_POINTER (vacancy, loss->queue) {
         struct impact *impact = vacancy->impact;
-        const struct resident *replacement = vacancy->replacement;
+        const struct pod_info *replacement = vacancy->replacement;
         if (!replacement || replacement->presence != PRESENCE_LIVE) {
             impact->pending++;
             if (replacement && !impact->why_pending && audit_covers(audit, impact->workload))
-                pending_explain(audit, drill->outage, replacement, drill->verdicts, impact);
+                pending_explain(audit, loss->outage, replacement, loss->verdicts, impact);
         } else if (domain_of[replacement->node] == dead) {
             impact->tolerating++;
         } else {
@@ -244,14 +244,14 @@ static void count_replacements(struct drill *drill)
     }
 }
 
-static void check_budgets(struct drill *drill)
+static void check_budgets(struct loss *loss)
 {
-    EACH_POINTER (resident, drill->ready_lost) {
-        struct impact *impact = impact_on(drill, resident->workload);
-        const struct budgets *budgets = sched_budgets(drill->sched, resident);
+    EACH_POINTER (info, loss->ready_lost) {
+        struct impact *impact = impact_on(loss, info->workload);
+        const struct budgets *budgets = sched_budgets(loss->sched, info);
         EACH (budget, *budgets) {
-            const struct budget_tally *tally = budget_index_find(drill->audit->budgets, *budget);
-            int64_t left = tally->healthy - *map_counter(&drill->budget_losses, MAP_KEY(*budget));
+            const struct budget_tally *tally = budget_index_find(loss->audit->budgets, *budget);
+            int64_t left = tally->healthy - *map_counter(&loss->budget_losses, MAP_KEY(*budget));
             if (left < tally->needs && !impact->budget) {
                 impact->budget = *budget;
                 impact->budget_needs = tally->needs;
@@ -287,15 +287,15 @@ static int compare_impacts(const void *left, const void *right)
     return order ? order : compare_workloads(a->workload, b->workload);
 }
 
-static void sum_up(struct drill *drill)
+static void sum_up(struct loss *loss)
 {
-    struct outage *outage = drill->outage;
-    EACH_POINTER (impact, drill->touched) {
-        if (!audit_covers(drill->audit, impact->workload) ||
+    struct outage *outage = loss->outage;
+    EACH_POINTER (impact, loss->touched) {
+        if (!audit_covers(loss->audit, impact->workload) ||
             (!impact->lost && !impact->preempted.count))
             continue;
         impact->harm = worst_harm(impact);
-        VEC_PUSH(&drill->audit->arena, &outage->impacts, impact);
+        VEC_PUSH(&loss->audit->arena, &outage->impacts, impact);
         outage->pods_lost += impact->lost;
         outage->dark += impact->harm == HARM_DARK;
         outage->below_budget += impact->budget != NULL;
@@ -306,21 +306,21 @@ static void sum_up(struct drill *drill)
     VEC_SORT(&outage->impacts, compare_impacts);
 }
 
-static void play(struct drill drill, struct outage *outage)
+static void play(struct loss loss, struct outage *outage)
 {
-    drill.outage = outage;
-    drill.impacts.arena = drill.budget_losses.arena = &drill.arena;
-    size_t checkpoint = sched_checkpoint(drill.sched);
-    lose_nodes(&drill);
-    serve_queue(&drill, 0);
-    retry(&drill);
-    count_replacements(&drill);
-    check_budgets(&drill);
-    sum_up(&drill);
-    sched_undo(drill.sched, checkpoint);
+    loss.outage = outage;
+    loss.impacts.arena = loss.budget_losses.arena = &loss.arena;
+    size_t checkpoint = sched_checkpoint(loss.sched);
+    lose_nodes(&loss);
+    serve_queue(&loss, 0);
+    retry(&loss);
+    count_replacements(&loss);
+    check_budgets(&loss);
+    sum_up(&loss);
+    sched_undo(loss.sched, checkpoint);
     EACH (node, outage->nodes)
-        sched_set_unreachable(drill.sched, *node, false);
-    arena_free(&drill.arena);
+        sched_set_unreachable(loss.sched, *node, false);
+    arena_free(&loss.arena);
 }
 
 static int compare_outages(const void *left, const void *right)
@@ -347,12 +347,12 @@ void audit_outages(struct audit *audit)
 
     if (node_count > SAMPLED_FROM_NODES)
         sched_limit_search(audit->sched, SAMPLE_NODES, PREEMPTION_CANDIDATES);
-    struct drill drill = {
+    struct loss loss = {
         .audit = audit,
         .sched = audit->sched,
         .verdicts = ARENA_ARRAY(&audit->arena, enum filter, (size_t)node_count),
     };
     EACH (outage, audit->outages)
-        play(drill, outage);
+        play(loss, outage);
     VEC_SORT(&audit->outages, compare_outages);
 }

@@ -40,7 +40,7 @@ static bool dead_domain_is_minimum(const struct outage *outage, const struct spr
 
 /* The two ways in which the outage itself makes a hard constraint turn `node` down. */
 static enum blocker blame_spread(struct sched *sched, const struct outage *outage,
-                                 const struct resident *replacement, int node, struct buffer *out)
+                                 const struct pod_info *replacement, int node, struct buffer *out)
 {
     const struct spreads *spreads = sched_spreads(sched, replacement);
     EACH_POINTER (spread, *spreads) {
@@ -71,7 +71,7 @@ static enum blocker blame_spread(struct sched *sched, const struct outage *outag
 
 /* The later a filter runs, the nearer its nodes came to fitting, so the last one is the cause. */
 static enum blocker describe(struct sched *sched, const struct outage *outage,
-                             const struct resident *replacement, const struct refusal *refusals,
+                             const struct pod_info *replacement, const struct refusal *refusals,
                              struct buffer *out)
 {
     enum blocker blocker = BLOCKER_NONE;
@@ -92,7 +92,7 @@ static enum blocker describe(struct sched *sched, const struct outage *outage,
 }
 
 void pending_explain(struct audit *audit, const struct outage *outage,
-                     const struct resident *replacement, enum filter *verdicts,
+                     const struct pod_info *replacement, enum filter *verdicts,
                      struct impact *impact)
 {
     struct refusal refusals[FILTER_COUNT] = {0};

@@ -6,7 +6,7 @@
 
 /* Sets the impact's `blocker` and `why_pending`. `verdicts` is scratch, with room for each node. */
 void pending_explain(struct audit *audit, const struct outage *outage,
-                     const struct resident *replacement, enum filter *verdicts,
+                     const struct pod_info *replacement, enum filter *verdicts,
                      struct impact *impact);
 
 #endif

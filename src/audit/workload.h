@@ -4,22 +4,21 @@
 
 #include "respread/sched.h"
 
-static inline bool controlled_by(const struct resident *resident, const char *kind)
+static inline bool controlled_by(const struct pod_info *info, const char *kind)
 {
-    const struct owner_reference *controller = meta_controller(&resident->pod->meta);
+    const struct owner_reference *controller = meta_controller(&info->pod->meta);
     return controller && text_eq(controller->kind, kind);
 }
 
 /* Whether somebody depends on its being up: a Job only has to finish. */
-static inline bool is_service(const struct resident *resident)
+static inline bool is_service(const struct pod_info *info)
 {
-    return !pod_belongs_to_node(resident->pod) && !controlled_by(resident, "Job");
+    return !pod_belongs_to_node(info->pod) && !controlled_by(info, "Job");
 }
 
-static inline bool is_active(const struct resident *resident)
+static inline bool is_active(const struct pod_info *info)
 {
-    return !resident->simulated && !pod_is_finished(resident->pod) &&
-           !resident->pod->meta.deleted_ms;
+    return !info->simulated && !pod_is_finished(info->pod) && !info->pod->meta.deleted_ms;
 }
 
 static inline int compare_workloads(const struct workload *a, const struct workload *b)

@@ -1,6 +1,6 @@
 #include "cli.h"
 #include "respread/clock.h"
-#include "respread/mirror.h"
+#include "respread/informer.h"
 #include "respread/snapshot.h"
 
 int inputs_load_settings(const struct options *options, struct inputs *inputs)
@@ -36,7 +36,7 @@ static bool read_server(const struct options *options, struct inputs *inputs, st
     struct kube_options limits = {
         .qps = options->qps, .burst = options->burst, .timeout_ms = options->request_timeout_ms};
     inputs->kube = kube_open(choice, limits, error);
-    if (!inputs->kube || !mirror_load_once(inputs->kube, inputs->store, error))
+    if (!inputs->kube || !informer_load_once(inputs->kube, inputs->store, error))
         return false;
     inputs->now_ms = clock_wall_ms();
     inputs->source = kube_config(inputs->kube)->server;

@@ -44,8 +44,8 @@ void controller_set_ready(struct controller *controller, bool ready)
 
 bool controller_pump(struct controller *controller, int64_t wait_ms)
 {
-    bool changed = mirror_pump(controller->mirror, MAX(0, MIN(wait_ms, POLL_MS)));
+    bool changed = informer_pump(controller->informer, MAX(0, MIN(wait_ms, POLL_MS)));
     struct error ignored;
-    controller_set_ready(controller, mirror_fresh(controller->mirror, &ignored));
+    controller_set_ready(controller, informer_fresh(controller->informer, &ignored));
     return changed;
 }

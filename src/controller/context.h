@@ -3,15 +3,15 @@
 #ifndef CONTROLLER_CONTEXT_H
 #define CONTROLLER_CONTEXT_H
 
-#include "respread/mirror.h"
+#include "respread/informer.h"
 #include "server.h"
 #include "signals.h"
 #include "state.h"
 
 /* How long the main thread waits before it looks at the signals again. */
 #define POLL_MS 100
-/* mirror_sync vouches for the store as it was two seconds ago. */
-#define MIRROR_LAG_MS (2 * SECOND_MS + POLL_MS)
+/* informer_sync vouches for the store as it was two seconds ago. */
+#define INFORMER_LAG_MS (2 * SECOND_MS + POLL_MS)
 
 /* When to give up on a request. Times here are on the steady clock. */
 struct patience {
@@ -28,15 +28,15 @@ struct controller {
 
     struct report_source cluster;
     const char *own_namespace;
-    struct kube *kube;     /* NULL for a snapshot file */
-    struct mirror *mirror; /* NULL if the cluster is listed only once */
-    struct lease *lease;   /* NULL without an election */
-    uint64_t term;         /* the one in which it runs cycles */
+    struct kube *kube;         /* NULL for a snapshot file */
+    struct informer *informer; /* NULL if the cluster is listed only once */
+    struct lease *lease;       /* NULL without an election */
+    uint64_t term;             /* the one in which it runs cycles */
     struct state state;
 
     struct patience patience;
     int64_t stopped_ms;    /* when the signal was noticed, or 0 */
-    int64_t not_before_ms; /* until then, the mirror may not show the latest eviction */
+    int64_t not_before_ms; /* until then, the informer may not show the latest eviction */
     size_t findings;
 };
 

@@ -53,9 +53,9 @@ static bool load_cluster(struct controller *controller, struct error *error)
     int64_t started_ms = clock_steady_ms();
     struct store *store = controller->cluster.store;
     if (!controller->options->dry_run || controller->options->interval_ms)
-        controller->mirror = mirror_new(controller->kube, store);
-    if (controller->mirror ? !mirror_load(controller->mirror, error)
-                           : !mirror_load_once(controller->kube, store, error))
+        controller->informer = informer_new(controller->kube, store);
+    if (controller->informer ? !informer_load(controller->informer, error)
+                             : !informer_load_once(controller->kube, store, error))
         return false;
     controller_log_phase("load", clock_steady_ms() - started_ms);
     controller_set_ready(controller, true);
@@ -90,8 +90,8 @@ static bool run_on_cluster(struct controller *controller, struct error *error)
     lease_stop(controller->lease);
     controller->lease = NULL;
     server_stop(server);
-    if (controller->mirror)
-        mirror_free(controller->mirror);
+    if (controller->informer)
+        informer_free(controller->informer);
     if (controller->kube) {
         state_free(&controller->state);
         kube_free(controller->kube);

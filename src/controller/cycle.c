@@ -118,8 +118,8 @@ static bool uses_mode(const struct policy_set *policies, enum mode mode)
 /* Waits for proof that the store is current, which a live plan does before every wave. */
 static bool catch_up(struct cycle *cycle, struct error *error)
 {
-    struct mirror *mirror = cycle->controller->mirror;
-    return !mirror || mirror_sync(mirror, 30 * SECOND_MS, error);
+    struct informer *informer = cycle->controller->informer;
+    return !informer || informer_sync(informer, 30 * SECOND_MS, error);
 }
 
 static bool make_plans(struct cycle *cycle, struct result *result, struct error *error)

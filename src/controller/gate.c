@@ -10,7 +10,7 @@
 struct gate {
     struct cycle *cycle;
     struct kube *kube;
-    struct pool *pool; /* of the objects that are read past the mirror */
+    struct pool *pool; /* of the objects that are read past the informer */
     int64_t lapses_ms; /* on the steady clock */
     bool lapsed;
     bool in_doubt; /* of whether a pod is going */
@@ -50,7 +50,7 @@ static bool is_open(struct gate *gate, struct error *why)
     gate->lapsed = clock_steady_ms() >= gate->lapses_ms;
     if (gate->lapsed)
         return error_set(why, ERROR_NETWORK, "the plan went stale before it could be carried out");
-    return mirror_fresh(gate->cycle->controller->mirror, why);
+    return informer_fresh(gate->cycle->controller->informer, why);
 }
 
 /* The checks that send nothing come last, so that no wait lies between them and the eviction. */
@@ -142,7 +142,7 @@ static bool pass_move(struct gate *gate, struct move *move, struct error *error)
     gate->in_doubt = result.answer == EVICTION_UNKNOWN;
     cycle->evictions += accepted;
     if (accepted || gate->in_doubt) {
-        cycle->controller->not_before_ms = clock_steady_ms() + MIRROR_LAG_MS;
+        cycle->controller->not_before_ms = clock_steady_ms() + INFORMER_LAG_MS;
         planner_evicted(cycle->planner, move, clock_wall_ms());
         journal_evicted(cycle, move, accepted ? NULL : result.error.text);
     } else {

@@ -83,7 +83,7 @@ static bool check_leadership(struct loop *loop, struct error *error)
     uint64_t term = lease_terms(controller->lease);
     if (term != controller->term) {
         controller->term = term;
-        controller->not_before_ms = clock_steady_ms() + MIRROR_LAG_MS;
+        controller->not_before_ms = clock_steady_ms() + INFORMER_LAG_MS;
         loop->tick_ms = 0;
     }
     if (held != loop->leading)
@@ -133,9 +133,9 @@ static void idle(struct loop *loop)
     int64_t left_ms = time_to_cycle_ms(loop);
     struct error ignored;
     bool at_hand =
-        loop->leading && left_ms < WARM_UP_MS && mirror_sync(controller->mirror, 0, &ignored);
+        loop->leading && left_ms < WARM_UP_MS && informer_sync(controller->informer, 0, &ignored);
     (void)at_hand; /* the cycle asks again */
-    mirror_collect(controller->mirror);
+    informer_collect(controller->informer);
     controller_pump(controller, left_ms);
 }
 

@@ -49,7 +49,7 @@ static enum pass make_pass(struct waves *waves, struct error *error)
 {
     struct cycle *cycle = waves->cycle;
     struct controller *controller = cycle->controller;
-    if (!mirror_sync(controller->mirror, SYNC_WAIT_MS, error))
+    if (!informer_sync(controller->informer, SYNC_WAIT_MS, error))
         return PASS_TROUBLED;
 
     int64_t started_ms = clock_steady_ms(), now_ms = clock_wall_ms();
@@ -115,7 +115,7 @@ static bool bear_trouble(struct waves *waves, const struct error *trouble)
     int64_t lasted_ms = clock_steady_ms() - waves->trouble_since_ms;
     if (lasted_ms >= LONGEST_TROUBLE_MS)
         return false;
-    rest(waves->cycle, MIN(MIRROR_LAG_MS + lasted_ms / 4, LONGEST_RETRY_MS), 0);
+    rest(waves->cycle, MIN(INFORMER_LAG_MS + lasted_ms / 4, LONGEST_RETRY_MS), 0);
     return true;
 }
 

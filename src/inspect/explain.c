@@ -36,7 +36,7 @@ static bool refuse_name(const struct store *store, const char *namespace, const 
     return error_set(error, ERROR_INPUT, "there is no pod %s/%s", namespace, name);
 }
 
-static void add_spread(struct sched *sched, const struct resident *pod, const struct spread *spread,
+static void add_spread(struct sched *sched, const struct pod_info *pod, const struct spread *spread,
                        struct explanation *out)
 {
     const struct census *census = sched_census(sched, spread);
@@ -56,7 +56,7 @@ static void add_spread(struct sched *sched, const struct resident *pod, const st
     VEC_PUSH(&out->arena, &out->spreads, explained);
 }
 
-static void find_spreads(struct sched *sched, const struct resident *pod, struct explanation *out)
+static void find_spreads(struct sched *sched, const struct pod_info *pod, struct explanation *out)
 {
     EACH_POINTER (spread, *sched_spreads(sched, pod))
         add_spread(sched, pod, spread, out);
@@ -140,14 +140,14 @@ static void judge_bound(struct explanation *out)
 }
 
 /* A pod that its owner replaces at once still holds its room while the replacement is placed. */
-static const struct resident *replace(struct sched *sched, struct resident *old,
+static const struct pod_info *replace(struct sched *sched, struct pod_info *old,
                                       struct explanation *out)
 {
     const struct owner *owner = sched_owner(old);
     out->leaves_first = !owner || old->presence == PRESENCE_ABSENT ||
                         owner->meta.kind == KIND_STATEFUL_SET ||
                         owner->meta.kind == KIND_DAEMON_SET;
-    const struct resident *replacement = sched_replacement(sched, old);
+    const struct pod_info *replacement = sched_replacement(sched, old);
     if (old->presence != PRESENCE_ABSENT)
         sched_set(sched, old, out->leaves_first ? NO_NODE : old->node,
                   out->leaves_first ? PRESENCE_ABSENT : PRESENCE_TERMINATING);
@@ -172,11 +172,11 @@ bool explain_pod(const struct plan_options *options, const char *namespace, cons
 
     struct arena *arena = &explanation->arena;
     struct sched *sched = sched_new(options->store, options->scheduler);
-    struct resident *resident = sched_find_pod(sched, namespace, name);
-    explanation->workload = arena_text(arena, resident->workload->title);
+    struct pod_info *info = sched_find_pod(sched, namespace, name);
+    explanation->workload = arena_text(arena, info->workload->title);
     explanation->requests = find_requests(pod, arena);
-    find_spreads(sched, resident, explanation);
-    const struct resident *unplaced = bound ? replace(sched, resident, explanation) : resident;
+    find_spreads(sched, info, explanation);
+    const struct pod_info *unplaced = bound ? replace(sched, info, explanation) : info;
     const char *unpredictable = sched_unpredictable(sched, unplaced);
     explanation->unpredictable = unpredictable ? arena_text(arena, unpredictable) : NULL;
     explanation->prospects = prospects_find(sched, unplaced, arena);

@@ -61,7 +61,7 @@ static int compare_victims(const void *left, const void *right)
     return order ? order : text_compare(a->name, b->name);
 }
 
-static const char *why(struct sched *sched, const struct resident *pod, int node,
+static const char *why(struct sched *sched, const struct pod_info *pod, int node,
                        enum filter filter, struct arena *arena)
 {
     struct buffer text = {0};
@@ -69,7 +69,7 @@ static const char *why(struct sched *sched, const struct resident *pod, int node
     return buffer_finish(&text, arena);
 }
 
-static void judge_nodes(struct sched *sched, const struct resident *pod, struct prospects *out,
+static void judge_nodes(struct sched *sched, const struct pod_info *pod, struct prospects *out,
                         struct arena *arena)
 {
     int count = sched_node_count(sched);
@@ -102,7 +102,7 @@ static void judge_nodes(struct sched *sched, const struct resident *pod, struct 
     VEC_SORT(&out->obstacles, compare_groups);
 }
 
-static void find_best(struct sched *sched, const struct resident *pod, struct prospects *out,
+static void find_best(struct sched *sched, const struct pod_info *pod, struct prospects *out,
                       struct arena *arena)
 {
     const struct node_verdict *nodes = out->nodes.items;
@@ -130,7 +130,7 @@ static bool has_only_cordon_taint(const struct node *node, const struct pod *pod
 
 /* Writes a cure for each filter that the node fails, and gives their number. The obstacles tell of
  * the first failure only, so each later one comes with its cause. */
-static int describe_remedy(struct sched *sched, const struct resident *pod, int node,
+static int describe_remedy(struct sched *sched, const struct pod_info *pod, int node,
                            struct buffer *out)
 {
     bool cordon_only = has_only_cordon_taint(sched_node(sched, node), pod->pod);
@@ -150,7 +150,7 @@ static int describe_remedy(struct sched *sched, const struct resident *pod, int 
     return steps;
 }
 
-static void find_remedies(struct sched *sched, const struct resident *pod, struct prospects *out,
+static void find_remedies(struct sched *sched, const struct pod_info *pod, struct prospects *out,
                           struct arena *arena)
 {
     struct map positions = {.arena = arena};
@@ -171,7 +171,7 @@ static void find_remedies(struct sched *sched, const struct resident *pod, struc
     VEC_SORT(&out->remedies, compare_groups);
 }
 
-static void find_victims(struct sched *sched, const struct resident *pod, struct prospects *out,
+static void find_victims(struct sched *sched, const struct pod_info *pod, struct prospects *out,
                          struct arena *arena)
 {
     out->declines_to_preempt = text_eq(pod->pod->spec->preemption_policy, "Never");
@@ -185,7 +185,7 @@ static void find_victims(struct sched *sched, const struct resident *pod, struct
     VEC_SORT(&out->victims, compare_victims);
 }
 
-struct prospects prospects_find(struct sched *sched, const struct resident *pod,
+struct prospects prospects_find(struct sched *sched, const struct pod_info *pod,
                                 struct arena *arena)
 {
     const struct scheduler_profile *profile = sched_profile(pod);

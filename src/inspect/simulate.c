@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "applicant.h"
+#include "incoming.h"
 #include "stage.h"
 
 /* As many pods as Kubernetes supports in a cluster. */
@@ -15,9 +15,9 @@ struct run {
     struct sched *sched;
     struct simulation *simulation;
     struct arena *arena;
-    struct VEC(struct applicant) applicants; /* by falling priority */
-    struct residents waiting;                /* other workloads' pods, likewise */
-    size_t served;                           /* how many of those have had their turn */
+    struct VEC(struct incoming) workloads; /* by falling priority */
+    struct pod_infos waiting;              /* other workloads' pods, likewise */
+    size_t served;                         /* how many of those have had their turn */
     size_t explained;
     int64_t *totals; /* scratch, by node */
 };
@@ -28,9 +28,9 @@ const char *fate_name(enum fate fate)
     return names[fate];
 }
 
-static int compare_applicants(const void *left, const void *right)
+static int compare_workloads(const void *left, const void *right)
 {
-    const struct applicant *a = left, *b = right;
+    const struct incoming *a = left, *b = right;
     if (a->priority != b->priority)
         return a->priority > b->priority ? -1 : 1;
     return (a->result > b->result) - (a->result < b->result);
@@ -38,22 +38,22 @@ static int compare_applicants(const void *left, const void *right)
 
 static int compare_waiting(const void *left, const void *right)
 {
-    const struct pod *a = (*(struct resident *const *)left)->pod;
-    const struct pod *b = (*(struct resident *const *)right)->pod;
+    const struct pod *a = (*(struct pod_info *const *)left)->pod;
+    const struct pod *b = (*(struct pod_info *const *)right)->pod;
     if (pod_priority(a->spec) != pod_priority(b->spec))
         return pod_priority(a->spec) > pod_priority(b->spec) ? -1 : 1;
     int order = text_compare(a->meta.namespace, b->meta.namespace);
     return order ? order : text_compare(a->meta.name, b->meta.name);
 }
 
-static void name_pod(struct run *run, struct names *names, const struct resident *pod)
+static void name_pod(struct run *run, struct names *names, const struct pod_info *pod)
 {
     VEC_PUSH(run->arena, names,
              arena_printf(run->arena, "%s/%s", pod->pod->meta.namespace, pod->pod->meta.name));
 }
 
 /* For a pod that has no node, or has just lost it. The manifests' workloads see to their own. */
-static void add_waiting(struct run *run, struct resident *pod)
+static void add_waiting(struct run *run, struct pod_info *pod)
 {
     if (pod->marker || pod->simulated || pod_is_finished(pod->pod) || pod->pod->meta.deleted_ms ||
         pod->pod->spec->scheduling_gates.count || pod_belongs_to_node(pod->pod))
@@ -76,7 +76,7 @@ static void find_waiting(struct run *run)
 }
 
 /* The victims wait in their turn, which comes later since their priority is lower. */
-static int preempt_for_waiting(struct run *run, const struct resident *pod)
+static int preempt_for_waiting(struct run *run, const struct pod_info *pod)
 {
     struct preemption preemption = sched_preempt(run->sched, pod);
     if (preemption.node == NO_NODE)
@@ -97,9 +97,9 @@ static void serve_waiting(struct run *run, int64_t priority)
 {
     while (run->served < run->waiting.count &&
            pod_priority(run->waiting.items[run->served]->pod->spec) >= priority) {
-        struct resident *old = run->waiting.items[run->served++];
+        struct pod_info *old = run->waiting.items[run->served++];
         bool displaced = !text_empty(old->pod->node_name);
-        struct resident *pod = displaced ? sched_replacement(run->sched, old) : old;
+        struct pod_info *pod = displaced ? sched_replacement(run->sched, old) : old;
         int node = sched_pick(run->sched, pod);
         if (node == NO_NODE)
             node = preempt_for_waiting(run, pod);
@@ -113,7 +113,7 @@ static void serve_waiting(struct run *run, int64_t priority)
 }
 
 /* Where the scheduler samples, no list of equals would be the whole truth. */
-static void find_ties(struct run *run, const struct resident *pod, int chosen,
+static void find_ties(struct run *run, const struct pod_info *pod, int chosen,
                       struct placement *placement, struct simulated_workload *result)
 {
     struct sched *sched = run->sched;
@@ -133,7 +133,7 @@ static void find_ties(struct run *run, const struct resident *pod, int chosen,
     result->has_ties |= placement->ties.count > 0;
 }
 
-static int preempt(struct run *run, const struct resident *pod, struct placement *placement)
+static int preempt(struct run *run, const struct pod_info *pod, struct placement *placement)
 {
     struct preemption preemption = sched_preempt(run->sched, pod);
     EACH_POINTER (victim, preemption.victims) {
@@ -153,7 +153,7 @@ static struct names one_clause(struct run *run, const char *clause)
 }
 
 /* Only the first Pending pod's prospects are kept, since each is as large as the cluster. */
-static struct names why_pending(struct run *run, const struct resident *pod,
+static struct names why_pending(struct run *run, const struct pod_info *pod,
                                 struct simulated_workload *result)
 {
     struct texts gates = pod->pod->spec->scheduling_gates;
@@ -172,59 +172,59 @@ static struct names why_pending(struct run *run, const struct resident *pod,
     return clauses;
 }
 
-static bool place(struct run *run, const struct applicant *applicant, size_t index)
+static bool place(struct run *run, const struct incoming *incoming, size_t index)
 {
-    struct placement *placement = &applicant->result->placements.items[index];
-    struct resident *pod = applicant_pod(run->sched, applicant, index);
+    struct placement *placement = &incoming->result->placements.items[index];
+    struct pod_info *pod = incoming_pod(run->sched, incoming, index);
     /* A pod that names its node never meets the scheduler. */
     int node = sched_node_index(run->sched, pod->pod->node_name);
     if (node == NO_NODE && !pod->pod->spec->scheduling_gates.count) {
         node = sched_pick(run->sched, pod);
         if (node != NO_NODE)
-            find_ties(run, pod, node, placement, applicant->result);
+            find_ties(run, pod, node, placement, incoming->result);
         else
             node = preempt(run, pod, placement);
     }
     if (node == NO_NODE) {
         placement->fate = FATE_PENDING;
-        placement->reasons = why_pending(run, pod, applicant->result);
+        placement->reasons = why_pending(run, pod, incoming->result);
         return false;
     }
     sched_set(run->sched, pod, node, PRESENCE_LIVE);
-    applicant->seated[index] = pod;
+    incoming->seated[index] = pod;
     placement->fate = placement->victims.count ? FATE_PREEMPTS : FATE_PLACED;
     placement->node = sched_node(run->sched, node);
     placement->reasons = (struct names){0};
     return true;
 }
 
-static void forget_preempted(const struct applicant *applicant)
+static void forget_preempted(const struct incoming *incoming)
 {
-    struct placement *placements = applicant->result->placements.items;
-    for (size_t i = 0; i < applicant->result->placements.count; i++)
-        if (placements[i].node && applicant->seated[i]->presence == PRESENCE_ABSENT)
+    struct placement *placements = incoming->result->placements.items;
+    for (size_t i = 0; i < incoming->result->placements.count; i++)
+        if (placements[i].node && incoming->seated[i]->presence == PRESENCE_ABSENT)
             placements[i] = (struct placement){placements[i].pod, .fate = FATE_PENDING};
 }
 
 /* Tries each replica that has no node, and says whether any got one. */
-static bool place_replicas(struct run *run, const struct applicant *applicant)
+static bool place_replicas(struct run *run, const struct incoming *incoming)
 {
-    struct simulated_workload *result = applicant->result;
-    bool stateful = applicant_is_stateful(applicant), progress = false;
-    bool in_order = stateful && !text_eq(applicant->owner->management_policy, "Parallel");
+    struct simulated_workload *result = incoming->result;
+    bool stateful = incoming_is_stateful(incoming), progress = false;
+    bool in_order = stateful && !text_eq(incoming->owner->management_policy, "Parallel");
     const struct placement *stuck = NULL;
     struct names waits = {0};
     result->remedies = (struct node_groups){0};
-    forget_preempted(applicant);
+    forget_preempted(incoming);
     EACH (placement, result->placements) {
         if (placement->node)
             continue;
         if (stuck && in_order) {
             placement->fate = FATE_NOT_CREATED;
             placement->reasons = waits;
-        } else if (stuck && !(stateful && applicant->owner->claim_templates.count)) {
+        } else if (stuck && !(stateful && incoming->owner->claim_templates.count)) {
             placement->reasons = stuck->reasons;
-        } else if (place(run, applicant, (size_t)(placement - result->placements.items))) {
+        } else if (place(run, incoming, (size_t)(placement - result->placements.items))) {
             progress = true;
         } else {
             stuck = placement;
@@ -256,12 +256,12 @@ static void add_distribution(struct run *run, struct simulated_workload *result,
         (struct distribution){topology->key, domains_tally(topology, counts, NULL, run->arena)});
 }
 
-static void sum_up(struct run *run, const struct applicant *applicant)
+static void sum_up(struct run *run, const struct incoming *incoming)
 {
-    struct simulated_workload *result = applicant->result;
+    struct simulated_workload *result = incoming->result;
     EACH (placement, result->placements)
         result->fates[placement->fate]++;
-    const struct resident *pod = applicant_pod(run->sched, applicant, 0);
+    const struct pod_info *pod = incoming_pod(run->sched, incoming, 0);
     add_distribution(run, result, LABEL_ZONE);
     EACH_POINTER (spread, *sched_spreads(run->sched, pod))
         add_distribution(run, result, spread->constraint.topology_key);
@@ -270,7 +270,7 @@ static void sum_up(struct run *run, const struct applicant *applicant)
         VEC_PUSH(run->arena, &result->notes, "it sets nodeName, so the scheduler has no say");
 }
 
-static bool gather_applicants(struct run *run, const struct what_if *what_if, struct error *error)
+static bool gather_workloads(struct run *run, const struct what_if *what_if, struct error *error)
 {
     struct simulation *simulation = run->simulation;
     EACH (item, what_if->manifests) {
@@ -284,35 +284,35 @@ static bool gather_applicants(struct run *run, const struct what_if *what_if, st
         const struct meta *object = *item;
         if (!stage_is_workload(object->kind))
             continue;
-        struct simulated_workload *result = &simulation->workloads.items[run->applicants.count];
-        struct applicant applicant =
-            applicant_new(run->sched, object, what_if->replicas, result, run->arena);
-        if (applicant.replicas > MOST_REPLICAS)
+        struct simulated_workload *result = &simulation->workloads.items[run->workloads.count];
+        struct incoming incoming =
+            incoming_new(run->sched, object, what_if->replicas, result, run->arena);
+        if (incoming.replicas > MOST_REPLICAS)
             return error_set(error, ERROR_INPUT, "%s has %" PRId64 " replicas; the limit is %d",
-                             result->title, applicant.replicas, MOST_REPLICAS);
-        VEC_PUSH(run->arena, &run->applicants, applicant);
+                             result->title, incoming.replicas, MOST_REPLICAS);
+        VEC_PUSH(run->arena, &run->workloads, incoming);
     }
-    VEC_SORT(&run->applicants, compare_applicants);
+    VEC_SORT(&run->workloads, compare_workloads);
     return true;
 }
 
 static void place_all(struct run *run)
 {
     find_waiting(run);
-    EACH (applicant, run->applicants) {
-        serve_waiting(run, applicant->priority);
-        applicant_list(run->sched, applicant, run->arena);
-        place_replicas(run, applicant);
+    EACH (incoming, run->workloads) {
+        serve_waiting(run, incoming->priority);
+        incoming_list(run->sched, incoming, run->arena);
+        place_replicas(run, incoming);
     }
     /* A pod may have waited for one that comes later in the manifests, to be near it. */
-    for (bool progress = run->applicants.count > 1; progress;) {
+    for (bool progress = run->workloads.count > 1; progress;) {
         progress = false;
-        EACH (applicant, run->applicants)
-            progress |= place_replicas(run, applicant);
+        EACH (incoming, run->workloads)
+            progress |= place_replicas(run, incoming);
     }
     serve_waiting(run, INT64_MIN);
-    EACH (applicant, run->applicants)
-        sum_up(run, applicant);
+    EACH (incoming, run->workloads)
+        sum_up(run, incoming);
 }
 
 bool simulate(const struct what_if *what_if, struct simulation *simulation, struct error *error)
@@ -325,7 +325,7 @@ bool simulate(const struct what_if *what_if, struct simulation *simulation, stru
                       .arena = &simulation->arena};
     simulation->node_count = (size_t)sched_node_count(run.sched);
     run.totals = ARENA_ARRAY(run.arena, int64_t, simulation->node_count);
-    bool usable = gather_applicants(&run, what_if, error);
+    bool usable = gather_workloads(&run, what_if, error);
     if (usable)
         place_all(&run);
     sched_free(run.sched);

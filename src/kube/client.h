@@ -14,7 +14,7 @@ struct kube {
     const struct kubeconfig *config;
     struct kube_options options;
     struct credentials credentials;
-    struct http *http; /* for single requests; a mirror has its own */
+    struct http *http; /* for single requests; an informer has its own */
     const char *proxy_url;
     bool compress;
 

@@ -1,6 +1,6 @@
 /* Follows one kind: lists it into the store, then watches it, and knows how current that is. It
- * never blocks on the network. The mirror calls reflector_start, runs the HTTP exchanges, and calls
- * reflector_review, over and over. All times are on the steady clock.
+ * never blocks on the network. The informer calls reflector_start, runs the HTTP exchanges, and
+ * calls reflector_review, over and over. All times are on the steady clock.
  *
  * A watch with nothing to say looks just like one that a proxy or a dead link holds up. So silence
  * proves nothing, and neither do headers: only an event does, or the orderly end of the stream.

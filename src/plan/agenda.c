@@ -150,7 +150,8 @@ static void defer(struct sitting *sitting, struct task task)
     if (sitting->planner->now_ms - sitting->planner->last_event_ms > PATIENCE_MS &&
         !sitting->planner->simulating)
         return;
-    const struct column *cpu = sched_column(sched, "cpu"), *memory = sched_column(sched, "memory");
+    const struct resource *cpu = sched_resource(sched, "cpu"),
+                          *memory = sched_resource(sched, "memory");
     EACH (candidate, sitting->candidates) {
         sitting->cpu_milli += (double)demand_of(candidate->pod->demand, cpu);
         sitting->memory_bytes += (double)demand_of(candidate->pod->demand, memory);
@@ -160,7 +161,7 @@ static void defer(struct sitting *sitting, struct task task)
 
 /* A move may overtake those that are waiting only if it leaves them enough, of room and of the
  * caps. Otherwise how fast pods start would decide who gets the room. */
-static bool leaves_enough(const struct sitting *sitting, const struct resident *pod,
+static bool leaves_enough(const struct sitting *sitting, const struct pod_info *pod,
                           const struct flight *flight)
 {
     const struct landing *landing = &flight->landing;
@@ -198,7 +199,7 @@ static bool gains_more(const struct landing *a, const struct landing *b, enum ra
 
 static bool has_twin_before(const struct candidates *candidates, size_t at)
 {
-    const struct resident *pod = candidates->items[at].pod;
+    const struct pod_info *pod = candidates->items[at].pod;
     for (size_t i = 0; i < at; i++)
         if (candidates->items[i].pod->node == pod->node &&
             candidates->items[i].pod->shape == pod->shape)
@@ -253,7 +254,7 @@ static enum attempt attempt(struct sitting *sitting, const struct task *task)
     free(memos.items);
     if (!choice.candidate)
         return result;
-    struct resident *pod = choice.candidate->pod;
+    struct pod_info *pod = choice.candidate->pod;
     if (leaves_enough(sitting, pod, &choice.flight) && wave_admits(planner, &choice.flight)) {
         VEC_PUSH(NULL, &planner->answer, flights_launch(planner, task, pod, &choice.flight)->move);
         return MOVED;

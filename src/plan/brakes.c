@@ -10,7 +10,7 @@ static bool is_paused(const struct planner *planner, const char *namespace)
     return object && text_eq(labels_get(object->annotations, ANNOTATION_PAUSED), "true");
 }
 
-static struct hold check_outage(struct planner *planner, const struct resident *pod)
+static struct hold check_outage(struct planner *planner, const struct pod_info *pod)
 {
     int nodes = planner->roster->count;
     struct share most = planner->options.policies->cluster.max_not_ready_nodes;
@@ -40,7 +40,7 @@ static struct hold check_history(struct planner *planner, const struct workload 
     return NO_HOLD;
 }
 
-struct hold brakes_check(struct planner *planner, const struct resident *pod)
+struct hold brakes_check(struct planner *planner, const struct pod_info *pod)
 {
     const char *namespaces[] = {planner->options.own_namespace, pod->pod->meta.namespace};
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
@@ -88,7 +88,7 @@ int64_t brakes_turn(struct planner *planner, const char *namespace)
                : brakes_evictions_in(planner, namespace);
 }
 
-struct hold brakes_caps(struct planner *planner, const struct resident *pod, int64_t count,
+struct hold brakes_caps(struct planner *planner, const struct pod_info *pod, int64_t count,
                         int64_t in_namespace)
 {
     const struct policy *cluster = &planner->options.policies->cluster,
@@ -145,7 +145,7 @@ static struct hold spend(struct planner *planner, const struct budget *budget)
     return hold;
 }
 
-void brakes_heal(struct planner *planner, const struct resident *pod)
+void brakes_heal(struct planner *planner, const struct pod_info *pod)
 {
     const struct budgets *budgets = sched_budgets(planner->sched, pod);
     EACH_POINTER (budget, *budgets)
@@ -153,7 +153,7 @@ void brakes_heal(struct planner *planner, const struct resident *pod)
 }
 
 /* In the order in which the Eviction API decides. */
-struct hold brakes_budget(struct planner *planner, const struct resident *pod,
+struct hold brakes_budget(struct planner *planner, const struct pod_info *pod,
                           const struct budget **spent)
 {
     const struct budgets *budgets = sched_budgets(planner->sched, pod);
@@ -189,9 +189,9 @@ static const struct pod *overdue_replacement(struct planner *planner,
         !history_moved_since(planner->options.history, workload->namespace, workload->title,
                              earliest_ms))
         return NULL;
-    EACH_POINTER (resident, workload->pods) {
-        const struct pod *pod = resident->pod;
-        if (!resident->simulated && !pod_is_ready(pod) && !pod_is_finished(pod) &&
+    EACH_POINTER (info, workload->pods) {
+        const struct pod *pod = info->pod;
+        if (!info->simulated && !pod_is_ready(pod) && !pod_is_finished(pod) &&
             !pod->meta.deleted_ms && pod->meta.created_ms >= earliest_ms &&
             pod->meta.created_ms <= latest_ms)
             return pod;
@@ -199,7 +199,7 @@ static const struct pod *overdue_replacement(struct planner *planner,
     return NULL;
 }
 
-struct hold brakes_availability(struct planner *planner, const struct resident *pod)
+struct hold brakes_availability(struct planner *planner, const struct pod_info *pod)
 {
     const struct workload *workload = pod->workload;
     const struct pod *overdue = overdue_replacement(planner, workload);

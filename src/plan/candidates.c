@@ -15,7 +15,7 @@ bool candidates_in_scope(const struct planner *planner, const char *namespace)
 }
 
 bool candidates_admit(const struct planner *planner, const struct rule *rule,
-                      const struct resident *pod)
+                      const struct pod_info *pod)
 {
     return rule_covers(rule, pod) && candidates_in_scope(planner, pod->workload->namespace);
 }
@@ -71,7 +71,7 @@ static int by_merit(const void *left, const void *right)
 }
 
 /* Whether the rules see no difference between two pods, such as two of a StatefulSet. */
-static bool price_alike(const struct resident *a, const struct resident *b)
+static bool price_alike(const struct pod_info *a, const struct pod_info *b)
 {
     if (a->shape == b->shape)
         return true;
@@ -119,7 +119,7 @@ static double difficulty(const struct pod_spec *spec, double size)
 }
 
 static struct candidate candidate_for(const struct planner *planner, const struct problem *problem,
-                                      struct resident *pod)
+                                      struct pod_info *pod)
 {
     const struct rule *rule = problem->rule;
     double size = MAX((double)MAX(1, pod->demand->score_cpu_milli) / planner->cluster_cpu_milli,
@@ -138,7 +138,7 @@ void candidates_list(struct planner *planner, const struct problem *problem, str
 {
     const struct rule *rule = problem->rule;
     const struct shape *covered = NULL;
-    struct residents pods = {0};
+    struct pod_infos pods = {0};
     out->count = 0;
     rule->strategy->offenders(problem, &pods);
     EACH_POINTER (pod, pods) {
@@ -154,7 +154,7 @@ void candidates_list(struct planner *planner, const struct problem *problem, str
 
 void candidates_note_due(struct planner *planner, const struct problem *problem)
 {
-    struct residents pods = {0};
+    struct pod_infos pods = {0};
     problem->rule->strategy->offenders(problem, &pods);
     EACH_POINTER (pod, pods)
         *map_slot(&planner->due, MAP_KEY(pod)) = pod;

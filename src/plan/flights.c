@@ -17,7 +17,7 @@ static int64_t *acquaintance(struct planner *planner, const struct pod *pod)
     return map_counter(&planner->known, MAP_KEY(pod->meta.uid));
 }
 
-bool flights_made(struct planner *planner, const struct resident *pod)
+bool flights_made(struct planner *planner, const struct pod_info *pod)
 {
     if (planner->simulating || pod->simulated)
         return pod->simulated;
@@ -36,7 +36,7 @@ static void meet_siblings(struct planner *planner, const struct workload *worklo
 }
 
 struct flight *flights_launch(struct planner *planner, const struct task *task,
-                              struct resident *pod, const struct flight *judged)
+                              struct pod_info *pod, const struct flight *judged)
 {
     struct sched *sched = planner->sched;
     struct flight *flight = memory_alloc(1, sizeof *flight);
@@ -110,7 +110,7 @@ static void drop_those_over(struct planner *planner)
 static void land_in_simulation(struct planner *planner, struct flight *flight)
 {
     struct sched *sched = planner->sched;
-    struct resident *heir = flight->landing.heir;
+    struct pod_info *heir = flight->landing.heir;
     if (flight->landing.node != NO_NODE) {
         sched_set_ready(sched, heir, true);
         if (!pod_is_ready(flight->move->pod))
@@ -120,7 +120,7 @@ static void land_in_simulation(struct planner *planner, struct flight *flight)
         queue_serve(planner, heir);
     }
     if (heir)
-        quota_charge(planner, flight);
+        quota_simulate(planner, flight);
     sched_set(sched, flight->old, NO_NODE, PRESENCE_ABSENT);
     if (flight->leaving)
         queue_retry_stuck(planner, flight->old, flight->source, INT64_MIN);

@@ -25,13 +25,13 @@ struct hold hold_passing(struct hold hold)
     return hold;
 }
 
-bool judge_needs_landing(const struct problem *problem, const struct resident *pod)
+bool judge_needs_landing(const struct problem *problem, const struct pod_info *pod)
 {
     return problem->rank != RANK_RESTART || pod->ready;
 }
 
 static struct hold check_allowed(struct planner *planner, const struct problem *problem,
-                                 const struct resident *pod)
+                                 const struct pod_info *pod)
 {
     const struct hold *refusal = map_get(&planner->refusals, MAP_KEY(pod->pod->meta.uid));
     if (refusal)
@@ -45,7 +45,7 @@ static struct hold check_allowed(struct planner *planner, const struct problem *
 }
 
 static struct hold check_limits(struct planner *planner, const struct problem *problem,
-                                const struct resident *pod)
+                                const struct pod_info *pod)
 {
     const struct rule *rule = problem->rule;
     int seen = 0;
@@ -67,7 +67,7 @@ static bool settles_it(struct hold *worst, struct hold hold)
 }
 
 static struct hold check_all_but_landing(struct planner *planner, const struct problem *problem,
-                                         const struct resident *pod, const struct budget **budget)
+                                         const struct pod_info *pod, const struct budget **budget)
 {
     struct hold hold = NO_HOLD;
     bool replaced = !pod_is_finished(pod->pod);
@@ -84,7 +84,7 @@ static struct hold check_all_but_landing(struct planner *planner, const struct p
 }
 
 struct hold judge_before_landing(struct planner *planner, const struct task *task,
-                                 const struct resident *pod)
+                                 const struct pod_info *pod)
 {
     const struct budget *budget;
     return check_all_but_landing(planner, task->problem, pod, &budget);
@@ -92,7 +92,7 @@ struct hold judge_before_landing(struct planner *planner, const struct task *tas
 
 /* Moves the pod in the view, as if its move had been made and had ended well. */
 static struct hold rehearse(struct planner *planner, const struct problem *problem,
-                            struct resident *pod, int64_t moves, int64_t in_namespace)
+                            struct pod_info *pod, int64_t moves, int64_t in_namespace)
 {
     const struct budget *budget;
     struct flight flight = {0};
@@ -112,7 +112,7 @@ static struct hold rehearse(struct planner *planner, const struct problem *probl
 /* By the rule's own policy alone. If a namespace's file could make its pods no longer count, it
  * would cause the eviction of their neighbours. */
 static bool is_immovable(struct planner *planner, const struct rule *rule,
-                         const struct resident *pod)
+                         const struct pod_info *pod)
 {
     const struct policy_set *policies = planner->options.policies;
     const struct policy_set cluster_alone = {.cluster = policies->cluster};
@@ -123,11 +123,11 @@ static bool is_immovable(struct planner *planner, const struct rule *rule,
 }
 
 /* A pod that keeps the node, and is not this plan's to move; or NULL. */
-static const struct resident *find_outsider(struct planner *planner, const struct problem *problem)
+static const struct pod_info *find_outsider(struct planner *planner, const struct problem *problem)
 {
     const struct rule *rule = problem->rule;
-    const struct resident *outsider = NULL;
-    struct residents pods = {0};
+    const struct pod_info *outsider = NULL;
+    struct pod_infos pods = {0};
     rule->strategy->offenders(problem, &pods);
     EACH_POINTER (pod, pods)
         if (!outsider && !candidates_admit(planner, rule, pod) && !is_immovable(planner, rule, pod))
@@ -138,9 +138,9 @@ static const struct resident *find_outsider(struct planner *planner, const struc
 
 /* Whether every pod that the policy lets go from the node could go, one after another. */
 static struct hold check_emptying(struct planner *planner, const struct task *task,
-                                  const struct resident *asking)
+                                  const struct pod_info *asking)
 {
-    const struct resident *outsider = find_outsider(planner, task->problem);
+    const struct pod_info *outsider = find_outsider(planner, task->problem);
     if (outsider)
         return hold_because(planner, HOLD_NODE_NOT_EMPTIED,
                             "node %s cannot be emptied, since %s/%s would have to stay: its "
@@ -176,7 +176,7 @@ static struct hold check_emptying(struct planner *planner, const struct task *ta
     return hold;
 }
 
-struct hold judge(struct planner *planner, const struct task *task, struct resident *pod,
+struct hold judge(struct planner *planner, const struct task *task, struct pod_info *pod,
                   struct flight *flight)
 {
     const struct problem *problem = task->problem;

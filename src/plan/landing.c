@@ -125,9 +125,9 @@ static size_t sort_out(const struct trial *trial)
     return good;
 }
 
-static int64_t free_on(const struct column *column, int node)
+static int64_t free_on(const struct resource *resource, int node)
 {
-    return column->allocatable[node] - column->requested[node];
+    return resource->allocatable[node] - resource->requested[node];
 }
 
 /* Where scores matter, no node may drop out, since they are relative. Otherwise one must be left.
@@ -136,7 +136,7 @@ static void measure_room(const struct trial *trial)
 {
     struct landing *landing = &trial->flight->landing;
 
-    const struct column *cpu = sched_column(trial->planner->sched, "cpu");
+    const struct resource *cpu = sched_resource(trial->planner->sched, "cpu");
     int roomiest = landing->node;
     if (!landing->contested)
         EACH (node, trial->feasible)
@@ -146,10 +146,10 @@ static void measure_room(const struct trial *trial)
         int64_t least = INT64_MAX;
         if (landing->contested || landing->behind)
             EACH (node, trial->feasible)
-                least = MIN(least, free_on(need->column, *node));
-        int64_t free = landing->contested ? least : free_on(need->column, roomiest);
+                least = MIN(least, free_on(need->resource, *node));
+        int64_t free = landing->contested ? least : free_on(need->resource, roomiest);
         VEC_PUSH(&trial->flight->arena, &landing->rooms,
-                 (struct resource_room){need->column->name, need->amount, free - need->amount,
+                 (struct resource_room){need->resource->name, need->amount, free - need->amount,
                                         least - need->amount, .taken = 0});
     }
 }
@@ -158,8 +158,9 @@ static void measure_nodes(const struct trial *trial)
 {
     struct sched *sched = trial->planner->sched;
     struct landing *landing = &trial->flight->landing;
-    const struct column *cpu = sched_column(sched, "cpu"), *memory = sched_column(sched, "memory"),
-                        *pods = sched_column(sched, "pods");
+    const struct resource *cpu = sched_resource(sched, "cpu"),
+                          *memory = sched_resource(sched, "memory"),
+                          *pods = sched_resource(sched, "pods");
     int64_t least_cpu = INT64_MAX, least_memory = INT64_MAX;
     landing->spare_cpu_milli = -(double)demand_of(trial->heir->demand, cpu);
     landing->spare_memory_bytes = -(double)demand_of(trial->heir->demand, memory);
@@ -184,7 +185,7 @@ static void measure_nodes(const struct trial *trial)
 }
 
 /* Pending pods that a new node would help are the ones that have called for one. */
-static bool lacks_room(struct planner *planner, const struct resident *pod)
+static bool lacks_room(struct planner *planner, const struct pod_info *pod)
 {
     for (int node = 0; node < planner->roster->count; node++)
         if (sched_check(planner->sched, pod, node, 1U << FILTER_RESOURCES) == FILTER_NONE)
@@ -215,7 +216,7 @@ static bool has_autoscaler_turn(struct planner *planner, const struct workload *
 
 /* With evictForAutoscaler a replacement may stay Pending, to call up a node. It must not find its
  * way back when the old pod has gone, nor take another pod's place. */
-static bool may_call_autoscaler(struct trial *trial, struct resident *old)
+static bool may_call_autoscaler(struct trial *trial, struct pod_info *old)
 {
     struct planner *planner = trial->planner;
     if (!policy_of(planner, old)->evict_for_autoscaler || trial->problem->rank > RANK_HARD_SPREAD ||
@@ -233,7 +234,7 @@ static bool may_call_autoscaler(struct trial *trial, struct resident *old)
 /* Under one constraint, the pod whose leaving helps most also cures most. Under several, that
  * depends on where it lands, and where nodes are few it is cheap to find out. */
 size_t landing_comparisons(struct planner *planner, const struct problem *problem,
-                           const struct resident *pod)
+                           const struct pod_info *pod)
 {
     enum {
         NODES_TO_SPARE = 400,
@@ -273,7 +274,7 @@ static bool outlasts_pending_pods(const struct trial *trial)
     return false;
 }
 
-static struct hold try_nodes(struct trial *trial, struct resident *old)
+static struct hold try_nodes(struct trial *trial, struct pod_info *old)
 {
     struct planner *planner = trial->planner;
     struct landing *landing = &trial->flight->landing;
@@ -326,7 +327,7 @@ static void lift_assumed_heirs(struct planner *planner)
             sched_set(planner->sched, flight->landing.heir, NO_NODE, PRESENCE_ABSENT);
 }
 
-static struct hold try_timing(struct trial *trial, struct resident *old, enum presence presence)
+static struct hold try_timing(struct trial *trial, struct pod_info *old, enum presence presence)
 {
     struct planner *planner = trial->planner;
     size_t checkpoint = sched_checkpoint(planner->sched);
@@ -351,10 +352,10 @@ static bool has_host_port(struct containers containers)
 }
 
 struct hold landing_predict(struct planner *planner, const struct problem *problem,
-                            struct resident *pod, struct flight *flight)
+                            struct pod_info *pod, struct flight *flight)
 {
     size_t nodes = (size_t)planner->roster->count;
-    struct resident *heir = sched_replacement(planner->sched, pod);
+    struct pod_info *heir = sched_replacement(planner->sched, pod);
     struct trial trial = {planner, problem, pod, heir, pod->node, .flight = flight};
     flight->landing = (struct landing){
         .heir = heir,

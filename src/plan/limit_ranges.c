@@ -101,7 +101,7 @@ static struct hold check_item(struct planner *planner, const struct limit_range 
     return breach.key ? refusal(planner, range, breach, NULL) : NO_HOLD;
 }
 
-struct hold limit_ranges_check(struct planner *planner, const struct resident *pod)
+struct hold limit_ranges_check(struct planner *planner, const struct pod_info *pod)
 {
     const struct pod *heir = sched_replacement(planner->sched, pod)->pod;
     struct objects ranges =

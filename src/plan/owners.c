@@ -5,13 +5,13 @@
 
 #define NOT_REPLACED(...) hold_because(planner, HOLD_NO_REPLACEMENT, __VA_ARGS__)
 
-static enum kind owner_kind(const struct resident *pod)
+static enum kind owner_kind(const struct pod_info *pod)
 {
     const struct owner_reference *owner = meta_controller(&pod->pod->meta);
     return owner ? kind_find(owner->api_version, owner->kind) : KIND_COUNT;
 }
 
-unsigned owners_timing(const struct planner *planner, const struct resident *pod)
+unsigned owners_timing(const struct planner *planner, const struct pod_info *pod)
 {
     int64_t grace_seconds = policy_grace_seconds(planner->options.policies, pod->pod);
     if (grace_seconds == UNSET)
@@ -124,7 +124,7 @@ bool owners_rolling_out(struct planner *planner, const struct workload *workload
     return *known == ROLLING;
 }
 
-static int64_t ordinal_of(const struct resident *pod)
+static int64_t ordinal_of(const struct pod_info *pod)
 {
     const char *dash = strrchr(pod->pod->meta.name, '-');
     int64_t ordinal;
@@ -132,7 +132,7 @@ static int64_t ordinal_of(const struct resident *pod)
 }
 
 static struct hold check_stateful_set(struct planner *planner, const struct owner *owner,
-                                      const struct resident *pod)
+                                      const struct pod_info *pod)
 {
     int64_t ordinal = ordinal_of(pod), ready_before = 0;
     if (ordinal < owner->first_ordinal || ordinal - owner->first_ordinal >= owner->replicas)
@@ -165,7 +165,7 @@ static bool has_surplus(const struct owner *owner, const struct workload *worklo
 }
 
 static struct hold check_job(struct planner *planner, const struct owner *job,
-                             const struct resident *pod)
+                             const struct pod_info *pod)
 {
     if (job->completions == UNSET && job->succeeded)
         return NOT_REPLACED(
@@ -192,7 +192,7 @@ static bool fails_to_create(const struct owner *owner)
 }
 
 static struct hold check_owner(struct planner *planner, const struct owner *owner,
-                               const struct resident *pod)
+                               const struct pod_info *pod)
 {
     const char *kind = kind_info(owner->meta.kind)->name;
     const struct owner *deployment = pod->workload->deployment;
@@ -212,7 +212,7 @@ static struct hold check_owner(struct planner *planner, const struct owner *owne
     return owner->meta.kind == KIND_JOB ? check_job(planner, owner, pod) : NO_HOLD;
 }
 
-struct hold owners_check(struct planner *planner, const struct resident *pod)
+struct hold owners_check(struct planner *planner, const struct pod_info *pod)
 {
     const struct store *store = planner->options.store;
     const struct owner_reference *reference = meta_controller(&pod->pod->meta);
@@ -229,7 +229,7 @@ struct hold owners_check(struct planner *planner, const struct resident *pod)
     if (hold.reason)
         return hold;
 
-    const struct resident *heir = sched_replacement(planner->sched, pod);
+    const struct pod_info *heir = sched_replacement(planner->sched, pod);
     const struct pod_spec *spec = heir->pod->spec;
     if (!text_empty(spec->priority_class) && store_knows(store, KIND_PRIORITY_CLASS) &&
         !text_starts(spec->priority_class, "system-") &&

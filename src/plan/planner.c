@@ -99,7 +99,7 @@ static struct hold last_word(struct planner *planner, const struct task *task,
 
 struct withheld {
     const struct task *task;
-    const struct resident *pod;
+    const struct pod_info *pod;
     struct hold hold;
 };
 
@@ -223,7 +223,7 @@ static int by_rank(const void *left, const void *right)
                                                 : 1;
 }
 
-static bool could_help(struct planner *planner, const struct task *task, const struct resident *pod)
+static bool could_help(struct planner *planner, const struct task *task, const struct pod_info *pod)
 {
     struct candidates candidates = {0};
     bool found = false;
@@ -235,7 +235,7 @@ static bool could_help(struct planner *planner, const struct task *task, const s
 }
 
 static void judge_for_verdict(struct planner *planner, const struct task *task,
-                              struct resident *pod, struct pod_verdict *verdict)
+                              struct pod_info *pod, struct pod_verdict *verdict)
 {
     struct flight flight;
     struct hold hold = judge(planner, task, pod, &flight);
@@ -255,22 +255,22 @@ struct pod_verdict planner_explain(struct planner *planner, const struct pod *po
     planner->now_ms = now_ms;
     planner->simulating = planner->explaining = true;
     view_refresh(planner);
-    struct resident *resident = sched_find_pod(planner->sched, pod->meta.namespace, pod->meta.name);
-    if (!resident || resident->node == NO_NODE)
+    struct pod_info *info = sched_find_pod(planner->sched, pod->meta.namespace, pod->meta.name);
+    if (!info || info->node == NO_NODE)
         return verdict;
 
     struct tasks tasks = *agenda_find(planner);
     VEC_SORT(&tasks, by_rank);
     EACH (task, tasks) {
-        if (!could_help(planner, task, resident))
+        if (!could_help(planner, task, info))
             continue;
         VEC_PUSH(&planner->arena, &verdict.violations, &task->record->violation);
-        protections_check(planner, task->problem->rule, resident, &verdict);
+        protections_check(planner, task->problem->rule, info, &verdict);
         if (!verdict.move)
-            judge_for_verdict(planner, task, resident, &verdict);
+            judge_for_verdict(planner, task, info, &verdict);
     }
     if (!verdict.violations.count)
-        protections_check(planner, NULL, resident, &verdict);
+        protections_check(planner, NULL, info, &verdict);
 
     return verdict;
 }

@@ -42,7 +42,7 @@ struct resource_room {
 
 /* A prediction, and what it rests on. */
 struct landing {
-    struct resident *heir; /* the replacement, in the view that made the prediction */
+    struct pod_info *heir; /* the replacement, in the view that made the prediction */
     int node;              /* the one that the view assumes, or NO_NODE */
     enum certainty certainty;
     bool for_autoscaler;
@@ -79,7 +79,7 @@ struct flight {
     struct landing landing;
     const struct roster *roster;
     struct pod heir_pod;
-    struct resident *old; /* in the current view, or NULL */
+    struct pod_info *old; /* in the current view, or NULL */
     int source;
     int64_t cpu_milli; /* the pod's size, as scores see it */
     int64_t memory_bytes;
@@ -115,7 +115,7 @@ struct tasks VEC(struct task);
 
 /* A pod that might cure a problem. */
 struct candidate {
-    struct resident *pod;
+    struct pod_info *pod;
     int64_t relief[RANK_COUNT]; /* what it adds to each total where it is */
     double urgency;
     double size; /* its share of the cluster */
@@ -144,8 +144,8 @@ struct planner {
     int64_t *ready_since_ms;   /* by node; INT64_MAX for one that can take no pod */
     struct map selected_nodes; /* a selector, or a rule, to a bitset */
     struct map rollouts;       /* by workload */
-    struct map contended;      /* column to what pending pods might yet take, by node */
-    struct residents stuck;    /* pending pods that fit nowhere */
+    struct map contended;      /* resource to what pending pods might yet take, by node */
+    struct pod_infos stuck;    /* pending pods that fit nowhere */
     double cluster_cpu_milli;
     double cluster_memory_bytes;
     struct scratch *scratch;
@@ -153,7 +153,7 @@ struct planner {
     /* The agenda */
     struct arena round_arena;
     struct tasks found; /* by the last search */
-    struct map due;     /* a set of residents */
+    struct map due;     /* a set of infos */
     bool found_stale;   /* the view has changed since */
     struct tasks tasks; /* a heap, on the heap */
     bool heaped;        /* the heap is of the last search */
@@ -182,7 +182,7 @@ struct planner {
 };
 
 static inline const struct policy *policy_of(const struct planner *planner,
-                                             const struct resident *pod)
+                                             const struct pod_info *pod)
 {
     return policy_for(planner->options.policies, pod->pod->meta.namespace);
 }
@@ -202,18 +202,18 @@ struct hold hold_because(struct planner *planner, enum hold_reason reason, const
     PRINTF_LIKE(3, 4);
 struct hold hold_passing(struct hold hold);
 /* Whether the pod needs a place: under a restart strategy, one that is not Ready does not. */
-bool judge_needs_landing(const struct problem *problem, const struct resident *pod);
+bool judge_needs_landing(const struct problem *problem, const struct pod_info *pod);
 /* Everything but the landing, which is the costly part. */
 struct hold judge_before_landing(struct planner *planner, const struct task *task,
-                                 const struct resident *pod);
+                                 const struct pod_info *pod);
 /* If the pod may go, `flight` has its landing, and the caller frees the flight's arena. */
-struct hold judge(struct planner *planner, const struct task *task, struct resident *pod,
+struct hold judge(struct planner *planner, const struct task *task, struct pod_info *pod,
                   struct flight *flight);
 
 /* protections.c */
 /* The first that covers the pod; with `all`, each is added to that verdict. `rule` may be NULL. */
 struct hold protections_check(struct planner *planner, const struct rule *rule,
-                              const struct resident *pod, struct pod_verdict *all);
+                              const struct pod_info *pod, struct pod_verdict *all);
 MUST_CHECK bool protections_validate(const struct planner *planner, struct error *error);
 
 /* owners.c */
@@ -222,43 +222,43 @@ enum timing {
     REPLACED_WHEN_GONE = 2
 };
 /* Either, or both where there is no telling. */
-unsigned owners_timing(const struct planner *planner, const struct resident *pod);
-struct hold owners_check(struct planner *planner, const struct resident *pod);
+unsigned owners_timing(const struct planner *planner, const struct pod_info *pod);
+struct hold owners_check(struct planner *planner, const struct pod_info *pod);
 bool owners_rolling_out(struct planner *planner, const struct workload *workload);
 /* Whether a Job's podFailurePolicy keeps an eviction from counting as a failure. NULL does not. */
 bool owners_forgive_disruption(const struct owner *job);
 /* limit_ranges.c */
-struct hold limit_ranges_check(struct planner *planner, const struct resident *pod);
+struct hold limit_ranges_check(struct planner *planner, const struct pod_info *pod);
 /* quota.c */
-struct hold quota_check(struct planner *planner, const struct resident *pod);
+struct hold quota_check(struct planner *planner, const struct pod_info *pod);
 /* In a simulation, where no quota controller does it. */
-void quota_charge(struct planner *planner, const struct flight *flight);
+void quota_simulate(struct planner *planner, const struct flight *flight);
 
 /* brakes.c */
-struct hold brakes_check(struct planner *planner, const struct resident *pod);
+struct hold brakes_check(struct planner *planner, const struct pod_info *pod);
 /* Whether `count` more evictions from the pod's node, so many of them in its namespace, are within
  * the caps. */
-struct hold brakes_caps(struct planner *planner, const struct resident *pod, int64_t count,
+struct hold brakes_caps(struct planner *planner, const struct pod_info *pod, int64_t count,
                         int64_t in_namespace);
 void brakes_count(struct planner *planner, const struct move *move, int64_t change);
 int64_t brakes_evictions_in(struct planner *planner, const char *namespace);
 int64_t brakes_evictions_of(struct planner *planner, const struct workload *workload);
 /* The namespace's evictions so far, if namespaces share a cap; otherwise 0. */
 int64_t brakes_turn(struct planner *planner, const char *namespace);
-struct hold brakes_budget(struct planner *planner, const struct resident *pod,
+struct hold brakes_budget(struct planner *planner, const struct pod_info *pod,
                           const struct budget **spent);
 /* In a simulation: the pod has taken the place of one that was not Ready. */
-void brakes_heal(struct planner *planner, const struct resident *pod);
-struct hold brakes_availability(struct planner *planner, const struct resident *pod);
+void brakes_heal(struct planner *planner, const struct pod_info *pod);
+struct hold brakes_availability(struct planner *planner, const struct pod_info *pod);
 
 /* landing.c */
 struct hold landing_predict(struct planner *planner, const struct problem *problem,
-                            struct resident *pod, struct flight *flight);
+                            struct pod_info *pod, struct flight *flight);
 /* Makes landing->node one that is free beside the other replacements in flight. */
 void landing_assume(struct planner *planner, struct landing *landing);
 /* How many more pods are worth a trial, to see if one would cure more than this one. */
 size_t landing_comparisons(struct planner *planner, const struct problem *problem,
-                           const struct resident *pod);
+                           const struct pod_info *pod);
 /* Asks every rule, for the ranks down to `lowest`. `costs` has a row of nodes.count for each rank.
  */
 void landing_price(struct planner *planner, struct quote quote, enum rank lowest, int64_t *costs);
@@ -275,15 +275,15 @@ const uint64_t *view_nodes_matching(struct planner *planner, const struct select
 /* queue.c */
 void queue_serve_all(struct planner *planner);
 /* Puts a pod on a node, as one that is still starting. */
-void queue_place(struct planner *planner, struct resident *pod, int node);
+void queue_place(struct planner *planner, struct pod_info *pod, int node);
 /* Places a pod where the scheduler might, as one that is still starting. False if it fits nowhere.
  */
-bool queue_serve(struct planner *planner, struct resident *pod);
+bool queue_serve(struct planner *planner, struct pod_info *pod);
 /* Places the stuck pods that `departed`, now off `node`, may have stood in the way of. */
-void queue_retry_stuck(struct planner *planner, const struct resident *departed, int node,
+void queue_retry_stuck(struct planner *planner, const struct pod_info *departed, int node,
                        int64_t least_priority);
 /* Whether the pod would fit there even if pending pods that tie for the node all took it. */
-bool queue_leaves_room(const struct planner *planner, const struct resident *pod, int node);
+bool queue_leaves_room(const struct planner *planner, const struct pod_info *pod, int node);
 
 /* agenda.c */
 /* Has every rule find its problems, and makes tasks of those in the plan's scope. The list
@@ -306,7 +306,7 @@ void candidates_note_due(struct planner *planner, const struct problem *problem)
 bool candidates_in_scope(const struct planner *planner, const char *namespace);
 /* Whether the pod is the rule's to move, in this plan. */
 bool candidates_admit(const struct planner *planner, const struct rule *rule,
-                      const struct resident *pod);
+                      const struct pod_info *pod);
 
 /* Remembers the holds of the pods of one task that were tried, to spare their like a trial. */
 struct memo {
@@ -326,7 +326,7 @@ bool wave_has_room(const struct planner *planner, bool predicted);
 int wave_moves_of(const struct planner *planner, const struct workload *workload);
 /* Whether the pod must wait for a move in flight, whatever its landing. */
 struct hold wave_precedence(struct planner *planner, const struct problem *problem,
-                            const struct resident *pod);
+                            const struct pod_info *pod);
 /* Whether this move and those in flight all hold under every tie and order. */
 bool wave_admits(struct planner *planner, struct flight *flight);
 
@@ -336,11 +336,11 @@ void wave_join(struct planner *planner, const struct flight *flight);
 /* flights.c */
 /* Makes the move in the view, and takes over the flight's arena. */
 struct flight *flights_launch(struct planner *planner, const struct task *task,
-                              struct resident *pod, const struct flight *judged);
+                              struct pod_info *pod, const struct flight *judged);
 /* In a simulation: every replacement is Ready, and every evicted pod gone. */
 void flights_land(struct planner *planner);
 /* Whether the pod was made during the cycle, for a workload that the cycle has evicted from. */
-bool flights_made(struct planner *planner, const struct resident *pod);
+bool flights_made(struct planner *planner, const struct pod_info *pod);
 /* Whether a move is in flight, or ended so lately that statuses may have yet to show it. */
 bool flights_may_change_things(const struct planner *planner);
 void flights_free(struct planner *planner);
@@ -349,12 +349,12 @@ void flights_free(struct planner *planner);
 NEVER_NULL struct record *record_for(struct planner *planner, const struct problem *problem);
 /* Fills in all of the move that is known before it is made. */
 NEVER_NULL struct move *record_move(struct planner *planner, const struct task *task,
-                                    const struct resident *pod, const struct landing *landing);
+                                    const struct pod_info *pod, const struct landing *landing);
 /* Lists where the replacement may land, from landing->best. */
 void record_destinations(struct planner *planner, struct move *move, const struct landing *landing);
 /* "a=3 b=3 c=0" */
 const char *record_counts(struct planner *planner, const struct spread *spread);
-void record_held(struct planner *planner, const struct task *task, const struct resident *pod,
+void record_held(struct planner *planner, const struct task *task, const struct pod_info *pod,
                  struct hold hold);
 /* Takes every violation's last counts from the view, and notes which are gone. */
 void record_outcomes(struct planner *planner);

@@ -5,7 +5,7 @@
 
 #define PROTECTED(...) hold_because(planner, HOLD_PROTECTED, __VA_ARGS__)
 
-static const char *annotation(const struct resident *pod, const char *key)
+static const char *annotation(const struct pod_info *pod, const char *key)
 {
     return labels_get(pod->pod->meta.annotations, key);
 }
@@ -13,7 +13,7 @@ static const char *annotation(const struct resident *pod, const char *key)
 /* descheduler's DefaultEvictor */
 
 static struct hold prefers_to_stay(struct planner *planner, const struct evictor *evictor,
-                                   const struct resident *pod)
+                                   const struct pod_info *pod)
 {
     if (evictor->no_eviction_mandatory && annotation(pod, ANNOTATION_PREFER_NO_EVICTION))
         return PROTECTED("it is annotated prefer-no-eviction, and noEvictionPolicy is Mandatory");
@@ -21,7 +21,7 @@ static struct hold prefers_to_stay(struct planner *planner, const struct evictor
 }
 
 static struct hold is_static(struct planner *planner, const struct evictor *evictor,
-                             const struct resident *pod)
+                             const struct pod_info *pod)
 {
     (void)evictor;
     const char *source = annotation(pod, ANNOTATION_CONFIG_SOURCE);
@@ -60,7 +60,7 @@ bool protections_validate(const struct planner *planner, struct error *error)
 }
 
 static struct hold is_critical(struct planner *planner, const struct evictor *evictor,
-                               const struct resident *pod)
+                               const struct pod_info *pod)
 {
     int64_t threshold = priority_threshold(planner, evictor), priority = pod->pod->spec->priority;
     if (!(evictor->protections & PROTECT_SYSTEM_CRITICAL))
@@ -75,7 +75,7 @@ static struct hold is_critical(struct planner *planner, const struct evictor *ev
 }
 
 static struct hold is_bare(struct planner *planner, const struct evictor *evictor,
-                           const struct resident *pod)
+                           const struct pod_info *pod)
 {
     if (pod->pod->meta.owners.count ||
         (pod->pod->phase == PHASE_FAILED && !(evictor->protections & PROTECT_FAILED_BARE)))
@@ -84,7 +84,7 @@ static struct hold is_bare(struct planner *planner, const struct evictor *evicto
 }
 
 static struct hold has_local_storage(struct planner *planner, const struct evictor *evictor,
-                                     const struct resident *pod)
+                                     const struct pod_info *pod)
 {
     EACH (volume, pod->pod->spec->volumes)
         if (evictor->protections & PROTECT_LOCAL_STORAGE &&
@@ -97,7 +97,7 @@ static struct hold has_local_storage(struct planner *planner, const struct evict
 }
 
 static struct hold is_daemon(struct planner *planner, const struct evictor *evictor,
-                             const struct resident *pod)
+                             const struct pod_info *pod)
 {
     EACH (owner, pod->pod->meta.owners)
         if (evictor->protections & PROTECT_DAEMON_SET && text_eq(owner->kind, "DaemonSet"))
@@ -106,7 +106,7 @@ static struct hold is_daemon(struct planner *planner, const struct evictor *evic
 }
 
 static struct hold has_claim(struct planner *planner, const struct evictor *evictor,
-                             const struct resident *pod)
+                             const struct pod_info *pod)
 {
     EACH (volume, pod->pod->spec->volumes) {
         if (!(evictor->protections & PROTECT_WITH_PVC) || text_empty(volume->claim_name))
@@ -121,7 +121,7 @@ static struct hold has_claim(struct planner *planner, const struct evictor *evic
 }
 
 static struct hold lacks_budget(struct planner *planner, const struct evictor *evictor,
-                                const struct resident *pod)
+                                const struct pod_info *pod)
 {
     if (evictor->protections & PROTECT_WITHOUT_PDB && !sched_budgets(planner->sched, pod)->count)
         return PROTECTED("no PodDisruptionBudget selects it, and PodsWithoutPDB is in force");
@@ -129,7 +129,7 @@ static struct hold lacks_budget(struct planner *planner, const struct evictor *e
 }
 
 static struct hold has_resource_claims(struct planner *planner, const struct evictor *evictor,
-                                       const struct resident *pod)
+                                       const struct pod_info *pod)
 {
     if (evictor->protections & PROTECT_RESOURCE_CLAIMS && pod->pod->spec->resource_claims.count)
         return PROTECTED("it has resource claims, and PodsWithResourceClaims is in force");
@@ -137,7 +137,7 @@ static struct hold has_resource_claims(struct planner *planner, const struct evi
 }
 
 static struct hold is_not_selected(struct planner *planner, const struct evictor *evictor,
-                                   const struct resident *pod)
+                                   const struct pod_info *pod)
 {
     if (evictor->label_selector &&
         !selector_matches(evictor->label_selector, pod->pod->meta.labels))
@@ -146,7 +146,7 @@ static struct hold is_not_selected(struct planner *planner, const struct evictor
 }
 
 static struct hold has_few_replicas(struct planner *planner, const struct evictor *evictor,
-                                    const struct resident *pod)
+                                    const struct pod_info *pod)
 {
     struct owner_references owners = pod->pod->meta.owners;
     int64_t replicas = 0;
@@ -164,7 +164,7 @@ static struct hold has_few_replicas(struct planner *planner, const struct evicto
 }
 
 static struct hold is_young(struct planner *planner, const struct evictor *evictor,
-                            const struct resident *pod)
+                            const struct pod_info *pod)
 {
     int64_t started_ms = pod->pod->started_ms;
     if (evictor->min_pod_age_ms > 0 &&
@@ -175,7 +175,7 @@ static struct hold is_young(struct planner *planner, const struct evictor *evict
 }
 
 static struct hold is_in_other_namespace(struct planner *planner, const struct evictor *evictor,
-                                         const struct resident *pod)
+                                         const struct pod_info *pod)
 {
     if (evictor->namespace_selector &&
         !selector_matches(evictor->namespace_selector,
@@ -186,7 +186,7 @@ static struct hold is_in_other_namespace(struct planner *planner, const struct e
 }
 
 static const struct {
-    struct hold (*check)(struct planner *, const struct evictor *, const struct resident *);
+    struct hold (*check)(struct planner *, const struct evictor *, const struct pod_info *);
     bool liftable; /* by descheduler's evict annotation */
 } evictor_checks[] = {
     {prefers_to_stay, true},
@@ -206,7 +206,7 @@ static const struct {
 
 /* respread's own. `restart` says that a restart strategy is asking. */
 
-static struct hold asks_not_to_be_disrupted(struct planner *planner, const struct resident *pod,
+static struct hold asks_not_to_be_disrupted(struct planner *planner, const struct pod_info *pod,
                                             bool restart)
 {
     (void)restart;
@@ -217,7 +217,7 @@ static struct hold asks_not_to_be_disrupted(struct planner *planner, const struc
     return NO_HOLD;
 }
 
-static struct hold is_on_unavailable_node(struct planner *planner, const struct resident *pod,
+static struct hold is_on_unavailable_node(struct planner *planner, const struct pod_info *pod,
                                           bool restart)
 {
     (void)restart;
@@ -231,7 +231,7 @@ static struct hold is_on_unavailable_node(struct planner *planner, const struct 
     return NO_HOLD;
 }
 
-static struct hold has_unknown_owner(struct planner *planner, const struct resident *pod,
+static struct hold has_unknown_owner(struct planner *planner, const struct pod_info *pod,
                                      bool restart)
 {
     (void)restart;
@@ -244,7 +244,7 @@ static struct hold has_unknown_owner(struct planner *planner, const struct resid
                      owner->kind, owner->api_version);
 }
 
-static struct hold is_rolling_out(struct planner *planner, const struct resident *pod, bool restart)
+static struct hold is_rolling_out(struct planner *planner, const struct pod_info *pod, bool restart)
 {
     (void)restart;
     if (owners_rolling_out(planner, pod->workload))
@@ -253,7 +253,7 @@ static struct hold is_rolling_out(struct planner *planner, const struct resident
     return NO_HOLD;
 }
 
-static struct hold would_cost_its_job(struct planner *planner, const struct resident *pod,
+static struct hold would_cost_its_job(struct planner *planner, const struct pod_info *pod,
                                       bool restart)
 {
     if (restart || !text_eq(pod->workload->kind, "Job") ||
@@ -262,10 +262,10 @@ static struct hold would_cost_its_job(struct planner *planner, const struct resi
     return PROTECTED("an eviction would count against the Job's backoffLimit");
 }
 
-static const struct resident *other_live_user(const struct planner *planner,
-                                              const struct resident *pod, const char *claim)
+static const struct pod_info *other_live_user(const struct planner *planner,
+                                              const struct pod_info *pod, const char *claim)
 {
-    const struct residents *users =
+    const struct pod_infos *users =
         sched_claim_users(planner->sched, pod->pod->meta.namespace, claim);
     EACH_POINTER (user, *users)
         if (user != pod && user->presence == PRESENCE_LIVE)
@@ -273,7 +273,7 @@ static const struct resident *other_live_user(const struct planner *planner,
     return NULL;
 }
 
-static struct hold shares_claim(struct planner *planner, const struct resident *pod, bool restart)
+static struct hold shares_claim(struct planner *planner, const struct pod_info *pod, bool restart)
 {
     (void)restart;
     EACH (volume, pod->pod->spec->volumes) {
@@ -292,7 +292,7 @@ static struct hold shares_claim(struct planner *planner, const struct resident *
     return NO_HOLD;
 }
 
-static struct hold is_unpredictable(struct planner *planner, const struct resident *pod,
+static struct hold is_unpredictable(struct planner *planner, const struct pod_info *pod,
                                     bool restart)
 {
     (void)restart;
@@ -300,7 +300,7 @@ static struct hold is_unpredictable(struct planner *planner, const struct reside
     return why ? hold_because(planner, HOLD_UNPREDICTABLE, "%s", why) : NO_HOLD;
 }
 
-static struct hold (*const own_checks[])(struct planner *, const struct resident *, bool) = {
+static struct hold (*const own_checks[])(struct planner *, const struct pod_info *, bool) = {
     asks_not_to_be_disrupted, is_on_unavailable_node, has_unknown_owner, is_rolling_out,
     would_cost_its_job,       shares_claim,           is_unpredictable,
 };
@@ -326,7 +326,7 @@ static bool note(struct search *search, struct hold hold)
 }
 
 static bool ask_evictor(struct search *search, const struct evictor *evictor,
-                        const struct resident *pod)
+                        const struct pod_info *pod)
 {
     bool lifted = annotation(pod, ANNOTATION_EVICT);
     for (size_t i = 0; i < COUNT_OF(evictor_checks); i++)
@@ -337,7 +337,7 @@ static bool ask_evictor(struct search *search, const struct evictor *evictor,
 }
 
 static bool ask_profiles(struct search *search, struct profiles profiles,
-                         const struct resident *pod)
+                         const struct pod_info *pod)
 {
     EACH (profile, profiles)
         if (!ask_evictor(search, &profile->evictor, pod))
@@ -346,7 +346,7 @@ static bool ask_profiles(struct search *search, struct profiles profiles,
 }
 
 struct hold protections_check(struct planner *planner, const struct rule *rule,
-                              const struct resident *pod, struct pod_verdict *all)
+                              const struct pod_info *pod, struct pod_verdict *all)
 {
     const struct policy *policy = policy_of(planner, pod);
     struct search search = {planner, all, NO_HOLD};

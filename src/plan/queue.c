@@ -10,13 +10,13 @@ enum {
     MOST_OWED = 200
 };
 
-void queue_place(struct planner *planner, struct resident *pod, int node)
+void queue_place(struct planner *planner, struct pod_info *pod, int node)
 {
     sched_set(planner->sched, pod, node, PRESENCE_LIVE);
     sched_set_ready(planner->sched, pod, false);
 }
 
-static bool is_in_flight(const struct planner *planner, const struct resident *pod)
+static bool is_in_flight(const struct planner *planner, const struct pod_info *pod)
 {
     EACH_POINTER (flight, planner->flights)
         if (flight->open && flight->landing.heir == pod)
@@ -24,14 +24,14 @@ static bool is_in_flight(const struct planner *planner, const struct resident *p
     return false;
 }
 
-static bool is_unbound(const struct resident *pod)
+static bool is_unbound(const struct pod_info *pod)
 {
     return pod->presence == PRESENCE_ABSENT && text_empty(pod->pod->node_name) &&
            !pod->pod->meta.deleted_ms && !pod_is_finished(pod->pod);
 }
 
 /* As its owner counts: pods on nodes that are gone still do, until they are collected. */
-static bool is_active(const struct resident *pod)
+static bool is_active(const struct pod_info *pod)
 {
     return pod->presence == PRESENCE_LIVE ||
            (pod->presence == PRESENCE_ABSENT && !pod->pod->meta.deleted_ms &&
@@ -43,7 +43,7 @@ static bool has_ordinal(struct planner *planner, const struct workload *workload
 {
     struct buffer name = {0};
     buffer_printf(&name, "%s-%" PRId64, owner->meta.name, ordinal);
-    const struct resident *pod = sched_find_pod(planner->sched, workload->namespace, name.bytes);
+    const struct pod_info *pod = sched_find_pod(planner->sched, workload->namespace, name.bytes);
     bool has = pod && is_active(pod);
     EACH_POINTER (flight, planner->flights)
         has |= flight->open && flight->move->namespace == workload->namespace &&
@@ -53,10 +53,10 @@ static bool has_ordinal(struct planner *planner, const struct workload *workload
 }
 
 static void add_owed(struct planner *planner, const struct workload *workload,
-                     const struct owner *owner, struct residents *queue)
+                     const struct owner *owner, struct pod_infos *queue)
 {
     int64_t owed = sched_owner_wants(owner);
-    const struct resident *sibling = NULL;
+    const struct pod_info *sibling = NULL;
     EACH_POINTER (pod, workload->pods) {
         if (sched_owner(pod) == owner) {
             owed -= is_active(pod);
@@ -75,7 +75,7 @@ static void add_owed(struct planner *planner, const struct workload *workload,
         return;
     }
     for (; owed > 0; owed--) {
-        struct resident *pod = sibling ? sched_replacement(planner->sched, sibling)
+        struct pod_info *pod = sibling ? sched_replacement(planner->sched, sibling)
                                        : sched_instantiate(planner->sched, owner, owed);
         VEC_PUSH(NULL, queue, pod);
         sibling = pod;
@@ -85,8 +85,8 @@ static void add_owed(struct planner *planner, const struct workload *workload,
 /* As the scheduler's queue has them. Pods that are yet to be made come last of their priority. */
 static int by_queue_order(const void *left, const void *right)
 {
-    const struct resident *a = *(struct resident *const *)left,
-                          *b = *(struct resident *const *)right;
+    const struct pod_info *a = *(struct pod_info *const *)left,
+                          *b = *(struct pod_info *const *)right;
     if (pod_priority(a->pod->spec) != pod_priority(b->pod->spec))
         return pod_priority(a->pod->spec) > pod_priority(b->pod->spec) ? -1 : 1;
     if (a->simulated != b->simulated)
@@ -99,7 +99,7 @@ static int by_queue_order(const void *left, const void *right)
 
 /* The pod was placed on `chosen`, but may go to any node that ties with it. Where the scheduler
  * samples, those are too many for one pod to matter. */
-static void note_ties(struct planner *planner, const struct resident *pod, int chosen)
+static void note_ties(struct planner *planner, const struct pod_info *pod, int chosen)
 {
     if (sched_sample_size(planner->sched, pod) < (size_t)planner->roster->count)
         return;
@@ -109,7 +109,7 @@ static void note_ties(struct planner *planner, const struct resident *pod, int c
     for (size_t i = 0; i < nodes.count; i++)
         best = MAX(best, totals[i]);
     EACH (need, pod->demand->needs) {
-        void **slot = map_slot(&planner->contended, MAP_KEY(need->column));
+        void **slot = map_slot(&planner->contended, MAP_KEY(need->resource));
         int64_t *amounts = *slot =
             *slot ? *slot
                   : ARENA_ARRAY(&planner->view_arena, int64_t, (size_t)planner->roster->count);
@@ -119,19 +119,19 @@ static void note_ties(struct planner *planner, const struct resident *pod, int c
     }
 }
 
-bool queue_leaves_room(const struct planner *planner, const struct resident *pod, int node)
+bool queue_leaves_room(const struct planner *planner, const struct pod_info *pod, int node)
 {
     EACH (need, pod->demand->needs) {
-        const int64_t *amounts = map_get(&planner->contended, MAP_KEY(need->column));
+        const int64_t *amounts = map_get(&planner->contended, MAP_KEY(need->resource));
         if (amounts && amounts[node] &&
             amounts[node] >
-                need->column->allocatable[node] - need->column->requested[node] - need->amount)
+                need->resource->allocatable[node] - need->resource->requested[node] - need->amount)
             return false;
     }
     return true;
 }
 
-bool queue_serve(struct planner *planner, struct resident *pod)
+bool queue_serve(struct planner *planner, struct pod_info *pod)
 {
     int node = sched_pick(planner->sched, pod);
     if (node != NO_NODE)
@@ -140,7 +140,7 @@ bool queue_serve(struct planner *planner, struct resident *pod)
 }
 
 /* An owner that has no pod at all belongs to no workload yet. */
-static void add_owed_by_new_owners(struct planner *planner, struct residents *queue)
+static void add_owed_by_new_owners(struct planner *planner, struct pod_infos *queue)
 {
     struct arena scratch = {0};
     struct map attached = {.arena = &scratch};
@@ -164,7 +164,7 @@ static void add_owed_by_new_owners(struct planner *planner, struct residents *qu
 
 void queue_serve_all(struct planner *planner)
 {
-    struct residents queue = {0};
+    struct pod_infos queue = {0};
     EACH_POINTER (workload, *sched_workloads(planner->sched)) {
         if (workload->ready == workload->desired &&
             workload->ready == (int64_t)workload->pods.count)
@@ -194,7 +194,7 @@ void queue_serve_all(struct planner *planner)
     free(queue.items);
 }
 
-void queue_retry_stuck(struct planner *planner, const struct resident *departed, int node,
+void queue_retry_stuck(struct planner *planner, const struct pod_info *departed, int node,
                        int64_t least_priority)
 {
     const struct shape *failed = NULL;

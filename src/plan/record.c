@@ -137,7 +137,7 @@ void record_destinations(struct planner *planner, struct move *move, const struc
 }
 
 struct move *record_move(struct planner *planner, const struct task *task,
-                         const struct resident *pod, const struct landing *landing)
+                         const struct pod_info *pod, const struct landing *landing)
 {
     struct move *move = ARENA_NEW(&planner->arena, struct move);
     *move = (struct move){
@@ -192,7 +192,7 @@ static struct held *entry_for(struct planner *planner, const struct workload *wo
     return held;
 }
 
-void record_held(struct planner *planner, const struct task *task, const struct resident *pod,
+void record_held(struct planner *planner, const struct task *task, const struct pod_info *pod,
                  struct hold hold)
 {
     enum strategy_id strategy = task->record->violation.strategy;

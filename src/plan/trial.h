@@ -18,8 +18,8 @@ struct scratch {
 struct trial {
     struct planner *planner;
     const struct problem *problem;
-    const struct resident *old;
-    const struct resident *heir;
+    const struct pod_info *old;
+    const struct pod_info *heir;
     int source;
     int64_t relief[RANK_COUNT];
     struct nodes feasible; /* in the scheduler's order */

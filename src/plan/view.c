@@ -20,8 +20,8 @@ static void take_roll(struct planner *planner)
 
 static void survey_nodes(struct planner *planner)
 {
-    const struct column *cpu = sched_column(planner->sched, "cpu"),
-                        *memory = sched_column(planner->sched, "memory");
+    const struct resource *cpu = sched_resource(planner->sched, "cpu"),
+                          *memory = sched_resource(planner->sched, "memory");
     planner->ready_since_ms =
         ARENA_ARRAY(&planner->view_arena, int64_t, (size_t)planner->roster->count);
     planner->not_ready_count = 0;
@@ -60,7 +60,7 @@ void view_close(struct planner *planner)
     arena_free(&planner->round_arena);
     planner->selected_nodes = planner->rollouts = planner->contended =
         (struct map){.arena = &planner->view_arena};
-    planner->stuck = (struct residents){0};
+    planner->stuck = (struct pod_infos){0};
     planner->tasks.count = 0;
     planner->heaped = false;
     planner->found_stale = true;
@@ -80,10 +80,10 @@ void view_open(struct planner *planner)
     planner->plan.pod_count = sched_pods(planner->sched)->count;
 }
 
-static struct resident *find_by_uid(const struct planner *planner, const char *namespace,
+static struct pod_info *find_by_uid(const struct planner *planner, const char *namespace,
                                     const char *name, const char *uid)
 {
-    struct resident *pod = name ? sched_find_pod(planner->sched, namespace, name) : NULL;
+    struct pod_info *pod = name ? sched_find_pod(planner->sched, namespace, name) : NULL;
     return pod && text_eq(pod->pod->meta.uid, uid) ? pod : NULL;
 }
 
@@ -97,7 +97,7 @@ static void assume_flight(struct planner *planner, struct flight *flight)
     if (!flight->open)
         return;
 
-    struct resident *heir =
+    struct pod_info *heir =
         find_by_uid(planner, evicted->namespace, flight->move->replacement, flight->heir_uid);
     flight->landing.heir = heir = heir ? heir : sched_admit(planner->sched, &flight->heir_pod);
     int assumed = flight->landing.node;

@@ -25,13 +25,13 @@ bool wave_has_room(const struct planner *planner, bool predicted)
     return count < MIN(width, planner->options.policies->cluster.max_in_flight);
 }
 
-static bool are_related(struct sched *sched, const struct resident *a, const struct resident *b)
+static bool are_related(struct sched *sched, const struct pod_info *a, const struct pod_info *b)
 {
     return a->workload == b->workload || sched_heeds(sched, a, b) || sched_heeds(sched, b, a);
 }
 
 /* Whether some third pod's constraint or term counts them both. */
-static bool are_counted_together(const struct resident *a, const struct resident *b)
+static bool are_counted_together(const struct pod_info *a, const struct pod_info *b)
 {
     EACH_POINTER (ours, *sched_selections(a))
         EACH_POINTER (theirs, *sched_selections(b))
@@ -41,25 +41,25 @@ static bool are_counted_together(const struct resident *a, const struct resident
 }
 
 /* A terminating pod still counts for pod affinity, until at some moment it does not. */
-static bool leaves_its_mark(struct sched *sched, const struct resident *leaving,
-                            const struct resident *pod)
+static bool leaves_its_mark(struct sched *sched, const struct pod_info *leaving,
+                            const struct pod_info *pod)
 {
     return (sched_terms(pod)->count && sched_heeds(sched, pod, leaving)) ||
            (sched_terms(leaving)->count && sched_heeds(sched, leaving, pod));
 }
 
 struct hold wave_precedence(struct planner *planner, const struct problem *problem,
-                            const struct resident *pod)
+                            const struct pod_info *pod)
 {
     const struct hold wait = hold_passing((struct hold){.reason = HOLD_CYCLE_ENDED});
     bool predicted = judge_needs_landing(problem, pod);
     int64_t in_namespace = 0;
     if (!wave_has_room(planner, predicted))
         return wait;
-    const struct resident *heir = predicted ? sched_replacement(planner->sched, pod) : pod;
+    const struct pod_info *heir = predicted ? sched_replacement(planner->sched, pod) : pod;
 
     EACH_POINTER (flight, planner->flights) {
-        const struct resident *other = flight->landing.heir;
+        const struct pod_info *other = flight->landing.heir;
         in_namespace += !flight->settled && flight->move->namespace == pod->pod->meta.namespace;
         if (flight->open && other &&
             (are_related(planner->sched, heir, other) || are_related(planner->sched, pod, other) ||

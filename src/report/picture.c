@@ -24,10 +24,10 @@ static void write_workload(const struct workload *workload, const struct map *le
     json_put_text(json, NULL, workload->namespace);
     json_put_text(json, NULL, workload->title);
     json_open_array(json, NULL);
-    EACH_POINTER (resident, workload->pods)
-        if (!resident->simulated && !pod_is_finished(resident->pod) &&
-            !resident->pod->meta.deleted_ms && !(left_out && map_get(left_out, MAP_KEY(resident))))
-            json_put_int(json, NULL, resident->node);
+    EACH_POINTER (info, workload->pods)
+        if (!info->simulated && !pod_is_finished(info->pod) && !info->pod->meta.deleted_ms &&
+            !(left_out && map_get(left_out, MAP_KEY(info))))
+            json_put_int(json, NULL, info->node);
     json_close(json);
     json_close(json);
 }

@@ -142,9 +142,9 @@ void plan_write_json(struct plan_digest *digest, struct json_writer *json)
 static void leave_out(struct sched *sched, const char *namespace, const char *name,
                       struct map *left_out)
 {
-    struct resident *resident = name ? sched_find_pod(sched, namespace, name) : NULL;
-    if (resident)
-        *map_slot(left_out, MAP_KEY(resident)) = resident;
+    struct pod_info *info = name ? sched_find_pod(sched, namespace, name) : NULL;
+    if (info)
+        *map_slot(left_out, MAP_KEY(info)) = info;
 }
 
 /* After a dry run the store holds the pods that would go, and after a real one their replacements.

@@ -180,19 +180,19 @@ struct pod *admission_newborn(struct sched *sched, const struct pod *pod,
     return made;
 }
 
-static struct resident *admit(struct sched *sched, const struct pod *pod, struct lineage lineage)
+static struct pod_info *admit(struct sched *sched, const struct pod *pod, struct lineage lineage)
 {
     struct pod_spec spec = admission_default(sched, pod->spec, pod->meta.labels);
     admission_fill_from_ranges(sched, pod->meta.namespace, &spec);
     admission_prioritize(sched, &spec);
     tolerate_for_a_while(sched->pool, &spec, "node.kubernetes.io/not-ready");
     tolerate_for_a_while(sched->pool, &spec, TAINT_UNREACHABLE);
-    return resident_add(sched,
+    return pod_info_add(sched,
                         admission_newborn(sched, pod, pool_intern(sched->pool, &spec, sizeof spec)),
                         lineage);
 }
 
-struct resident *sched_admit(struct sched *sched, const struct pod *pod)
+struct pod_info *sched_admit(struct sched *sched, const struct pod *pod)
 {
     return admit(sched, pod, lineage_of(sched, pod));
 }
@@ -251,7 +251,7 @@ static void give_identity(struct sched *sched, const struct owner *owner, int64_
     INTERN_LIST(pool, spec->volumes, volumes);
 }
 
-struct resident *sched_instantiate(struct sched *sched, const struct owner *owner, int64_t ordinal)
+struct pod_info *sched_instantiate(struct sched *sched, const struct owner *owner, int64_t ordinal)
 {
     struct lineage lineage = {owner->meta.kind == KIND_DEPLOYMENT ? revision_of(sched, owner)
                                                                   : owner,

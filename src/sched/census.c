@@ -87,9 +87,9 @@ static struct spread *spread_for(struct sched *sched, const struct shape *shape,
                                  struct spread_constraint constraint,
                                  struct spread_constraints peers, enum spread_origin origin)
 {
-    struct space *space = shape->group->space;
+    struct namespace_info *ns = shape->group->ns;
     struct eligibility *eligibility = eligibility_for(sched, shape->spec, &constraint, peers);
-    uint64_t key[] = {(uintptr_t)space,
+    uint64_t key[] = {(uintptr_t)ns,
                       (uintptr_t)constraint.selector,
                       (uintptr_t)eligibility,
                       (uint64_t)constraint.max_skew,
@@ -102,11 +102,11 @@ static struct spread *spread_for(struct sched *sched, const struct shape *shape,
         const struct selector *counted =
             selector_is_empty(constraint.selector) ? NULL : constraint.selector;
         struct spread *spread = *slot = ARENA_NEW(&sched->arena, struct spread);
-        *spread = (struct spread){space->name,
+        *spread = (struct spread){ns->name,
                                   constraint,
                                   origin,
                                   sched_topology(sched, constraint.topology_key),
-                                  selection_in(sched, space, counted),
+                                  selection_in(sched, ns, counted),
                                   eligibility};
     }
     return *slot;
@@ -115,45 +115,44 @@ static struct spread *spread_for(struct sched *sched, const struct shape *shape,
 /* What default constraints select: the pod's Services, and its controller unless that is a Job or
  * a DaemonSet. Where the snapshot lacks the ReplicaSet, the pod's labels stand in for its selector.
  */
-static const struct selector *default_selector(struct sched *sched, const struct resident *resident)
+static const struct selector *default_selector(struct sched *sched, const struct pod_info *info)
 {
-    const struct selector *selector = group_service_selector(sched, resident->shape->group);
-    const struct owner *owner = resident->shape->owner;
-    const struct owner_reference *reference = meta_controller(&resident->pod->meta);
+    const struct selector *selector = group_service_selector(sched, info->shape->group);
+    const struct owner *owner = info->shape->owner;
+    const struct owner_reference *reference = meta_controller(&info->pod->meta);
     if (owner && owner->meta.kind != KIND_JOB && owner->meta.kind != KIND_DAEMON_SET)
         selector = selector_and(sched->pool, selector, owner->selector);
     else if (reference && text_eq(reference->kind, "ReplicaSet") &&
              !store_knows(sched->store, KIND_REPLICA_SET))
         selector = selector_and(sched->pool, selector,
-                                &(struct selector){.match_labels = resident->pod->meta.labels});
+                                &(struct selector){.match_labels = info->pod->meta.labels});
     return selector_is_empty(selector) ? NULL : selector;
 }
 
-static struct spreads spreads_of(struct sched *sched, const struct resident *resident,
+static struct spreads spreads_of(struct sched *sched, const struct pod_info *info,
                                  struct spread_constraints constraints, enum spread_origin origin)
 {
     struct spreads spreads = {0};
     const struct selector *by_default = NULL;
     if (origin != SPREAD_DECLARED &&
-        !(constraints.count && (by_default = default_selector(sched, resident))))
+        !(constraints.count && (by_default = default_selector(sched, info))))
         return spreads;
     EACH (written, constraints) {
         struct spread_constraint constraint = *written;
         constraint.max_skew = MAX(1, MIN(constraint.max_skew, INT32_MAX));
-        constraint.selector =
-            by_default
-                ? by_default
-                : selector_with_keys(sched->pool, written->selector, written->match_label_keys,
-                                     OPERATOR_IN, resident->pod->meta.labels);
+        constraint.selector = by_default ? by_default
+                                         : selector_with_keys(sched->pool, written->selector,
+                                                              written->match_label_keys,
+                                                              OPERATOR_IN, info->pod->meta.labels);
         struct spread_constraints peers =
             origin == SPREAD_BUILT_IN ? (struct spread_constraints){0} : constraints;
         VEC_PUSH(&sched->arena, &spreads,
-                 spread_for(sched, resident->shape, constraint, peers, origin));
+                 spread_for(sched, info->shape, constraint, peers, origin));
     }
     return spreads;
 }
 
-const struct spreads *sched_spreads(struct sched *sched, const struct resident *resident)
+const struct spreads *sched_spreads(struct sched *sched, const struct pod_info *info)
 {
     static const struct spread_constraint built_in[] = {
         {.max_skew = 3,
@@ -161,32 +160,32 @@ const struct spreads *sched_spreads(struct sched *sched, const struct resident *
          .when_unsatisfiable = SPREAD_SCHEDULE_ANYWAY},
         {.max_skew = 5, .topology_key = LABEL_ZONE, .when_unsatisfiable = SPREAD_SCHEDULE_ANYWAY},
     };
-    struct shape *shape = resident->shape;
+    struct shape *shape = info->shape;
     if (!shape->spreads) {
         struct spreads *spreads = ARENA_NEW(&sched->arena, struct spreads);
         if (shape->spec->spread.count)
-            *spreads = spreads_of(sched, resident, shape->spec->spread, SPREAD_DECLARED);
+            *spreads = spreads_of(sched, info, shape->spec->spread, SPREAD_DECLARED);
         else if (shape->profile->system_defaults)
-            *spreads = spreads_of(sched, resident,
-                                  (struct spread_constraints){built_in, COUNT_OF(built_in)},
-                                  SPREAD_BUILT_IN);
+            *spreads =
+                spreads_of(sched, info, (struct spread_constraints){built_in, COUNT_OF(built_in)},
+                           SPREAD_BUILT_IN);
         else
             *spreads =
-                spreads_of(sched, resident, shape->profile->default_constraints, SPREAD_CONFIGURED);
+                spreads_of(sched, info, shape->profile->default_constraints, SPREAD_CONFIGURED);
         shape->spreads = spreads;
     }
     return shape->spreads;
 }
 
-struct spreads sched_assumed_spreads(struct sched *sched, const struct resident *resident,
+struct spreads sched_assumed_spreads(struct sched *sched, const struct pod_info *info,
                                      struct spread_constraints constraints)
 {
-    return spreads_of(sched, resident, constraints, SPREAD_ASSUMED);
+    return spreads_of(sched, info, constraints, SPREAD_ASSUMED);
 }
 
-bool sched_spread_counts(const struct spread *spread, const struct resident *resident)
+bool sched_spread_counts(const struct spread *spread, const struct pod_info *info)
 {
-    return selection_has(spread->selection, resident->shape->group);
+    return selection_has(spread->selection, info->shape->group);
 }
 
 static void take_census(struct sched *sched, const struct spread *spread, struct kept_census *kept)

@@ -8,9 +8,9 @@
 
 /* The pods of one namespace that have the same labels. Selectors are matched against these. */
 struct group {
-    struct space *space;
+    struct namespace_info *ns;
     struct labels labels;
-    struct residents pods;
+    struct pod_infos pods;
     int64_t ready;
     struct selections selections;
     const struct budgets *budgets; /* NULL until asked for */
@@ -18,7 +18,7 @@ struct group {
 struct groups VEC(struct group *);
 
 /* A namespace. */
-struct space {
+struct namespace_info {
     const char *name;
     struct labels labels;
     struct groups groups;
@@ -31,7 +31,7 @@ struct space {
 /* A selector over some namespaces, and the groups that it matches. */
 struct selection {
     const struct selector *selector;
-    struct texts namespaces; /* both are unset for a selection that belongs to one space */
+    struct texts namespaces; /* both are unset for a selection that belongs to one namespace */
     const struct selector *namespace_selector;
     struct groups groups;
     bool tallied;
@@ -63,9 +63,9 @@ struct binding {
     struct binding *next;
 };
 
-struct host {
+struct node_info {
     const struct node *node;
-    struct residents pods;
+    struct pod_infos pods;
     int64_t priority_floor;     /* none of its pods has a lower priority */
     int port_count;             /* of its pods */
     int volume_count;           /* of its pods, and its VolumeAttachments */
@@ -81,8 +81,8 @@ struct sums {
 };
 
 struct change {
-    struct resident *resident;
-    struct resident was;
+    struct pod_info *info;
+    struct pod_info was;
 };
 
 struct sched {
@@ -92,7 +92,7 @@ struct sched {
     const struct scheduler_config *config;
 
     int node_count;
-    struct host *hosts;
+    struct node_info *node_infos;
     struct nodes order;
     int *zones;
     size_t next_start;   /* in `order`, for sched_pick */
@@ -108,20 +108,20 @@ struct sched {
     bool any_soft_taint;
     bool any_volume_limit;
 
-    struct column *cpu;
-    struct column *memory;
+    struct resource *cpu;
+    struct resource *memory;
     int64_t *score_cpu_milli; /* by node */
     int64_t *score_memory_bytes;
 
-    struct residents pods;
-    struct residents nominated;
+    struct pod_infos pods;
+    struct pod_infos nominated;
     int64_t lowest_priority;
     struct workloads workloads;
-    struct VEC(struct space *) spaces;
+    struct VEC(struct namespace_info *) namespaces;
     struct selections wide_selections; /* those over several namespaces */
 
     /* Each by the key that the function which fills it shows */
-    struct map node_names, columns, demands, topologies, space_names, groups, label_index;
+    struct map node_names, resources, demands, topologies, namespace_names, groups, label_index;
     struct map selections, shapes, terms, workload_names, controllers, claim_users;
     struct map node_sets, eligibilities, spreads, replacements, new_claims, volume_takers, images;
     struct map volume_reaches;
@@ -131,7 +131,7 @@ struct sched {
 
     struct VEC(struct change) journal;
     size_t checkpoints;
-    struct VEC(size_t) supposed; /* the changes in the journal that came of residents_suppose */
+    struct VEC(size_t) supposed; /* the changes in the journal that came of pod_info_suppose */
 
     /* Scratch, each as long as there are nodes */
     int *feasible;
@@ -141,7 +141,7 @@ struct sched {
     double *spread_scores;
     struct sums sums;
     struct census_cache *censuses;
-    struct residents victims;
+    struct pod_infos victims;
 };
 
 /* Keeps those of `nodes`, a struct nodes *, that pass a test of `node`. */
@@ -158,7 +158,7 @@ struct sched {
 
 static inline struct labels labels_of(const struct sched *sched, int node)
 {
-    return sched->hosts[node].node->meta.labels;
+    return sched->node_infos[node].node->meta.labels;
 }
 
 /* nodes.c */
@@ -169,12 +169,12 @@ void nodes_keep(const struct sched *sched, struct nodes *nodes, const uint64_t *
 
 /* engine.c */
 /* Drops the nodes that fail a filter, leaving nominated pods aside. `skipped` is a mask. */
-void engine_keep_passing(struct sched *sched, const struct resident *resident, struct nodes *nodes,
+void engine_keep_passing(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
                          unsigned skipped);
 
 /* demand.c */
 NEVER_NULL const struct demand *demand_for(struct sched *sched, const struct pod *pod);
-/* Thousandths in the units of the resource's column. */
+/* Thousandths in the units that the resource is counted in. */
 int64_t demand_units(const char *resource, int64_t milli);
 
 /* tally.c */
@@ -187,12 +187,12 @@ void sums_add(struct sums *sums, int domain, int amount);
 void sums_add_tally(struct sums *sums, const struct tally *tally, const struct topology *topology);
 
 /* selection.c */
-NEVER_NULL struct space *space_for(struct sched *sched, const char *namespace);
+NEVER_NULL struct namespace_info *namespace_info_for(struct sched *sched, const char *namespace);
 NEVER_NULL struct group *group_for(struct sched *sched, const struct meta *meta);
-NEVER_NULL struct selection *selection_in(struct sched *sched, struct space *space,
+NEVER_NULL struct selection *selection_in(struct sched *sched, struct namespace_info *ns,
                                           const struct selector *selector);
-/* What a term of a pod in `space` covers. `incoming` is for the pod being scheduled. */
-NEVER_NULL struct selection *selection_of_term(struct sched *sched, struct space *space,
+/* What a term of a pod in `ns` covers. `incoming` is for the pod being scheduled. */
+NEVER_NULL struct selection *selection_of_term(struct sched *sched, struct namespace_info *ns,
                                                const struct pod_term *term, bool incoming);
 bool selection_has(const struct selection *selection, const struct group *group);
 /* What the Services that select the group have in common with it, or NULL. */
@@ -207,14 +207,13 @@ struct lineage lineage_of(struct sched *sched, const struct pod *pod);
 NEVER_NULL struct workload *workload_of_owner(struct sched *sched, const struct owner *owner);
 void workloads_count(struct sched *sched);
 
-/* residents.c */
-/* A new absent resident. */
-NEVER_NULL struct resident *resident_add(struct sched *sched, const struct pod *pod,
+/* pod_info.c */
+/* A new absent pod. */
+NEVER_NULL struct pod_info *pod_info_add(struct sched *sched, const struct pod *pod,
                                          struct lineage lineage);
 /* sched_set, under a checkpoint, for what the scheduler only supposes of the one node that it is
  * checking: that a nominee has come, or a victim has gone. Once for each pod. */
-void residents_suppose(struct sched *sched, struct resident *resident, int node,
-                       enum presence presence);
-void residents_index(struct sched *sched);
+void pod_info_suppose(struct sched *sched, struct pod_info *info, int node, enum presence presence);
+void pod_infos_index(struct sched *sched);
 
 #endif

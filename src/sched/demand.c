@@ -1,4 +1,4 @@
-/* Resources as columns over the nodes, and pods' requests in terms of them. */
+/* Resources as resources over the nodes, and pods' requests in terms of them. */
 #include "core.h"
 
 /* Far above any real node, and low enough that sums and percentages cannot overflow. */
@@ -10,31 +10,31 @@ int64_t demand_units(const char *resource, int64_t milli)
     return MAX(0, MIN(units, MOST_UNITS));
 }
 
-/* A column is made before the first pod that needs it is placed, so its sums start at zero. */
-struct column *sched_column(struct sched *sched, const char *resource)
+/* A resource is made before the first pod that needs it is placed, so its sums start at zero. */
+struct resource *sched_resource(struct sched *sched, const char *name)
 {
-    void **slot = map_slot_text(&sched->columns, resource);
+    void **slot = map_slot_text(&sched->resources, name);
     if (*slot)
         return *slot;
     size_t count = (size_t)sched->node_count;
-    struct column *column = ARENA_NEW(&sched->arena, struct column);
-    column->name = pool_text(sched->pool, resource);
-    column->allocatable = ARENA_ARRAY(&sched->arena, int64_t, count);
-    column->requested = ARENA_ARRAY(&sched->arena, int64_t, count);
-    column->live = ARENA_ARRAY(&sched->arena, int64_t, count);
+    struct resource *resource = ARENA_NEW(&sched->arena, struct resource);
+    resource->name = pool_text(sched->pool, name);
+    resource->allocatable = ARENA_ARRAY(&sched->arena, int64_t, count);
+    resource->requested = ARENA_ARRAY(&sched->arena, int64_t, count);
+    resource->live = ARENA_ARRAY(&sched->arena, int64_t, count);
     for (size_t i = 0; i < count; i++) {
         /* The API server fills an empty allocatable from the capacity. */
-        const struct node *node = sched->hosts[i].node;
+        const struct node *node = sched->node_infos[i].node;
         struct amounts amounts = node->allocatable.count ? node->allocatable : node->capacity;
-        column->allocatable[i] = demand_units(resource, amounts_get(amounts, column->name));
+        resource->allocatable[i] = demand_units(name, amounts_get(amounts, resource->name));
     }
-    return *slot = column;
+    return *slot = resource;
 }
 
-int64_t demand_of(const struct demand *demand, const struct column *column)
+int64_t demand_of(const struct demand *demand, const struct resource *resource)
 {
     EACH (need, demand->needs)
-        if (need->column == column)
+        if (need->resource == resource)
             return need->amount;
     return 0;
 }
@@ -43,13 +43,13 @@ static void add_needs(struct sched *sched, struct demand *demand, const struct p
                       struct amounts named)
 {
     EACH (amount, named) {
-        struct column *column = sched_column(sched, amount->name);
-        if (demand_of(demand, column))
+        struct resource *resource = sched_resource(sched, amount->name);
+        if (demand_of(demand, resource))
             continue;
         int64_t units =
             demand_units(amount->name, pod_request(pod, amount->name, REQUEST_WITH_STATUS));
         if (units > 0)
-            VEC_PUSH(&sched->arena, &demand->needs, (struct need){column, units});
+            VEC_PUSH(&sched->arena, &demand->needs, (struct need){resource, units});
     }
 }
 
@@ -58,7 +58,7 @@ static const struct demand *add_up(struct sched *sched, const struct pod *pod)
     static const struct amount resizable[] = {{"cpu", 0}, {"memory", 0}};
     const unsigned scored = REQUEST_WITH_STATUS | REQUEST_WITH_DEFAULTS;
     struct demand *demand = ARENA_NEW(&sched->arena, struct demand);
-    VEC_PUSH(&sched->arena, &demand->needs, (struct need){sched_column(sched, "pods"), 1});
+    VEC_PUSH(&sched->arena, &demand->needs, (struct need){sched_resource(sched, "pods"), 1});
     add_needs(sched, demand, pod, (struct amounts){resizable, COUNT_OF(resizable)});
     EACH (container, pod->spec->containers)
         add_needs(sched, demand, pod, container->requests);

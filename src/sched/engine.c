@@ -26,87 +26,86 @@ static score_fn *const scores[SCORE_COUNT] = {
     [SCORE_IMAGES] = images_score,
 };
 
-static enum filter first_failure(struct sched *sched, const struct resident *resident, int node,
+static enum filter first_failure(struct sched *sched, const struct pod_info *info, int node,
                                  unsigned skipped)
 {
     struct nodes one = {&node, 1};
     for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT; filter++) {
-        if (!resident->shape->profile->filters[filter] || skipped & 1U << filter)
+        if (!info->shape->profile->filters[filter] || skipped & 1U << filter)
             continue;
-        filters[filter].run(sched, resident, &one);
+        filters[filter].run(sched, info, &one);
         if (!one.count)
             return filter;
     }
     return FILTER_NONE;
 }
 
-void engine_keep_passing(struct sched *sched, const struct resident *resident, struct nodes *nodes,
+void engine_keep_passing(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
                          unsigned skipped)
 {
     for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT && nodes->count; filter++)
-        if (resident->shape->profile->filters[filter] && !(skipped & 1U << filter))
-            filters[filter].run(sched, resident, nodes);
+        if (info->shape->profile->filters[filter] && !(skipped & 1U << filter))
+            filters[filter].run(sched, info, nodes);
 }
 
-static bool outranks(const struct resident *nominee, const struct resident *resident)
+static bool outranks(const struct pod_info *nominee, const struct pod_info *info)
 {
-    return nominee != resident && nominee->presence == PRESENCE_ABSENT &&
-           pod_priority(nominee->pod->spec) >= pod_priority(resident->pod->spec);
+    return nominee != info && nominee->presence == PRESENCE_ABSENT &&
+           pod_priority(nominee->pod->spec) >= pod_priority(info->pod->spec);
 }
 
-/* Places the pods that wait for this node and go before `resident`. False if there are none. */
-static bool seat_nominees(struct sched *sched, const struct resident *resident, int node)
+/* Places the pods that wait for this node and go before `info`. False if there are none. */
+static bool seat_nominees(struct sched *sched, const struct pod_info *info, int node)
 {
     bool any = false;
     EACH_POINTER (nominee, sched->nominated) {
-        if (nominee->pod->nominated_node == sched->hosts[node].node->meta.name &&
-            outranks(nominee, resident)) {
-            residents_suppose(sched, nominee, node, PRESENCE_LIVE);
+        if (nominee->pod->nominated_node == sched->node_infos[node].node->meta.name &&
+            outranks(nominee, info)) {
+            pod_info_suppose(sched, nominee, node, PRESENCE_LIVE);
             any = true;
         }
     }
     return any;
 }
 
-static enum filter failure_beside_nominees(struct sched *sched, const struct resident *resident,
+static enum filter failure_beside_nominees(struct sched *sched, const struct pod_info *info,
                                            int node, unsigned skipped)
 {
     size_t checkpoint = sched_checkpoint(sched);
-    enum filter failed = seat_nominees(sched, resident, node)
-                             ? first_failure(sched, resident, node, skipped)
-                             : FILTER_NONE;
+    enum filter failed =
+        seat_nominees(sched, info, node) ? first_failure(sched, info, node, skipped) : FILTER_NONE;
     sched_undo(sched, checkpoint);
     return failed;
 }
 
-enum filter sched_check(struct sched *sched, const struct resident *resident, int node,
+enum filter sched_check(struct sched *sched, const struct pod_info *info, int node,
                         unsigned skipped)
 {
-    enum filter failed = first_failure(sched, resident, node, skipped);
-    return failed ? failed : failure_beside_nominees(sched, resident, node, skipped);
+    enum filter failed = first_failure(sched, info, node, skipped);
+    return failed ? failed : failure_beside_nominees(sched, info, node, skipped);
 }
 
-void sched_why(struct sched *sched, const struct resident *resident, int node, enum filter filter,
+void sched_why(struct sched *sched, const struct pod_info *info, int node, enum filter filter,
                struct buffer *out)
 {
     if (filter == FILTER_NONE)
         return;
     size_t checkpoint = sched_checkpoint(sched);
-    bool passes_alone = first_failure(sched, resident, node, ~(1U << filter)) == FILTER_NONE;
-    bool by_nominees = passes_alone && seat_nominees(sched, resident, node);
-    filters[filter].why(sched, resident, node, out);
+    bool passes_alone = first_failure(sched, info, node, ~(1U << filter)) == FILTER_NONE;
+    bool by_nominees = passes_alone && seat_nominees(sched, info, node);
+    filters[filter].why(sched, info, node, out);
     buffer_add_text(out, by_nominees ? ", once the pods nominated for it arrive" : "");
     sched_undo(sched, checkpoint);
 }
 
-static void drop_nominated(struct sched *sched, const struct resident *resident,
-                           struct nodes *nodes, enum filter *verdicts)
+static void drop_nominated(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
+                           enum filter *verdicts)
 {
     EACH_POINTER (nominee, sched->nominated) {
         int wanted = sched_node_index(sched, nominee->pod->nominated_node);
-        if (!nodes->count || !outranks(nominee, resident))
+        if (!nodes->count || !outranks(nominee, info))
             continue;
-        enum filter failed = failure_beside_nominees(sched, resident, wanted, 0);
+        enum filter failed = failure_beside_nominees(sched, info, wanted, 0);
         if (!failed)
             continue;
         KEEP_IF(nodes, node, node != wanted);
@@ -116,23 +115,23 @@ static void drop_nominated(struct sched *sched, const struct resident *resident,
 }
 
 /* `wanted` is a mask of 1 << filter. */
-static void run_filters(struct sched *sched, const struct resident *resident, unsigned wanted,
+static void run_filters(struct sched *sched, const struct pod_info *info, unsigned wanted,
                         struct nodes *nodes)
 {
     for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT && nodes->count; filter++)
-        if (wanted & 1U << filter && resident->shape->profile->filters[filter])
-            filters[filter].run(sched, resident, nodes);
+        if (wanted & 1U << filter && info->shape->profile->filters[filter])
+            filters[filter].run(sched, info, nodes);
 }
 
 /* The filters for room go last, since they cost the most for each node and drop the fewest. */
-static void keep_feasible(struct sched *sched, const struct resident *resident, struct nodes *nodes,
+static void keep_feasible(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
                           uint64_t *crowded)
 {
-    run_filters(sched, resident, ~FILTERS_FOR_ROOM, nodes);
+    run_filters(sched, info, ~FILTERS_FOR_ROOM, nodes);
     struct nodes before = {sched->before_filter, crowded ? nodes->count : 0};
     memcpy(before.items, nodes->items, before.count * sizeof *before.items);
-    run_filters(sched, resident, FILTERS_FOR_ROOM, nodes);
-    drop_nominated(sched, resident, nodes, NULL);
+    run_filters(sched, info, FILTERS_FOR_ROOM, nodes);
+    drop_nominated(sched, info, nodes, NULL);
     for (size_t i = 0, kept = 0; before.count > nodes->count && i < before.count; i++) {
         if (kept < nodes->count && nodes->items[kept] == before.items[i])
             kept++;
@@ -147,24 +146,23 @@ static struct nodes every_node(struct sched *sched)
     return (struct nodes){sched->feasible, sched->order.count};
 }
 
-struct nodes sched_feasible(struct sched *sched, const struct resident *resident, uint64_t *crowded)
+struct nodes sched_feasible(struct sched *sched, const struct pod_info *info, uint64_t *crowded)
 {
     struct nodes nodes = every_node(sched);
-    keep_feasible(sched, resident, &nodes, crowded);
+    keep_feasible(sched, info, &nodes, crowded);
     return nodes;
 }
 
-struct nodes sched_filter(struct sched *sched, const struct resident *resident,
-                          enum filter *verdicts)
+struct nodes sched_filter(struct sched *sched, const struct pod_info *info, enum filter *verdicts)
 {
     if (!verdicts)
-        return sched_feasible(sched, resident, NULL);
+        return sched_feasible(sched, info, NULL);
     struct nodes nodes = every_node(sched);
     memset(verdicts, 0, nodes.count * sizeof *verdicts);
     for (enum filter filter = FILTER_NONE + 1; filter < FILTER_COUNT; filter++) {
         struct nodes before = {sched->before_filter, nodes.count};
         memcpy(before.items, nodes.items, before.count * sizeof *before.items);
-        run_filters(sched, resident, 1U << filter, &nodes);
+        run_filters(sched, info, 1U << filter, &nodes);
         if (nodes.count == before.count)
             continue;
         EACH (node, before)
@@ -172,7 +170,7 @@ struct nodes sched_filter(struct sched *sched, const struct resident *resident,
         EACH (node, nodes)
             verdicts[*node] = FILTER_NONE;
     }
-    drop_nominated(sched, resident, &nodes, verdicts);
+    drop_nominated(sched, info, &nodes, verdicts);
     return nodes;
 }
 
@@ -185,7 +183,7 @@ void scores_normalize(int64_t *raw, size_t count)
         raw[i] = raw[i] ? MAX_SCORE * raw[i] / highest : 0;
 }
 
-void sched_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+void sched_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                  int64_t *totals, int64_t (*parts)[SCORE_COUNT])
 {
     if (!nodes.count)
@@ -194,9 +192,9 @@ void sched_score(struct sched *sched, const struct resident *resident, struct no
     if (parts)
         memset(parts, 0, nodes.count * sizeof *parts);
     for (enum score score = 0; score < SCORE_COUNT; score++) {
-        int64_t weight = resident->shape->profile->weights[score], *raw = sched->raw_scores;
+        int64_t weight = info->shape->profile->weights[score], *raw = sched->raw_scores;
         memset(raw, 0, nodes.count * sizeof *raw);
-        if (!weight || !scores[score](sched, resident, nodes, raw))
+        if (!weight || !scores[score](sched, info, nodes, raw))
             continue;
         for (size_t i = 0; i < nodes.count; i++)
             totals[i] += weight * raw[i];
@@ -205,13 +203,13 @@ void sched_score(struct sched *sched, const struct resident *resident, struct no
     }
 }
 
-size_t sched_sample_size(const struct sched *sched, const struct resident *resident)
+size_t sched_sample_size(const struct sched *sched, const struct pod_info *info)
 {
     enum {
         FEWEST_NODES = 100,
         LEAST_PERCENT = 5
     };
-    int64_t nodes = sched->node_count, percent = resident->shape->profile->percentage_of_nodes;
+    int64_t nodes = sched->node_count, percent = info->shape->profile->percentage_of_nodes;
     if (!percent)
         percent = MAX(LEAST_PERCENT, 50 - nodes / 125);
     return (size_t)MIN(nodes, MAX(FEWEST_NODES, nodes * percent / 100));
@@ -224,9 +222,9 @@ void sched_limit_search(struct sched *sched, size_t sample, int candidates)
 }
 
 /* Walks the order from where the last search stopped, until enough nodes are found. */
-static struct nodes next_sample(struct sched *sched, const struct resident *resident)
+static struct nodes next_sample(struct sched *sched, const struct pod_info *info)
 {
-    size_t wanted = sched_sample_size(sched, resident), total = sched->order.count, walked = 0;
+    size_t wanted = sched_sample_size(sched, info), total = sched->order.count, walked = 0;
     if (sched->most_sampled)
         wanted = MIN(wanted, sched->most_sampled);
     struct nodes found = {sched->feasible, 0};
@@ -238,7 +236,7 @@ static struct nodes next_sample(struct sched *sched, const struct resident *resi
             at = at + 1 < total ? at + 1 : 0;
         }
         walked += batch.count;
-        keep_feasible(sched, resident, &batch, NULL);
+        keep_feasible(sched, info, &batch, NULL);
         found.count += batch.count;
     }
     if (found.count > wanted) {
@@ -251,16 +249,16 @@ static struct nodes next_sample(struct sched *sched, const struct resident *resi
     return found;
 }
 
-int sched_pick(struct sched *sched, const struct resident *resident)
+int sched_pick(struct sched *sched, const struct pod_info *info)
 {
-    int nominated = sched_node_index(sched, resident->pod->nominated_node);
-    if (nominated != NO_NODE && sched_check(sched, resident, nominated, 0) == FILTER_NONE)
+    int nominated = sched_node_index(sched, info->pod->nominated_node);
+    if (nominated != NO_NODE && sched_check(sched, info, nominated, 0) == FILTER_NONE)
         return nominated;
 
-    struct nodes nodes = next_sample(sched, resident);
+    struct nodes nodes = next_sample(sched, info);
     int64_t *totals = sched->pick_totals;
     size_t best = 0;
-    sched_score(sched, resident, nodes, totals, NULL);
+    sched_score(sched, info, nodes, totals, NULL);
     for (size_t i = 1; i < nodes.count; i++)
         if (totals[i] > totals[best] ||
             (totals[i] == totals[best] && nodes.items[i] < nodes.items[best]))

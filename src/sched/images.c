@@ -30,7 +30,7 @@ static void index_images(struct sched *sched)
 {
     sched->images_indexed = true;
     EACH (node, sched->order)
-        EACH (image, sched->hosts[*node].node->images)
+        EACH (image, sched->node_infos[*node].node->images)
             EACH (name, image->names)
                 index_image(sched, *name, image->size_bytes, *node);
 }
@@ -64,10 +64,10 @@ static bool add_images(const struct sched *sched, struct containers containers, 
     return any;
 }
 
-bool images_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+bool images_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                   int64_t *scores)
 {
-    const struct pod_spec *spec = resident->pod->spec;
+    const struct pod_spec *spec = info->pod->spec;
     if (!sched->images_indexed)
         index_images(sched);
     bool any = add_images(sched, spec->containers, nodes, scores);

@@ -31,10 +31,11 @@ const struct migration *migration_of_provisioner(const char *provisioner)
     return NULL;
 }
 
-bool migration_is_on(const struct migration *migration, const struct host *host)
+bool migration_is_on(const struct migration *migration, const struct node_info *node_info)
 {
     const char *plugins =
-        host->csi ? labels_get(host->csi->meta.annotations, ANNOTATION_MIGRATED_PLUGINS) : NULL;
+        node_info->csi ? labels_get(node_info->csi->meta.annotations, ANNOTATION_MIGRATED_PLUGINS)
+                       : NULL;
     return plugins && strstr(plugins, migration->plugin);
 }
 

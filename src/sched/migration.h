@@ -16,7 +16,7 @@ struct migration {
 const struct migration *migration_of_disks(const struct disks *disks, const struct disk **disk);
 const struct migration *migration_of_provisioner(const char *provisioner);
 
-bool migration_is_on(const struct migration *migration, const struct host *host);
+bool migration_is_on(const struct migration *migration, const struct node_info *node_info);
 /* The volume's node affinity as the scheduler translates it, in `arena`. It needs a `zone_key`. */
 const struct node_selector *migration_affinity(const struct migration *migration,
                                                const struct volume *volume, struct arena *arena);

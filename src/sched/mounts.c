@@ -16,10 +16,10 @@ static const char *default_class(const struct sched *sched)
 }
 
 /* An ephemeral volume's claim belongs to one pod, so a new pod always starts from the template. */
-static const struct claim *existing_claim(struct sched *sched, const struct resident *resident,
+static const struct claim *existing_claim(struct sched *sched, const struct pod_info *info,
                                           const struct pod_volume *volume, struct mount *mount)
 {
-    const struct meta *pod = &resident->pod->meta;
+    const struct meta *pod = &info->pod->meta;
     if (!volume->ephemeral)
         return store_find(sched->store, KIND_CLAIM, pod->namespace, mount->claim_name);
 
@@ -27,36 +27,34 @@ static const struct claim *existing_claim(struct sched *sched, const struct resi
     buffer_printf(&name, "%s-%s", pod->name, volume->name);
     mount->claim_name = pool_text(sched->pool, name.bytes);
     buffer_free(&name);
-    const struct claim *claim = resident->simulated ? NULL
-                                                    : store_find(sched->store, KIND_CLAIM,
-                                                                 pod->namespace, mount->claim_name);
+    const struct claim *claim =
+        info->simulated ? NULL
+                        : store_find(sched->store, KIND_CLAIM, pod->namespace, mount->claim_name);
     const struct owner_reference *owner = claim ? meta_controller(&claim->meta) : NULL;
     if (claim && (!owner || !text_eq(owner->uid, pod->uid)))
         mount->fault = "belongs to another pod";
     return claim;
 }
 
-static const struct volume *volume_bound_by(const struct resident *resident,
-                                            const struct claim *claim)
+static const struct volume *volume_bound_by(const struct pod_info *info, const struct claim *claim)
 {
-    if (resident->presence != PRESENCE_ABSENT)
-        for (const struct binding *binding = resident->bindings; binding; binding = binding->next)
+    if (info->presence != PRESENCE_ABSENT)
+        for (const struct binding *binding = info->bindings; binding; binding = binding->next)
             if (binding->claim == claim)
                 return binding->volume;
     return NULL;
 }
 
 /* A claim that another pod of this view has just bound is no longer free to go anywhere. */
-static void follow_other_users(struct sched *sched, const struct resident *resident,
+static void follow_other_users(struct sched *sched, const struct pod_info *info,
                                struct mount *mount)
 {
-    const struct residents *users =
-        sched_claim_users(sched, resident->pod->meta.namespace, mount->claim_name);
+    const struct pod_infos *users =
+        sched_claim_users(sched, info->pod->meta.namespace, mount->claim_name);
     EACH_POINTER (user, *users) {
-        if (user == resident || user->presence == PRESENCE_ABSENT ||
-            !text_empty(user->pod->node_name))
+        if (user == info || user->presence == PRESENCE_ABSENT || !text_empty(user->pod->node_name))
             continue;
-        mount->selected_node = sched->hosts[user->node].node->meta.name;
+        mount->selected_node = sched->node_infos[user->node].node->meta.name;
         if (!mount->volume)
             mount->volume = volume_bound_by(user, mount->claim);
     }
@@ -90,8 +88,8 @@ static void bind_at_once(struct sched *sched, struct mount *mount, const struct 
                            : "would find no volume, and the snapshot lacks StorageClasses";
 }
 
-static void resolve_binding(struct sched *sched, const struct resident *resident,
-                            struct mount *mount, bool is_new, const struct binding *chosen)
+static void resolve_binding(struct sched *sched, const struct pod_info *info, struct mount *mount,
+                            bool is_new, const struct binding *chosen)
 {
     const struct claim *claim = mount->claim;
     if (text_eq(claim->phase, "Lost")) {
@@ -104,8 +102,8 @@ static void resolve_binding(struct sched *sched, const struct resident *resident
             mount->fault = "is bound to a volume that does not exist";
     } else {
         mount->selected_node = labels_get(claim->meta.annotations, ANNOTATION_SELECTED_NODE);
-        mount->volume = volume_bound_by(resident, claim);
-        follow_other_users(sched, resident, mount);
+        mount->volume = volume_bound_by(info, claim);
+        follow_other_users(sched, info, mount);
         bool waits = mount->class && text_eq(mount->class->binding_mode, "WaitForFirstConsumer") &&
                      text_empty(claim->spec.volume_name);
         if (!waits && !is_new)
@@ -115,13 +113,13 @@ static void resolve_binding(struct sched *sched, const struct resident *resident
     }
 }
 
-static struct mount resolve(struct sched *sched, const struct resident *resident,
+static struct mount resolve(struct sched *sched, const struct pod_info *info,
                             const struct pod_volume *volume, const struct binding *chosen)
 {
-    struct mount mount = {.namespace = resident->pod->meta.namespace,
+    struct mount mount = {.namespace = info->pod->meta.namespace,
                           .claim_name = volume->claim_name,
                           .ephemeral = volume->ephemeral != NULL};
-    const struct claim *existing = existing_claim(sched, resident, volume, &mount);
+    const struct claim *existing = existing_claim(sched, info, volume, &mount);
     mount.claim = existing ? existing
                   : volume->ephemeral
                       ? volume->ephemeral
@@ -135,7 +133,7 @@ static struct mount resolve(struct sched *sched, const struct resident *resident
         mount.class_name = default_class(sched);
     mount.class = store_find(sched->store, KIND_STORAGE_CLASS, "", mount.class_name);
     if (!mount.fault)
-        resolve_binding(sched, resident, &mount, !existing, chosen);
+        resolve_binding(sched, info, &mount, !existing, chosen);
     return mount;
 }
 
@@ -152,14 +150,14 @@ static int by_size(const void *left, const void *right)
     return text_compare(a->claim_name, b->claim_name);
 }
 
-void mounts_resolve(struct sched *sched, const struct resident *resident, struct mounts *out)
+void mounts_resolve(struct sched *sched, const struct pod_info *info, struct mounts *out)
 {
     struct arena scratch = {0};
     struct binding *chosen = NULL;
-    EACH (volume, resident->pod->spec->volumes) {
+    EACH (volume, info->pod->spec->volumes) {
         if (!volume->ephemeral && text_empty(volume->claim_name))
             continue;
-        struct mount mount = resolve(sched, resident, volume, chosen);
+        struct mount mount = resolve(sched, info, volume, chosen);
         if (mount.takes_volume)
             chosen = arena_copy(&scratch, &(struct binding){mount.claim, mount.volume, chosen},
                                 sizeof *chosen);
@@ -179,7 +177,7 @@ static bool binds(const struct binding *bindings, const struct volume *volume)
 
 static bool is_taken(const struct sched *sched, const struct volume *volume)
 {
-    const struct residents *takers = map_get(&sched->volume_takers, MAP_KEY(volume));
+    const struct pod_infos *takers = map_get(&sched->volume_takers, MAP_KEY(volume));
     if (takers)
         EACH_POINTER (taker, *takers)
             if (taker->presence != PRESENCE_ABSENT && binds(taker->bindings, volume))
@@ -251,34 +249,34 @@ const struct volume *mounts_free_volume(struct sched *sched, const struct mount 
     return smallest;
 }
 
-void mounts_assume_bindings(struct sched *sched, struct resident *resident, int node)
+void mounts_assume_bindings(struct sched *sched, struct pod_info *info, int node)
 {
     struct mounts mounts = {0};
-    mounts_resolve(sched, resident, &mounts);
-    resident->bindings = NULL;
+    mounts_resolve(sched, info, &mounts);
+    info->bindings = NULL;
     EACH (mount, mounts) {
-        struct binding binding = {mount->claim, NULL, resident->bindings};
+        struct binding binding = {mount->claim, NULL, info->bindings};
         if (mount->takes_volume)
             binding.volume = mount->volume;
         else if (!mount->fault && !mount->volume && !mount->selected_node)
-            binding.volume = mounts_free_volume(sched, mount, node, resident->bindings);
+            binding.volume = mounts_free_volume(sched, mount, node, info->bindings);
         if (!binding.volume)
             continue;
-        resident->bindings = arena_copy(&sched->arena, &binding, sizeof binding);
+        info->bindings = arena_copy(&sched->arena, &binding, sizeof binding);
         void **takers = map_slot(&sched->volume_takers, MAP_KEY(binding.volume));
         if (!*takers)
-            *takers = ARENA_NEW(&sched->arena, struct residents);
-        VEC_PUSH(&sched->arena, (struct residents *)*takers, resident);
+            *takers = ARENA_NEW(&sched->arena, struct pod_infos);
+        VEC_PUSH(&sched->arena, (struct pod_infos *)*takers, info);
     }
     free(mounts.items);
 }
 
 /* An ephemeral volume's claim is always new to the pod's replacement, so that is what is asked of.
  */
-const char *mounts_blind_claim(struct sched *sched, const struct resident *resident)
+const char *mounts_blind_claim(struct sched *sched, const struct pod_info *info)
 {
-    struct resident successor = *resident;
-    successor.simulated |= !text_empty(resident->pod->node_name);
+    struct pod_info successor = *info;
+    successor.simulated |= !text_empty(info->pod->node_name);
     struct mounts mounts = {0};
     mounts_resolve(sched, &successor, &mounts);
     const char *name = NULL;
@@ -297,7 +295,7 @@ static bool reach_alike(const struct mount *a, const struct mount *b)
            a->claim->spec.access_modes.items == b->claim->spec.access_modes.items;
 }
 
-bool sched_volumes_alike(struct sched *sched, const struct resident *a, const struct resident *b)
+bool sched_volumes_alike(struct sched *sched, const struct pod_info *a, const struct pod_info *b)
 {
     if (a->pod->spec->volumes.items == b->pod->spec->volumes.items)
         return true;

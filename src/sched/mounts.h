@@ -23,14 +23,14 @@ struct mounts VEC(struct mount);
 
 /* `class` may be NULL. */
 bool class_provisions(const struct storage_class *class);
-void mounts_resolve(struct sched *sched, const struct resident *resident, struct mounts *out);
+void mounts_resolve(struct sched *sched, const struct pod_info *info, struct mounts *out);
 /* The free volume that an unbound claim would get on the node, or NULL. `chosen` are those that the
  * pod's other claims took. With NO_NODE, any volume is in reach. */
 const struct volume *mounts_free_volume(struct sched *sched, const struct mount *mount, int node,
                                         const struct binding *chosen);
 /* The name of a claim of the pod's that is `provisioned_blind`, or NULL. */
-const char *mounts_blind_claim(struct sched *sched, const struct resident *resident);
+const char *mounts_blind_claim(struct sched *sched, const struct pod_info *info);
 /* Notes which free volumes the pod takes by landing on the node. */
-void mounts_assume_bindings(struct sched *sched, struct resident *resident, int node);
+void mounts_assume_bindings(struct sched *sched, struct pod_info *info, int node);
 
 #endif

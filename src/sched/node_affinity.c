@@ -1,19 +1,18 @@
 /* NodeName and NodeAffinity. */
 #include "plugins.h"
 
-void node_name_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void node_name_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    if (text_empty(resident->pod->node_name))
+    if (text_empty(info->pod->node_name))
         return;
-    int named = sched_node_index(sched, resident->pod->node_name);
+    int named = sched_node_index(sched, info->pod->node_name);
     KEEP_IF(nodes, node, node == named);
 }
 
-void node_name_why(struct sched *sched, const struct resident *resident, int node,
-                   struct buffer *out)
+void node_name_why(struct sched *sched, const struct pod_info *info, int node, struct buffer *out)
 {
     (void)sched, (void)node;
-    buffer_printf(out, "the pod names node %s", resident->pod->node_name);
+    buffer_printf(out, "the pod names node %s", info->pod->node_name);
 }
 
 static const uint64_t *matching_nodes(struct sched *sched, struct labels required,
@@ -25,7 +24,7 @@ static const uint64_t *matching_nodes(struct sched *sched, struct labels require
     if (!*slot) {
         uint64_t *set = *slot = bitset_new(&sched->arena, (size_t)sched->node_count);
         for (int node = 0; node < sched->node_count; node++) {
-            const struct meta *meta = &sched->hosts[node].node->meta;
+            const struct meta *meta = &sched->node_infos[node].node->meta;
             if (labels_contain(meta->labels, required) &&
                 node_selector_matches(affinity, meta->labels, meta->name))
                 bitset_add(set, node);
@@ -39,17 +38,17 @@ const uint64_t *sched_affine_nodes(struct sched *sched, const struct pod_spec *s
     return matching_nodes(sched, spec->node_selector, spec->node_affinity);
 }
 
-void node_affinity_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void node_affinity_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    nodes_keep(sched, nodes, sched_affine_nodes(sched, resident->pod->spec));
+    nodes_keep(sched, nodes, sched_affine_nodes(sched, info->pod->spec));
     nodes_keep(sched, nodes,
-               matching_nodes(sched, (struct labels){0}, resident->shape->profile->added_affinity));
+               matching_nodes(sched, (struct labels){0}, info->shape->profile->added_affinity));
 }
 
-void node_affinity_why(struct sched *sched, const struct resident *resident, int node,
+void node_affinity_why(struct sched *sched, const struct pod_info *info, int node,
                        struct buffer *out)
 {
-    const struct pod_spec *spec = resident->pod->spec;
+    const struct pod_spec *spec = info->pod->spec;
     EACH (label, spec->node_selector) {
         if (!labels_contain(labels_of(sched, node), (struct labels){label, 1})) {
             buffer_printf(out, "not selected by nodeSelector %s=%s", label->key, label->value);
@@ -78,7 +77,8 @@ static const uint64_t *nodes_of_term(struct sched *sched, const struct node_term
     if (!*slot) {
         uint64_t *set = *slot = bitset_new(&sched->arena, (size_t)sched->node_count);
         for (int node = 0; node < sched->node_count; node++)
-            if (node_term_matches(term, labels_of(sched, node), sched->hosts[node].node->meta.name))
+            if (node_term_matches(term, labels_of(sched, node),
+                                  sched->node_infos[node].node->meta.name))
                 bitset_add(set, node);
     }
     return *slot;
@@ -94,11 +94,11 @@ void sched_add_preferences(struct sched *sched, struct preferred_node_terms term
     }
 }
 
-bool node_affinity_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+bool node_affinity_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                          int64_t *scores)
 {
-    struct preferred_node_terms own = resident->pod->spec->preferred_nodes,
-                                added = resident->shape->profile->added_preferences;
+    struct preferred_node_terms own = info->pod->spec->preferred_nodes,
+                                added = info->shape->profile->added_preferences;
     if (!own.count && !added.count)
         return false;
     sched_add_preferences(sched, own, nodes, scores);

@@ -32,7 +32,7 @@ static void interleave_zones(struct sched *sched)
     struct arrival *arrivals = ARENA_ARRAY(&scratch, struct arrival, count);
     int64_t *turns = ARENA_ARRAY(&scratch, int64_t, count);
     for (int node = 0; node < sched->node_count; node++)
-        arrivals[node] = (struct arrival){sched->hosts[node].node->meta.created_ms, 0, node};
+        arrivals[node] = (struct arrival){sched->node_infos[node].node->meta.created_ms, 0, node};
     vec_sort(arrivals, count, sizeof *arrivals, by_arrival);
 
     sched->zones = ARENA_ARRAY(&sched->arena, int, count);
@@ -62,13 +62,13 @@ static void index_storage(struct sched *sched)
         int node = sched_node_index(sched, csi->meta.name);
         if (node == NO_NODE)
             continue;
-        sched->hosts[node].csi = csi;
+        sched->node_infos[node].csi = csi;
         EACH (driver, csi->drivers) {
             if (driver->limit == UNSET)
                 continue;
             sched->any_volume_limit = true;
-            sched->hosts[node].least_volume_limit =
-                MIN(sched->hosts[node].least_volume_limit, driver->limit);
+            sched->node_infos[node].least_volume_limit =
+                MIN(sched->node_infos[node].least_volume_limit, driver->limit);
         }
     }
     struct objects attachments = store_list(sched->store, KIND_ATTACHMENT);
@@ -77,8 +77,8 @@ static void index_storage(struct sched *sched)
         int node = sched_node_index(sched, attachment->node_name);
         if (node == NO_NODE)
             continue;
-        VEC_PUSH(&sched->arena, &sched->hosts[node].attachments, attachment);
-        sched->hosts[node].volume_count++;
+        VEC_PUSH(&sched->arena, &sched->node_infos[node].attachments, attachment);
+        sched->node_infos[node].volume_count++;
     }
 }
 
@@ -86,14 +86,14 @@ void nodes_index(struct sched *sched)
 {
     struct objects nodes = store_list(sched->store, KIND_NODE);
     sched->node_count = (int)nodes.count;
-    sched->hosts = ARENA_ARRAY(&sched->arena, struct host, nodes.count);
+    sched->node_infos = ARENA_ARRAY(&sched->arena, struct node_info, nodes.count);
     sched->all_nodes = bitset_new(&sched->arena, nodes.count);
     sched->cordoned = bitset_new(&sched->arena, nodes.count);
     sched->unreachable = bitset_new(&sched->arena, nodes.count);
     for (int index = 0; index < sched->node_count; index++) {
-        const struct node *node = sched->hosts[index].node = nodes.items[index];
-        *map_slot(&sched->node_names, MAP_KEY(node->meta.name)) = &sched->hosts[index];
-        sched->hosts[index].least_volume_limit = INT64_MAX;
+        const struct node *node = sched->node_infos[index].node = nodes.items[index];
+        *map_slot(&sched->node_names, MAP_KEY(node->meta.name)) = &sched->node_infos[index];
+        sched->node_infos[index].least_volume_limit = INT64_MAX;
         bitset_add(sched->all_nodes, index);
         sched->any_cordoned |= node->unschedulable;
         if (node->unschedulable)
@@ -118,13 +118,13 @@ int sched_node_count(const struct sched *sched)
 
 const struct node *sched_node(const struct sched *sched, int node)
 {
-    return sched->hosts[node].node;
+    return sched->node_infos[node].node;
 }
 
 int nodes_find(const struct sched *sched, const char *interned_name)
 {
-    const struct host *host = map_get(&sched->node_names, MAP_KEY(interned_name));
-    return host ? (int)(host - sched->hosts) : NO_NODE;
+    const struct node_info *node_info = map_get(&sched->node_names, MAP_KEY(interned_name));
+    return node_info ? (int)(node_info - sched->node_infos) : NO_NODE;
 }
 
 int sched_node_index(const struct sched *sched, const char *name)

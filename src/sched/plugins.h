@@ -8,12 +8,11 @@
 #define MAX_SCORE 100
 
 /* Drops the nodes that fail, keeping the order of the rest. */
-typedef void filter_fn(struct sched *sched, const struct resident *resident, struct nodes *nodes);
+typedef void filter_fn(struct sched *sched, const struct pod_info *info, struct nodes *nodes);
 /* Says why a node failed. */
-typedef void why_fn(struct sched *sched, const struct resident *resident, int node,
-                    struct buffer *out);
+typedef void why_fn(struct sched *sched, const struct pod_info *info, int node, struct buffer *out);
 /* Gives each node 0 to MAX_SCORE, in `scores`, which comes zeroed. False if the plugin skips. */
-typedef bool score_fn(struct sched *sched, const struct resident *resident, struct nodes nodes,
+typedef bool score_fn(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                       int64_t *scores);
 
 filter_fn unschedulable_filter, taints_filter, node_name_filter, node_affinity_filter, ports_filter,

@@ -1,33 +1,33 @@
 /* InterPodAffinity. Terminating pods count in all of it. */
 #include "plugins.h"
 
-static struct selection *incoming(struct sched *sched, const struct resident *resident,
+static struct selection *incoming(struct sched *sched, const struct pod_info *info,
                                   const struct term *term)
 {
-    return selection_of_term(sched, resident->shape->group->space, term->written, true);
+    return selection_of_term(sched, info->shape->group->ns, term->written, true);
 }
 
-static bool matches_all_affinity(struct sched *sched, const struct resident *resident,
+static bool matches_all_affinity(struct sched *sched, const struct pod_info *info,
                                  const struct group *group)
 {
-    EACH_POINTER (term, resident->shape->terms)
-        if (term->kind == TERM_AFFINITY && !selection_has(incoming(sched, resident, term), group))
+    EACH_POINTER (term, info->shape->terms)
+        if (term->kind == TERM_AFFINITY && !selection_has(incoming(sched, info, term), group))
             return false;
     return true;
 }
 
 /* Sums, by the term's domains, the pods that match every one of the required affinity terms. */
-static void sum_companions(struct sched *sched, const struct resident *resident,
+static void sum_companions(struct sched *sched, const struct pod_info *info,
                            const struct term *term)
 {
-    struct selection *selection = incoming(sched, resident, term);
+    struct selection *selection = incoming(sched, info, term);
     sums_clear(&sched->sums);
-    if (resident->pod->spec->affinity.count == 1) {
+    if (info->pod->spec->affinity.count == 1) {
         sums_add_tally(&sched->sums, sched_tally(sched, selection), term->topology);
         return;
     }
     EACH_POINTER (group, selection->groups) {
-        if (!matches_all_affinity(sched, resident, group))
+        if (!matches_all_affinity(sched, info, group))
             continue;
         EACH_POINTER (pod, group->pods)
             if (pod->presence != PRESENCE_ABSENT)
@@ -36,14 +36,14 @@ static void sum_companions(struct sched *sched, const struct resident *resident,
 }
 
 /* The first of a set of pods that want each other may go anywhere that has the keys. */
-static bool is_first_of_its_kind(struct sched *sched, const struct resident *resident)
+static bool is_first_of_its_kind(struct sched *sched, const struct pod_info *info)
 {
-    if (!matches_all_affinity(sched, resident, resident->shape->group))
+    if (!matches_all_affinity(sched, info, info->shape->group))
         return false;
-    EACH_POINTER (term, resident->shape->terms) {
+    EACH_POINTER (term, info->shape->terms) {
         if (term->kind != TERM_AFFINITY)
             continue;
-        sum_companions(sched, resident, term);
+        sum_companions(sched, info, term);
         if (sched->sums.touched.count)
             return false;
     }
@@ -60,17 +60,17 @@ static void keep_clear_of(struct sched *sched, const struct tally *tally,
         KEEP_IF(nodes, node, domain_of[node] < 0 || !sched->sums.of[domain_of[node]]);
 }
 
-static bool closes_domain(const struct term *term, const struct resident *bearer)
+static bool closes_domain(const struct term *term, const struct pod_info *bearer)
 {
     return bearer->presence != PRESENCE_ABSENT && term->topology->domain_of[bearer->node] >= 0;
 }
 
 /* The scheduler skips the filter for a pod that has no required term and that no placed pod repels.
  * It decides that before it supposes any nominee to have come, whose terms then go unheeded. */
-static bool is_skipped(const struct sched *sched, const struct resident *resident)
+static bool is_skipped(const struct sched *sched, const struct pod_info *info)
 {
-    const struct group *group = resident->shape->group;
-    if (resident->pod->spec->affinity.count || resident->pod->spec->anti_affinity.count)
+    const struct group *group = info->shape->group;
+    if (info->pod->spec->affinity.count || info->pod->spec->anti_affinity.count)
         return false;
     int repelling = 0;
     EACH_POINTER (selection, group->selections)
@@ -80,10 +80,9 @@ static bool is_skipped(const struct sched *sched, const struct resident *residen
                     repelling += entry->live + entry->terminating;
     EACH (position, sched->supposed) {
         const struct change *change = &sched->journal.items[*position];
-        EACH_POINTER (term, change->resident->shape->terms)
+        EACH_POINTER (term, change->info->shape->terms)
             if (term->kind == TERM_ANTI_AFFINITY && selection_has(term->selection, group))
-                repelling -=
-                    closes_domain(term, change->resident) - closes_domain(term, &change->was);
+                repelling -= closes_domain(term, change->info) - closes_domain(term, &change->was);
     }
     return repelling == 0;
 }
@@ -93,26 +92,25 @@ struct verdict {
     const struct term *term; /* that dropped the last node, or NULL */
 };
 
-static struct verdict apply(struct sched *sched, const struct resident *resident,
-                            struct nodes *nodes)
+static struct verdict apply(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    bool first = resident->pod->spec->affinity.count && is_first_of_its_kind(sched, resident);
-    EACH_POINTER (term, resident->shape->terms) {
+    bool first = info->pod->spec->affinity.count && is_first_of_its_kind(sched, info);
+    EACH_POINTER (term, info->shape->terms) {
         const int *domain_of = term->topology->domain_of;
         if (term->kind == TERM_AFFINITY) {
-            sum_companions(sched, resident, term);
+            sum_companions(sched, info, term);
             KEEP_IF(nodes, node,
                     domain_of[node] >= 0 && (first || sched->sums.of[domain_of[node]]));
         } else if (term->kind == TERM_ANTI_AFFINITY) {
-            keep_clear_of(sched, sched_tally(sched, incoming(sched, resident, term)),
-                          term->topology, nodes);
+            keep_clear_of(sched, sched_tally(sched, incoming(sched, info, term)), term->topology,
+                          nodes);
         }
         if (!nodes->count)
             return (struct verdict){term->kind == TERM_AFFINITY ? "fails pod affinity to"
                                                                 : "fails pod anti-affinity to",
                                     term};
     }
-    EACH_POINTER (selection, resident->shape->group->selections) {
+    EACH_POINTER (selection, info->shape->group->selections) {
         EACH_POINTER (term, selection->terms) {
             if (term->kind == TERM_ANTI_AFFINITY)
                 keep_clear_of(sched, &term->bearers, term->topology, nodes);
@@ -123,16 +121,16 @@ static struct verdict apply(struct sched *sched, const struct resident *resident
     return (struct verdict){0};
 }
 
-void pod_affinity_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void pod_affinity_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    if (!sched->supposed.count || !is_skipped(sched, resident))
-        (void)apply(sched, resident, nodes);
+    if (!sched->supposed.count || !is_skipped(sched, info))
+        (void)apply(sched, info, nodes);
 }
 
-void pod_affinity_why(struct sched *sched, const struct resident *resident, int node,
+void pod_affinity_why(struct sched *sched, const struct pod_info *info, int node,
                       struct buffer *out)
 {
-    struct verdict verdict = apply(sched, resident, &(struct nodes){&node, 1});
+    struct verdict verdict = apply(sched, info, &(struct nodes){&node, 1});
     if (!verdict.term)
         return;
     buffer_printf(out, "%s ", verdict.clause);
@@ -167,21 +165,21 @@ static bool credit(struct sched *sched, const struct tally *tally, const struct 
     return sched->sums.touched.count > 0;
 }
 
-bool pod_affinity_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+bool pod_affinity_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                         int64_t *scores)
 {
-    const struct scheduler_profile *profile = resident->shape->profile;
-    const struct pod_spec *spec = resident->pod->spec;
+    const struct scheduler_profile *profile = info->shape->profile;
+    const struct pod_spec *spec = info->pod->spec;
     if (profile->ignore_preferred_terms_of_existing_pods && !spec->preferred_affinity.count &&
         !spec->preferred_anti_affinity.count)
         return false;
 
     bool any = false;
-    EACH_POINTER (term, resident->shape->terms)
+    EACH_POINTER (term, info->shape->terms)
         if (weight_of(term, 0))
-            any |= credit(sched, sched_tally(sched, incoming(sched, resident, term)),
-                          term->topology, weight_of(term, 0), nodes, scores);
-    EACH_POINTER (selection, resident->shape->group->selections) {
+            any |= credit(sched, sched_tally(sched, incoming(sched, info, term)), term->topology,
+                          weight_of(term, 0), nodes, scores);
+    EACH_POINTER (selection, info->shape->group->selections) {
         EACH_POINTER (term, selection->terms) {
             int64_t weight = weight_of(term, profile->hard_pod_affinity_weight);
             if (weight)

@@ -19,11 +19,11 @@ static bool conflict(const struct port *a, const struct port *b)
            (on_every_address(a) || on_every_address(b) || text_eq(a->host_ip, b->host_ip));
 }
 
-static const struct port *port_in_use(const struct host *host, const struct shape *shape)
+static const struct port *port_in_use(const struct node_info *node_info, const struct shape *shape)
 {
-    if (!host->port_count)
+    if (!node_info->port_count)
         return NULL;
-    EACH_POINTER (other, host->pods)
+    EACH_POINTER (other, node_info->pods)
         EACH (used, other->shape->host_ports)
             EACH (wanted, shape->host_ports)
                 if (conflict(used, wanted))
@@ -31,15 +31,15 @@ static const struct port *port_in_use(const struct host *host, const struct shap
     return NULL;
 }
 
-void ports_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void ports_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    if (resident->shape->host_ports.count)
-        KEEP_IF(nodes, node, !port_in_use(&sched->hosts[node], resident->shape));
+    if (info->shape->host_ports.count)
+        KEEP_IF(nodes, node, !port_in_use(&sched->node_infos[node], info->shape));
 }
 
-void ports_why(struct sched *sched, const struct resident *resident, int node, struct buffer *out)
+void ports_why(struct sched *sched, const struct pod_info *info, int node, struct buffer *out)
 {
-    const struct port *port = port_in_use(&sched->hosts[node], resident->shape);
+    const struct port *port = port_in_use(&sched->node_infos[node], info->shape);
     if (port)
         buffer_printf(out, "host port %" PRId64 "/%s is in use", port->host_port,
                       protocol_of(port));

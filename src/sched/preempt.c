@@ -5,25 +5,25 @@
 
 struct candidate {
     int node;
-    struct residents victims; /* most important first */
+    struct pod_infos victims; /* most important first */
     size_t budgets_broken;
 };
 
-static int64_t priority_of(const struct resident *resident)
+static int64_t priority_of(const struct pod_info *info)
 {
-    return pod_priority(resident->pod->spec);
+    return pod_priority(info->pod->spec);
 }
 
 /* A pod that has not started counts as starting now. */
-static int64_t start_of(const struct resident *resident)
+static int64_t start_of(const struct pod_info *info)
 {
-    return resident->pod->started_ms ? resident->pod->started_ms : INT64_MAX;
+    return info->pod->started_ms ? info->pod->started_ms : INT64_MAX;
 }
 
 static int by_importance(const void *left, const void *right)
 {
-    const struct resident *a = *(struct resident *const *)left,
-                          *b = *(struct resident *const *)right;
+    const struct pod_info *a = *(struct pod_info *const *)left,
+                          *b = *(struct pod_info *const *)right;
     if (priority_of(a) != priority_of(b))
         return priority_of(a) > priority_of(b) ? -1 : 1;
     if (start_of(a) != start_of(b))
@@ -33,12 +33,12 @@ static int by_importance(const void *left, const void *right)
 }
 
 struct removed {
-    struct resident *pod;
+    struct pod_info *pod;
     enum presence presence;
     bool breaks_budget;
 };
 
-static bool breaks_budget(struct sched *sched, const struct resident *pod, struct map *spent)
+static bool breaks_budget(struct sched *sched, const struct pod_info *pod, struct map *spent)
 {
     bool breaks = false;
     const struct budgets *budgets = sched_budgets(sched, pod);
@@ -49,7 +49,7 @@ static bool breaks_budget(struct sched *sched, const struct resident *pod, struc
 }
 
 /* Puts back every pod that can stay, those under a budget first. The rest are the victims. */
-static void reprieve(struct sched *sched, const struct resident *resident, struct removed *removed,
+static void reprieve(struct sched *sched, const struct pod_info *info, struct removed *removed,
                      size_t count, struct candidate *candidate)
 {
     for (int pass = 0; pass < 2; pass++) {
@@ -57,7 +57,7 @@ static void reprieve(struct sched *sched, const struct resident *resident, struc
             if (each->breaks_budget != (pass == 0))
                 continue;
             sched_set(sched, each->pod, candidate->node, each->presence);
-            if (sched_check(sched, resident, candidate->node, 0) == FILTER_NONE)
+            if (sched_check(sched, info, candidate->node, 0) == FILTER_NONE)
                 continue;
             sched_set(sched, each->pod, NO_NODE, PRESENCE_ABSENT);
             VEC_PUSH(NULL, &candidate->victims, each->pod);
@@ -67,17 +67,17 @@ static void reprieve(struct sched *sched, const struct resident *resident, struc
     VEC_SORT(&candidate->victims, by_importance);
 }
 
-static bool find_victims(struct sched *sched, const struct resident *resident,
+static bool find_victims(struct sched *sched, const struct pod_info *info,
                          struct candidate *candidate)
 {
     struct arena scratch = {0};
     struct map spent = {.arena = &scratch};
-    struct residents lower = {0};
-    struct host *host = &sched->hosts[candidate->node];
-    host->priority_floor = INT64_MAX;
-    EACH_POINTER (pod, host->pods) {
-        host->priority_floor = MIN(host->priority_floor, priority_of(pod));
-        if (priority_of(pod) < priority_of(resident))
+    struct pod_infos lower = {0};
+    struct node_info *node_info = &sched->node_infos[candidate->node];
+    node_info->priority_floor = INT64_MAX;
+    EACH_POINTER (pod, node_info->pods) {
+        node_info->priority_floor = MIN(node_info->priority_floor, priority_of(pod));
+        if (priority_of(pod) < priority_of(info))
             VEC_PUSH(&scratch, &lower, pod);
     }
     if (!lower.count)
@@ -89,10 +89,10 @@ static bool find_victims(struct sched *sched, const struct resident *resident,
     for (size_t i = 0; i < lower.count; i++) {
         removed[i] = (struct removed){lower.items[i], lower.items[i]->presence,
                                       breaks_budget(sched, lower.items[i], &spent)};
-        residents_suppose(sched, lower.items[i], NO_NODE, PRESENCE_ABSENT);
+        pod_info_suppose(sched, lower.items[i], NO_NODE, PRESENCE_ABSENT);
     }
-    if (sched_check(sched, resident, candidate->node, 0) == FILTER_NONE)
-        reprieve(sched, resident, removed, lower.count, candidate);
+    if (sched_check(sched, info, candidate->node, 0) == FILTER_NONE)
+        reprieve(sched, info, removed, lower.count, candidate);
     sched_undo(sched, checkpoint);
     arena_free(&scratch);
     return candidate->victims.count > 0;
@@ -125,31 +125,31 @@ static bool harms_less(const struct candidate *a, const struct candidate *b)
     return false;
 }
 
-static bool selects_lower(const struct selection *selection, const struct resident *resident)
+static bool selects_lower(const struct selection *selection, const struct pod_info *info)
 {
     EACH_POINTER (group, selection->groups)
         EACH_POINTER (pod, group->pods)
-            if (pod->presence != PRESENCE_ABSENT && priority_of(pod) < priority_of(resident))
+            if (pod->presence != PRESENCE_ABSENT && priority_of(pod) < priority_of(info))
                 return true;
     return false;
 }
 
-static bool spread_counts_lower(struct sched *sched, const struct resident *resident)
+static bool spread_counts_lower(struct sched *sched, const struct pod_info *info)
 {
-    const struct spreads *spreads = sched_spreads(sched, resident);
+    const struct spreads *spreads = sched_spreads(sched, info);
     EACH_POINTER (spread, *spreads)
         if (spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE &&
-            selects_lower(spread->selection, resident))
+            selects_lower(spread->selection, info))
             return true;
     return false;
 }
 
 /* Errs towards true. */
-static bool repelled_by_lower(struct sched *sched, const struct resident *resident)
+static bool repelled_by_lower(struct sched *sched, const struct pod_info *info)
 {
-    const struct shape *shape = resident->shape;
+    const struct shape *shape = info->shape;
     EACH (term, shape->spec->anti_affinity)
-        if (selects_lower(selection_of_term(sched, shape->group->space, term, true), resident))
+        if (selects_lower(selection_of_term(sched, shape->group->ns, term, true), info))
             return true;
     EACH_POINTER (selection, shape->group->selections) {
         EACH_POINTER (term, selection->terms) {
@@ -164,14 +164,14 @@ static bool repelled_by_lower(struct sched *sched, const struct resident *reside
 }
 
 /* The filters that removing pods of lower priority might satisfy. */
-static unsigned resolvable_filters(struct sched *sched, const struct resident *resident)
+static unsigned resolvable_filters(struct sched *sched, const struct pod_info *info)
 {
-    return FILTERS_FOR_ROOM | (spread_counts_lower(sched, resident) ? 1U << FILTER_SPREAD : 0) |
-           (repelled_by_lower(sched, resident) ? 1U << FILTER_POD_AFFINITY : 0);
+    return FILTERS_FOR_ROOM | (spread_counts_lower(sched, info) ? 1U << FILTER_SPREAD : 0) |
+           (repelled_by_lower(sched, info) ? 1U << FILTER_POD_AFFINITY : 0);
 }
 
 /* The nodes where preempting may help, among the next few of a walk that began at `start`. */
-static struct nodes next_hopefuls(struct sched *sched, const struct resident *resident,
+static struct nodes next_hopefuls(struct sched *sched, const struct pod_info *info,
                                   unsigned resolvable, int start, int *walked)
 {
     enum {
@@ -180,24 +180,24 @@ static struct nodes next_hopefuls(struct sched *sched, const struct resident *re
     struct nodes nodes = {sched->feasible, 0};
     for (; nodes.count < BATCH && *walked < sched->node_count; ++*walked) {
         int node = (start + *walked) % sched->node_count;
-        if (sched->hosts[node].priority_floor < priority_of(resident))
+        if (sched->node_infos[node].priority_floor < priority_of(info))
             nodes.items[nodes.count++] = node;
     }
-    engine_keep_passing(sched, resident, &nodes, resolvable);
+    engine_keep_passing(sched, info, &nodes, resolvable);
     return nodes;
 }
 
-static struct candidate best_candidate(struct sched *sched, const struct resident *resident)
+static struct candidate best_candidate(struct sched *sched, const struct pod_info *info)
 {
     struct candidate best = {.node = NO_NODE};
-    unsigned resolvable = resolvable_filters(sched, resident);
+    unsigned resolvable = resolvable_filters(sched, info);
     int wanted = sched->most_candidates ? sched->most_candidates : MAX(100, sched->node_count / 10);
     int start = sched->most_candidates ? sched->next_candidate : 0;
     for (int walked = 0; walked < sched->node_count && wanted > 0;) {
-        struct nodes nodes = next_hopefuls(sched, resident, resolvable, start, &walked);
+        struct nodes nodes = next_hopefuls(sched, info, resolvable, start, &walked);
         for (size_t i = 0; i < nodes.count && wanted > 0; i++) {
             struct candidate candidate = {.node = nodes.items[i]};
-            if (!find_victims(sched, resident, &candidate))
+            if (!find_victims(sched, info, &candidate))
                 continue;
             wanted--;
             sched->next_candidate = candidate.node + 1;
@@ -212,13 +212,12 @@ static struct candidate best_candidate(struct sched *sched, const struct residen
     return best;
 }
 
-struct preemption sched_preempt(struct sched *sched, const struct resident *resident)
+struct preemption sched_preempt(struct sched *sched, const struct pod_info *info)
 {
-    bool may = resident->shape->profile->preempts &&
-               !text_eq(resident->pod->spec->preemption_policy, "Never") &&
-               priority_of(resident) > sched->lowest_priority;
-    struct candidate best =
-        may ? best_candidate(sched, resident) : (struct candidate){.node = NO_NODE};
+    bool may = info->shape->profile->preempts &&
+               !text_eq(info->pod->spec->preemption_policy, "Never") &&
+               priority_of(info) > sched->lowest_priority;
+    struct candidate best = may ? best_candidate(sched, info) : (struct candidate){.node = NO_NODE};
     free(sched->victims.items);
     sched->victims = best.victims;
     return (struct preemption){best.node, best.victims, best.budgets_broken};

@@ -8,14 +8,14 @@
 
 /* Whether the pod was made from the template as it is now, so that what differs is admission's
  * doing, or a resize. A Deployment never edits a ReplicaSet's template. */
-static bool template_is_unchanged(const struct resident *resident)
+static bool template_is_unchanged(const struct pod_info *info)
 {
-    const struct owner *owner = resident->shape->owner;
+    const struct owner *owner = info->shape->owner;
     if (owner->meta.kind == KIND_STATEFUL_SET)
         return !text_empty(owner->update_revision) &&
-               text_eq(labels_get(resident->pod->meta.labels, "controller-revision-hash"),
+               text_eq(labels_get(info->pod->meta.labels, "controller-revision-hash"),
                        owner->update_revision);
-    return owner->meta.kind == KIND_JOB || text_eq(resident->workload->kind, "Deployment");
+    return owner->meta.kind == KIND_JOB || text_eq(info->workload->kind, "Deployment");
 }
 
 static const struct container *find_container(struct containers containers, const char *name)
@@ -105,7 +105,7 @@ static void overlay_placement(struct pool *pool, struct pod_spec *spec,
         spec->priority_class = template->priority_class;
 }
 
-static struct pod next_generation(struct sched *sched, const struct resident *old)
+static struct pod next_generation(struct sched *sched, const struct pod_info *old)
 {
     struct pool *pool = sched->pool;
     const struct owner *owner = old->shape->owner;
@@ -139,10 +139,10 @@ static struct pod next_generation(struct sched *sched, const struct resident *ol
     return pod;
 }
 
-struct resident *sched_replacement(struct sched *sched, const struct resident *old)
+struct pod_info *sched_replacement(struct sched *sched, const struct pod_info *old)
 {
     void **slot = map_slot(&sched->replacements, MAP_KEY(old));
-    struct resident *known = *slot;
+    struct pod_info *known = *slot;
     if (known && known->presence == PRESENCE_ABSENT)
         return known;
 
@@ -155,5 +155,5 @@ struct resident *sched_replacement(struct sched *sched, const struct resident *o
         admission_newborn(sched, shape->next_generation, shape->next_generation->spec);
     pod->meta.name = old->pod->meta.name;
     pod->meta.annotations = old->pod->meta.annotations;
-    return *slot = resident_add(sched, pod, (struct lineage){shape->owner, old->workload});
+    return *slot = pod_info_add(sched, pod, (struct lineage){shape->owner, old->workload});
 }

@@ -22,25 +22,24 @@ static bool is_ignored(const struct scheduler_profile *profile, const char *reso
 
 static bool fits(const struct need *need, int node)
 {
-    return need->column->requested[node] <= need->column->allocatable[node] - need->amount;
+    return need->resource->requested[node] <= need->resource->allocatable[node] - need->amount;
 }
 
-void resources_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void resources_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
     (void)sched;
-    EACH (need, resident->demand->needs)
-        if (!is_ignored(resident->shape->profile, need->column->name))
+    EACH (need, info->demand->needs)
+        if (!is_ignored(info->shape->profile, need->resource->name))
             KEEP_IF(nodes, node, fits(need, node));
 }
 
-void resources_why(struct sched *sched, const struct resident *resident, int node,
-                   struct buffer *out)
+void resources_why(struct sched *sched, const struct pod_info *info, int node, struct buffer *out)
 {
     (void)sched;
     const char *lead = "not enough ";
-    EACH (need, resident->demand->needs) {
-        const char *name = need->column->name;
-        if (!fits(need, node) && !is_ignored(resident->shape->profile, name)) {
+    EACH (need, info->demand->needs) {
+        const char *name = need->resource->name;
+        if (!fits(need, node) && !is_ignored(info->shape->profile, name)) {
             buffer_printf(out, "%s%s", lead, text_eq(name, "pods") ? "pod slots" : name);
             lead = " or ";
         }
@@ -61,25 +60,25 @@ struct scoreds {
 };
 
 /* NodeResourcesFit counts default requests, and overlooks the incoming pod's pod-level ones. */
-static void gather(struct sched *sched, const struct resident *resident,
+static void gather(struct sched *sched, const struct pod_info *info,
                    struct resource_weights resources, bool with_defaults, struct scoreds *out)
 {
     out->count = 0;
-    EACH (resource, resources) {
-        const struct column *column = sched_column(sched, resource->name);
-        struct scored scored = {column->allocatable, column->requested,
-                                demand_of(resident->demand, column), resource->weight};
+    EACH (weighed, resources) {
+        const struct resource *resource = sched_resource(sched, weighed->name);
+        struct scored scored = {resource->allocatable, resource->requested,
+                                demand_of(info->demand, resource), weighed->weight};
         if (with_defaults) {
             unsigned view = REQUEST_WITH_STATUS | REQUEST_WITH_DEFAULTS | REQUEST_CONTAINERS_ONLY;
             scored.request =
-                demand_units(column->name, pod_request(resident->pod, column->name, view));
-            scored.requested = column == sched->cpu      ? sched->score_cpu_milli
-                               : column == sched->memory ? sched->score_memory_bytes
-                                                         : column->requested;
+                demand_units(resource->name, pod_request(info->pod, resource->name, view));
+            scored.requested = resource == sched->cpu      ? sched->score_cpu_milli
+                               : resource == sched->memory ? sched->score_memory_bytes
+                                                           : resource->requested;
         }
-        bool always = column == sched->cpu || column == sched->memory ||
-                      text_eq(column->name, "ephemeral-storage");
-        if ((always || scored.request) && !text_eq(column->name, "pods") &&
+        bool always = resource == sched->cpu || resource == sched->memory ||
+                      text_eq(resource->name, "ephemeral-storage");
+        if ((always || scored.request) && !text_eq(resource->name, "pods") &&
             out->count < MOST_SCORED_RESOURCES)
             out->items[out->count++] = scored;
     }
@@ -127,12 +126,12 @@ static int64_t fit_score(const struct scheduler_profile *profile, const struct s
                                           : sum / weights;
 }
 
-bool resources_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+bool resources_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                      int64_t *scores)
 {
-    const struct scheduler_profile *profile = resident->shape->profile;
+    const struct scheduler_profile *profile = info->shape->profile;
     struct scoreds resources;
-    gather(sched, resident, profile->fit_resources, true, &resources);
+    gather(sched, info, profile->fit_resources, true, &resources);
     for (size_t i = 0; i < nodes.count; i++)
         scores[i] = fit_score(profile, &resources, nodes.items[i]);
     return true;
@@ -158,12 +157,12 @@ static double imbalance(const struct scoreds *resources, int node)
     return sqrt(squares / (double)count);
 }
 
-bool balance_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+bool balance_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                    int64_t *scores)
 {
     struct scoreds resources;
     bool asks = false;
-    gather(sched, resident, resident->shape->profile->balance_resources, false, &resources);
+    gather(sched, info, info->shape->profile->balance_resources, false, &resources);
     for (size_t i = 0; i < resources.count; i++)
         asks |= resources.items[i].request > 0;
     for (size_t i = 0; asks && i < nodes.count; i++)

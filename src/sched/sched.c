@@ -5,13 +5,13 @@
 
 static void prepare_maps(struct sched *sched)
 {
-    struct map *maps[] = {&sched->node_names,    &sched->columns,        &sched->demands,
-                          &sched->topologies,    &sched->space_names,    &sched->groups,
-                          &sched->label_index,   &sched->selections,     &sched->shapes,
-                          &sched->terms,         &sched->workload_names, &sched->controllers,
-                          &sched->claim_users,   &sched->node_sets,      &sched->eligibilities,
-                          &sched->spreads,       &sched->replacements,   &sched->new_claims,
-                          &sched->volume_takers, &sched->volume_reaches, &sched->images};
+    struct map *maps[] = {&sched->node_names,    &sched->resources,       &sched->demands,
+                          &sched->topologies,    &sched->namespace_names, &sched->groups,
+                          &sched->label_index,   &sched->selections,      &sched->shapes,
+                          &sched->terms,         &sched->workload_names,  &sched->controllers,
+                          &sched->claim_users,   &sched->node_sets,       &sched->eligibilities,
+                          &sched->spreads,       &sched->replacements,    &sched->new_claims,
+                          &sched->volume_takers, &sched->volume_reaches,  &sched->images};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = &sched->arena;
 }
@@ -40,9 +40,9 @@ struct sched *sched_new(struct store *store, const struct scheduler_config *conf
     prepare_maps(sched);
     nodes_index(sched);
     prepare_scratch(sched);
-    sched->cpu = sched_column(sched, "cpu");
-    sched->memory = sched_column(sched, "memory");
-    residents_index(sched);
+    sched->cpu = sched_resource(sched, "cpu");
+    sched->memory = sched_resource(sched, "memory");
+    pod_infos_index(sched);
     workloads_count(sched);
     return sched;
 }
@@ -62,27 +62,27 @@ struct store *sched_store(const struct sched *sched)
     return sched->store;
 }
 
-const struct residents *sched_pods(const struct sched *sched)
+const struct pod_infos *sched_pods(const struct sched *sched)
 {
     return &sched->pods;
 }
 
-const struct residents *sched_pods_on(const struct sched *sched, int node)
+const struct pod_infos *sched_pods_on(const struct sched *sched, int node)
 {
-    return &sched->hosts[node].pods;
+    return &sched->node_infos[node].pods;
 }
 
-static int by_name(const void *wanted, const void *resident)
+static int by_name(const void *wanted, const void *info)
 {
-    const struct meta *a = wanted, *b = &(*(struct resident *const *)resident)->pod->meta;
+    const struct meta *a = wanted, *b = &(*(struct pod_info *const *)info)->pod->meta;
     int order = text_compare(a->namespace, b->namespace);
     return order ? order : text_compare(a->name, b->name);
 }
 
-struct resident *sched_find_pod(const struct sched *sched, const char *namespace, const char *name)
+struct pod_info *sched_find_pod(const struct sched *sched, const char *namespace, const char *name)
 {
     struct meta wanted = {.namespace = namespace, .name = name};
-    struct resident **found = NULL;
+    struct pod_info **found = NULL;
     if (sched->pods.count)
         found = bsearch(&wanted, sched->pods.items, sched->pods.count, sizeof *found, by_name);
     return found ? *found : NULL;
@@ -93,31 +93,31 @@ const struct workloads *sched_workloads(const struct sched *sched)
     return &sched->workloads;
 }
 
-const struct owner *sched_owner(const struct resident *resident)
+const struct owner *sched_owner(const struct pod_info *info)
 {
-    return resident->shape->owner;
+    return info->shape->owner;
 }
 
-const struct scheduler_profile *sched_profile(const struct resident *resident)
+const struct scheduler_profile *sched_profile(const struct pod_info *info)
 {
-    return resident->shape->foreign ? NULL : resident->shape->profile;
+    return info->shape->foreign ? NULL : info->shape->profile;
 }
 
-const struct terms *sched_terms(const struct resident *resident)
+const struct terms *sched_terms(const struct pod_info *info)
 {
-    return &resident->shape->terms;
+    return &info->shape->terms;
 }
 
-const struct selections *sched_selections(const struct resident *resident)
+const struct selections *sched_selections(const struct pod_info *info)
 {
-    return &resident->shape->group->selections;
+    return &info->shape->group->selections;
 }
 
-const struct residents *sched_claim_users(const struct sched *sched, const char *namespace,
+const struct pod_infos *sched_claim_users(const struct sched *sched, const char *namespace,
                                           const char *claim)
 {
-    static const struct residents none;
-    const struct residents *users = map_get(&sched->claim_users, MAP_KEY(namespace, claim));
+    static const struct pod_infos none;
+    const struct pod_infos *users = map_get(&sched->claim_users, MAP_KEY(namespace, claim));
     return users ? users : &none;
 }
 
@@ -133,10 +133,10 @@ static bool cannot_be_scored(const struct pod_spec *spec)
     return false;
 }
 
-const char *sched_unpredictable(struct sched *sched, const struct resident *resident)
+const char *sched_unpredictable(struct sched *sched, const struct pod_info *info)
 {
-    const struct pod_spec *spec = resident->pod->spec;
-    if (resident->shape->foreign)
+    const struct pod_spec *spec = info->pod->spec;
+    if (info->shape->foreign)
         return arena_printf(&sched->arena,
                             "scheduler %s has no profile; --scheduler-config can give it one",
                             spec->scheduler_name);
@@ -146,12 +146,12 @@ const char *sched_unpredictable(struct sched *sched, const struct resident *resi
         return "its preferred node affinity compares a label with something that is no number, "
                "which the scheduler fails on";
     EACH (volume, spec->volumes) {
-        if (!text_empty(volume->claim_name) && !resident->simulated &&
+        if (!text_empty(volume->claim_name) && !info->simulated &&
             !(store_knows(sched->store, KIND_CLAIM) && store_knows(sched->store, KIND_VOLUME)))
             return "it has a volume, and the snapshot lacks PersistentVolumeClaims or "
                    "PersistentVolumes";
     }
-    const char *claim = spec->volumes.count ? mounts_blind_claim(sched, resident) : NULL;
+    const char *claim = spec->volumes.count ? mounts_blind_claim(sched, info) : NULL;
     if (claim)
         return arena_printf(&sched->arena,
                             "claim %s gets its volume before the pod is placed, wherever the "
@@ -160,15 +160,14 @@ const char *sched_unpredictable(struct sched *sched, const struct resident *resi
     return NULL;
 }
 
-bool sched_heeds(struct sched *sched, const struct resident *resident, const struct resident *other)
+bool sched_heeds(struct sched *sched, const struct pod_info *info, const struct pod_info *other)
 {
-    EACH_POINTER (spread, *sched_spreads(sched, resident))
+    EACH_POINTER (spread, *sched_spreads(sched, info))
         if (sched_spread_counts(spread, other))
             return true;
-    EACH_POINTER (term, resident->shape->terms)
-        if (selection_has(
-                selection_of_term(sched, resident->shape->group->space, term->written, true),
-                other->shape->group))
+    EACH_POINTER (term, info->shape->terms)
+        if (selection_has(selection_of_term(sched, info->shape->group->ns, term->written, true),
+                          other->shape->group))
             return true;
     return false;
 }

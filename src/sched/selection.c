@@ -2,25 +2,25 @@
  * and from then on its pods know of it and keep its tally current. */
 #include "core.h"
 
-struct space *space_for(struct sched *sched, const char *namespace)
+struct namespace_info *namespace_info_for(struct sched *sched, const char *namespace)
 {
-    void **slot = map_slot_text(&sched->space_names, namespace);
+    void **slot = map_slot_text(&sched->namespace_names, namespace);
     if (!*slot) {
         const struct meta *object = store_find(sched->store, KIND_NAMESPACE, "", namespace);
-        struct space *space = *slot = ARENA_NEW(&sched->arena, struct space);
+        struct namespace_info *ns = *slot = ARENA_NEW(&sched->arena, struct namespace_info);
         struct label name = {pool_text(sched->pool, "kubernetes.io/metadata.name"),
                              pool_text(sched->pool, namespace)};
-        space->name = name.value;
-        space->labels = labels_merge(sched->pool, object ? object->labels : (struct labels){0},
-                                     (struct labels){&name, 1});
-        VEC_PUSH(&sched->arena, &sched->spaces, space);
+        ns->name = name.value;
+        ns->labels = labels_merge(sched->pool, object ? object->labels : (struct labels){0},
+                                  (struct labels){&name, 1});
+        VEC_PUSH(&sched->arena, &sched->namespaces, ns);
     }
     return *slot;
 }
 
 struct labels sched_namespace_labels(struct sched *sched, const char *namespace)
 {
-    return space_for(sched, namespace)->labels;
+    return namespace_info_for(sched, namespace)->labels;
 }
 
 static void index_group(struct sched *sched, struct group *group, const char *key)
@@ -28,28 +28,28 @@ static void index_group(struct sched *sched, struct group *group, const char *ke
     const char *value = labels_get(group->labels, key);
     if (!value)
         return;
-    void **slot = map_slot(&sched->label_index, MAP_KEY(group->space, key, value));
+    void **slot = map_slot(&sched->label_index, MAP_KEY(group->ns, key, value));
     if (!*slot)
         *slot = ARENA_NEW(&sched->arena, struct groups);
     VEC_PUSH(&sched->arena, (struct groups *)*slot, group);
 }
 
 /* A key is indexed when a selector first uses it. Most labels never are. */
-static const struct groups *groups_labelled(struct sched *sched, struct space *space,
+static const struct groups *groups_labelled(struct sched *sched, struct namespace_info *ns,
                                             const char *key, const char *value)
 {
     static const struct groups none;
     key = pool_text(sched->pool, key);
     bool indexed = false;
-    EACH_POINTER (known, space->indexed_keys)
+    EACH_POINTER (known, ns->indexed_keys)
         indexed |= known == key;
     if (!indexed) {
-        VEC_PUSH(&sched->arena, &space->indexed_keys, key);
-        EACH_POINTER (group, space->groups)
+        VEC_PUSH(&sched->arena, &ns->indexed_keys, key);
+        EACH_POINTER (group, ns->groups)
             index_group(sched, group, key);
     }
     const struct groups *groups =
-        map_get(&sched->label_index, MAP_KEY(space, key, pool_text(sched->pool, value)));
+        map_get(&sched->label_index, MAP_KEY(ns, key, pool_text(sched->pool, value)));
     return groups ? groups : &none;
 }
 
@@ -58,21 +58,21 @@ static const struct groups *fewer(const struct groups *a, const struct groups *b
     return b->count < a->count ? b : a;
 }
 
-static const struct groups *candidates(struct sched *sched, struct space *space,
+static const struct groups *candidates(struct sched *sched, struct namespace_info *ns,
                                        const struct selector *selector)
 {
     enum {
         NOT_WORTH_AN_INDEX = 4
     };
-    const struct groups *groups = &space->groups;
+    const struct groups *groups = &ns->groups;
     EACH (label, selector->match_labels)
         if (groups->count > NOT_WORTH_AN_INDEX)
-            groups = fewer(groups, groups_labelled(sched, space, label->key, label->value));
+            groups = fewer(groups, groups_labelled(sched, ns, label->key, label->value));
     EACH (requirement, selector->match_expressions)
         if (groups->count > NOT_WORTH_AN_INDEX && requirement->op == OPERATOR_IN &&
             requirement->values.count == 1)
-            groups = fewer(groups, groups_labelled(sched, space, requirement->key,
-                                                   requirement->values.items[0]));
+            groups = fewer(
+                groups, groups_labelled(sched, ns, requirement->key, requirement->values.items[0]));
     return groups;
 }
 
@@ -84,19 +84,20 @@ static void offer(struct sched *sched, struct selection *selection, struct group
     VEC_PUSH(&sched->arena, &group->selections, selection);
 }
 
-static void offer_space(struct sched *sched, struct selection *selection, struct space *space)
+static void offer_namespace(struct sched *sched, struct selection *selection,
+                            struct namespace_info *ns)
 {
     if (!selection->selector)
         return;
-    const struct groups *groups = candidates(sched, space, selection->selector);
+    const struct groups *groups = candidates(sched, ns, selection->selector);
     EACH_POINTER (group, *groups)
         offer(sched, selection, group);
 }
 
-static bool covers(const struct selection *selection, const struct space *space)
+static bool covers(const struct selection *selection, const struct namespace_info *ns)
 {
-    return texts_have(selection->namespaces, space->name) ||
-           selector_matches(selection->namespace_selector, space->labels);
+    return texts_have(selection->namespaces, ns->name) ||
+           selector_matches(selection->namespace_selector, ns->labels);
 }
 
 struct group *group_for(struct sched *sched, const struct meta *meta)
@@ -104,41 +105,41 @@ struct group *group_for(struct sched *sched, const struct meta *meta)
     void **slot = map_slot(&sched->groups, MAP_KEY(meta->namespace, meta->labels.items));
     if (*slot)
         return *slot;
-    struct space *space = space_for(sched, meta->namespace);
+    struct namespace_info *ns = namespace_info_for(sched, meta->namespace);
     struct group *group = ARENA_NEW(&sched->arena, struct group);
-    group->space = space;
+    group->ns = ns;
     group->labels = meta->labels;
-    VEC_PUSH(&sched->arena, &space->groups, group);
-    EACH_POINTER (key, space->indexed_keys)
+    VEC_PUSH(&sched->arena, &ns->groups, group);
+    EACH_POINTER (key, ns->indexed_keys)
         index_group(sched, group, key);
-    EACH_POINTER (selection, space->selections)
+    EACH_POINTER (selection, ns->selections)
         offer(sched, selection, group);
     EACH_POINTER (selection, sched->wide_selections)
-        if (covers(selection, space))
+        if (covers(selection, ns))
             offer(sched, selection, group);
     return *slot = group;
 }
 
-struct selection *selection_in(struct sched *sched, struct space *space,
+struct selection *selection_in(struct sched *sched, struct namespace_info *ns,
                                const struct selector *selector)
 {
-    void **slot = map_slot(&sched->selections, MAP_KEY(space, selector));
+    void **slot = map_slot(&sched->selections, MAP_KEY(ns, selector));
     if (!*slot) {
         struct selection *selection = *slot = ARENA_NEW(&sched->arena, struct selection);
         selection->selector = selector;
-        VEC_PUSH(&sched->arena, &space->selections, selection);
-        offer_space(sched, selection, space);
+        VEC_PUSH(&sched->arena, &ns->selections, selection);
+        offer_namespace(sched, selection, ns);
     }
     return *slot;
 }
 
-struct selection *selection_of_term(struct sched *sched, struct space *space,
+struct selection *selection_of_term(struct sched *sched, struct namespace_info *ns,
                                     const struct pod_term *term, bool incoming)
 {
     static const struct selector everything;
     const struct selector *namespaces = term->namespace_selector;
     if (!namespaces && !term->namespaces.count)
-        return selection_in(sched, space, term->selector);
+        return selection_in(sched, ns, term->selector);
     /* The scheduler also tries an incoming pod's namespaceSelector on an empty set of labels. */
     if (selector_is_empty(namespaces) ||
         (incoming && selector_matches(namespaces, (struct labels){0})))
@@ -152,9 +153,9 @@ struct selection *selection_of_term(struct sched *sched, struct space *space,
         selection->namespaces = term->namespaces;
         selection->namespace_selector = namespaces;
         VEC_PUSH(&sched->arena, &sched->wide_selections, selection);
-        EACH_POINTER (covered, sched->spaces)
+        EACH_POINTER (covered, sched->namespaces)
             if (covers(selection, covered))
-                offer_space(sched, selection, covered);
+                offer_namespace(sched, selection, covered);
     }
     return *slot;
 }
@@ -188,7 +189,7 @@ bool sched_selection_is_counted(const struct selection *selection)
     return selection->tallied;
 }
 
-void sched_selected(const struct selection *selection, struct residents *out)
+void sched_selected(const struct selection *selection, struct pod_infos *out)
 {
     EACH_POINTER (group, selection->groups)
         EACH_POINTER (pod, group->pods)
@@ -197,28 +198,28 @@ void sched_selected(const struct selection *selection, struct residents *out)
 }
 
 void sched_select(struct sched *sched, const char *namespace, const struct selector *selector,
-                  struct residents *out)
+                  struct pod_infos *out)
 {
     selector = selector_and(sched->pool, selector, NULL);
-    sched_selected(selection_in(sched, space_for(sched, namespace), selector), out);
+    sched_selected(selection_in(sched, namespace_info_for(sched, namespace), selector), out);
 }
 
-void sched_terms_matching(const struct resident *resident, struct terms *out)
+void sched_terms_matching(const struct pod_info *info, struct terms *out)
 {
-    EACH_POINTER (selection, resident->shape->group->selections)
+    EACH_POINTER (selection, info->shape->group->selections)
         EACH_POINTER (term, selection->terms)
             VEC_PUSH(NULL, out, term);
 }
 
-const struct budgets *sched_budgets(struct sched *sched, const struct resident *resident)
+const struct budgets *sched_budgets(struct sched *sched, const struct pod_info *info)
 {
-    struct group *group = resident->shape->group;
-    if (!group->space->budgets_selected) {
-        group->space->budgets_selected = true;
-        struct objects objects = store_list_in(sched->store, KIND_BUDGET, group->space->name);
+    struct group *group = info->shape->group;
+    if (!group->ns->budgets_selected) {
+        group->ns->budgets_selected = true;
+        struct objects objects = store_list_in(sched->store, KIND_BUDGET, group->ns->name);
         EACH (object, objects) {
             const struct budget *budget = *object;
-            struct selection *selection = selection_in(sched, group->space, budget->selector);
+            struct selection *selection = selection_in(sched, group->ns, budget->selector);
             VEC_PUSH(&sched->arena, &selection->budgets, budget);
         }
     }
@@ -236,7 +237,7 @@ int64_t sched_budget_healthy(struct sched *sched, const struct budget *budget)
 {
     int64_t healthy = 0;
     const struct selection *selection =
-        selection_in(sched, space_for(sched, budget->meta.namespace), budget->selector);
+        selection_in(sched, namespace_info_for(sched, budget->meta.namespace), budget->selector);
     EACH_POINTER (group, selection->groups)
         healthy += group->ready;
     return healthy;
@@ -244,14 +245,14 @@ int64_t sched_budget_healthy(struct sched *sched, const struct budget *budget)
 
 const struct selector *group_service_selector(struct sched *sched, struct group *group)
 {
-    if (!group->space->services_selected) {
-        group->space->services_selected = true;
-        struct objects objects = store_list_in(sched->store, KIND_SERVICE, group->space->name);
+    if (!group->ns->services_selected) {
+        group->ns->services_selected = true;
+        struct objects objects = store_list_in(sched->store, KIND_SERVICE, group->ns->name);
         EACH (object, objects) {
             struct selector selector = {.match_labels =
                                             ((const struct service *)*object)->selector};
             if (selector.match_labels.count)
-                selection_in(sched, group->space, selector_and(sched->pool, &selector, NULL))
+                selection_in(sched, group->ns, selector_and(sched->pool, &selector, NULL))
                     ->of_service = true;
         }
     }

@@ -16,7 +16,7 @@ static int miscount(const struct sched *sched, const struct spread *spread)
     int error = 0;
     EACH (position, sched->supposed) {
         const struct change *change = &sched->journal.items[*position];
-        const struct resident *now = change->resident, *was = &change->was;
+        const struct pod_info *now = change->info, *was = &change->was;
         if (!text_eq(now->pod->meta.namespace, spread->namespace) ||
             !selector_matches(spread->constraint.selector, now->pod->meta.labels))
             continue;
@@ -39,33 +39,33 @@ static int miscounted_lead(const struct spread *spread, const struct census *cen
     return census->domain_count == 1 ? 0 : MAX(error, -lead);
 }
 
-static void keep_within_skew(struct sched *sched, const struct resident *resident,
+static void keep_within_skew(struct sched *sched, const struct pod_info *info,
                              const struct spread *spread, struct nodes *nodes)
 {
     const struct census *census = sched_census(sched, spread);
     const int *domain_of = spread->topology->domain_of;
-    int self = selector_matches(spread->constraint.selector, resident->pod->meta.labels);
+    int self = selector_matches(spread->constraint.selector, info->pod->meta.labels);
     int64_t most = census->minimum + spread->constraint.max_skew - self;
     if (nodes->count == 1)
         most -= miscounted_lead(spread, census, nodes->items[0], miscount(sched, spread));
     KEEP_IF(nodes, node, domain_of[node] >= 0 && census->counts[domain_of[node]] <= most);
 }
 
-void spread_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void spread_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    const struct spreads *spreads = sched_spreads(sched, resident);
+    const struct spreads *spreads = sched_spreads(sched, info);
     EACH_POINTER (spread, *spreads)
         if (is_hard(spread))
-            keep_within_skew(sched, resident, spread, nodes);
+            keep_within_skew(sched, info, spread, nodes);
 }
 
-void spread_why(struct sched *sched, const struct resident *resident, int node, struct buffer *out)
+void spread_why(struct sched *sched, const struct pod_info *info, int node, struct buffer *out)
 {
-    const struct spreads *spreads = sched_spreads(sched, resident);
+    const struct spreads *spreads = sched_spreads(sched, info);
     EACH_POINTER (spread, *spreads) {
         struct nodes one = {&node, 1};
         if (is_hard(spread))
-            keep_within_skew(sched, resident, spread, &one);
+            keep_within_skew(sched, info, spread, &one);
         if (one.count)
             continue;
         const struct spread_constraint *constraint = &spread->constraint;
@@ -146,10 +146,10 @@ static void normalize(const double *raw, int64_t *scores, size_t count)
                         : MAX_SCORE * (highest + lowest - scores[i]) / highest;
 }
 
-bool spread_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+bool spread_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                   int64_t *scores)
 {
-    const struct spreads *spreads = sched_spreads(sched, resident);
+    const struct spreads *spreads = sched_spreads(sched, info);
     bool any = false;
     size_t scored = nodes.count;
     EACH_POINTER (spread, *spreads) {

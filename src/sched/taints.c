@@ -1,17 +1,17 @@
 /* NodeUnschedulable and TaintToleration. */
 #include "plugins.h"
 
-void unschedulable_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void unschedulable_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
     static const struct taint cordon = {TAINT_UNSCHEDULABLE, "", EFFECT_NO_SCHEDULE};
-    if (sched->any_cordoned && !taint_is_tolerated(&cordon, resident->pod->spec->tolerations))
+    if (sched->any_cordoned && !taint_is_tolerated(&cordon, info->pod->spec->tolerations))
         KEEP_IF(nodes, node, !bitset_has(sched->cordoned, node));
 }
 
-void unschedulable_why(struct sched *sched, const struct resident *resident, int node,
+void unschedulable_why(struct sched *sched, const struct pod_info *info, int node,
                        struct buffer *out)
 {
-    (void)sched, (void)resident, (void)node;
+    (void)sched, (void)info, (void)node;
     buffer_add_text(out, "cordoned");
 }
 
@@ -28,36 +28,36 @@ const uint64_t *sched_tolerated_nodes(struct sched *sched, const struct pod_spec
     if (!*slot) {
         uint64_t *set = *slot = bitset_new(&sched->arena, (size_t)sched->node_count);
         for (int node = 0; node < sched->node_count; node++)
-            if (!taints_repel(sched->hosts[node].node->taints, spec->tolerations))
+            if (!taints_repel(sched->node_infos[node].node->taints, spec->tolerations))
                 bitset_add(set, node);
     }
     return *slot;
 }
 
-void taints_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void taints_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    nodes_keep(sched, nodes, sched_tolerated_nodes(sched, resident->pod->spec));
-    if (sched->unreachable_count && !tolerates_unreachable(resident->pod->spec))
+    nodes_keep(sched, nodes, sched_tolerated_nodes(sched, info->pod->spec));
+    if (sched->unreachable_count && !tolerates_unreachable(info->pod->spec))
         KEEP_IF(nodes, node, !bitset_has(sched->unreachable, node));
 }
 
-void taints_why(struct sched *sched, const struct resident *resident, int node, struct buffer *out)
+void taints_why(struct sched *sched, const struct pod_info *info, int node, struct buffer *out)
 {
     const struct taint *taint =
-        taints_repel(sched->hosts[node].node->taints, resident->pod->spec->tolerations);
+        taints_repel(sched->node_infos[node].node->taints, info->pod->spec->tolerations);
     buffer_add_text(out, taint ? "tainted " : "unreachable");
     if (taint)
         taint_describe(taint, out);
 }
 
-bool taints_score(struct sched *sched, const struct resident *resident, struct nodes nodes,
+bool taints_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                   int64_t *scores)
 {
     if (sched->any_soft_taint) {
         for (size_t i = 0; i < nodes.count; i++)
-            EACH (taint, sched->hosts[nodes.items[i]].node->taints)
+            EACH (taint, sched->node_infos[nodes.items[i]].node->taints)
                 scores[i] += taint->effect == EFFECT_PREFER_NO_SCHEDULE &&
-                             !taint_is_tolerated(taint, resident->pod->spec->tolerations);
+                             !taint_is_tolerated(taint, info->pod->spec->tolerations);
         scores_normalize(scores, nodes.count);
     }
     for (size_t i = 0; i < nodes.count; i++)

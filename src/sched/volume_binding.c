@@ -65,7 +65,7 @@ static const uint64_t *reach_of(struct sched *sched, const struct volume *volume
         migration ? migration_affinity(migration, volume, &sched->arena) : NULL;
     uint64_t *set = bitset_new(&sched->arena, (size_t)sched->node_count);
     for (int node = 0; node < sched->node_count; node++) {
-        bool migrated = migration && migration_is_on(migration, &sched->hosts[node]);
+        bool migrated = migration && migration_is_on(migration, &sched->node_infos[node]);
         if (node_selector_matches(migrated ? translated : volume->node_affinity,
                                   labels_of(sched, node), NULL))
             bitset_add(set, node);
@@ -82,7 +82,7 @@ static const struct mount *unbindable(struct sched *sched, const struct mounts *
         if (mount->volume)
             continue;
         if (mount->selected_node &&
-            !text_eq(mount->selected_node, sched->hosts[node].node->meta.name))
+            !text_eq(mount->selected_node, sched->node_infos[node].node->meta.name))
             return mount;
         const struct volume *volume =
             mount->selected_node ? NULL : mounts_free_volume(sched, mount, node, taken);
@@ -120,20 +120,19 @@ static const struct mount *apply(struct sched *sched, const struct mounts *mount
     return failed;
 }
 
-void volume_binding_filter(struct sched *sched, const struct resident *resident,
-                           struct nodes *nodes)
+void volume_binding_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
     struct mounts mounts = {0};
-    mounts_resolve(sched, resident, &mounts);
+    mounts_resolve(sched, info, &mounts);
     (void)apply(sched, &mounts, nodes);
     free(mounts.items);
 }
 
-void volume_binding_why(struct sched *sched, const struct resident *resident, int node,
+void volume_binding_why(struct sched *sched, const struct pod_info *info, int node,
                         struct buffer *out)
 {
     struct mounts mounts = {0};
-    mounts_resolve(sched, resident, &mounts);
+    mounts_resolve(sched, info, &mounts);
     const struct mount *mount = apply(sched, &mounts, &(struct nodes){&node, 1});
     if (mount && mount->fault)
         buffer_printf(out, "claim %s %s", mount->claim_name, mount->fault);

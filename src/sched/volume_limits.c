@@ -42,10 +42,10 @@ static struct attachable unprovisioned(const struct mount *mount, const char *na
                                mount->namespace, name};
 }
 
-static void add_pod(struct sched *sched, struct attachables *set, const struct resident *resident)
+static void add_pod(struct sched *sched, struct attachables *set, const struct pod_info *info)
 {
     struct mounts mounts = {0};
-    mounts_resolve(sched, resident, &mounts);
+    mounts_resolve(sched, info, &mounts);
     EACH (mount, mounts) {
         const struct volume *volume = mount->volume;
         if (!volume && mount->claim)
@@ -55,7 +55,7 @@ static void add_pod(struct sched *sched, struct attachables *set, const struct r
             add_disks(set, &volume->disks);
         } else if (mount->class) {
             /* A pod yet to be made has no name, and so its ephemeral claims equal no other. */
-            const char *name = mount->ephemeral && resident->simulated ? NULL : mount->claim_name;
+            const char *name = mount->ephemeral && info->simulated ? NULL : mount->claim_name;
             struct attachable fresh = unprovisioned(mount, name);
             if (name)
                 add(set, fresh);
@@ -64,7 +64,7 @@ static void add_pod(struct sched *sched, struct attachables *set, const struct r
         }
     }
     free(mounts.items);
-    EACH (volume, resident->pod->spec->volumes)
+    EACH (volume, info->pod->spec->volumes)
         add_disks(set, &volume->disks);
 }
 
@@ -79,18 +79,18 @@ static int64_t count_of(const struct attachables *set, const char *driver,
     return count;
 }
 
-static bool exceeds(struct sched *sched, const struct host *host, const struct attachables *wanted,
-                    const struct csi_node_driver *driver)
+static bool exceeds(struct sched *sched, const struct node_info *node_info,
+                    const struct attachables *wanted, const struct csi_node_driver *driver)
 {
     int64_t most_new = count_of(wanted, driver->name, NULL);
-    if (driver->limit == UNSET || !most_new || host->volume_count + most_new <= driver->limit)
+    if (driver->limit == UNSET || !most_new || node_info->volume_count + most_new <= driver->limit)
         return false;
 
     struct attachables attached = {0};
-    EACH_POINTER (pod, host->pods)
+    EACH_POINTER (pod, node_info->pods)
         add_pod(sched, &attached, pod);
     int64_t added = count_of(wanted, driver->name, &attached);
-    EACH_POINTER (attachment, host->attachments) {
+    EACH_POINTER (attachment, node_info->attachments) {
         const struct volume *volume =
             store_find(sched->store, KIND_VOLUME, "", attachment->volume_name);
         if (volume && !text_empty(volume->csi_driver))
@@ -104,45 +104,45 @@ static bool exceeds(struct sched *sched, const struct host *host, const struct a
 static const struct csi_node_driver *driver_at_limit(struct sched *sched, int node,
                                                      const struct attachables *wanted)
 {
-    const struct host *host = &sched->hosts[node];
-    if (host->csi)
-        EACH (driver, host->csi->drivers)
-            if (exceeds(sched, host, wanted, driver))
+    const struct node_info *node_info = &sched->node_infos[node];
+    if (node_info->csi)
+        EACH (driver, node_info->csi->drivers)
+            if (exceeds(sched, node_info, wanted, driver))
                 return driver;
     return NULL;
 }
 
-void volume_limits_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void volume_limits_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
     struct attachables wanted = {0};
     if (sched->any_volume_limit)
-        add_pod(sched, &wanted, resident);
+        add_pod(sched, &wanted, info);
     if (wanted.count)
         KEEP_IF(nodes, node,
-                sched->hosts[node].volume_count + (int64_t)wanted.count <=
-                        sched->hosts[node].least_volume_limit ||
+                sched->node_infos[node].volume_count + (int64_t)wanted.count <=
+                        sched->node_infos[node].least_volume_limit ||
                     !driver_at_limit(sched, node, &wanted));
     free(wanted.items);
 }
 
-void volume_limits_why(struct sched *sched, const struct resident *resident, int node,
+void volume_limits_why(struct sched *sched, const struct pod_info *info, int node,
                        struct buffer *out)
 {
     struct attachables wanted = {0};
-    add_pod(sched, &wanted, resident);
+    add_pod(sched, &wanted, info);
     const struct csi_node_driver *driver = driver_at_limit(sched, node, &wanted);
     if (driver)
         buffer_printf(out, "at its limit of volumes of %s", driver->name);
     free(wanted.items);
 }
 
-bool sched_volumes_compete(struct sched *sched, const struct resident *resident)
+bool sched_volumes_compete(struct sched *sched, const struct pod_info *info)
 {
     struct attachables wanted = {0};
     struct mounts mounts = {0};
     if (sched->any_volume_limit)
-        add_pod(sched, &wanted, resident);
-    mounts_resolve(sched, resident, &mounts);
+        add_pod(sched, &wanted, info);
+    mounts_resolve(sched, info, &mounts);
     bool compete = wanted.count > 0;
     EACH (mount, mounts)
         compete |= !mount->volume;

@@ -49,11 +49,11 @@ static bool is_in_zone(const struct volume *volume, struct labels node)
     return true;
 }
 
-static void apply(struct sched *sched, const struct resident *resident, struct nodes *nodes,
+static void apply(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
                   struct buffer *why)
 {
     struct mounts mounts = {0};
-    mounts_resolve(sched, resident, &mounts);
+    mounts_resolve(sched, info, &mounts);
     EACH (mount, mounts) {
         if (!nodes->count || mount->ephemeral || !mount->volume ||
             !has_zone_label(mount->volume->meta.labels))
@@ -66,13 +66,12 @@ static void apply(struct sched *sched, const struct resident *resident, struct n
     free(mounts.items);
 }
 
-void volume_zone_filter(struct sched *sched, const struct resident *resident, struct nodes *nodes)
+void volume_zone_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    apply(sched, resident, nodes, NULL);
+    apply(sched, info, nodes, NULL);
 }
 
-void volume_zone_why(struct sched *sched, const struct resident *resident, int node,
-                     struct buffer *out)
+void volume_zone_why(struct sched *sched, const struct pod_info *info, int node, struct buffer *out)
 {
-    apply(sched, resident, &(struct nodes){&node, 1}, out);
+    apply(sched, info, &(struct nodes){&node, 1}, out);
 }

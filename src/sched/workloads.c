@@ -128,7 +128,7 @@ void workloads_count(struct sched *sched)
         if (workload->deployment)
             workload->desired = sched_owner_wants(workload->deployment);
         else if (!workload->owners.count)
-            EACH_POINTER (resident, workload->pods)
-                workload->desired += !pod_is_finished(resident->pod);
+            EACH_POINTER (info, workload->pods)
+                workload->desired += !pod_is_finished(info->pod);
     }
 }

@@ -12,7 +12,7 @@ static bool has_image(struct containers containers, const char *image)
     return false;
 }
 
-static bool are_duplicates(const struct resident *a, const struct resident *b)
+static bool are_duplicates(const struct pod_info *a, const struct pod_info *b)
 {
     if (a->shape == b->shape)
         return true;
@@ -27,7 +27,7 @@ static bool are_duplicates(const struct resident *a, const struct resident *b)
 }
 
 /* Adds the pod's live duplicates to the counts by node (+1), or takes them out again (-1). */
-static int count_duplicates(const struct rule *rule, const struct resident *pod, int sign)
+static int count_duplicates(const struct rule *rule, const struct pod_info *pod, int sign)
 {
     int *counts = rule->state, total = 0;
     EACH_POINTER (other, pod->workload->pods) {
@@ -39,7 +39,7 @@ static int count_duplicates(const struct rule *rule, const struct resident *pod,
     return total;
 }
 
-static int share_per_node(const struct rule *rule, const struct resident *pod, int duplicates)
+static int share_per_node(const struct rule *rule, const struct pod_info *pod, int duplicates)
 {
     const uint64_t *affine = sched_affine_nodes(rule->sched, pod->pod->spec);
     const uint64_t *tolerated = sched_tolerated_nodes(rule->sched, pod->pod->spec);
@@ -51,11 +51,11 @@ static int share_per_node(const struct rule *rule, const struct resident *pod, i
 
 /* Appends the pods on nodes that have more than their share, for each set of duplicates. */
 static void find_surplus(const struct rule *rule, const struct workload *workload,
-                         struct residents *out)
+                         struct pod_infos *out)
 {
     struct arena scratch = {0};
-    struct residents seen = {0};
-    const struct resident *last = NULL;
+    struct pod_infos seen = {0};
+    const struct pod_info *last = NULL;
     const int *counts = rule->state;
     EACH_POINTER (pod, workload->pods) {
         if (!rule_sees(rule, pod) || (last && are_duplicates(last, pod)))
@@ -66,7 +66,7 @@ static void find_surplus(const struct rule *rule, const struct workload *workloa
         if (known)
             continue;
         if (last)
-            VEC_PUSH(&scratch, &seen, (struct resident *)last);
+            VEC_PUSH(&scratch, &seen, (struct pod_info *)last);
         last = pod;
 
         int duplicates = count_duplicates(rule, pod, +1), share = 0;
@@ -82,14 +82,14 @@ static void find_surplus(const struct rule *rule, const struct workload *workloa
     arena_free(&scratch);
 }
 
-static void offenders(const struct problem *problem, struct residents *out)
+static void offenders(const struct problem *problem, struct pod_infos *out)
 {
     find_surplus(problem->rule, problem->workload, out);
 }
 
 static void find(struct rule *rule)
 {
-    struct residents crowded = {0};
+    struct pod_infos crowded = {0};
     rule->state = ARENA_ARRAY(rule->arena, int, (size_t)sched_node_count(rule->sched));
     EACH_POINTER (workload, *sched_workloads(rule->sched)) {
         crowded.count = 0;

@@ -31,11 +31,11 @@ int64_t gauges_usage(const struct rule *rule, int node, size_t threshold)
 {
     const struct gauges *gauges = rule->state;
     return is_measured(rule, threshold) ? gauges->of[node]->measured[threshold]
-                                        : gauges->columns[threshold]->live[node];
+                                        : gauges->resources[threshold]->live[node];
 }
 
 /* A query says nothing of pods, so each gets an even part of its node's figure. */
-static int64_t even_part(const struct rule *rule, const struct resident *pod, size_t threshold)
+static int64_t even_part(const struct rule *rule, const struct pod_info *pod, size_t threshold)
 {
     const struct gauges *gauges = rule->state;
     int node = sched_node_index(rule->sched, pod->pod->node_name);
@@ -45,12 +45,12 @@ static int64_t even_part(const struct rule *rule, const struct resident *pod, si
                       (int64_t)MAX(1, sched_pods_on(rule->sched, node)->count));
 }
 
-int64_t gauges_pod_usage(const struct rule *rule, const struct resident *pod, size_t threshold)
+int64_t gauges_pod_usage(const struct rule *rule, const struct pod_info *pod, size_t threshold)
 {
     const struct gauges *gauges = rule->state;
     const struct memory *memory = rule->memory;
     if (!is_measured(rule, threshold))
-        return demand_of(pod->demand, gauges->columns[threshold]);
+        return demand_of(pod->demand, gauges->resources[threshold]);
     if (rule->config->utilization.source == USAGE_PROMETHEUS)
         return even_part(rule, pod, threshold);
 
@@ -108,7 +108,7 @@ static struct gauge *new_gauge(struct rule *rule, int node)
     gauge->measured = sample ? ARENA_ARRAY(rule->cycle_arena, int64_t, count) : NULL;
     for (size_t i = 0; i < count; i++) {
         gauge->scale[i] =
-            args->source == USAGE_PROMETHEUS ? 100 : gauges->columns[i]->allocatable[node];
+            args->source == USAGE_PROMETHEUS ? 100 : gauges->resources[i]->allocatable[node];
         if (sample)
             gauge->measured[i] = sample_of(rule, sample, i);
     }
@@ -194,9 +194,9 @@ const struct gauges *gauges_read(struct rule *rule)
     const struct utilization_args *args = &rule->config->utilization;
     struct gauges *gauges = rule->state = ARENA_NEW(rule->arena, struct gauges);
     gauges->of = ARENA_ARRAY(rule->arena, struct gauge *, (size_t)sched_node_count(rule->sched));
-    gauges->columns = ARENA_ARRAY(rule->arena, struct column *, args->thresholds.count);
+    gauges->resources = ARENA_ARRAY(rule->arena, struct resource *, args->thresholds.count);
     for (size_t i = 0; i < args->thresholds.count; i++)
-        gauges->columns[i] = sched_column(rule->sched, args->thresholds.items[i].resource);
+        gauges->resources[i] = sched_resource(rule->sched, args->thresholds.items[i].resource);
 
     struct memory *memory = rule->memory;
     if (memory) {

@@ -19,7 +19,7 @@ struct gauge {
 
 struct gauges {
     struct gauge **of; /* by node; NULL for one that was not judged */
-    struct column **columns;
+    struct resource **resources;
     struct VEC(int) underused; /* the nodes */
     bool active;               /* there is something to do */
 };
@@ -33,6 +33,6 @@ bool gauges_still_low(const struct rule *rule, int node);
 /* The node's usage of the threshold's resource, now. */
 int64_t gauges_usage(const struct rule *rule, int node, size_t threshold);
 /* The pod's part of it; -1 if that was not measured. */
-int64_t gauges_pod_usage(const struct rule *rule, const struct resident *pod, size_t threshold);
+int64_t gauges_pod_usage(const struct rule *rule, const struct pod_info *pod, size_t threshold);
 
 #endif

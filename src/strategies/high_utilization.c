@@ -4,7 +4,7 @@
 
 #include "gauges.h"
 
-static bool uses_thresholded_resource(const struct rule *rule, const struct resident *pod)
+static bool uses_thresholded_resource(const struct rule *rule, const struct pod_info *pod)
 {
     EACH (threshold, rule->config->utilization.thresholds)
         EACH (container, pod->pod->spec->containers)
@@ -14,10 +14,10 @@ static bool uses_thresholded_resource(const struct rule *rule, const struct resi
 }
 
 /* With those that a namespace has taken out of the rule's hands, since they keep the node too. */
-static void offenders(const struct problem *problem, struct residents *out)
+static void offenders(const struct problem *problem, struct pod_infos *out)
 {
     const struct rule *rule = problem->rule;
-    const struct residents *pods = sched_pods_on(rule->sched, problem->node);
+    const struct pod_infos *pods = sched_pods_on(rule->sched, problem->node);
     if (!gauges_still_low(rule, problem->node)) /* moves of a higher rank have filled it */
         return;
     EACH_POINTER (pod, *pods)
@@ -31,7 +31,7 @@ static void offenders(const struct problem *problem, struct residents *out)
 static void find(struct rule *rule)
 {
     const struct gauges *gauges = gauges_read(rule);
-    struct residents pods = {0};
+    struct pod_infos pods = {0};
     for (int node = 0; gauges->active && node < sched_node_count(rule->sched); node++) {
         if (!gauges->of[node] || !gauges->of[node]->underused)
             continue;

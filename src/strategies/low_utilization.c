@@ -23,7 +23,7 @@ static bool is_over(const struct rule *rule, int node, size_t threshold)
 }
 
 /* An idle node that a pod may never use, such as the control plane's, is no reason to move it. */
-static bool tolerates_an_underused_node(const struct rule *rule, const struct resident *pod)
+static bool tolerates_an_underused_node(const struct rule *rule, const struct pod_info *pod)
 {
     const uint64_t *tolerated = sched_tolerated_nodes(rule->sched, pod->pod->spec);
     EACH (node, ((const struct gauges *)rule->state)->underused)
@@ -62,7 +62,7 @@ static void find(struct rule *rule)
     }
 }
 
-static bool would_relieve(const struct rule *rule, const struct resident *pod)
+static bool would_relieve(const struct rule *rule, const struct pod_info *pod)
 {
     bool relieves = false;
     for (size_t i = 0; i < threshold_count(rule); i++) {
@@ -74,9 +74,9 @@ static bool would_relieve(const struct rule *rule, const struct resident *pod)
     return relieves;
 }
 
-static void offenders(const struct problem *problem, struct residents *out)
+static void offenders(const struct problem *problem, struct pod_infos *out)
 {
-    const struct residents *pods = sched_pods_on(problem->rule->sched, problem->node);
+    const struct pod_infos *pods = sched_pods_on(problem->rule->sched, problem->node);
     EACH_POINTER (pod, *pods)
         if (pod->presence == PRESENCE_LIVE && would_relieve(problem->rule, pod) &&
             tolerates_an_underused_node(problem->rule, pod))
@@ -133,7 +133,7 @@ static const char *limit(const struct problem *problem, int wave)
     return NULL;
 }
 
-static void moved(struct rule *rule, const struct problem *problem, const struct resident *pod,
+static void moved(struct rule *rule, const struct problem *problem, const struct pod_info *pod,
                   int to, int wave)
 {
     const struct gauges *gauges = rule->state;

@@ -5,7 +5,7 @@
 
 #include "rules.h"
 
-static bool is_misplaced(struct rule *rule, const struct resident *pod, int node)
+static bool is_misplaced(struct rule *rule, const struct pod_info *pod, int node)
 {
     const struct pod_spec *spec = pod->pod->spec;
     const struct meta *meta = &sched_node(rule->sched, node)->meta;
@@ -14,12 +14,12 @@ static bool is_misplaced(struct rule *rule, const struct resident *pod, int node
              node_selector_matches(spec->node_affinity, meta->labels, meta->name));
 }
 
-static bool breaks_required(struct rule *rule, const struct resident *pod)
+static bool breaks_required(struct rule *rule, const struct pod_info *pod)
 {
     return is_misplaced(rule, pod, pod->node);
 }
 
-static void describe_required(struct rule *rule, const struct resident *pod, struct buffer *out)
+static void describe_required(struct rule *rule, const struct pod_info *pod, struct buffer *out)
 {
     buffer_printf(out, "is on %s, which it does not select",
                   sched_node(rule->sched, pod->node)->meta.name);
@@ -52,14 +52,14 @@ static int64_t best_weight(struct rule *rule, const struct pod_spec *spec)
     return *(int64_t *)*slot;
 }
 
-static bool breaks_preferred(struct rule *rule, const struct resident *pod)
+static bool breaks_preferred(struct rule *rule, const struct pod_info *pod)
 {
     const struct pod_spec *spec = pod->pod->spec;
     return spec->preferred_nodes.count &&
            weight_at(rule, spec, pod->node) < best_weight(rule, spec);
 }
 
-static void describe_preferred(struct rule *rule, const struct resident *pod, struct buffer *out)
+static void describe_preferred(struct rule *rule, const struct pod_info *pod, struct buffer *out)
 {
     buffer_printf(out, "has weight %" PRId64 " on %s, and could have %" PRId64,
                   weight_at(rule, pod->pod->spec, pod->node),

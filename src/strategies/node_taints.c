@@ -16,7 +16,7 @@ static bool is_listed(struct texts list, const struct taint *taint)
     return false;
 }
 
-static const struct taint *offending_taint(const struct rule *rule, const struct resident *pod,
+static const struct taint *offending_taint(const struct rule *rule, const struct pod_info *pod,
                                            int node)
 {
     const struct taints_args *args = &rule->config->taints;
@@ -32,18 +32,18 @@ static const struct taint *offending_taint(const struct rule *rule, const struct
     return NULL;
 }
 
-static bool repels(const struct rule *rule, const struct resident *pod, int node)
+static bool repels(const struct rule *rule, const struct pod_info *pod, int node)
 {
     const uint64_t *tainted = rule->state;
     return bitset_has(tainted, node) && offending_taint(rule, pod, node);
 }
 
-static bool is_broken_by(struct rule *rule, const struct resident *pod)
+static bool is_broken_by(struct rule *rule, const struct pod_info *pod)
 {
     return repels(rule, pod, pod->node);
 }
 
-static void describe(struct rule *rule, const struct resident *pod, struct buffer *out)
+static void describe(struct rule *rule, const struct pod_info *pod, struct buffer *out)
 {
     buffer_add_text(out, "does not tolerate ");
     taint_describe(offending_taint(rule, pod, pod->node), out);

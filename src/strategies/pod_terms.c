@@ -84,8 +84,8 @@ static bool is_broken_at(const struct state *counts, const struct term *term, in
 
 /* Whether the rival's own term is broken by `bearer` in turn, so that its going would do as well.
  */
-static bool is_mutual(const struct rule *rule, const struct resident *rival,
-                      const struct resident *bearer)
+static bool is_mutual(const struct rule *rule, const struct pod_info *rival,
+                      const struct pod_info *bearer)
 {
     const struct state *state = rule->state;
     struct terms against = {0};
@@ -103,13 +103,13 @@ static bool is_mutual(const struct rule *rule, const struct resident *rival,
 
 /* Keeps the bearers that have a rival which the rule's filters admit, and adds the mutual ones. */
 static void match_rivals(struct rule *rule, const struct term *term,
-                         const struct residents *bearers, struct residents *out)
+                         const struct pod_infos *bearers, struct pod_infos *out)
 {
-    struct residents rivals = {0};
+    struct pod_infos rivals = {0};
     const int *domain_of = term->topology->domain_of;
     size_t domains = term->topology->names.count;
     int *admitted = memory_alloc(domains, sizeof *admitted);
-    const struct resident **bearer_in = memory_alloc(domains, sizeof *bearer_in);
+    const struct pod_info **bearer_in = memory_alloc(domains, sizeof *bearer_in);
     EACH_POINTER (bearer, *bearers)
         bearer_in[domain_of[bearer->node]] = bearer;
 
@@ -131,12 +131,12 @@ static void match_rivals(struct rule *rule, const struct term *term,
     free(bearer_in);
 }
 
-static void offenders(const struct problem *problem, struct residents *out)
+static void offenders(const struct problem *problem, struct pod_infos *out)
 {
     struct rule *rule = problem->rule;
     const struct term *term = problem->subject;
     const struct state *counts = count_term(rule, term);
-    struct residents broken = {0};
+    struct pod_infos broken = {0};
     EACH_POINTER (pod, problem->workload->pods)
         if (rule_sees(rule, pod) && is_broken_at(counts, term, pod->node) &&
             has_term(sched_terms(pod), term) && rule_covers(rule, pod))
@@ -152,7 +152,7 @@ static void report(struct rule *rule, struct workload *workload, struct term *te
                                         "preferred pod affinity", "preferred pod anti-affinity"};
     struct problem problem = {
         .rule = rule, .rank = rank_of(term), .workload = workload, .subject = term};
-    struct residents pods = {0};
+    struct pod_infos pods = {0};
     size_t count = 0;
     offenders(&problem, &pods);
     EACH_POINTER (pod, pods)

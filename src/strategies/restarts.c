@@ -69,24 +69,24 @@ static bool has_condition(const struct rule *rule, const struct pod *pod)
     return !rule->config->restart.conditions.count;
 }
 
-static void describe_age(struct rule *rule, const struct resident *resident, struct buffer *out)
+static void describe_age(struct rule *rule, const struct pod_info *info, struct buffer *out)
 {
-    const struct pod *pod = resident->pod;
+    const struct pod *pod = info->pod;
     buffer_printf(out, "is %s", pod_phase_name(pod->phase));
     if (pod->meta.created_ms)
         buffer_printf(out, " and %s old",
                       clock_duration(age_seconds(rule, pod->meta.created_ms) * SECOND_MS).text);
 }
 
-static double age_of(const struct rule *rule, const struct resident *pod)
+static double age_of(const struct rule *rule, const struct pod_info *pod)
 {
     return (double)(rule->now_ms - pod->pod->meta.created_ms);
 }
 
-static bool has_outlived(struct rule *rule, const struct resident *resident)
+static bool has_outlived(struct rule *rule, const struct pod_info *info)
 {
     const struct restart_args *args = &rule->config->restart;
-    const struct pod *pod = resident->pod;
+    const struct pod *pod = info->pod;
     return (args->age_seconds == UNSET ||
             (pod->meta.created_ms &&
              age_seconds(rule, pod->meta.created_ms) > args->age_seconds)) &&
@@ -100,11 +100,11 @@ static void find_outlived(struct rule *rule)
     pod_rule_find(rule, &lifetime);
 }
 
-static bool has_failed(struct rule *rule, const struct resident *resident)
+static bool has_failed(struct rule *rule, const struct pod_info *info)
 {
     const struct restart_args *args = &rule->config->restart;
-    const struct pod *pod = resident->pod;
-    return resident->presence == PRESENCE_ABSENT && pod->phase == PHASE_FAILED &&
+    const struct pod *pod = info->pod;
+    return info->presence == PRESENCE_ABSENT && pod->phase == PHASE_FAILED &&
            (args->age_seconds == UNSET ||
             age_seconds(rule, pod->meta.created_ms) >= args->age_seconds) &&
            (!args->states.count || has_reason(args, pod)) && has_exit_code(args, pod);
@@ -128,13 +128,13 @@ static int64_t restarts_of(const struct rule *rule, const struct pod *pod)
     return restarts;
 }
 
-static bool restarts_too_often(struct rule *rule, const struct resident *pod)
+static bool restarts_too_often(struct rule *rule, const struct pod_info *pod)
 {
     const struct restart_args *args = &rule->config->restart;
     return restarts_of(rule, pod->pod) >= args->restart_threshold && is_in_state(args, pod->pod);
 }
 
-static void describe_restarts(struct rule *rule, const struct resident *pod, struct buffer *out)
+static void describe_restarts(struct rule *rule, const struct pod_info *pod, struct buffer *out)
 {
     buffer_printf(out, "has restarted %" PRId64 " times", restarts_of(rule, pod->pod));
 }
@@ -146,7 +146,7 @@ static void find_restarting(struct rule *rule)
     pod_rule_find(rule, &restarting);
 }
 
-static double restart_count(const struct rule *rule, const struct resident *pod)
+static double restart_count(const struct rule *rule, const struct pod_info *pod)
 {
     return (double)restarts_of(rule, pod->pod);
 }

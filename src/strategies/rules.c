@@ -17,7 +17,7 @@ static bool admits_owners(const struct name_filter *kinds, const struct meta *me
     return included;
 }
 
-bool rule_admits(const struct rule *rule, const struct resident *pod)
+bool rule_admits(const struct rule *rule, const struct pod_info *pod)
 {
     const struct strategy_config *config = rule->config;
     const struct meta *meta = &pod->pod->meta;
@@ -26,7 +26,7 @@ bool rule_admits(const struct rule *rule, const struct resident *pod)
            admits_owners(&config->owner_kinds, meta);
 }
 
-bool rule_covers(const struct rule *rule, const struct resident *pod)
+bool rule_covers(const struct rule *rule, const struct pod_info *pod)
 {
     const char *namespace = pod->pod->meta.namespace;
     bool governs = rule->policy->namespace ? text_eq(rule->policy->namespace, namespace)
@@ -34,13 +34,13 @@ bool rule_covers(const struct rule *rule, const struct resident *pod)
     return governs && rule_admits(rule, pod);
 }
 
-bool rule_sees(const struct rule *rule, const struct resident *pod)
+bool rule_sees(const struct rule *rule, const struct pod_info *pod)
 {
     return pod->presence == PRESENCE_LIVE && bitset_has(rule->nodes, pod->node);
 }
 
 /* The restart strategies also take finished pods, but none that is made up or not yet bound. */
-static bool offends(struct rule *rule, const struct pod_rule *pod_rule, const struct resident *pod)
+static bool offends(struct rule *rule, const struct pod_rule *pod_rule, const struct pod_info *pod)
 {
     if (pod_rule->rank != RANK_RESTART)
         return rule_sees(rule, pod) && pod_rule->is_broken_by(rule, pod) && rule_covers(rule, pod);
@@ -53,7 +53,7 @@ static bool offends(struct rule *rule, const struct pod_rule *pod_rule, const st
 static void find_in_workload(struct rule *rule, const struct pod_rule *pod_rule,
                              struct workload *workload)
 {
-    const struct resident *first = NULL;
+    const struct pod_info *first = NULL;
     const struct shape *unconcerned = NULL;
     size_t count = 0;
     EACH_POINTER (pod, workload->pods) {
@@ -87,7 +87,7 @@ void pod_rule_find(struct rule *rule, const struct pod_rule *pod_rule)
             find_in_workload(rule, pod_rule, workload);
 }
 
-void pod_rule_offenders(const struct problem *problem, struct residents *out)
+void pod_rule_offenders(const struct problem *problem, struct pod_infos *out)
 {
     EACH_POINTER (pod, problem->workload->pods)
         if (offends(problem->rule, problem->subject, pod))

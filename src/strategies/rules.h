@@ -12,23 +12,23 @@ extern const struct strategy topology_spread_strategy, node_taints_strategy, nod
 /* Copies the problem into the rule's list. */
 void rule_report(struct rule *rule, struct problem problem);
 /* The rule's namespace, label and owner filters alone, whichever policy governs the pod. */
-bool rule_admits(const struct rule *rule, const struct resident *pod);
+bool rule_admits(const struct rule *rule, const struct pod_info *pod);
 /* Whether the pod is live on a node that the rule sees. */
-bool rule_sees(const struct rule *rule, const struct resident *pod);
+bool rule_sees(const struct rule *rule, const struct pod_info *pod);
 
 /* A rule that each pod keeps or breaks by itself. Its problems are one per workload. */
 struct pod_rule {
     enum rank rank;
     const char *title;
-    bool (*is_broken_by)(struct rule *rule, const struct resident *pod);
+    bool (*is_broken_by)(struct rule *rule, const struct pod_info *pod);
     /* How, for a pod that breaks it; it follows the pod's name. */
-    void (*describe)(struct rule *rule, const struct resident *pod, struct buffer *out);
+    void (*describe)(struct rule *rule, const struct pod_info *pod, struct buffer *out);
     /* Optional: whether a pod of this spec can break it at all. It spares a look at each replica.
      */
     bool (*concerns)(const struct pod_spec *spec);
 };
 
 void pod_rule_find(struct rule *rule, const struct pod_rule *pod_rule);
-void pod_rule_offenders(const struct problem *problem, struct residents *out);
+void pod_rule_offenders(const struct problem *problem, struct pod_infos *out);
 
 #endif

@@ -27,7 +27,7 @@ static bool is_enabled(const struct rule *rule, const struct spread *spread)
 }
 
 struct spreads strategy_spreads(struct sched *sched, const struct policy_set *policies,
-                                const struct resident *pod)
+                                const struct pod_info *pod)
 {
     const struct scheduler_profile *profile = sched_profile(pod);
     if (pod->pod->spec->spread.count ||
@@ -40,7 +40,7 @@ struct spreads strategy_spreads(struct sched *sched, const struct policy_set *po
         sched, pod, policy_for(policies, pod->pod->meta.namespace)->assumed_constraints);
 }
 
-static void report(struct rule *rule, struct spread *spread, const struct resident *bearer)
+static void report(struct rule *rule, struct spread *spread, const struct pod_info *bearer)
 {
     static const char *const origins[] = {[SPREAD_DECLARED] = "",
                                           [SPREAD_CONFIGURED] = ", the scheduler's default",
@@ -68,7 +68,7 @@ static void report(struct rule *rule, struct spread *spread, const struct reside
                 });
 }
 
-static void adopt(struct rule *rule, const struct resident *pod)
+static void adopt(struct rule *rule, const struct pod_info *pod)
 {
     struct state *state = rule->state;
     struct spreads spreads = strategy_spreads(rule->sched, rule->policies, pod);
@@ -101,7 +101,7 @@ static void find(struct rule *rule)
     }
 }
 
-static void offenders(const struct problem *problem, struct residents *out)
+static void offenders(const struct problem *problem, struct pod_infos *out)
 {
     const struct spread *spread = problem->spread;
     const struct census *census = sched_census(problem->rule->sched, spread);

@@ -60,7 +60,7 @@ static const struct {
 START_TEST(preempts)
 {
     struct view *view = view_new(rows[_i].cluster, NULL);
-    const struct resident *pod = view_pod(view, "new");
+    const struct pod_info *pod = view_pod(view, "new");
     const char *before = view_verdicts(view, pod);
     ck_assert_int_eq(sched_pick(view->sched, pod), NO_NODE);
 

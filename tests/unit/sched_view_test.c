@@ -48,8 +48,8 @@ static const struct {
 START_TEST(replaces)
 {
     struct view *view = view_new(replacements[_i].cluster, NULL);
-    struct resident *old = view_pod(view, "web-0");
-    const struct resident *replacement = sched_replacement(view->sched, old);
+    struct pod_info *old = view_pod(view, "web-0");
+    const struct pod_info *replacement = sched_replacement(view->sched, old);
     ck_assert_ptr_eq(replacement->workload, old->workload);
     sched_set(view->sched, old, NO_NODE, PRESENCE_ABSENT);
     const char *got = view_verdicts(view, replacement);
@@ -62,14 +62,14 @@ START_TEST(a_terminating_pod_holds_its_anti_affinity_but_counts_in_no_spread)
     struct view *view = view_new("nodes a1 a2 b1; deployment web on=a1 |" SPREAD(
                                      HARD(ZONE, "web", "")) "," APART(TERM(HOST, "web", "")),
                                  NULL);
-    struct resident *old = view_pod(view, "web-0");
+    struct pod_info *old = view_pod(view, "web-0");
     sched_set(view->sched, old, old->node, PRESENCE_TERMINATING);
     ck_assert_str_eq(view_verdicts(view, sched_replacement(view->sched, old)),
                      "a1: fails pod anti-affinity to app=web over " HOST "; a2; b1");
     view_free(view);
 }
 
-static struct resident *instantiate(struct view *view, enum kind kind, int64_t ordinal)
+static struct pod_info *instantiate(struct view *view, enum kind kind, int64_t ordinal)
 {
     return sched_instantiate(view->sched, store_find(view->store, kind, "default", "web"), ordinal);
 }
@@ -79,7 +79,7 @@ START_TEST(a_new_pod_gets_its_priority_and_the_default_tolerations)
     struct view *view = view_new("node a1 taints=node.kubernetes.io/not-ready:NoExecute;"
                                  "priorityclass usual value=7 default never; deployment web",
                                  NULL);
-    const struct resident *pod = instantiate(view, KIND_DEPLOYMENT, 0);
+    const struct pod_info *pod = instantiate(view, KIND_DEPLOYMENT, 0);
     ck_assert_int_eq(pod_priority(pod->pod->spec), 7);
     ck_assert_str_eq(pod->pod->spec->preemption_policy, "Never");
     ck_assert_str_eq(view_verdicts(view, pod), "a1");
@@ -114,7 +114,7 @@ START_TEST(an_unreachable_node_is_tainted_and_comes_back)
     struct view *view = view_new("nodes a1 b1; pod web-0 on=a1; pod new app=web |" SPREAD(
                                      HARD(ZONE, "web", ", nodeTaintsPolicy: Honor")),
                                  NULL);
-    const struct resident *pod = view_pod(view, "new");
+    const struct pod_info *pod = view_pod(view, "new");
     sched_set_unreachable(view->sched, view_node(view, "b1"), true);
     ck_assert_str_eq(view_verdicts(view, pod), "a1; b1: unreachable");
     sched_set_unreachable(view->sched, view_node(view, "b1"), false);
@@ -137,7 +137,7 @@ static const char *outlook(struct view *view)
     static const char *const probes[] = {"web-4", "db-2", "cache-2"};
     struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
-        const struct resident *pod = view_pod(view, probes[i]);
+        const struct pod_info *pod = view_pod(view, probes[i]);
         buffer_printf(&text, "%s ready=%lld\n", view_verdicts(view, pod),
                       (long long)pod->workload->ready);
         for (enum score score = 0; score < SCORE_COUNT; score++)

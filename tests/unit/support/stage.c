@@ -99,13 +99,13 @@ static void replace(struct stage *stage, const struct pod *old)
 static bool schedule(struct stage *stage, const struct pod *pending)
 {
     struct sched *sched = sched_new(stage->store, stage->scheduler);
-    const struct resident *resident =
+    const struct pod_info *info =
         sched_find_pod(sched, pending->meta.namespace, pending->meta.name);
-    struct nodes nodes = sched_filter(sched, resident, NULL);
+    struct nodes nodes = sched_filter(sched, info, NULL);
     int64_t *totals = memory_alloc(nodes.count, sizeof *totals), best = -1;
     int ties = 0;
     struct pod pod = *pending;
-    sched_score(sched, resident, nodes, totals, NULL);
+    sched_score(sched, info, nodes, totals, NULL);
     for (size_t i = 0; i < nodes.count; i++) {
         ties = totals[i] > best ? 0 : ties;
         best = MAX(best, totals[i]);

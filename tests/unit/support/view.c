@@ -32,12 +32,12 @@ void view_free(struct view *view)
     free(view);
 }
 
-struct resident *view_pod(struct view *view, const char *name)
+struct pod_info *view_pod(struct view *view, const char *name)
 {
     const char *slash = strchr(name, '/');
     const char *namespace =
         slash ? arena_text_n(&view->arena, name, (size_t)(slash - name)) : "default";
-    struct resident *pod = sched_find_pod(view->sched, namespace, slash ? slash + 1 : name);
+    struct pod_info *pod = sched_find_pod(view->sched, namespace, slash ? slash + 1 : name);
     ck_assert_msg(pod != NULL, "no pod %s", name);
     return pod;
 }
@@ -49,7 +49,7 @@ int view_node(struct view *view, const char *name)
     return node;
 }
 
-const char *view_verdicts(struct view *view, const struct resident *pod)
+const char *view_verdicts(struct view *view, const struct pod_info *pod)
 {
     int count = sched_node_count(view->sched);
     enum filter *verdicts = ARENA_ARRAY(&view->arena, enum filter, (size_t)count);
@@ -66,7 +66,7 @@ const char *view_verdicts(struct view *view, const struct resident *pod)
     return buffer_finish(&text, &view->arena);
 }
 
-const char *view_scores(struct view *view, const struct resident *pod, enum score score)
+const char *view_scores(struct view *view, const struct pod_info *pod, enum score score)
 {
     struct nodes nodes = sched_filter(view->sched, pod, NULL);
     int64_t *totals = ARENA_ARRAY(&view->arena, int64_t, nodes.count);

@@ -1,43 +1,43 @@
 /* Fills a store from the API server, and keeps it current.
  *
- * A mirror has no thread: the store changes only inside these calls, on the caller's thread. A kind
- * is replaced only by a complete list. The client and the store must outlive the mirror, and the
- * client's cancel hook ends any wait. */
-#ifndef RESPREAD_MIRROR_H
-#define RESPREAD_MIRROR_H
+ * An informer has no thread: the store changes only inside these calls, on the caller's thread. A
+ * kind is replaced only by a complete list. The client and the store must outlive the informer, and
+ * the client's cancel hook ends any wait. */
+#ifndef RESPREAD_INFORMER_H
+#define RESPREAD_INFORMER_H
 
 #include "respread/kube.h"
 
-struct mirror;
+struct informer;
 
 /* For commands that only look: lists every kind once, from the server's cache, and watches none. */
-MUST_CHECK bool mirror_load_once(struct kube *kube, struct store *store, struct error *error);
+MUST_CHECK bool informer_load_once(struct kube *kube, struct store *store, struct error *error);
 
 /* Sends nothing yet. */
-NEVER_NULL struct mirror *mirror_new(struct kube *kube, struct store *store);
-void mirror_free(struct mirror *mirror);
+NEVER_NULL struct informer *informer_new(struct kube *kube, struct store *store);
+void informer_free(struct informer *informer);
 
 /* Returns once every kind is listed, up to date; each is watched from then on. It gives up on a
  * refusal at once, and on a fault after a few tries. It may be called again, and pumping also goes
  * on trying. */
-MUST_CHECK bool mirror_load(struct mirror *mirror, struct error *error);
+MUST_CHECK bool informer_load(struct informer *informer, struct error *error);
 
 /* Applies what the watches bring for up to `wait_ms`, reconnecting and listing again as needed.
  * Returns true, early, when the store has changed. */
-bool mirror_pump(struct mirror *mirror, int64_t wait_ms);
+bool informer_pump(struct informer *informer, int64_t wait_ms);
 
 /* Whether every kind is complete, with a watch that has not failed, fallen behind, been silent for
  * longer than bookmarks allow or gone unread for half a minute. It sends nothing. */
-MUST_CHECK bool mirror_fresh(const struct mirror *mirror, struct error *why_not);
+MUST_CHECK bool informer_fresh(const struct informer *informer, struct error *why_not);
 
 /* The barrier before planning, evicting or calling something a miss. Waits up to `wait_ms` for
  * proof that the store is current: pods and nodes as of two seconds before the call, other kinds as
  * of half a minute. It lists nothing. It returns at once if the proof is at hand, as it mostly is
  * while calls are a few seconds apart; otherwise it needs a little over a second. The store may
  * change. */
-MUST_CHECK bool mirror_sync(struct mirror *mirror, int64_t wait_ms, struct error *error);
+MUST_CHECK bool informer_sync(struct informer *informer, int64_t wait_ms, struct error *error);
 
 /* Calls store_collect, unless a list is half read. Nothing else may be borrowing from the pool. */
-void mirror_collect(struct mirror *mirror);
+void informer_collect(struct informer *informer);
 
 #endif

@@ -1,13 +1,13 @@
-#include "applicant.h"
+#include "incoming.h"
 
 #include <inttypes.h>
 
 #include "respread/sched_index.h"
 #include "stage.h"
 
-bool applicant_is_stateful(const struct applicant *applicant)
+bool incoming_is_stateful(const struct incoming *incoming)
 {
-    return applicant->manifest->kind == KIND_STATEFUL_SET;
+    return incoming->manifest->kind == KIND_STATEFUL_SET;
 }
 
 static struct workload *find_workload(struct sched *sched, const struct meta *manifest)
@@ -38,23 +38,22 @@ static const struct owner *current_owner(struct sched *sched, const struct owner
     return newest;
 }
 
-static const char *ordinal_name(const struct applicant *applicant, size_t index,
-                                struct arena *arena)
+static const char *ordinal_name(const struct incoming *incoming, size_t index, struct arena *arena)
 {
-    return arena_printf(arena, "%s-%" PRId64, applicant->manifest->name,
-                        applicant->owner->first_ordinal + (int64_t)index);
+    return arena_printf(arena, "%s-%" PRId64, incoming->manifest->name,
+                        incoming->owner->first_ordinal + (int64_t)index);
 }
 
-static bool has_ordinal_in_range(const struct applicant *applicant, const struct resident *pod)
+static bool has_ordinal_in_range(const struct incoming *incoming, const struct pod_info *pod)
 {
     const char *dash = strrchr(pod->pod->meta.name, '-');
-    int64_t ordinal = 0, first = applicant->owner->first_ordinal;
+    int64_t ordinal = 0, first = incoming->owner->first_ordinal;
     return dash && text_to_int(dash + 1, &ordinal) && ordinal >= first &&
-           ordinal - first < applicant->replicas;
+           ordinal - first < incoming->replicas;
 }
 
 struct surplus {
-    struct resident *pod;
+    struct pod_info *pod;
     int64_t keys[4]; /* the lowest go first */
 };
 
@@ -69,9 +68,9 @@ static int compare_surplus(const void *left, const void *right)
 
 /* A ReplicaSet deletes first the pods that are not Ready, then those that cost least, those on the
  * node with the most of them, and the youngest. It pays no heed to topology spread. */
-static void scale_down(struct sched *sched, struct applicant *applicant, struct arena *arena)
+static void scale_down(struct sched *sched, struct incoming *incoming, struct arena *arena)
 {
-    struct residents *kept = &applicant->kept;
+    struct pod_infos *kept = &incoming->kept;
     int *on_node = ARENA_ARRAY(arena, int, (size_t)sched_node_count(sched));
     EACH_POINTER (pod, *kept)
         on_node[pod->node]++;
@@ -87,30 +86,30 @@ static void scale_down(struct sched *sched, struct applicant *applicant, struct 
     }
     VEC_SORT(&ranked, compare_surplus);
     EACH (surplus, ranked)
-        if (surplus - ranked.items < (int64_t)kept->count - applicant->replicas)
+        if (surplus - ranked.items < (int64_t)kept->count - incoming->replicas)
             sched_set(sched, surplus->pod, NO_NODE, PRESENCE_ABSENT);
 }
 
-static void take_over(struct sched *sched, struct applicant *applicant, struct workload *workload,
+static void take_over(struct sched *sched, struct incoming *incoming, struct workload *workload,
                       struct arena *arena)
 {
     const struct owner *current =
-        applicant->owner ? current_owner(sched, applicant->owner, workload) : NULL;
+        incoming->owner ? current_owner(sched, incoming->owner, workload) : NULL;
     size_t running = 0, staying = 0;
     EACH_POINTER (pod, workload->pods) {
         bool is_current = current && sched_owner(pod) == current;
         pod->marker = 1;
-        applicant->model = is_current ? pod : applicant->model;
+        incoming->model = is_current ? pod : incoming->model;
         running += pod->presence == PRESENCE_LIVE;
         if (pod->presence == PRESENCE_LIVE && is_current &&
-            (!applicant_is_stateful(applicant) || has_ordinal_in_range(applicant, pod)))
-            VEC_PUSH(arena, &applicant->kept, pod);
+            (!incoming_is_stateful(incoming) || has_ordinal_in_range(incoming, pod)))
+            VEC_PUSH(arena, &incoming->kept, pod);
         else if (pod->presence != PRESENCE_ABSENT)
             sched_set(sched, pod, NO_NODE, PRESENCE_ABSENT);
     }
-    if ((int64_t)applicant->kept.count > applicant->replicas)
-        scale_down(sched, applicant, arena);
-    EACH_POINTER (pod, applicant->kept)
+    if ((int64_t)incoming->kept.count > incoming->replicas)
+        scale_down(sched, incoming, arena);
+    EACH_POINTER (pod, incoming->kept)
         staying += pod->presence == PRESENCE_LIVE;
     if (!running)
         return;
@@ -121,7 +120,7 @@ static void take_over(struct sched *sched, struct applicant *applicant, struct w
                                "it replaces the %zu running now, all at once; a rolling update "
                                "places new pods beside old ones, and can end otherwise",
                                running);
-    VEC_PUSH(arena, &applicant->result->notes, note);
+    VEC_PUSH(arena, &incoming->result->notes, note);
 }
 
 /* kubectl apply leaves the count alone if the manifest has none. `workload` may be NULL. */
@@ -137,70 +136,70 @@ static int64_t replicas_once_applied(struct sched *sched, const struct owner *ma
     return sched_owner_wants(&applied);
 }
 
-struct applicant applicant_new(struct sched *sched, const struct meta *manifest, int64_t replicas,
-                               struct simulated_workload *result, struct arena *arena)
+struct incoming incoming_new(struct sched *sched, const struct meta *manifest, int64_t replicas,
+                             struct simulated_workload *result, struct arena *arena)
 {
-    struct applicant applicant = {.manifest = manifest, .replicas = replicas, .result = result};
+    struct incoming incoming = {.manifest = manifest, .replicas = replicas, .result = result};
     if (manifest->kind != KIND_POD)
-        applicant.owner = (const struct owner *)manifest;
+        incoming.owner = (const struct owner *)manifest;
     struct workload *workload = find_workload(sched, manifest);
     if (replicas == UNSET)
-        applicant.replicas =
-            applicant.owner ? replicas_once_applied(sched, applicant.owner, workload) : 1;
+        incoming.replicas =
+            incoming.owner ? replicas_once_applied(sched, incoming.owner, workload) : 1;
     result->namespace = manifest->namespace;
     result->title = arena_printf(arena, "%s/%s", kind_info(manifest->kind)->name, manifest->name);
 
     if (workload)
-        take_over(sched, &applicant, workload, arena);
-    const struct resident *sample = applicant_pod(sched, &applicant, 0);
-    applicant.priority = pod_priority(sample->pod->spec);
+        take_over(sched, &incoming, workload, arena);
+    const struct pod_info *sample = incoming_pod(sched, &incoming, 0);
+    incoming.priority = pod_priority(sample->pod->spec);
     const char *unpredictable = sched_unpredictable(sched, sample);
     if (unpredictable)
         VEC_PUSH(arena, &result->notes,
                  arena_printf(arena, "this may be wrong: %s", unpredictable));
-    return applicant;
+    return incoming;
 }
 
-static void list_running(const struct sched *sched, struct applicant *applicant,
-                         const struct resident *pod, struct arena *arena)
+static void list_running(const struct sched *sched, struct incoming *incoming,
+                         const struct pod_info *pod, struct arena *arena)
 {
-    applicant->seated[applicant->result->placements.count] = pod;
-    VEC_PUSH(arena, &applicant->result->placements,
+    incoming->seated[incoming->result->placements.count] = pod;
+    VEC_PUSH(arena, &incoming->result->placements,
              (struct placement){pod->pod->meta.name, FATE_RUNNING,
                                 .node = sched_node(sched, pod->node)});
 }
 
-void applicant_list(struct sched *sched, struct applicant *applicant, struct arena *arena)
+void incoming_list(struct sched *sched, struct incoming *incoming, struct arena *arena)
 {
-    const struct meta *manifest = applicant->manifest;
-    struct simulated_workload *result = applicant->result;
-    bool stateful = applicant_is_stateful(applicant);
-    applicant->seated = ARENA_ARRAY(arena, const struct resident *, (size_t)applicant->replicas);
-    EACH_POINTER (pod, applicant->kept)
+    const struct meta *manifest = incoming->manifest;
+    struct simulated_workload *result = incoming->result;
+    bool stateful = incoming_is_stateful(incoming);
+    incoming->seated = ARENA_ARRAY(arena, const struct pod_info *, (size_t)incoming->replicas);
+    EACH_POINTER (pod, incoming->kept)
         if (!stateful && pod->presence == PRESENCE_LIVE)
-            list_running(sched, applicant, pod, arena);
-    for (size_t i = result->placements.count; (int64_t)i < applicant->replicas; i++) {
+            list_running(sched, incoming, pod, arena);
+    for (size_t i = result->placements.count; (int64_t)i < incoming->replicas; i++) {
         const char *name = manifest->name;
         if (stateful)
-            name = ordinal_name(applicant, i, arena);
-        else if (applicant->owner || applicant->replicas > 1)
+            name = ordinal_name(incoming, i, arena);
+        else if (incoming->owner || incoming->replicas > 1)
             name = arena_printf(arena, "%s#%zu", manifest->name, i + 1);
-        const struct resident *pod =
+        const struct pod_info *pod =
             stateful ? sched_find_pod(sched, manifest->namespace, name) : NULL;
         if (pod && pod->presence == PRESENCE_LIVE)
-            list_running(sched, applicant, pod, arena);
+            list_running(sched, incoming, pod, arena);
         else
             VEC_PUSH(arena, &result->placements, (struct placement){name, .fate = FATE_PENDING});
     }
 }
 
-struct resident *applicant_pod(struct sched *sched, const struct applicant *applicant, size_t index)
+struct pod_info *incoming_pod(struct sched *sched, const struct incoming *incoming, size_t index)
 {
-    if (!applicant->owner)
-        return sched_admit(sched, (const struct pod *)applicant->manifest);
-    if (applicant->model && !applicant_is_stateful(applicant))
-        return sched_replacement(sched, applicant->model);
+    if (!incoming->owner)
+        return sched_admit(sched, (const struct pod *)incoming->manifest);
+    if (incoming->model && !incoming_is_stateful(incoming))
+        return sched_replacement(sched, incoming->model);
     /* The cluster's owner knows the name of its revision, and the manifest does not. */
-    const struct owner *owner = applicant->model ? sched_owner(applicant->model) : applicant->owner;
-    return sched_instantiate(sched, owner, applicant->owner->first_ordinal + (int64_t)index);
+    const struct owner *owner = incoming->model ? sched_owner(incoming->model) : incoming->owner;
+    return sched_instantiate(sched, owner, incoming->owner->first_ordinal + (int64_t)index);
 }

@@ -9,7 +9,7 @@ static void add_terms(struct sched *sched, struct shape *shape, const struct wor
                       struct pod_terms written, enum term_kind kind)
 {
     EACH (each, written) {
-        struct selection *selection = selection_of_term(sched, shape->group->space, each, false);
+        struct selection *selection = selection_of_term(sched, shape->group->ns, each, false);
         bool matches = selection_has(selection, shape->group);
         void **slot = map_slot(&sched->terms,
                                MAP_KEY(workload, each, (void *)(uintptr_t)(kind * 2 + matches)));
@@ -59,55 +59,55 @@ static struct shape *shape_for(struct sched *sched, const struct pod *pod, struc
     return *slot = shape;
 }
 
-static void index_claims(struct sched *sched, struct resident *resident)
+static void index_claims(struct sched *sched, struct pod_info *info)
 {
-    EACH (volume, resident->pod->spec->volumes) {
+    EACH (volume, info->pod->spec->volumes) {
         if (text_empty(volume->claim_name))
             continue;
-        void **slot = map_slot(&sched->claim_users,
-                               MAP_KEY(resident->pod->meta.namespace, volume->claim_name));
+        void **slot =
+            map_slot(&sched->claim_users, MAP_KEY(info->pod->meta.namespace, volume->claim_name));
         if (!*slot)
-            *slot = ARENA_NEW(&sched->arena, struct residents);
-        VEC_PUSH(&sched->arena, (struct residents *)*slot, resident);
+            *slot = ARENA_NEW(&sched->arena, struct pod_infos);
+        VEC_PUSH(&sched->arena, (struct pod_infos *)*slot, info);
     }
 }
 
-/* `like` is a resident whose shape and demand this pod is known to share, or NULL. */
-static struct resident *enrol(struct sched *sched, const struct pod *pod, struct lineage lineage,
-                              const struct resident *like)
+/* `like` is a pod whose shape and demand this pod is known to share, or NULL. */
+static struct pod_info *enrol(struct sched *sched, const struct pod *pod, struct lineage lineage,
+                              const struct pod_info *like)
 {
-    struct resident *resident = ARENA_NEW(&sched->arena, struct resident);
-    resident->pod = pod;
-    resident->shape = like ? like->shape : shape_for(sched, pod, lineage);
-    resident->demand = like ? like->demand : demand_for(sched, pod);
-    resident->workload = lineage.workload;
-    resident->node = NO_NODE;
-    VEC_PUSH(&sched->arena, &resident->shape->group->pods, resident);
-    VEC_PUSH(&sched->arena, &resident->workload->pods, resident);
-    index_claims(sched, resident);
-    return resident;
+    struct pod_info *info = ARENA_NEW(&sched->arena, struct pod_info);
+    info->pod = pod;
+    info->shape = like ? like->shape : shape_for(sched, pod, lineage);
+    info->demand = like ? like->demand : demand_for(sched, pod);
+    info->workload = lineage.workload;
+    info->node = NO_NODE;
+    VEC_PUSH(&sched->arena, &info->shape->group->pods, info);
+    VEC_PUSH(&sched->arena, &info->workload->pods, info);
+    index_claims(sched, info);
+    return info;
 }
 
-struct resident *resident_add(struct sched *sched, const struct pod *pod, struct lineage lineage)
+struct pod_info *pod_info_add(struct sched *sched, const struct pod *pod, struct lineage lineage)
 {
-    struct resident *resident = enrol(sched, pod, lineage, NULL);
-    resident->simulated = true;
-    return resident;
+    struct pod_info *info = enrol(sched, pod, lineage, NULL);
+    info->simulated = true;
+    return info;
 }
 
-static void count_on_host(struct sched *sched, struct resident *resident, int sign)
+static void count_on_node(struct sched *sched, struct pod_info *info, int sign)
 {
-    struct host *host = &sched->hosts[resident->node];
-    host->port_count += sign * (int)resident->shape->host_ports.count;
-    host->volume_count += sign * (int)resident->shape->spec->volumes.count;
+    struct node_info *node_info = &sched->node_infos[info->node];
+    node_info->port_count += sign * (int)info->shape->host_ports.count;
+    node_info->volume_count += sign * (int)info->shape->spec->volumes.count;
     if (sign > 0) {
-        VEC_PUSH(&sched->arena, &host->pods, resident);
-        host->priority_floor = MIN(host->priority_floor, pod_priority(resident->pod->spec));
+        VEC_PUSH(&sched->arena, &node_info->pods, info);
+        node_info->priority_floor = MIN(node_info->priority_floor, pod_priority(info->pod->spec));
         return;
     }
-    EACH (pod, host->pods)
-        if (*pod == resident)
-            *pod = host->pods.items[--host->pods.count];
+    EACH (pod, node_info->pods)
+        if (*pod == info)
+            *pod = node_info->pods.items[--node_info->pods.count];
 }
 
 /* Sums wrap rather than overflow, so that taking a pod out always undoes putting it in. */
@@ -116,65 +116,63 @@ static void add_to(int64_t *sum, int sign, int64_t amount)
     *sum = (int64_t)((uint64_t)*sum + (uint64_t)(sign * amount));
 }
 
-/* Enters the resident, as it stands, in every count (+1) or takes it out of them (-1). */
-static void count(struct sched *sched, struct resident *resident, int sign)
+/* Enters the pod, as it stands, in every count (+1) or takes it out of them (-1). */
+static void count(struct sched *sched, struct pod_info *info, int sign)
 {
-    if (resident->presence == PRESENCE_ABSENT)
+    if (info->presence == PRESENCE_ABSENT)
         return;
-    int node = resident->node;
-    struct shape *shape = resident->shape;
-    count_on_host(sched, resident, sign);
-    EACH (need, resident->demand->needs) {
-        add_to(&need->column->requested[node], sign, need->amount);
-        if (resident->presence == PRESENCE_LIVE)
-            add_to(&need->column->live[node], sign, need->amount);
+    int node = info->node;
+    struct shape *shape = info->shape;
+    count_on_node(sched, info, sign);
+    EACH (need, info->demand->needs) {
+        add_to(&need->resource->requested[node], sign, need->amount);
+        if (info->presence == PRESENCE_LIVE)
+            add_to(&need->resource->live[node], sign, need->amount);
     }
-    add_to(&sched->score_cpu_milli[node], sign, resident->demand->score_cpu_milli);
-    add_to(&sched->score_memory_bytes[node], sign, resident->demand->score_memory_bytes);
-    if (resident->ready) {
-        resident->workload->ready += sign;
+    add_to(&sched->score_cpu_milli[node], sign, info->demand->score_cpu_milli);
+    add_to(&sched->score_memory_bytes[node], sign, info->demand->score_memory_bytes);
+    if (info->ready) {
+        info->workload->ready += sign;
         shape->group->ready += sign;
     }
     EACH_POINTER (selection, shape->group->selections) {
         selection->version++;
         if (selection->tallied)
-            tally_add(&sched->arena, &selection->tally, node, resident->presence, sign);
+            tally_add(&sched->arena, &selection->tally, node, info->presence, sign);
     }
     EACH_POINTER (term, shape->terms)
-        tally_add(&sched->arena, &term->bearers, node, resident->presence, sign);
+        tally_add(&sched->arena, &term->bearers, node, info->presence, sign);
 }
 
-void sched_set(struct sched *sched, struct resident *resident, int node, enum presence presence)
+void sched_set(struct sched *sched, struct pod_info *info, int node, enum presence presence)
 {
     assert(presence == PRESENCE_ABSENT || (node >= 0 && node < sched->node_count));
     if (sched->checkpoints)
-        VEC_PUSH(NULL, &sched->journal, (struct change){resident, *resident});
-    if (resident->presence == PRESENCE_ABSENT && presence == PRESENCE_LIVE &&
-        text_empty(resident->pod->node_name))
-        mounts_assume_bindings(sched, resident, node);
-    count(sched, resident, -1);
-    resident->node = node;
-    resident->presence = presence;
-    resident->ready =
-        presence == PRESENCE_LIVE && (resident->simulated || pod_is_ready(resident->pod));
-    count(sched, resident, +1);
+        VEC_PUSH(NULL, &sched->journal, (struct change){info, *info});
+    if (info->presence == PRESENCE_ABSENT && presence == PRESENCE_LIVE &&
+        text_empty(info->pod->node_name))
+        mounts_assume_bindings(sched, info, node);
+    count(sched, info, -1);
+    info->node = node;
+    info->presence = presence;
+    info->ready = presence == PRESENCE_LIVE && (info->simulated || pod_is_ready(info->pod));
+    count(sched, info, +1);
 }
 
-void sched_set_ready(struct sched *sched, struct resident *resident, bool ready)
+void sched_set_ready(struct sched *sched, struct pod_info *info, bool ready)
 {
-    assert(resident->presence == PRESENCE_LIVE);
+    assert(info->presence == PRESENCE_LIVE);
     if (sched->checkpoints)
-        VEC_PUSH(NULL, &sched->journal, (struct change){resident, *resident});
-    resident->workload->ready += ready - resident->ready;
-    resident->shape->group->ready += ready - resident->ready;
-    resident->ready = ready;
+        VEC_PUSH(NULL, &sched->journal, (struct change){info, *info});
+    info->workload->ready += ready - info->ready;
+    info->shape->group->ready += ready - info->ready;
+    info->ready = ready;
 }
 
-void residents_suppose(struct sched *sched, struct resident *resident, int node,
-                       enum presence presence)
+void pod_info_suppose(struct sched *sched, struct pod_info *info, int node, enum presence presence)
 {
     VEC_PUSH(&sched->arena, &sched->supposed, sched->journal.count);
-    sched_set(sched, resident, node, presence);
+    sched_set(sched, info, node, presence);
 }
 
 size_t sched_checkpoint(struct sched *sched)
@@ -188,10 +186,10 @@ void sched_undo(struct sched *sched, size_t checkpoint)
     assert(sched->checkpoints > 0);
     while (sched->journal.count > checkpoint) {
         struct change change = sched->journal.items[--sched->journal.count];
-        change.was.marker = change.resident->marker;
-        count(sched, change.resident, -1);
-        *change.resident = change.was;
-        count(sched, change.resident, +1);
+        change.was.marker = change.info->marker;
+        count(sched, change.info, -1);
+        *change.info = change.was;
+        count(sched, change.info, +1);
     }
     while (sched->supposed.count && sched->supposed.items[sched->supposed.count - 1] >= checkpoint)
         sched->supposed.count--;
@@ -212,17 +210,16 @@ static bool is_sibling(const struct pod *a, const struct pod *b)
              !conditions_find(b->conditions, "PodResizePending")));
 }
 
-static void settle_in(struct sched *sched, struct resident *resident)
+static void settle_in(struct sched *sched, struct pod_info *info)
 {
-    const struct pod *pod = resident->pod;
+    const struct pod *pod = info->pod;
     int node = nodes_find(sched, pod->node_name);
     if (pod_is_finished(pod))
-        resident->node = node;
+        info->node = node;
     else if (node != NO_NODE)
-        sched_set(sched, resident, node,
-                  pod->meta.deleted_ms ? PRESENCE_TERMINATING : PRESENCE_LIVE);
+        sched_set(sched, info, node, pod->meta.deleted_ms ? PRESENCE_TERMINATING : PRESENCE_LIVE);
     else if (text_empty(pod->node_name) && sched_node_index(sched, pod->nominated_node) != NO_NODE)
-        VEC_PUSH(&sched->arena, &sched->nominated, resident);
+        VEC_PUSH(&sched->arena, &sched->nominated, info);
 }
 
 /* A large cluster's pods are far beyond any cache, and waiting for them is most of the work here.
@@ -260,7 +257,7 @@ static void enrol_siblings(struct sched *sched, struct objects pods)
         VEC_RESERVE(&sched->arena, &lineage.workload->pods, pods.count);
     EACH (pod, pods)
         __builtin_prefetch(((const struct pod *)*pod)->conditions.items);
-    struct resident *last = NULL;
+    struct pod_info *last = NULL;
     for (size_t i = 0; i < pods.count; i++) {
         last = enrol(sched, pods.items[i], lineage, last);
         VEC_PUSH(&sched->arena, &sched->pods, last);
@@ -268,13 +265,13 @@ static void enrol_siblings(struct sched *sched, struct objects pods)
     }
 }
 
-void residents_index(struct sched *sched)
+void pod_infos_index(struct sched *sched)
 {
     struct objects pods = store_list(sched->store, KIND_POD);
     struct VEC(struct objects) runs = {0};
     VEC_RESERVE(&sched->arena, &sched->pods, pods.count);
     for (int node = 0; node < sched->node_count; node++)
-        VEC_RESERVE(&sched->arena, &sched->hosts[node].pods,
+        VEC_RESERVE(&sched->arena, &sched->node_infos[node].pods,
                     1 + pods.count * 4 / 3 / (size_t)sched->node_count);
 
     /* Groups first: a new one is offered to every selection, and as yet there are none. */

@@ -1,7 +1,7 @@
 #include "support/harness.h"
 
 #include "respread/clock.h"
-#include "respread/mirror.h"
+#include "respread/informer.h"
 #include "support/stub_server.h"
 
 #define POD(name, version)                                                                         \
@@ -27,7 +27,7 @@ struct fixture {
     struct script script;
     struct stub *stub;
     struct store *store;
-    struct mirror *mirror;
+    struct informer *informer;
     struct error error;
 };
 
@@ -66,12 +66,12 @@ static void set_up(struct fixture *fixture)
 {
     fixture->stub = stub_start(answer, &fixture->script);
     fixture->store = store_new();
-    fixture->mirror = mirror_new(stub_client(fixture->stub), fixture->store);
+    fixture->informer = informer_new(stub_client(fixture->stub), fixture->store);
 }
 
 static void tear_down(struct fixture *fixture)
 {
-    mirror_free(fixture->mirror);
+    informer_free(fixture->informer);
     store_free(fixture->store);
     stub_stop(fixture->stub);
 }
@@ -158,15 +158,15 @@ START_TEST(the_store_follows_lists_and_watches)
     struct arena arena = {0};
     set_up(&fixture);
     while (!has_asked(&fixture, stories[_i].last_request)) {
-        if (mirror_sync(fixture.mirror, 10, &fixture.error))
-            (void)mirror_pump(fixture.mirror, 10);
-        mirror_collect(fixture.mirror);
+        if (informer_sync(fixture.informer, 10, &fixture.error))
+            (void)informer_pump(fixture.informer, 10);
+        informer_collect(fixture.informer);
         const char *state = arena_printf(&arena, "|%s|", pods(&fixture).text);
         ck_assert_contains(stories[_i].seen, state);
     }
-    ck_assert_msg(mirror_sync(fixture.mirror, PATIENCE_MS, &fixture.error), "%s",
+    ck_assert_msg(informer_sync(fixture.informer, PATIENCE_MS, &fixture.error), "%s",
                   fixture.error.text);
-    ck_assert(mirror_fresh(fixture.mirror, &fixture.error));
+    ck_assert(informer_fresh(fixture.informer, &fixture.error));
     struct names names = pods(&fixture);
     ck_assert_str_eq(names.text, stories[_i].pods);
     ck_assert_int_eq(stub_count(fixture.stub, "/pods?limit="), stories[_i].lists);
@@ -178,11 +178,11 @@ START_TEST(nothing_is_fresh_before_it_is_listed)
 {
     struct fixture fixture = {.script.lists = {{.code = 403}}};
     set_up(&fixture);
-    ck_assert(!mirror_fresh(fixture.mirror, &fixture.error));
-    ck_assert(!mirror_load(fixture.mirror, &fixture.error));
+    ck_assert(!informer_fresh(fixture.informer, &fixture.error));
+    ck_assert(!informer_load(fixture.informer, &fixture.error));
     ck_assert_int_eq(fixture.error.status, 403);
     ck_assert(!store_knows(fixture.store, KIND_POD));
-    ck_assert(!mirror_sync(fixture.mirror, 0, &fixture.error));
+    ck_assert(!informer_sync(fixture.informer, 0, &fixture.error));
     ck_assert_contains(fixture.error.text, "list pods: 403");
     tear_down(&fixture);
 }
@@ -192,7 +192,7 @@ START_TEST(one_refusal_from_a_server_that_is_coming_back_is_not_final)
     struct fixture fixture = {
         .script.lists = {{.code = 503}, {.code = 403}, {PAGE("5", "", POD("a", "1"))}}};
     set_up(&fixture);
-    ck_assert_msg(mirror_load(fixture.mirror, &fixture.error), "%s", fixture.error.text);
+    ck_assert_msg(informer_load(fixture.informer, &fixture.error), "%s", fixture.error.text);
     ck_assert_ptr_nonnull(store_find(fixture.store, KIND_POD, "shop", "a"));
     tear_down(&fixture);
 }
@@ -203,15 +203,16 @@ START_TEST(a_watch_that_opens_and_never_flows_is_not_current)
     struct fixture fixture = {.script = {.lists = {{PAGE("5", "", POD("a", "1"))}},
                                          .watches = {{.code = 200, .stalls = true}}}};
     set_up(&fixture);
-    ck_assert(mirror_load(fixture.mirror, &fixture.error));
-    while (mirror_sync(fixture.mirror, 0, &fixture.error) || !strstr(fixture.error.text, "pods"))
-        (void)mirror_pump(fixture.mirror, 10);
+    ck_assert(informer_load(fixture.informer, &fixture.error));
+    while (informer_sync(fixture.informer, 0, &fixture.error) ||
+           !strstr(fixture.error.text, "pods"))
+        (void)informer_pump(fixture.informer, 10);
 
     stub_lock(fixture.stub);
     fixture.script.watches[0] =
         (struct stub_reply){.code = 200, .body = EVENT("ADDED", POD("b", "6"))};
     stub_unlock(fixture.stub);
-    ck_assert(mirror_sync(fixture.mirror, PATIENCE_MS, &fixture.error));
+    ck_assert(informer_sync(fixture.informer, PATIENCE_MS, &fixture.error));
     ck_assert_ptr_nonnull(store_find(fixture.store, KIND_POD, "shop", "b"));
     ck_assert_int_eq(stub_count(fixture.stub, "/pods?limit="), 1);
     tear_down(&fixture);

@@ -1,4 +1,4 @@
-#include "respread/mirror.h"
+#include "respread/informer.h"
 
 #include <stdlib.h>
 
@@ -23,7 +23,7 @@
 #define MOST_FAULTS 6
 #define MOST_FAULTS_UNANSWERED 3
 
-struct mirror {
+struct informer {
     struct kube *kube;
     struct store *store;
     struct http *http;
@@ -32,46 +32,46 @@ struct mirror {
     bool troubled; /* a failure was logged, and recovery not yet */
 };
 
-static struct mirror *create(struct kube *kube, struct store *store, bool follows)
+static struct informer *create(struct kube *kube, struct store *store, bool follows)
 {
-    struct mirror *mirror = memory_alloc(1, sizeof *mirror);
-    *mirror = (struct mirror){.kube = kube, .store = store, .http = http_new()};
+    struct informer *informer = memory_alloc(1, sizeof *informer);
+    *informer = (struct informer){.kube = kube, .store = store, .http = http_new()};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        mirror->reflectors[kind] = (struct reflector){
-            .kube = kube, .http = mirror->http, .store = store, .kind = kind, .follows = follows};
-    return mirror;
+        informer->reflectors[kind] = (struct reflector){
+            .kube = kube, .http = informer->http, .store = store, .kind = kind, .follows = follows};
+    return informer;
 }
 
-struct mirror *mirror_new(struct kube *kube, struct store *store)
+struct informer *informer_new(struct kube *kube, struct store *store)
 {
     return create(kube, store, true);
 }
 
-void mirror_free(struct mirror *mirror)
+void informer_free(struct informer *informer)
 {
-    if (!mirror)
+    if (!informer)
         return;
     for (size_t i = 0; i < KIND_COUNT; i++)
-        reflector_free(&mirror->reflectors[i]);
-    http_free(mirror->http);
-    free(mirror);
+        reflector_free(&informer->reflectors[i]);
+    http_free(informer->http);
+    free(informer);
 }
 
-static void run_once(struct mirror *mirror, int64_t wait_ms)
+static void run_once(struct informer *informer, int64_t wait_ms)
 {
     for (size_t i = 0; i < KIND_COUNT; i++)
-        reflector_start(&mirror->reflectors[i]);
+        reflector_start(&informer->reflectors[i]);
     int64_t run_ms = clock_steady_ms();
-    http_run(mirror->http, wait_ms);
+    http_run(informer->http, wait_ms);
 
     /* Judged afterwards, since the process may have been stopped in the middle of the run. */
     int64_t now_ms = clock_steady_ms();
     for (size_t i = 0; i < KIND_COUNT; i++) {
-        if (now_ms - mirror->ran_ms > PAUSE_MS)
-            reflector_resume(&mirror->reflectors[i]);
-        reflector_review(&mirror->reflectors[i], run_ms);
+        if (now_ms - informer->ran_ms > PAUSE_MS)
+            reflector_resume(&informer->reflectors[i]);
+        reflector_review(&informer->reflectors[i], run_ms);
     }
-    mirror->ran_ms = now_ms;
+    informer->ran_ms = now_ms;
 }
 
 static bool is_volatile(enum kind kind)
@@ -79,11 +79,11 @@ static bool is_volatile(enum kind kind)
     return kind == KIND_POD || kind == KIND_NODE;
 }
 
-static void expect_barrier(struct mirror *mirror)
+static void expect_barrier(struct informer *informer)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         if (is_volatile(kind))
-            mirror->reflectors[kind].brief_until_ms = clock_steady_ms() + READY_MS;
+            informer->reflectors[kind].brief_until_ms = clock_steady_ms() + READY_MS;
 }
 
 /* `reflector` is not current; say why. */
@@ -107,32 +107,32 @@ static const struct reflector *worse(const struct reflector *known, const struct
     return !known || (!known->failures && other->failures) ? other : known;
 }
 
-static bool is_hopeless(const struct mirror *mirror, const struct reflector *reflector)
+static bool is_hopeless(const struct informer *informer, const struct reflector *reflector)
 {
     bool answered = false;
     for (size_t i = 0; i < KIND_COUNT; i++)
-        answered = answered || mirror->reflectors[i].answered;
+        answered = answered || informer->reflectors[i].answered;
     int64_t failing_ms = clock_steady_ms() - reflector->failing_since_ms;
     return reflector->refused ||
            reflector->faults >= (answered ? MOST_FAULTS : MOST_FAULTS_UNANSWERED) ||
-           (reflector->failures > 1 && failing_ms > 2 * mirror->kube->options.timeout_ms);
+           (reflector->failures > 1 && failing_ms > 2 * informer->kube->options.timeout_ms);
 }
 
-bool mirror_load(struct mirror *mirror, struct error *error)
+bool informer_load(struct informer *informer, struct error *error)
 {
     for (bool done = false; !done;) {
-        if (!wait_allowed(mirror->kube->options.cancel, error))
+        if (!wait_allowed(informer->kube->options.cancel, error))
             return false;
         int failures[KIND_COUNT];
         for (size_t i = 0; i < KIND_COUNT; i++)
-            failures[i] = mirror->reflectors[i].failures;
-        expect_barrier(mirror);
-        run_once(mirror, CLOSE_LOOK_MS);
+            failures[i] = informer->reflectors[i].failures;
+        expect_barrier(informer);
+        run_once(informer, CLOSE_LOOK_MS);
 
         done = true;
         for (size_t i = 0; i < KIND_COUNT; i++) {
-            const struct reflector *reflector = &mirror->reflectors[i];
-            if (reflector->failures > failures[i] && is_hopeless(mirror, reflector))
+            const struct reflector *reflector = &informer->reflectors[i];
+            if (reflector->failures > failures[i] && is_hopeless(informer, reflector))
                 return explain(reflector, error);
             done = done && reflector_current(reflector, 0);
         }
@@ -140,75 +140,75 @@ bool mirror_load(struct mirror *mirror, struct error *error)
     return true;
 }
 
-bool mirror_load_once(struct kube *kube, struct store *store, struct error *error)
+bool informer_load_once(struct kube *kube, struct store *store, struct error *error)
 {
-    struct mirror *mirror = create(kube, store, false);
-    bool loaded = mirror_load(mirror, error);
-    mirror_free(mirror);
+    struct informer *informer = create(kube, store, false);
+    bool loaded = informer_load(informer, error);
+    informer_free(informer);
     return loaded;
 }
 
 /* One line when contact is lost and one when it is back, rather than twenty at each try. A single
  * failure is routine: servers end watches, and versions expire. */
-static void log_trouble(struct mirror *mirror)
+static void log_trouble(struct informer *informer)
 {
     bool failing = false;
     for (size_t i = 0; i < KIND_COUNT; i++) {
-        const struct reflector *reflector = &mirror->reflectors[i];
-        if (reflector->failures > 1 && !mirror->troubled) {
+        const struct reflector *reflector = &informer->reflectors[i];
+        if (reflector->failures > 1 && !informer->troubled) {
             log_warning("%s; trying again, and evicting nothing meanwhile", reflector->error.text);
-            mirror->troubled = true;
+            informer->troubled = true;
         }
         failing = failing || (reflector->failures && reflector->phase != PHASE_OVER);
     }
-    if (mirror->troubled && !failing) {
+    if (informer->troubled && !failing) {
         log_info("every watch is current again");
-        mirror->troubled = false;
+        informer->troubled = false;
     }
 }
 
-bool mirror_pump(struct mirror *mirror, int64_t wait_ms)
+bool informer_pump(struct informer *informer, int64_t wait_ms)
 {
-    uint64_t version = store_version(mirror->store);
+    uint64_t version = store_version(informer->store);
     int64_t began_ms = clock_steady_ms();
     struct error cancelled;
     for (int64_t left_ms = wait_ms;;) {
-        run_once(mirror, MIN(left_ms, WAIT_SLICE_MS));
-        log_trouble(mirror);
+        run_once(informer, MIN(left_ms, WAIT_SLICE_MS));
+        log_trouble(informer);
         left_ms = wait_ms - (clock_steady_ms() - began_ms);
-        if (store_version(mirror->store) != version)
+        if (store_version(informer->store) != version)
             return true;
-        if (left_ms <= 0 || !wait_allowed(mirror->kube->options.cancel, &cancelled))
+        if (left_ms <= 0 || !wait_allowed(informer->kube->options.cancel, &cancelled))
             return false;
     }
 }
 
-bool mirror_fresh(const struct mirror *mirror, struct error *why_not)
+bool informer_fresh(const struct informer *informer, struct error *why_not)
 {
     int64_t now_ms = clock_steady_ms();
     const struct reflector *stale = NULL;
     for (size_t i = 0; i < KIND_COUNT; i++)
-        if (!reflector_current(&mirror->reflectors[i], now_ms - IDLE_AGE_MS))
-            stale = worse(stale, &mirror->reflectors[i]);
+        if (!reflector_current(&informer->reflectors[i], now_ms - IDLE_AGE_MS))
+            stale = worse(stale, &informer->reflectors[i]);
     if (stale)
         return explain(stale, why_not);
-    if (now_ms - mirror->ran_ms > STEADY_AGE_MS)
+    if (now_ms - informer->ran_ms > STEADY_AGE_MS)
         return error_set(why_not, ERROR_NETWORK, "the watches have not been read for %s",
-                         clock_duration(now_ms - mirror->ran_ms).text);
+                         clock_duration(now_ms - informer->ran_ms).text);
     return true;
 }
 
-bool mirror_sync(struct mirror *mirror, int64_t wait_ms, struct error *error)
+bool informer_sync(struct informer *informer, int64_t wait_ms, struct error *error)
 {
     int64_t began_ms = clock_steady_ms();
-    for (int64_t slice_ms = 0; wait_allowed(mirror->kube->options.cancel, error);
+    for (int64_t slice_ms = 0; wait_allowed(informer->kube->options.cancel, error);
          slice_ms = CLOSE_LOOK_MS) {
-        expect_barrier(mirror);
-        run_once(mirror, slice_ms);
-        log_trouble(mirror);
+        expect_barrier(informer);
+        run_once(informer, slice_ms);
+        log_trouble(informer);
         const struct reflector *stale = NULL;
         for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-            struct reflector *reflector = &mirror->reflectors[kind];
+            struct reflector *reflector = &informer->reflectors[kind];
             int64_t since_ms = began_ms - (is_volatile(kind) ? VOLATILE_AGE_MS : STEADY_AGE_MS);
             reflector_probe(reflector, since_ms + (is_volatile(kind) ? 0 : RENEWAL_LEAD_MS));
             if (!reflector_current(reflector, since_ms))
@@ -222,10 +222,10 @@ bool mirror_sync(struct mirror *mirror, int64_t wait_ms, struct error *error)
     return false;
 }
 
-void mirror_collect(struct mirror *mirror)
+void informer_collect(struct informer *informer)
 {
     for (size_t i = 0; i < KIND_COUNT; i++)
-        if (reflector_borrows(&mirror->reflectors[i]))
+        if (reflector_borrows(&informer->reflectors[i]))
             return;
-    store_collect(mirror->store);
+    store_collect(informer->store);
 }
