@@ -4,7 +4,7 @@ VERSION := 0.1.0
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 
-PACKAGES := libcurl jansson yaml-0.1 openssl libevent libevent_openssl
+PACKAGES := libcurl jansson yaml-0.1 openssl libevent libevent_openssl glib-2.0
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -14,10 +14,12 @@ CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
 ALL_CFLAGS = -std=c11 -pthread -ffp-contract=off $(WARNINGS) $(SANITIZER) $(CFLAGS)
 ALL_CPPFLAGS = -D_POSIX_C_SOURCE=200809L -DRESPREAD_VERSION='"$(VERSION)"' -Iinclude -I$(BUILD)/gen \
 	$(PACKAGE_CFLAGS) $(CPPFLAGS)
-PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell pkg-config --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
+# As system headers, the libraries' own are spared our warnings and clang-tidy.
+FIND_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(FIND_CFLAGS))$(PACKAGE_CFLAGS)
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
 
-SOURCES := $(sort $(wildcard src/*/*.c))
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 LIBRARY := $(BUILD)/librespread.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*_test.c)))
 TEST_SUPPORT := $(BUILD)/libsupport.a
@@ -51,4 +53,4 @@ clean: ## remove everything built
 	rm -rf build
 
 include $(sort $(wildcard mk/*.mk))
--include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d)
+-include $(wildcard $(SOURCES:%.c=$(BUILD)/%.d) $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d)

@@ -11,8 +11,6 @@ NEEDS_fuzz := build fuzz
 NEEDS_bench := build test bench
 NEEDS_conformance := build test
 NEEDS_soak := build test
-NEEDS_fuzz := build fuzz
-NEEDS_bench := build test bench
 NEEDED := $(sort $(foreach goal,$(MAKECMDGOALS),$(NEEDS_$(goal))))
 
 .PHONY: packages setup demo help
