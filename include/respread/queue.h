@@ -1,0 +1,45 @@
+/* The scheduler's queue: the pods that wait for a node, which are those that are Pending and those
+ * that their owners have yet to create, and the order in which they get one. */
+#ifndef RESPREAD_QUEUE_H
+#define RESPREAD_QUEUE_H
+
+#include "respread/sched.h"
+
+/* When an owner creates a pod in place of one that is evicted. */
+enum replacement_moment {
+    REPLACED_BESIDE = 1, /* while the old pod still holds its room */
+    REPLACED_AFTER = 2
+};
+
+/* Either, or both where there is no telling. `grace_seconds` is the eviction's, or UNSET for the
+ * pod's own. */
+unsigned queue_replacement_moments(const struct pod_info *pod, int64_t grace_seconds);
+
+/* Negative if the scheduler takes `a` first. Pods that are yet to be made come last of their
+ * priority. */
+int queue_order(const struct pod_info *a, const struct pod_info *b);
+
+/* Puts a pod on a node, as one that is not Ready yet. */
+void sched_set_starting(struct sched *sched, struct pod_info *pod, int node);
+/* The same, on a node that the scheduler might pick. False if the pod fits nowhere. */
+bool sched_schedule(struct sched *sched, struct pod_info *pod);
+
+struct queue;
+
+/* An empty queue, which lives as long as its sched. */
+NEVER_NULL struct queue *queue_new(struct sched *sched, int64_t now_ms);
+/* Gathers the Pending pods and those that owners have yet to create, and places each that fits,
+ * without preemption. `expected` are the replacements of moves in flight: the caller has put them
+ * in the view already, placed or absent. They are not served, and a StatefulSet's ordinal among
+ * them is not owed. */
+void queue_place_all(struct queue *queue, struct pod_infos expected);
+/* Those that fitted nowhere. Some may have been placed since, by queue_retry. */
+const struct pod_infos *queue_unschedulable(const struct queue *queue);
+/* Places the unschedulable pods that `departed`, now off `node`, may have stood in the way of. It
+ * changes only the sched, so sched_undo takes it back. */
+void queue_retry(const struct queue *queue, const struct pod_info *departed, int node,
+                 int64_t least_priority);
+/* Whether the pod would fit there even if the queue's pods that tie for the node all took it. */
+bool queue_spares_room(const struct queue *queue, const struct pod_info *pod, int node);
+
+#endif
