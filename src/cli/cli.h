@@ -2,6 +2,7 @@
  *
  * A command is one function in one file, and one row of the table in commands.c. It logs its own
  * failure and returns the exit code. A flag is one field here and one row of the table in flags.c.
+ * After changing either table, run `make docs`.
  */
 #ifndef RESPREAD_CLI_H
 #define RESPREAD_CLI_H
@@ -10,11 +11,12 @@
 #include "respread/policy.h"
 #include "respread/store.h"
 
+/* commands.c says what each means. */
 enum exit_code {
     EXIT_DONE = 0,
     EXIT_FAILED = 1,
-    EXIT_USAGE = 2,    /* bad usage, policy or input */
-    EXIT_FINDINGS = 3, /* only with --fail-on-findings */
+    EXIT_USAGE = 2,
+    EXIT_FINDINGS = 3,
 };
 
 enum output {
@@ -77,9 +79,10 @@ struct options {
     const char *topology_key;
 
     /* simulate */
-    struct texts filenames; /* -f; at least one */
+    struct texts filenames; /* -f; may be empty if `drain` or `remove` is not */
     int64_t replicas;       /* or UNSET */
     struct texts cordon;    /* each a node's name or a label selector */
+    struct texts drain;
     struct texts remove;
 };
 
@@ -95,6 +98,7 @@ enum command_id {
     COMMAND_COMPLETION = 1 << 7,
     COMMAND_HELP = 1 << 8,
 };
+#define COMMAND_ANY (~0U)
 
 struct command {
     enum command_id id;

@@ -12,8 +12,8 @@ static const struct command commands[] = {
      "show what an outage would take down, and constraints that cannot work", command_audit},
     {COMMAND_EXPLAIN, OUTPUT_JSON, "explain", "NAMESPACE/POD", 1, 1,
      "say why a pod stays or moves, node by node", command_explain},
-    {COMMAND_SIMULATE, OUTPUT_JSON, "simulate", "-f MANIFEST", 0, 0,
-     "show where a workload's replicas would land", command_simulate},
+    {COMMAND_SIMULATE, OUTPUT_JSON, "simulate", "[-f MANIFEST]", 0, 0,
+     "show where new or displaced pods would land", command_simulate},
     {COMMAND_SNAPSHOT, OUTPUT_JSON, "snapshot", "", 0, 0,
      "write what respread reads to stdout, for use with --snapshot", command_snapshot},
     {COMMAND_VALIDATE, OUTPUT_JSON, "validate", "[POLICY...]", 0, SIZE_MAX,
@@ -26,6 +26,18 @@ static const struct command commands[] = {
      "show how to use a command", command_help},
 };
 // clang-format on
+
+static const struct exit_meaning exit_codes[] = {
+    {EXIT_DONE, "done, even if pods were held, evictions were refused or time ran out"},
+    {EXIT_FAILED, "failed"},
+    {EXIT_USAGE, "bad usage, policy or input"},
+    {EXIT_FINDINGS, "findings, only with --fail-on-findings"},
+};
+
+struct exit_meanings exit_codes_all(void)
+{
+    return (struct exit_meanings){exit_codes, COUNT_OF(exit_codes)};
+}
 
 struct commands commands_all(void)
 {
@@ -46,6 +58,15 @@ bool command_find(const char *name, const struct command **command, struct error
         return error_set(error, ERROR_INPUT, "unknown command \"%s\"; did you mean %s?", name,
                          spelling.meant);
     return error_set(error, ERROR_INPUT, "unknown command \"%s\"; see respread --help", name);
+}
+
+const char *command_names(unsigned mask, struct arena *arena)
+{
+    struct buffer names = {0};
+    EACH (command, commands_all())
+        if (mask & command->id)
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", command->name);
+    return buffer_finish(&names, arena);
 }
 
 int cli_fail(const struct error *error)

@@ -64,7 +64,7 @@ static void write_bash(struct buffer *out, struct arena *arena)
     add_command_names(out, " ");
     buffer_add_text(out, "' ;;\n    completion) offers='bash zsh fish' ;;\n    esac\n"
                          "    [[ $word == -* ]] && offers=$flags\n    case $flag in\n");
-    struct flags flags = flags_of(~0U, arena);
+    struct flags flags = flags_of(COMMAND_ANY, arena);
     EACH_POINTER (flag, flags) {
         if (flag->type == FLAG_SWITCH)
             continue;

@@ -6,7 +6,7 @@
 #define PLANNING (COMMAND_RUN | COMMAND_AUDIT | COMMAND_EXPLAIN | COMMAND_SIMULATE)
 #define CLUSTER (PLANNING | COMMAND_SNAPSHOT)
 #define SETTINGS (PLANNING | COMMAND_VALIDATE)
-#define ANY (~0U)
+#define ANY COMMAND_ANY
 
 static const char *const outputs[] = {"text", "json", "html", NULL};
 static const char *const log_formats[] = {"text", "stamped", "json", NULL};
@@ -17,13 +17,15 @@ static const char *const locks[] = {"leases", NULL};
 // clang-format off
 static const struct flag simulation[] = {
     {"filename", FLAG_TEXTS, COMMAND_SIMULATE, AT(filenames), "FILE", .letter = 'f',
-     .help = "the manifests to place, or - for stdin; may be repeated"},
+     .help = "the manifests to place, or - for stdin; repeatable"},
     {"replicas", FLAG_INTEGER, COMMAND_SIMULATE, AT(replicas), "N", .most = 150000,
      .help = "how many replicas, in place of the manifest's number"},
     {"cordon", FLAG_TEXTS, COMMAND_SIMULATE, AT(cordon), "NODES",
-     .help = "cordon a node, or those that a label selector matches; may be repeated"},
+     .help = "cordon these nodes, given as a name or a label selector; repeatable"},
+    {"drain", FLAG_TEXTS, COMMAND_SIMULATE, AT(drain), "NODES",
+     .help = "evict every pod of these nodes, as kubectl drain would; repeatable"},
     {"remove", FLAG_TEXTS, COMMAND_SIMULATE, AT(remove), "NODES",
-     .help = "take away a node, or those that a label selector matches; may be repeated"},
+     .help = "take these nodes away; repeatable"},
 };
 
 static const struct flag audit[] = {
@@ -81,13 +83,13 @@ static const struct flag cluster[] = {
 
 static const struct flag results[] = {
     {"output", FLAG_CHOICE, SETTINGS | COMMAND_VERSION, AT(output), "FORMAT", .letter = 'o',
-     .fallback = "text", .choices = outputs, .help = "the format of the result"},
+     .fallback = "text", .choices = outputs, .help = "the format of the result (html only for run and audit)"},
     {"fail-on-findings", FLAG_SWITCH, RUN | COMMAND_AUDIT, AT(fail_on_findings),
-     .help = "exit with 3 if there is something to report"},
+     .help = "give a nonzero exit code if anything is found"},
     {"v", FLAG_INTEGER, ANY, AT(verbosity), "LEVEL", .letter = 'v', .fallback = "0",
      .help = "from 4 up, log details for debugging"},
     {"logging-format", FLAG_CHOICE, ANY, AT(log_format), "FORMAT", .fallback = "text",
-     .choices = log_formats, .help = "the format of logs; stamped is text after the time"},
+     .choices = log_formats, .help = "the format of logs (stamped adds the time)"},
     {"help", FLAG_SWITCH, ANY, FLAG_NO_FIELD, .letter = 'h',
      .help = "show how to use the command"},
     {"version", FLAG_SWITCH, RUN, FLAG_NO_FIELD, .help = "the same as the version command"},
@@ -169,9 +171,20 @@ static const struct flag_group groups[] = {
     GROUP("Results and logs", results),
     GROUP("Health and metrics", serving),
     GROUP("Leader election", election),
-    {"Accepted for descheduler's sake, with a warning", true, {ignored, COUNT_OF(ignored)}},
+    {"descheduler's other flags", true, {ignored, COUNT_OF(ignored)}},
 };
 // clang-format on
+
+static const struct variable variables[] = {
+    {"KUBECONFIG", "kubeconfig files to merge"},
+    {"NO_COLOR", "turns a terminal's colour off"},
+    {"TZDIR", "where time zones are, in place of /usr/share/zoneinfo"},
+};
+
+struct variables variables_all(void)
+{
+    return (struct variables){variables, COUNT_OF(variables)};
+}
 
 struct flag_groups flag_groups_all(void)
 {

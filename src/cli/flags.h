@@ -1,4 +1,4 @@
-/* The one table of flags, which drives parsing, --help and shell completion. */
+/* The tables of the command line, which drive parsing, --help, shell completion and the manual. */
 #ifndef RESPREAD_CLI_FLAGS_H
 #define RESPREAD_CLI_FLAGS_H
 
@@ -40,6 +40,23 @@ struct flag_groups LIST(struct flag_group);
 
 struct flag_groups flag_groups_all(void);
 
+struct variable {
+    const char *name;
+    const char *help;
+};
+struct variables LIST(struct variable);
+
+/* What respread reads from the environment. */
+struct variables variables_all(void);
+
+struct exit_meaning {
+    enum exit_code code;
+    const char *meaning;
+};
+struct exit_meanings LIST(struct exit_meaning);
+
+struct exit_meanings exit_codes_all(void);
+
 /* What a command line asks for. */
 struct invocation {
     struct arena arena;
@@ -54,5 +71,7 @@ MUST_CHECK bool invocation_parse(struct invocation *invocation, struct texts wor
                                  struct error *error);
 
 MUST_CHECK bool command_find(const char *name, const struct command **command, struct error *error);
+/* The commands in `mask`, with commas between them. */
+const char *command_names(unsigned mask, struct arena *arena);
 
 #endif

@@ -54,7 +54,8 @@ static void add_group(struct buffer *out, const struct command *command,
         if (!(flag->commands & command->id))
             continue;
         if (!names.length)
-            buffer_printf(out, "\n%s:\n", group->title);
+            buffer_printf(out, "\n%s%s:\n", group->title,
+                          group->ignored ? ", accepted with a warning" : "");
         buffer_printf(&names, "--%s ", flag->name);
         if (!group->ignored)
             add_flag(out, command, flag);
@@ -99,8 +100,9 @@ int command_help(const struct options *options)
         add_overview(&out);
     EACH (group, flag_groups_all())
         add_group(&out, command, group);
-    buffer_add_text(&out, "\nExit codes: 0 done, 1 failed, 2 bad usage, policy or input, "
-                          "3 findings (with --fail-on-findings).\n");
+    buffer_add_text(&out, "\nExit codes:\n");
+    EACH (row, exit_codes_all())
+        buffer_printf(&out, "  %d  %s\n", (int)row->code, row->meaning);
     int code = cli_print(&out, EXIT_DONE);
     buffer_free(&out);
     return code;

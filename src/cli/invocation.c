@@ -216,11 +216,7 @@ static bool switched_on(const struct parser *parser, const char *name)
 
 static bool refuse_misplaced(struct parser *parser, const struct flag *flag)
 {
-    struct buffer owners = {0};
-    EACH (command, commands_all())
-        if (flag->commands & command->id)
-            buffer_printf(&owners, "%s%s", owners.length ? ", " : "", command->name);
-    const char *names = buffer_finish(&owners, &parser->invocation->arena);
+    const char *names = command_names(flag->commands, &parser->invocation->arena);
     return refuse(parser, "%s does not take --%s, which is for %s",
                   parser->invocation->command->name, flag->name, names);
 }
@@ -331,9 +327,11 @@ static bool check_command(struct parser *parser)
     if (options->arguments.count > command->most_arguments)
         return refuse(parser, "unexpected argument \"%s\"; see respread help %s",
                       options->arguments.items[command->most_arguments], command->name);
-    if (options->arguments.count < command->fewest_arguments ||
-        (command->id == COMMAND_SIMULATE && !options->filenames.count))
+    if (options->arguments.count < command->fewest_arguments)
         return refuse(parser, "usage: respread %s %s", command->name, command->arguments);
+    if (command->id == COMMAND_SIMULATE && !options->filenames.count && !options->drain.count &&
+        !options->remove.count)
+        return refuse(parser, "simulate needs -f MANIFEST, --drain NODES or --remove NODES");
     if (options->output > command->last_output)
         return refuse(parser, "%s writes text or json, not html", command->name);
     return check_inputs(parser) && (command->id != COMMAND_RUN || check_run(parser));

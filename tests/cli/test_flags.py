@@ -33,7 +33,8 @@ REFUSED = {
     "--topology-key=a": "run does not take --topology-key, which is for audit",
     "audit web": 'unexpected argument "web"',
     "explain": "usage: respread explain NAMESPACE/POD",
-    "simulate": "usage: respread simulate -f MANIFEST",
+    "simulate": "simulate needs -f MANIFEST, --drain NODES or --remove NODES",
+    "simulate --cordon a": "simulate needs -f MANIFEST",
     "simulate -f - --snapshot -": "only one input can come from stdin",
     "audit --now=2025-01-01T00:00:00Z": "--now needs --snapshot",
     "--snapshot=a --now=noon": "not a time such as",
@@ -134,6 +135,13 @@ class Flags(program.TestCase):
 
 
 class Documented(program.TestCase):
+    def test_the_reference_is_fresh(self):
+        generator = (program.BINARY.with_name("reference"),)
+        for page in (ROOT / "docs/cli.md", ROOT / "docs/respread.1"):
+            with self.subTest(page.name):
+                fresh = program.run(page, command=generator).out
+                self.assertEqual(page.read_text(), fresh, "run `make docs`")
+
     def test_commands_and_flags(self):
         names = commands()
         helps = [program.run("help", name).out for name in names]
@@ -144,7 +152,7 @@ class Documented(program.TestCase):
             with self.subTest(page):
                 text = re.sub(r"\\f[BIR]|\\(?=-)", "", (ROOT / page).read_text())
                 self.assertEqual(flags_in(text), flags)
-                self.assertEqual([name for name in names if f"respread {name}" not in text], [])
+                self.assertLessEqual(set(names), set(re.findall(r"^`?(\w+)", text, re.M)))
 
     def test_keys(self):
         """A key is the string that opens a row of a `struct key` table."""
