@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "budgets.h"
+#include "respread/budgets.h"
 
 const char *finding_severity_name(enum finding_severity severity)
 {

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "budgets.h"
 #include "fix.h"
+#include "respread/budgets.h"
 #include "respread/settings.h"
 #include "workload.h"
 
@@ -45,7 +45,7 @@ static const char *loosen_budget(const struct subject *subject, const struct bud
     const struct meta *meta = &tally->budget->meta;
     /* maxUnavailable is taken from all the replicas, and so needs them all to be selected. */
     bool by_minimum = tally->unscalable || tally->partial || subject->workload->ownerless ||
-                      !is_service(subject->newest);
+                      !sched_is_service(subject->newest);
     int64_t pods = tally->partial ? MIN(tally->pods, tally->most) : tally->pods;
     struct buffer fix = {0};
     fix_add_kubectl(&fix, meta->namespace, "patch", "pdb", meta->name);
@@ -61,7 +61,7 @@ static const char *loosen_budget(const struct subject *subject, const struct bud
 bool check_budget_blocks(const struct subject *subject, struct finding *finding)
 {
     EACH_POINTER (info, subject->workload->pods) {
-        if (!is_active(info))
+        if (!sched_is_active(info))
             continue;
         const struct budgets *budgets = sched_budgets(subject->survey->sched, info);
         EACH (budget, *budgets) {
@@ -84,7 +84,7 @@ bool check_budget_blocks(const struct subject *subject, struct finding *finding)
 bool check_several_budgets(const struct subject *subject, struct finding *finding)
 {
     EACH_POINTER (info, subject->workload->pods) {
-        if (!is_active(info))
+        if (!sched_is_active(info))
             continue;
         const struct budgets *budgets = sched_budgets(subject->survey->sched, info);
         if (budgets->count < 2)
@@ -121,7 +121,7 @@ static const struct preemptors *find_preemptors(struct survey *survey)
     const struct pod_infos *pods = sched_pods(survey->sched);
     EACH_POINTER (info, *pods) {
         const struct pod_spec *spec = info->pod->spec;
-        if (is_active(info) && may_preempt(pod_priority(spec), spec->preemption_policy) &&
+        if (sched_is_active(info) && may_preempt(pod_priority(spec), spec->preemption_policy) &&
             (!found->pod || pod_priority(spec) > pod_priority(found->pod->pod->spec)))
             found->pod = info;
     }
@@ -144,7 +144,7 @@ static const struct label *distinguishing_label(const struct subject *subject,
         struct labels one = {label, 1};
         bool shared = labels_contain(subject->next->pod->meta.labels, one);
         EACH_POINTER (info, subject->workload->pods)
-            shared |= is_active(info) && labels_contain(info->pod->meta.labels, one);
+            shared |= sched_is_active(info) && labels_contain(info->pod->meta.labels, one);
         if (!shared)
             return label;
     }
@@ -225,7 +225,7 @@ static const char *create_budget(const struct subject *subject)
 static bool has_budget(const struct subject *subject)
 {
     EACH_POINTER (info, subject->workload->pods)
-        if (is_active(info) && sched_budgets(subject->survey->sched, info)->count)
+        if (sched_is_active(info) && sched_budgets(subject->survey->sched, info)->count)
             return true;
     return sched_budgets(subject->survey->sched, subject->next)->count > 0;
 }

@@ -118,7 +118,7 @@ static const struct pod_info *newest_pod(const struct workload *workload)
 {
     const struct pod_info *newest = NULL;
     EACH_POINTER (info, workload->pods)
-        if (is_active(info) && (!newest || is_newer(info, newest)))
+        if (sched_is_active(info) && (!newest || is_newer(info, newest)))
             newest = info;
     return newest;
 }
@@ -133,7 +133,7 @@ static void check_workload(struct survey *survey, const struct workload *workloa
     const struct spreads *spreads = sched_spreads(survey->sched, subject.next);
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
         if (check->scope == EACH_WORKLOAD ||
-            (check->scope == EACH_SERVICE && is_service(subject.newest)))
+            (check->scope == EACH_SERVICE && sched_is_service(subject.newest)))
             run_check(check, &subject);
         if (check->scope != EACH_CONSTRAINT || pod_belongs_to_node(subject.newest->pod))
             continue;

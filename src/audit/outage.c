@@ -3,8 +3,8 @@
  * make replacements, which the scheduler takes by priority. */
 #include <stdlib.h>
 
-#include "budgets.h"
 #include "pending.h"
+#include "respread/budgets.h"
 #include "respread/map.h"
 #include "workload.h"
 
@@ -28,7 +28,6 @@ struct vacancy {
 struct loss {
     struct audit *audit;
     struct sched *sched;
-    enum filter *verdicts;
 
     struct outage *outage;
     struct arena arena; /* for one outage, as is the rest */
@@ -56,7 +55,7 @@ static void lose_readiness(struct loss *loss, struct pod_info *info, struct impa
 {
     if (!info->ready)
         return;
-    impact->dark = --impact->ready_left == 0 && is_service(info);
+    impact->dark = --impact->ready_left == 0 && sched_is_service(info);
     VEC_PUSH(&loss->arena, &loss->ready_lost, info);
     const struct budgets *budgets = sched_budgets(loss->sched, info);
     EACH (budget, *budgets)
@@ -229,13 +228,18 @@ static void count_replacements(struct loss *loss)
     struct audit *audit = loss->audit;
     const int *domain_of = audit->topology->domain_of;
     int dead = domain_of[loss->outage->nodes.items[0]];
+    int count = sched_node_count(loss->sched);
+    struct nodes survivors = {ARENA_ARRAY(&loss->arena, int, (size_t)count), 0};
+    for (int node = 0; node < count; node++)
+        if (domain_of[node] != dead)
+            survivors.items[survivors.count++] = node;
     EACH_POINTER (vacancy, loss->queue) {
         struct impact *impact = vacancy->impact;
         const struct pod_info *replacement = vacancy->replacement;
         if (!replacement || replacement->presence != PRESENCE_LIVE) {
             impact->pending++;
             if (replacement && !impact->why_pending && audit_covers(audit, impact->workload))
-                pending_explain(audit, loss->outage, replacement, loss->verdicts, impact);
+                pending_explain(audit, loss->outage, survivors, replacement, impact);
         } else if (domain_of[replacement->node] == dead) {
             impact->tolerating++;
         } else {
@@ -350,7 +354,6 @@ void audit_outages(struct audit *audit)
     struct loss loss = {
         .audit = audit,
         .sched = audit->sched,
-        .verdicts = ARENA_ARRAY(&audit->arena, enum filter, (size_t)node_count),
     };
     EACH (outage, audit->outages)
         play(loss, outage);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "respread/bitset.h"
+#include "respread/obstacles.h"
 
 /* The filters that a sentence names. */
 #define MOST_FILTERS 3
@@ -20,12 +21,6 @@ static const enum blocker blockers[FILTER_COUNT] = {
     [FILTER_VOLUME_ZONE] = BLOCKER_VOLUME,
     [FILTER_SPREAD] = BLOCKER_HARD_SPREAD,
     [FILTER_POD_AFFINITY] = BLOCKER_POD_AFFINITY,
-};
-
-/* The surviving nodes that one filter turns down. */
-struct refusal {
-    size_t nodes;
-    int example;
 };
 
 static bool dead_domain_is_minimum(const struct outage *outage, const struct spread *spread,
@@ -71,41 +66,33 @@ static enum blocker blame_spread(struct sched *sched, const struct outage *outag
 
 /* The later a filter runs, the nearer its nodes came to fitting, so the last one is the cause. */
 static enum blocker describe(struct sched *sched, const struct outage *outage,
-                             const struct pod_info *replacement, const struct refusal *refusals,
+                             const struct pod_info *replacement, const struct obstacles *obstacles,
                              struct buffer *out)
 {
     enum blocker blocker = BLOCKER_NONE;
     int named = 0;
     for (enum filter filter = FILTER_COUNT - 1; filter > FILTER_NONE; filter--) {
-        const struct refusal *refusal = &refusals[filter];
-        if (!refusal->nodes || named++ >= MOST_FILTERS)
+        size_t count = obstacles->counts[filter];
+        int example = obstacles->examples[filter];
+        if (!count || named++ >= MOST_FILTERS)
             continue;
         if (filter == FILTER_SPREAD && !blocker &&
-            (blocker = blame_spread(sched, outage, replacement, refusal->example, out)))
+            (blocker = blame_spread(sched, outage, replacement, example, out)))
             return blocker;
         blocker = blocker ? blocker : blockers[filter];
         buffer_add_text(out, out->length ? "; " : "");
-        sched_why(sched, replacement, refusal->example, filter, out);
-        buffer_printf(out, " (%zu node%s)", refusal->nodes, text_plural(refusal->nodes));
+        sched_why(sched, replacement, example, filter, out);
+        buffer_printf(out, " (%zu node%s)", count, text_plural(count));
     }
     return blocker;
 }
 
-void pending_explain(struct audit *audit, const struct outage *outage,
-                     const struct pod_info *replacement, enum filter *verdicts,
-                     struct impact *impact)
+void pending_explain(struct audit *audit, const struct outage *outage, struct nodes survivors,
+                     const struct pod_info *replacement, struct impact *impact)
 {
-    struct refusal refusals[FILTER_COUNT] = {0};
-    int node_count = sched_node_count(audit->sched);
-    sched_filter(audit->sched, replacement, verdicts);
-    EACH (dead, outage->nodes)
-        verdicts[*dead] = FILTER_NONE;
-    for (int node = 0; node < node_count; node++)
-        if (verdicts[node] && !refusals[verdicts[node]].nodes++)
-            refusals[verdicts[node]].example = node;
-
+    struct obstacles obstacles = obstacles_find(audit->sched, replacement, survivors);
     struct buffer why = {0};
-    impact->blocker = describe(audit->sched, outage, replacement, refusals, &why);
+    impact->blocker = describe(audit->sched, outage, replacement, &obstacles, &why);
     if (!impact->blocker) {
         impact->blocker = BLOCKER_NO_NODES;
         buffer_add_text(&why, "no node is left");

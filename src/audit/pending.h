@@ -4,9 +4,8 @@
 
 #include "respread/audit.h"
 
-/* Sets the impact's `blocker` and `why_pending`. `verdicts` is scratch, with room for each node. */
-void pending_explain(struct audit *audit, const struct outage *outage,
-                     const struct pod_info *replacement, enum filter *verdicts,
-                     struct impact *impact);
+/* Sets the impact's `blocker` and `why_pending`. */
+void pending_explain(struct audit *audit, const struct outage *outage, struct nodes survivors,
+                     const struct pod_info *replacement, struct impact *impact);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "respread/bitset.h"
 #include "respread/map.h"
+#include "respread/obstacles.h"
 
 #define MOST_NAMES 3
 #define MOST_CLAUSES 4
@@ -61,12 +62,18 @@ static int compare_victims(const void *left, const void *right)
     return order ? order : text_compare(a->name, b->name);
 }
 
-static const char *why(struct sched *sched, const struct pod_info *pod, int node,
-                       enum filter filter, struct arena *arena)
+static void add_obstacles(struct sched *sched, const struct pod_info *pod,
+                          const enum filter *filters, struct prospects *out, struct arena *arena)
 {
-    struct buffer text = {0};
-    sched_why(sched, pod, node, filter, &text);
-    return buffer_finish(&text, arena);
+    struct obstacle_causes causes = obstacles_by_cause(sched, pod, filters, arena);
+    EACH (cause, causes) {
+        struct node_group group = {.text = cause->text};
+        EACH (node, cause->nodes) {
+            out->nodes.items[*node].why = cause->text;
+            VEC_PUSH(arena, &group.nodes, out->nodes.items[*node].name);
+        }
+        VEC_PUSH(arena, &out->obstacles, group);
+    }
 }
 
 static void judge_nodes(struct sched *sched, const struct pod_info *pod, struct prospects *out,
@@ -80,16 +87,11 @@ static void judge_nodes(struct sched *sched, const struct pod_info *pod, struct 
     if (feasible.count && !out->scores_unknown)
         sched_score(sched, pod, feasible, totals, scores);
 
-    struct map positions = {.arena = arena};
     out->nodes.items = ARENA_ARRAY(arena, struct node_verdict, (size_t)count);
     for (int i = 0; i < count; i++) {
         const struct meta *node = &sched_node(sched, i)->meta;
         struct node_verdict verdict = {.index = i, .name = node->name, .filter = filters[i]};
         verdict.zone = labels_get(node->labels, LABEL_ZONE);
-        if (filters[i] != FILTER_NONE) {
-            verdict.why = why(sched, pod, i, filters[i], arena);
-            add_to_group(&out->obstacles, &positions, verdict.why, node->name);
-        }
         out->nodes.items[out->nodes.count++] = verdict;
     }
     for (size_t i = 0; i < feasible.count; i++) {
@@ -98,8 +100,8 @@ static void judge_nodes(struct sched *sched, const struct pod_info *pod, struct 
         memcpy(verdict->scores, scores[i], sizeof verdict->scores);
     }
     out->feasible = feasible.count;
+    add_obstacles(sched, pod, filters, out, arena);
     VEC_SORT(&out->nodes, compare_verdicts);
-    VEC_SORT(&out->obstacles, compare_groups);
 }
 
 static void find_best(struct sched *sched, const struct pod_info *pod, struct prospects *out,

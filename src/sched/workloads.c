@@ -81,6 +81,17 @@ struct lineage lineage_of(struct sched *sched, const struct pod *pod)
     return *(struct lineage *)*slot;
 }
 
+bool sched_is_active(const struct pod_info *info)
+{
+    return !info->simulated && !pod_is_finished(info->pod) && !info->pod->meta.deleted_ms;
+}
+
+bool sched_is_service(const struct pod_info *info)
+{
+    const struct owner_reference *controller = meta_controller(&info->pod->meta);
+    return !pod_belongs_to_node(info->pod) && !(controller && text_eq(controller->kind, "Job"));
+}
+
 int64_t sched_owner_wants(const struct owner *owner)
 {
     if (owner->meta.deleted_ms || owner->suspended)

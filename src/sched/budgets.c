@@ -1,7 +1,56 @@
-#include "budgets.h"
+#include "respread/budgets.h"
+
+#include <inttypes.h>
 
 #include "respread/map.h"
-#include "workload.h"
+
+/* In the order in which the Eviction API decides. */
+struct budget_ruling budget_ruling_for(struct sched *sched, const struct pod_info *pod)
+{
+    const struct budgets *budgets = sched_budgets(sched, pod);
+    if (!budgets->count || pod_is_finished(pod->pod) ||
+        (pod->pod->phase == PHASE_PENDING && !pod->ready))
+        return (struct budget_ruling){.answer = BUDGET_EXEMPT};
+    const struct budget *budget = budgets->items[0];
+    if (budgets->count > 1)
+        return (struct budget_ruling){BUDGET_SEVERAL, budget, budgets->items[1]};
+    if (!pod->ready &&
+        (text_eq(budget->unhealthy_policy, "AlwaysAllow") ||
+         (budget->desired_healthy > 0 && budget->current_healthy >= budget->desired_healthy)))
+        return (struct budget_ruling){.answer = BUDGET_EXEMPT};
+    bool stale = budget->observed_generation < budget->meta.generation;
+    return (struct budget_ruling){stale ? BUDGET_STALE : BUDGET_CHARGED, .budget = budget};
+}
+
+int64_t budget_spare(struct sched *sched, const struct budget *budget)
+{
+    return sched_budget_healthy(sched, budget) - budget->desired_healthy;
+}
+
+bool budget_allows(struct sched *sched, const struct budget *budget, int64_t unseen)
+{
+    return budget->disruptions_allowed > unseen && budget_spare(sched, budget) > 0;
+}
+
+void budget_why(struct sched *sched, struct budget_ruling ruling, struct buffer *out)
+{
+    const struct budget *budget = ruling.budget;
+    if (ruling.answer == BUDGET_SEVERAL)
+        buffer_printf(
+            out,
+            "PodDisruptionBudgets %s and %s both select it, and the API server evicts no such pod",
+            budget->meta.name, ruling.second->meta.name);
+    else if (ruling.answer == BUDGET_STALE)
+        buffer_printf(out, "the status of PodDisruptionBudget %s is out of date",
+                      budget->meta.name);
+    else if (ruling.answer == BUDGET_CHARGED)
+        buffer_printf(out,
+                      "PodDisruptionBudget %s allows no disruption: %" PRId64
+                      " healthy, and it needs %" PRId64,
+                      budget->meta.name,
+                      MIN(budget->current_healthy, sched_budget_healthy(sched, budget)),
+                      budget->desired_healthy);
+}
 
 struct budget_index {
     struct map tallies;
@@ -51,8 +100,8 @@ static void count_replicas(struct budget_tally *tally, const struct workload *wo
 {
     int64_t active = 0, covered = 0;
     EACH_POINTER (info, workload->pods) {
-        active += is_active(info);
-        covered += is_active(info) && covers(tally->budget, info);
+        active += sched_is_active(info);
+        covered += sched_is_active(info) && covers(tally->budget, info);
     }
     tally->partial |= covered < active;
     tally->most = quantity_add(tally->most, covered < active ? MIN(covered, workload->desired)
@@ -71,7 +120,7 @@ static void count_pod(struct budget_tally *tally, const struct pod_info *info)
     /* The controller leaves ownerless pods out of a relative budget's total. */
     if (!is_relative(tally->budget) || !workload->ownerless)
         tally->expected = quantity_add(tally->expected, workload->desired);
-    if (is_relative(tally->budget) && !is_service(info))
+    if (is_relative(tally->budget) && !sched_is_service(info))
         tally->unscalable = workload;
 }
 
@@ -94,7 +143,7 @@ struct budget_index *budget_index_new(struct sched *sched, struct arena *arena)
     const struct workloads *workloads = sched_workloads(sched);
     EACH_POINTER (workload, *workloads) {
         EACH_POINTER (info, workload->pods) {
-            if (!is_active(info))
+            if (!sched_is_active(info))
                 continue;
             const struct budgets *budgets = sched_budgets(sched, info);
             EACH (budget, *budgets)
