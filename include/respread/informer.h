@@ -10,12 +10,20 @@
 
 struct informer;
 
-/* For commands that only look: lists every kind once, from the server's cache, and watches none. */
+/* For commands that only look: lists every kind once, from the server's cache, and watches none.
+ * Here and below, "every kind" leaves out one that is read on request until it is asked for. */
 MUST_CHECK bool informer_load_once(struct kube *kube, struct store *store, struct error *error);
+/* The same for one kind, which may be one that is read on request. */
+MUST_CHECK bool informer_load_kind_once(struct kube *kube, struct store *store, enum kind kind,
+                                        struct error *error);
 
 /* Sends nothing yet. */
 NEVER_NULL struct informer *informer_new(struct kube *kube, struct store *store);
 void informer_free(struct informer *informer);
+
+/* Starts or stops following a kind, at any time; it sends nothing. One that is newly wanted must be
+ * listed before the informer is fresh again. The store forgets one that is no longer wanted. */
+void informer_want(struct informer *informer, enum kind kind, bool wanted);
 
 /* Returns once every kind is listed, up to date; each is watched from then on. It gives up on a
  * refusal at once, and on a fault after a few tries. It may be called again, and pumping also goes

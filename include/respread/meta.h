@@ -34,6 +34,7 @@ enum kind {
     KIND_CSI_DRIVER,
     KIND_CSI_CAPACITY,
     KIND_ATTACHMENT,
+    KIND_AUTOSCALER,
     KIND_COUNT
 };
 
@@ -42,6 +43,7 @@ struct kind_info {
     const char *api_version; /* apps/v1 */
     const char *resource;    /* replicasets */
     bool namespaced;
+    bool on_request; /* read from a cluster only when asked for, since it takes a further right */
 };
 
 const struct kind_info *kind_info(enum kind kind);
@@ -63,6 +65,17 @@ enum kind kind_find(const char *api_version, const char *name);
 #define ANNOTATION_BETA_STORAGE_CLASS "volume.beta.kubernetes.io/storage-class"
 #define ANNOTATION_DEFAULT_CLASS "storageclass.kubernetes.io/is-default-class"
 #define ANNOTATION_MIGRATED_PLUGINS "storage.alpha.kubernetes.io/migrated-plugins"
+#define ANNOTATION_SAFE_VOLUMES "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
+#define ANNOTATION_REQUEST_EVICT_ONLY "descheduler.alpha.kubernetes.io/request-evict-only"
+#define ANNOTATION_EVICTION_IN_PROGRESS "descheduler.alpha.kubernetes.io/eviction-in-progress"
+#define ANNOTATION_SURGE "respread/surge"
+#define ANNOTATION_RELEASED_AT "respread/released-at" /* an RFC 3339 time */
+#define ANNOTATION_RELEASED_BY "respread/released-by" /* an installation */
+
+/* On a pod that a surge took from its ReplicaSet. The value is the pod-template-hash it had. */
+#define LABEL_RELEASED "respread/released"
+/* A PreferNoSchedule taint, whose value names the installation that put it there. */
+#define TAINT_STEERING "respread/steering"
 
 struct owner_reference {
     const char *api_version;

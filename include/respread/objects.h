@@ -32,6 +32,12 @@ struct owner {
     const char *template_node_name;
     const struct pod_spec *template_spec; /* NULL when absent */
     int64_t observed_generation;
+    int64_t min_ready_seconds; /* a Job has none */
+
+    /* Deployment */
+    const char *strategy_type; /* "", RollingUpdate or Recreate */
+    const char *max_surge;     /* "1", "25%" or "" */
+    bool paused;
 
     /* ReplicaSet, ReplicationController */
     struct conditions conditions;
@@ -74,6 +80,23 @@ struct budget {
     int64_t desired_healthy;
     int64_t expected_pods;
 };
+
+/* Both are empty for a metric that is not of a resource. */
+struct autoscaler_metric {
+    const char *pod_resource;       /* resource.name */
+    const char *container_resource; /* containerResource.name */
+};
+
+/* A HorizontalPodAutoscaler. Its target is in its own namespace. */
+struct autoscaler {
+    struct meta meta;
+    const char *target_kind;
+    const char *target_name;
+    struct LIST(struct autoscaler_metric) metrics;
+};
+
+/* Whether it scales by the memory of pods, or of one of their containers. */
+bool autoscaler_follows_memory(const struct autoscaler *autoscaler);
 
 struct priority_class {
     struct meta meta;

@@ -63,6 +63,9 @@ void policy_set_parse_namespace(struct policy_set *set, const char *namespace, c
 /* Sets each policy's `outside_window`. Call it before planning, and again before each wave. */
 void policy_set_time(struct policy_set *set, int64_t now_ms);
 
+/* Opens descheduler's feature gate EvictionsInBackground in every policy of the set. */
+void policy_set_evict_in_background(struct policy_set *set);
+
 /* A digest of the files' names and contents. Take it before loading; when a later one differs, the
  * files have changed. */
 uint64_t policy_fingerprint(struct policy_paths paths);
@@ -76,6 +79,7 @@ MUST_CHECK bool scheduler_config_parse(struct arena *arena, const char *name, co
 
 /* As the files spell them. */
 const char *mode_name(enum mode mode);
+const char *surge_mode_name(enum surge_mode mode);
 const char *protection_name(enum protection protection);
 const char *fit_strategy_name(enum fit_strategy strategy);
 /* Sat,Sun 22:00-06:00 Europe/Berlin */

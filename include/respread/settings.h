@@ -161,6 +161,13 @@ enum mode {
     MODE_OFF
 };
 
+/* When the new pod starts before the old one goes. Each does all that the one before it does. */
+enum surge_mode {
+    SURGE_NEVER,
+    SURGE_WHEN_NEEDED,
+    SURGE_ALWAYS
+};
+
 struct window {
     unsigned days;   /* bit 0 is Sunday; the day on which the window opens */
     int from_minute; /* of the day */
@@ -205,6 +212,22 @@ struct policy {
     bool outside_window; /* as of the last policy_set_time; a namespace's includes the cluster's */
     bool evict_for_autoscaler;
     struct spread_constraints assumed_constraints; /* without selectors */
+
+    int64_t min_ready_ms;
+    int64_t quiet_ms;
+    bool preflight;
+    enum surge_mode surge;
+    /* A workload's last Ready replica is never simply evicted. True wherever the cluster's policy
+     * surges, also in a namespace that has turned surge off. */
+    bool keeps_last_replica;
+    bool steering;
+    int64_t max_steered_nodes;
+    bool room_for_pending; /* these two are makeRoomFor */
+    bool room_for_cures;
+    int64_t min_pending_ms;
+    int64_t max_moves_for_room;
+    bool scratch_storage;
+    bool evictions_in_background; /* the feature gate, which no file sets */
 };
 
 struct policy_set {
@@ -217,6 +240,11 @@ struct policy_set {
 /* The policy that governs a namespace. */
 const struct policy *policy_for(const struct policy_set *set, const char *namespace);
 enum mode policy_mode(const struct policy_set *set, const char *namespace);
+/* Whether any pod may be surged, so that KIND_AUTOSCALER must be read. */
+bool policy_set_surges(const struct policy_set *set);
+/* Whether the policy, which is one of the set's, lets a workload's only Ready replica be evicted.
+ */
+bool policy_allows_going_dark(const struct policy_set *set, const struct policy *policy);
 /* The grace period to evict the pod with, or UNSET for its own. */
 int64_t policy_grace_seconds(const struct policy_set *set, const struct pod *pod);
 

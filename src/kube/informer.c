@@ -28,17 +28,30 @@ struct informer {
     struct store *store;
     struct http *http;
     struct reflector reflectors[KIND_COUNT];
+    bool wanted[KIND_COUNT]; /* the reflectors of the others are at rest */
+    bool follows;
     int64_t ran_ms;
     bool troubled; /* a failure was logged, and recovery not yet */
 };
 
+static void set_up_reflector(struct informer *informer, enum kind kind, bool wanted)
+{
+    informer->wanted[kind] = wanted;
+    informer->reflectors[kind] = (struct reflector){.kube = informer->kube,
+                                                    .http = informer->http,
+                                                    .store = informer->store,
+                                                    .kind = kind,
+                                                    .follows = informer->follows,
+                                                    .phase = wanted ? PHASE_LIST : PHASE_OVER};
+}
+
 static struct informer *create(struct kube *kube, struct store *store, bool follows)
 {
     struct informer *informer = memory_alloc(1, sizeof *informer);
-    *informer = (struct informer){.kube = kube, .store = store, .http = http_new()};
+    *informer =
+        (struct informer){.kube = kube, .store = store, .http = http_new(), .follows = follows};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        informer->reflectors[kind] = (struct reflector){
-            .kube = kube, .http = informer->http, .store = store, .kind = kind, .follows = follows};
+        set_up_reflector(informer, kind, !kind_info(kind)->on_request);
     return informer;
 }
 
@@ -55,6 +68,16 @@ void informer_free(struct informer *informer)
         reflector_free(&informer->reflectors[i]);
     http_free(informer->http);
     free(informer);
+}
+
+void informer_want(struct informer *informer, enum kind kind, bool wanted)
+{
+    if (informer->wanted[kind] == wanted)
+        return;
+    reflector_free(&informer->reflectors[kind]);
+    set_up_reflector(informer, kind, wanted);
+    if (!wanted)
+        store_forget(informer->store, kind);
 }
 
 static void run_once(struct informer *informer, int64_t wait_ms)
@@ -143,6 +166,17 @@ bool informer_load(struct informer *informer, struct error *error)
 bool informer_load_once(struct kube *kube, struct store *store, struct error *error)
 {
     struct informer *informer = create(kube, store, false);
+    bool loaded = informer_load(informer, error);
+    informer_free(informer);
+    return loaded;
+}
+
+bool informer_load_kind_once(struct kube *kube, struct store *store, enum kind kind,
+                             struct error *error)
+{
+    struct informer *informer = create(kube, store, false);
+    for (enum kind each = 0; each < KIND_COUNT; each++)
+        set_up_reflector(informer, each, each == kind);
     bool loaded = informer_load(informer, error);
     informer_free(informer);
     return loaded;

@@ -25,6 +25,7 @@ const struct message *fields_of(enum kind kind)
         [KIND_CSI_DRIVER] = &csi_driver_fields,
         [KIND_CSI_CAPACITY] = &csi_capacity_fields,
         [KIND_ATTACHMENT] = &attachment_fields,
+        [KIND_AUTOSCALER] = &autoscaler_fields,
     };
     return tables[kind];
 }
@@ -45,6 +46,12 @@ bool fields_keep_annotation(const char *key, size_t length)
         ANNOTATION_BETA_STORAGE_CLASS,
         ANNOTATION_DEFAULT_CLASS,
         ANNOTATION_MIGRATED_PLUGINS,
+        ANNOTATION_SAFE_VOLUMES,
+        ANNOTATION_REQUEST_EVICT_ONLY,
+        ANNOTATION_EVICTION_IN_PROGRESS,
+        ANNOTATION_SURGE,
+        ANNOTATION_RELEASED_AT,
+        ANNOTATION_RELEASED_BY,
     };
     for (size_t i = 0; length && i < COUNT_OF(kept); i++)
         if (*kept[i] == *key && strlen(kept[i]) == length && memcmp(kept[i], key, length) == 0)

@@ -5,6 +5,7 @@
 #define REPLICAS(json) NUMBER_OR(1, FIELD_COUNT, json, owner, replicas)
 #define SELECTOR POINTER("selector", owner, selector, selector_fields)
 #define TEMPLATE GROUP("template", pod_template)
+#define MIN_READY NUMBER(FIELD_COUNT, "minReadySeconds", owner, min_ready_seconds)
 #define OBSERVED_GENERATION NUMBER(FIELD_INT64, "observedGeneration", owner, observed_generation)
 
 // clang-format off
@@ -15,6 +16,8 @@ static const struct message any_owner = {ROWS(
     [3] = NUMBER_OR(UNSET, FIELD_COUNT, "", owner, completions),
     [4] = NUMBER_OR(UNSET, FIELD_COUNT, "", owner, backoff_limit_per_index),
     [5] = TEXT("", owner, replacement_policy),
+    [6] = TEXT("", owner, strategy_type),
+    [7] = TEXT("", owner, max_surge),
 )};
 
 static const struct message template_meta = {ROWS(
@@ -28,11 +31,22 @@ static const struct message pod_template = {ROWS(
            .message = &pod_spec_fields},
 )};
 
-/* A ReplicaSet's spec has the same numbers. */
+static const struct message rolling_update = {ROWS(
+    [2] = TEXT_AS(FIELD_INT_OR_TEXT, "maxSurge", owner, max_surge),
+)};
+
+static const struct message deployment_strategy = {ROWS(
+    [1] = TEXT("type", owner, strategy_type),
+    [2] = GROUP("rollingUpdate", rolling_update),
+)};
+
 static const struct message deployment_spec = {ROWS(
     [1] = REPLICAS("replicas"),
     [2] = SELECTOR,
     [3] = TEMPLATE,
+    [4] = GROUP("strategy", deployment_strategy),
+    [5] = MIN_READY,
+    [7] = BOOL("paused", owner, paused),
 )};
 
 static const struct message deployment_status = {ROWS(
@@ -45,9 +59,17 @@ const struct message deployment_fields = {OWNER(KIND_DEPLOYMENT), ROWS(
     [3] = GROUP("status", deployment_status),
 )};
 
+static const struct message replica_set_spec = {ROWS(
+    [1] = REPLICAS("replicas"),
+    [2] = SELECTOR,
+    [3] = TEMPLATE,
+    [4] = MIN_READY,
+)};
+
 static const struct message replica_set_condition = {OF(condition), ROWS(
     [1] = TEXT("type", condition, type),
     [2] = TEXT("status", condition, status),
+    [3] = NUMBER(FIELD_TIME, "lastTransitionTime", condition, changed_ms),
     [4] = TEXT("reason", condition, reason),
 )};
 
@@ -59,7 +81,7 @@ static const struct message replica_set_status = {ROWS(
 
 const struct message replica_set_fields = {OWNER(KIND_REPLICA_SET), ROWS(
     [1] = METADATA,
-    [2] = GROUP("spec", deployment_spec),
+    [2] = GROUP("spec", replica_set_spec),
     [3] = GROUP("status", replica_set_status),
 )};
 
@@ -67,6 +89,7 @@ static const struct message replication_controller_spec = {ROWS(
     [1] = REPLICAS("replicas"),
     [2] = {"selector", FIELD_MAP_SELECTOR, AT(owner, selector), .message = &selector_fields},
     [3] = TEMPLATE,
+    [4] = MIN_READY,
 )};
 
 const struct message replication_controller_fields = {OWNER(KIND_REPLICATION_CONTROLLER), ROWS(
@@ -85,6 +108,7 @@ static const struct message stateful_set_spec = {ROWS(
     [3] = TEMPLATE,
     [4] = LIST_OF("volumeClaimTemplates", owner, claim_templates, claim_fields),
     [6] = TEXT("podManagementPolicy", owner, management_policy),
+    [9] = MIN_READY,
     [11] = GROUP("ordinals", ordinals),
 )};
 
@@ -102,6 +126,7 @@ const struct message stateful_set_fields = {OWNER(KIND_STATEFUL_SET), ROWS(
 static const struct message daemon_set_spec = {ROWS(
     [1] = SELECTOR,
     [2] = TEMPLATE,
+    [4] = MIN_READY,
 )};
 
 static const struct message daemon_set_status = {ROWS(
@@ -182,6 +207,34 @@ const struct message budget_fields = {OF(budget), .kind = KIND_BUDGET, ROWS(
     [1] = METADATA,
     [2] = GROUP("spec", budget_spec),
     [3] = GROUP("status", budget_status),
+)};
+
+static const struct message scale_target = {ROWS(
+    [1] = TEXT("kind", autoscaler, target_kind),
+    [2] = TEXT("name", autoscaler, target_name),
+)};
+
+static const struct message pod_resource_metric = {ROWS(
+    [1] = TEXT("name", autoscaler_metric, pod_resource),
+)};
+
+static const struct message container_resource_metric = {ROWS(
+    [1] = TEXT("name", autoscaler_metric, container_resource),
+)};
+
+static const struct message autoscaler_metric = {OF(autoscaler_metric), ROWS(
+    [4] = GROUP("resource", pod_resource_metric),
+    [7] = GROUP("containerResource", container_resource_metric),
+)};
+
+static const struct message autoscaler_spec = {ROWS(
+    [1] = GROUP("scaleTargetRef", scale_target),
+    [4] = LIST_OF("metrics", autoscaler, metrics, autoscaler_metric),
+)};
+
+const struct message autoscaler_fields = {OF(autoscaler), .kind = KIND_AUTOSCALER, ROWS(
+    [1] = METADATA,
+    [2] = GROUP("spec", autoscaler_spec),
 )};
 
 const struct message priority_class_fields = {OF(priority_class), .kind = KIND_PRIORITY_CLASS, ROWS(

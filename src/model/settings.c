@@ -43,6 +43,43 @@ enum mode policy_mode(const struct policy_set *set, const char *namespace)
     return excepted ? MODE_ENFORCE : policy->mode;
 }
 
+/* No namespace's file can turn on what the cluster's has off. */
+bool policy_set_surges(const struct policy_set *set)
+{
+    return set->cluster.surge != SURGE_NEVER;
+}
+
+static bool selects_ready_pods(const struct strategy_config *strategy)
+{
+    if (strategy->id == STRATEGY_POD_LIFETIME || strategy->id == STRATEGY_TOO_MANY_RESTARTS)
+        return !strategy->restart.states.count || texts_have(strategy->restart.states, "Running");
+    return strategy->id != STRATEGY_FAILED_PODS;
+}
+
+static bool lets_all_be_down(const struct policy *policy, int64_t replicas)
+{
+    return MAX(share_of(policy->max_unavailable, replicas), 1) >= replicas;
+}
+
+bool policy_allows_going_dark(const struct policy_set *set, const struct policy *policy)
+{
+    if (policy->mode == MODE_OFF || policy->keeps_last_replica)
+        return false;
+    int64_t least = 1;
+    EACH (profile, set->cluster.profiles)
+        if (policy->own_profiles)
+            least = MAX(least, profile->evictor.min_replicas);
+    EACH (profile, policy->profiles) {
+        /* The smallest workload that the profile touches is the first to go dark. */
+        int64_t replicas = MIN(MAX(least, profile->evictor.min_replicas), INT32_MAX);
+        EACH (strategy, profile->strategies)
+            if (selects_ready_pods(strategy) && lets_all_be_down(policy, replicas) &&
+                lets_all_be_down(&set->cluster, replicas))
+                return true;
+    }
+    return false;
+}
+
 /* Where the cluster leaves each pod its own grace period, a namespace may only lengthen that. */
 int64_t policy_grace_seconds(const struct policy_set *set, const struct pod *pod)
 {

@@ -151,6 +151,15 @@ void store_replace(struct store *store, enum kind kind, struct objects objects)
     note_change(store, shelf);
 }
 
+void store_forget(struct store *store, enum kind kind)
+{
+    struct shelf *shelf = &store->shelves[kind];
+    if (!shelf->known)
+        return;
+    free(shelf->objects.items);
+    *shelf = (struct shelf){.version = ++store->version};
+}
+
 const void *store_find(const struct store *store, enum kind kind, const char *namespace,
                        const char *name)
 {

@@ -49,6 +49,11 @@ static void add_number(struct details *details, const char *key, int64_t number,
     end_row(details, key);
 }
 
+static void add_duration(struct details *details, const char *key, int64_t ms)
+{
+    add_text(details, key, clock_duration(ms).text);
+}
+
 static void add_texts(struct details *details, const char *key, struct texts texts)
 {
     EACH (text, texts)
@@ -89,6 +94,15 @@ struct labels policy_details(const struct policy *policy, struct arena *arena)
         window_describe(window, next_value(&details));
     end_row(&details, "windows");
     add_constraints(&details, "assumedConstraints", policy->assumed_constraints);
+    add_duration(&details, "minReadyTime", policy->min_ready_ms);
+    add_duration(&details, "quietTime", policy->quiet_ms);
+    add_text(&details, "preflight", policy->preflight ? "true" : "false");
+    if (policy->steering)
+        add_number(&details, "maxSteeredNodes", policy->max_steered_nodes, UNSET);
+    if (policy->room_for_pending)
+        add_duration(&details, "minPendingTime", policy->min_pending_ms);
+    if (policy->room_for_pending || policy->room_for_cures)
+        add_number(&details, "maxMovesForRoom", policy->max_moves_for_room, UNSET);
     return finish(&details);
 }
 

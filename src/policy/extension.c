@@ -22,6 +22,28 @@ static void read_mode(struct value value, void *field)
         read_enum(value, field);
 }
 
+/* In the order of enum surge_mode. */
+static const char *const surge_modes[] = {"never", "whenNeeded", "always", NULL};
+
+const char *surge_mode_name(enum surge_mode mode)
+{
+    return surge_modes[mode];
+}
+
+static void read_room_purposes(struct value value, void *field)
+{
+    static const char *const purposes[] = {"PendingPods", "Cures", NULL};
+    struct policy *policy = field;
+    if (!value_is(value, DOC_LIST))
+        return;
+    policy->room_for_pending = policy->room_for_cures = false;
+    for (size_t i = 0; i < value_count(value); i++) {
+        int place = value_choice(value_item(value, i), purposes);
+        policy->room_for_pending |= place == 0;
+        policy->room_for_cures |= place == 1;
+    }
+}
+
 const struct key extension_keys[] = {
     {"mode", read_mode, AT(policy.mode), .choices = modes, .restrains = true},
     {"enforceNamespaces", read_list, AT(policy.enforce_namespaces),
@@ -40,5 +62,15 @@ const struct key extension_keys[] = {
     {"curePreferredPodAffinity", read_bool, AT(cure_preferred_pod_affinity)},
     {"assumedConstraints", read_list, AT(policy.assumed_constraints),
      ITEMS(struct spread_constraint, read_spread_constraint)},
+    {"minReadyTime", read_duration, AT(policy.min_ready_ms), .restrains = true},
+    {"quietTime", read_duration, AT(policy.quiet_ms), .restrains = true},
+    {"preflight", read_bool, AT(policy.preflight)},
+    {"surge", read_enum, AT(policy.surge), .choices = surge_modes, .restrains = true},
+    {"steering", read_bool, AT(policy.steering)},
+    {"maxSteeredNodes", read_int, AT(policy.max_steered_nodes), RANGE(0, INT32_MAX)},
+    {"makeRoomFor", read_room_purposes, AT(policy)},
+    {"minPendingTime", read_duration, AT(policy.min_pending_ms)},
+    {"maxMovesForRoom", read_int, AT(policy.max_moves_for_room), RANGE(0, INT32_MAX)},
+    {"scratchStorage", read_bool, AT(policy.scratch_storage)},
     {0},
 };

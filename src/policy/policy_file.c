@@ -137,6 +137,12 @@ struct draft draft_default(void)
                               .max_not_ready_nodes = {20, true},
                               .node_settle_ms = 2 * MINUTE_MS,
                               .replacement_timeout_ms = 5 * MINUTE_MS,
+                              .min_ready_ms = 15 * SECOND_MS,
+                              .quiet_ms = 5 * MINUTE_MS,
+                              .preflight = true,
+                              .max_steered_nodes = 10,
+                              .min_pending_ms = 2 * MINUTE_MS,
+                              .max_moves_for_room = 4,
                           }};
 }
 
@@ -173,7 +179,7 @@ static void warn_of_idle_settings(struct value top, const struct policy *policy)
     struct value profiles = value_get(top, "profiles");
     struct value extension = value_get(top, "respread");
     if ((!policy->namespace || profiles.doc) && policy->mode != MODE_OFF &&
-        !profiles_reach(policy->profiles, NULL))
+        !policy->room_for_pending && !profiles_reach(policy->profiles, NULL))
         value_warning(profiles,
                       "this policy enables no strategy, so nothing will be moved; list one "
                       "under a profile's plugins.balance.enabled or "
@@ -202,6 +208,8 @@ struct value draft_read(struct reader *reader, const char *bytes, size_t length,
     top.name = "the policy";
     size_t errors = reader->errors;
     read_keys(top, policy_keys, draft);
+    if (!draft->policy.namespace)
+        draft->policy.keeps_last_replica = draft->policy.surge != SURGE_NEVER;
 
     /* A namespace whose profiles enable nothing asks to be left alone, and inherits no cure. */
     if (draft->policy.own_profiles && !profiles_reach(draft->policy.profiles, NULL)) {

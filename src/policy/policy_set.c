@@ -38,6 +38,13 @@ void policy_set_free(struct policy_set *set)
     free(set);
 }
 
+void policy_set_evict_in_background(struct policy_set *set)
+{
+    set->cluster.evictions_in_background = true;
+    EACH (policy, set->namespaces)
+        policy->evictions_in_background = true;
+}
+
 static int compare_namespaces(const void *a, const void *b)
 {
     return strcmp(((const struct policy *)a)->namespace, ((const struct policy *)b)->namespace);

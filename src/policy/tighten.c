@@ -36,6 +36,14 @@ static bool both_true(struct arena *arena, void *own, const void *cluster)
     return asked != *(bool *)own;
 }
 
+static bool less_surge(struct arena *arena, void *own, const void *cluster)
+{
+    (void)arena;
+    enum surge_mode asked = *(enum surge_mode *)own;
+    *(enum surge_mode *)own = MIN(asked, *(const enum surge_mode *)cluster);
+    return asked != *(enum surge_mode *)own;
+}
+
 static bool subset(struct arena *arena, void *own, const void *cluster)
 {
     struct texts asked = *(struct texts *)own;
@@ -83,6 +91,18 @@ static const struct {
     {"trustedOwnerKinds", true, FIELD(trusted_owner_kinds), subset},
     {"ignoreLocalVolumes", true, FIELD(ignore_local_volumes), subset},
     {"evictForAutoscaler", true, FIELD(evict_for_autoscaler), both_true},
+    {"minReadyTime", true, FIELD(min_ready_ms), at_least},
+    {"quietTime", true, FIELD(quiet_ms), at_least},
+    {"surge", true, FIELD(surge), less_surge},
+    {"steering", true, FIELD(steering), both_true},
+    {"maxSteeredNodes", true, FIELD(max_steered_nodes), at_most},
+    {"makeRoomFor", true, FIELD(room_for_pending), both_true},
+    {"makeRoomFor", true, FIELD(room_for_cures), both_true},
+    {"minPendingTime", true, FIELD(min_pending_ms), at_least},
+    {"maxMovesForRoom", true, FIELD(max_moves_for_room), at_most},
+    {"scratchStorage", true, FIELD(scratch_storage), both_true},
+    /* Off would drop a check, and on would send requests that the cluster has ruled out. */
+    {"preflight", true, FIELD(preflight), NULL},
     {"enforceNamespaces", true, FIELD(enforce_namespaces), NULL},
     {"maxNotReadyNodes", true, FIELD(max_not_ready_nodes), NULL},
     /* Misses end the cycle for every namespace, so none may make them likelier. */

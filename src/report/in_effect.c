@@ -17,6 +17,11 @@ static void add(struct listing *listing, const char *key, const char *value)
                  (struct label){key, arena_text(listing->arena, value)});
 }
 
+static void add_switch(struct listing *listing, const char *key, bool on)
+{
+    add(listing, key, on ? "true" : NULL);
+}
+
 static void add_share(struct listing *listing, const char *key, struct share share)
 {
     if (share.value != NO_LIMIT)
@@ -36,6 +41,17 @@ static void add_list(struct listing *listing, const char *key, struct texts text
         buffer_printf(&value, "%s%s", value.length ? ", " : "", *text);
     add(listing, key, buffer_text(&value));
     buffer_free(&value);
+}
+
+static void add_room_purposes(struct listing *listing, const struct policy *policy)
+{
+    const char *names[2];
+    struct texts purposes = {names, 0};
+    if (policy->room_for_pending)
+        names[purposes.count++] = "PendingPods";
+    if (policy->room_for_cures)
+        names[purposes.count++] = "Cures";
+    add_list(listing, "makeRoomFor", purposes);
 }
 
 static void add_strategies(struct listing *listing, const struct policy *policy)
@@ -78,8 +94,12 @@ struct labels policy_in_effect(const struct policy *policy, struct arena *arena)
     add_limit(&listing, "maxNoOfPodsToEvictPerNamespace", policy->max_per_namespace);
     add_list(&listing, "trustedOwnerKinds", policy->trusted_owner_kinds);
     add_windows(&listing, policy);
-    if (policy->evict_for_autoscaler)
-        add(&listing, "evictForAutoscaler", "true");
+    add_switch(&listing, "evictForAutoscaler", policy->evict_for_autoscaler);
+    if (policy->keeps_last_replica)
+        add(&listing, "surge", surge_mode_name(policy->surge));
+    add_switch(&listing, "steering", policy->steering);
+    add_room_purposes(&listing, policy);
+    add_switch(&listing, "scratchStorage", policy->scratch_storage);
     add_strategies(&listing, policy);
     return (struct labels){listing.settings.items, listing.settings.count};
 }

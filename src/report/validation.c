@@ -114,6 +114,29 @@ static void write_policy(struct terminal *terminal, const struct policy *policy,
                       cluster->windows.count ? " and windows" : "");
 }
 
+/* Of what a sound policy may well mean to do. These are no problems, so --strict passes them. */
+static struct problems cautions_of(const struct validation *validation)
+{
+    struct problems cautions = {0};
+    EACH_POINTER (set, validation->sets) {
+        struct policies shown = shown_policies(validation, set, &cautions.arena);
+        EACH (policy, shown) {
+            if (!policy_allows_going_dark(set, policy))
+                continue;
+            VEC_PUSH(&cautions.arena, &cautions.list,
+                     (struct file_problem){
+                         SEVERITY_WARNING, policy->file,
+                         .message =
+                             "a workload's only Ready replica may be evicted, which takes it "
+                             "down; set respread.surge to whenNeeded, or the DefaultEvictor's "
+                             "minReplicas above what maxUnavailablePerWorkload lets be down"});
+            if (!policy->namespace)
+                break; /* the namespaces that inherit it need not say so again */
+        }
+    }
+    return cautions;
+}
+
 static void log_problems(const struct problems *problems, struct terminal *terminal)
 {
     EACH (problem, problems->list) {
@@ -146,10 +169,13 @@ bool validation_text(const struct validation *validation, FILE *out, struct erro
     (void)fflush(out);
 
     const struct problems *problems = validation->problems;
+    struct problems cautions = cautions_of(validation);
+    size_t warnings = problems->warnings + cautions.list.count;
+    log_problems(&cautions, &terminal);
     log_problems(problems, &terminal);
+    problems_free(&cautions);
     log_info("%s: %zu error%s, %zu warning%s", problems->errors ? "not valid" : "valid",
-             problems->errors, text_plural(problems->errors), problems->warnings,
-             text_plural(problems->warnings));
+             problems->errors, text_plural(problems->errors), warnings, text_plural(warnings));
     return terminal_finish(&terminal, error);
 }
 
@@ -209,6 +235,13 @@ bool validation_json(const struct validation *validation, FILE *out, struct erro
     EACH (problem, validation->problems->list)
         put_problem(&json, problem);
     json_close(&json);
+
+    struct problems cautions = cautions_of(validation);
+    json_open_array(&json, "cautions");
+    EACH (caution, cautions.list)
+        put_problem(&json, caution);
+    json_close(&json);
+    problems_free(&cautions);
 
     json_open_array(&json, "policies");
     EACH_POINTER (set, validation->sets) {

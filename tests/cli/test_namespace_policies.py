@@ -94,7 +94,8 @@ class Files(program.TestCase):
         for name in ("shop.yaml", "cluster.yaml"):
             (folder / name).symlink_to(f"..data/{name}")
         result = program.run("validate", folder / "cluster.yaml", "--namespace-policy-dir", folder)
-        self.assertEqual(result.err, "valid: 0 errors, 0 warnings\n")
+        self.assertEqual(result.err.splitlines()[1:], ["valid: 0 errors, 1 warning"])
+        self.assertIn("only Ready replica", result.err)
         self.assertEqual(result.out.count("Namespace "), 1)
         self.assertIn(f"Namespace shop: {folder}/shop.yaml\n  mode  report\n", result.out)
 

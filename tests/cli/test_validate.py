@@ -255,6 +255,14 @@ PROBLEMS = [
     (extension(maxInFlight=0), "error: from 1"),
     (extension(maxUnavailablePerWorkload="101%"), "error: from 0% to 100%"),
     (extension(replacementTimeout="0s"), "error: at least 1s"),
+    (extension(surge=True), "error: write never, whenNeeded or always"),
+    (extension(surge="WhenNeeded"), "error: did you mean whenNeeded?"),
+    (CLEAN + "surge: whenNeeded\n", "error: it belongs under respread:"),
+    (extension(makeRoomFor="Cures"), "error: write [Cures]"),
+    (extension(makeRoomFor=["PendingPod"]), "error: did you mean PendingPods?"),
+    (extension(maxSteeredNodes=-1), "error: from 0"),
+    (extension(minReadyTime=15), "error: a duration such as"),
+    (extension(minReadyTime="0s", quietTime="0s", minPendingTime="0s"), []),
     (extension(enforceNamespaces=["a"]), "warning: add mode: report"),
     (extension(windows=[{"days": ["Caturday"]}]), "error: a day such as Sat"),
     (extension(windows=[{"days": []}]), "error: leave it out for every day"),
@@ -316,6 +324,9 @@ class Reading(program.TestCase):
                 "maxNotReadyNodes": "20%",
                 "nodeSettleTime": "2m",
                 "replacementTimeout": "5m",
+                "minReadyTime": "15s",
+                "quietTime": "5m",
+                "preflight": "true",
             },
         )
         self.assertEqual(
@@ -374,6 +385,27 @@ class Reporting(program.TestCase):
         self.assertTrue(validate(path)["valid"])
         assert_problems(self, validate(path, "--strict")["problems"], "error: owner")
         self.assertIn("owner", program.plan(zones(a=1), "--strict", policy=path, code=2).err)
+
+    def test_warns_of_taking_a_workload_down_but_passes_it_even_when_strict(self):
+        two = {"minReplicas": 2}
+        rows = [
+            (policy(SPREAD), True),
+            (policy(SPREAD, evictor=two), False),
+            (policy(SPREAD, evictor=two, respread={"maxUnavailablePerWorkload": 2}), True),
+            (policy(SPREAD, evictor=two, respread={"maxUnavailablePerWorkload": "99%"}), False),
+            (extension(surge="whenNeeded"), False),
+            (extension(mode="off"), False),
+            (policy("RemoveFailedPods"), False),
+            (policy(PodLifeTime={"states": ["Pending"]}), False),
+            (policy(PodLifeTime={"maxPodLifeTimeSeconds": 60}), True),
+        ]
+        for text, warned in rows:
+            with self.subTest(text):
+                path = program.write("policy.yaml", text)
+                result = validate("--strict", path)
+                self.assertEqual((result["problems"], len(result["cautions"])), ([], int(warned)))
+                said = program.run("validate", "--strict", path).err
+                self.assertEqual("only Ready replica may be evicted" in said, warned)
 
     def test_a_flood_of_problems_is_cut_short(self):
         [(problems, loaded)] = validate_each([CLEAN + "".join(f"k{i}:\n" for i in range(5000))])

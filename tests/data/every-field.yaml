@@ -141,6 +141,8 @@ items:
     startTime: "2024-01-02T00:00:00Z"
     conditions:
     - {type: Ready, status: "False", reason: "Not \"yet\" \U0001F600", lastTransitionTime: "2024-01-02T00:01:00Z"}
+    - {type: PodScheduled, status: "False", reason: Unschedulable, lastTransitionTime: "2024-01-02T00:00:30Z"}
+    - {type: DisruptionTarget, status: "True", reason: PreemptionByScheduler}
     initContainerStatuses:
     - {name: proxy, restartCount: 1, state: {waiting: {reason: CrashLoopBackOff}}, resources: {}}
     containerStatuses:
@@ -167,6 +169,9 @@ items:
   metadata: &web {name: web, namespace: fields}
   spec:
     replicas: 0
+    minReadySeconds: 21
+    paused: true
+    strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 30%}}
     selector: *selector
     template: &template
       metadata:
@@ -177,14 +182,14 @@ items:
 - apiVersion: apps/v1
   kind: ReplicaSet
   metadata: *web
-  spec: {replicas: 2, selector: *selector, template: *template}
+  spec: {replicas: 2, minReadySeconds: 22, selector: *selector, template: *template}
   status:
     observedGeneration: 12
-    conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: PRIVATE}]
+    conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, lastTransitionTime: "2024-01-02T00:02:00Z", message: PRIVATE}]
 - apiVersion: v1
   kind: ReplicationController
   metadata: *web
-  spec: {replicas: 3, selector: {app: web}, template: *template}
+  spec: {replicas: 3, minReadySeconds: 23, selector: {app: web}, template: *template}
   status:
     observedGeneration: 13
     conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: PRIVATE}]
@@ -193,6 +198,7 @@ items:
   metadata: *web
   spec:
     replicas: 4
+    minReadySeconds: 24
     selector: *selector
     template: *template
     podManagementPolicy: Parallel
@@ -204,7 +210,7 @@ items:
 - apiVersion: apps/v1
   kind: DaemonSet
   metadata: *web
-  spec: {selector: *selector, template: *template}
+  spec: {minReadySeconds: 25, selector: *selector, template: *template}
   status: {observedGeneration: 15, desiredNumberScheduled: 7, updatedNumberScheduled: 6}
 - apiVersion: batch/v1
   kind: Job
@@ -231,6 +237,15 @@ items:
   kind: Service
   metadata: *web
   spec: {selector: {app: web}, clusterIP: None}
+- apiVersion: autoscaling/v2
+  kind: HorizontalPodAutoscaler
+  metadata: *web
+  spec:
+    scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+    maxReplicas: 9
+    metrics:
+    - {type: Resource, resource: {name: cpu, target: &half {type: Utilization, averageUtilization: 50}}}
+    - {type: ContainerResource, containerResource: {name: memory, container: web, target: *half}}
 - apiVersion: policy/v1
   kind: PodDisruptionBudget
   metadata: *web

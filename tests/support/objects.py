@@ -19,6 +19,7 @@ DRIVER = "disk.csi.example.com"
 
 # kind: (apiVersion, resource, namespaced), owners before what they own.
 KINDS = {
+    "HorizontalPodAutoscaler": ("autoscaling/v2", "horizontalpodautoscalers", True),
     "CronJob": ("batch/v1", "cronjobs", True),
     "Deployment": ("apps/v1", "deployments", True),
     "ReplicaSet": ("apps/v1", "replicasets", True),

@@ -197,6 +197,29 @@ START_TEST(one_refusal_from_a_server_that_is_coming_back_is_not_final)
     tear_down(&fixture);
 }
 
+START_TEST(autoscalers_are_read_only_while_they_are_wanted)
+{
+    struct fixture fixture = {.script.lists = {{PAGE("5", "", POD("a", "1"))}}};
+    set_up(&fixture);
+    ck_assert(informer_load(fixture.informer, &fixture.error));
+    ck_assert_int_eq(stub_count(fixture.stub, "horizontalpodautoscalers"), 0);
+
+    informer_want(fixture.informer, KIND_AUTOSCALER, true);
+    ck_assert(!informer_fresh(fixture.informer, &fixture.error));
+    ck_assert(informer_sync(fixture.informer, PATIENCE_MS, &fixture.error));
+    ck_assert(store_knows(fixture.store, KIND_AUTOSCALER));
+
+    informer_want(fixture.informer, KIND_AUTOSCALER, false);
+    ck_assert(informer_sync(fixture.informer, PATIENCE_MS, &fixture.error));
+    ck_assert(!store_knows(fixture.store, KIND_AUTOSCALER));
+
+    ck_assert(informer_load_kind_once(stub_client(fixture.stub), fixture.store, KIND_AUTOSCALER,
+                                      &fixture.error));
+    ck_assert(store_knows(fixture.store, KIND_AUTOSCALER));
+    ck_assert_int_eq(stub_count(fixture.stub, "/pods?limit="), 1);
+    tear_down(&fixture);
+}
+
 /* As behind a proxy that passes a watch's headers and keeps its events. */
 START_TEST(a_watch_that_opens_and_never_flows_is_not_current)
 {
@@ -223,5 +246,6 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, the_store_follows_lists_and_watches, stories);
     tcase_add_test(tests, nothing_is_fresh_before_it_is_listed);
     tcase_add_test(tests, one_refusal_from_a_server_that_is_coming_back_is_not_final);
+    tcase_add_test(tests, autoscalers_are_read_only_while_they_are_wanted);
     tcase_add_test(tests, a_watch_that_opens_and_never_flows_is_not_current);
 }

@@ -131,6 +131,46 @@ START_TEST(needs_both_windows_open_in_a_namespace)
     policy_set_free(set);
 }
 
+#define BOLD                                                                                       \
+    HEAD "respread: {curePodAffinity: true, surge: always, steering: true, maxSteeredNodes: 20, "  \
+         "makeRoomFor: [PendingPods, Cures], minPendingTime: 1s, maxMovesForRoom: 8, "             \
+         "scratchStorage: true, minReadyTime: 1s, quietTime: 1s, preflight: false}"
+#define TIMID                                                                                      \
+    HEAD "respread: {curePodAffinity: true, surge: never, steering: false, maxSteeredNodes: 2, "   \
+         "makeRoomFor: [Cures], minPendingTime: 9m, maxMovesForRoom: 1, "                          \
+         "scratchStorage: false, minReadyTime: 7m, quietTime: 8m}"
+
+static const struct {
+    const char *cluster;
+    const char *own;
+    size_t warnings;
+    bool cluster_surges;
+} tightenings[] = {{BOLD, TIMID, 0, true}, {TIMID, BOLD, 10, false}};
+
+START_TEST(gives_a_namespace_the_more_careful_way_to_move)
+{
+    struct policy_set *set = parse(tightenings[_i].cluster);
+    struct problems problems = {0};
+    const char *own = tightenings[_i].own;
+    policy_set_parse_namespace(set, "shop", "shop.yaml", own, strlen(own), &problems);
+    ck_assert_uint_eq(problems.warnings, tightenings[_i].warnings);
+
+    const struct policy *shop = policy_for(set, "shop");
+    ck_assert(shop->surge == SURGE_NEVER && !shop->steering && !shop->scratch_storage);
+    ck_assert(shop->room_for_cures && !shop->room_for_pending);
+    ck_assert(shop->max_steered_nodes == 2 && shop->max_moves_for_room == 1);
+    ck_assert(shop->min_ready_ms == 7 * MINUTE_MS && shop->quiet_ms == 8 * MINUTE_MS &&
+              shop->min_pending_ms == 9 * MINUTE_MS);
+    ck_assert(shop->preflight == set->cluster.preflight);
+    ck_assert(shop->keeps_last_replica == tightenings[_i].cluster_surges);
+    ck_assert(policy_set_surges(set) == tightenings[_i].cluster_surges);
+
+    policy_set_evict_in_background(set);
+    ck_assert(shop->evictions_in_background && set->cluster.evictions_in_background);
+    problems_free(&problems);
+    policy_set_free(set);
+}
+
 /* Between them: southern summers, half hours, a negative saving, and changes at odd hours. */
 static const char *const zones[] = {"Europe/Berlin",    "America/New_York", "Australia/Lord_Howe",
                                     "Asia/Kolkata",     "Europe/Dublin",    "America/Nuuk",
@@ -209,6 +249,7 @@ void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, parses_selectors, selectors);
     ADD_ROWS(tests, opens_and_closes_windows, windows);
+    ADD_ROWS(tests, gives_a_namespace_the_more_careful_way_to_move, tightenings);
     tcase_add_test(tests, needs_both_windows_open_in_a_namespace);
     ADD_ROWS(tests, tells_the_time_as_the_c_library_does, zones);
     tcase_add_test(tests, refuses_a_zone_file_that_is_cut_short);

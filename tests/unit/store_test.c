@@ -7,6 +7,7 @@
 #include "respread/fields.h"
 #include "respread/map.h"
 #include "respread/snapshot.h"
+#include "support/cluster.h"
 
 #define EVERY_FIELD "tests/data/every-field.yaml"
 
@@ -198,6 +199,16 @@ START_TEST(every_row_has_a_value_that_survives_writing)
     store_free(store);
 }
 
+START_TEST(tells_which_autoscalers_follow_memory)
+{
+    struct store *store = load_every_field();
+    cluster_add(store, "autoscaler by-cpu; autoscaler by-both follows=cpu,memory");
+    ck_assert(autoscaler_follows_memory(store_find(store, KIND_AUTOSCALER, "fields", "web")));
+    ck_assert(autoscaler_follows_memory(store_find(store, KIND_AUTOSCALER, "default", "by-both")));
+    ck_assert(!autoscaler_follows_memory(store_find(store, KIND_AUTOSCALER, "default", "by-cpu")));
+    store_free(store);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, keeps_objects_in_order);
@@ -206,5 +217,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, absent_fields_are_what_the_headers_say);
     tcase_add_test(tests, what_is_written_reads_back_as_the_same_objects);
     tcase_add_test(tests, collecting_frees_all_garbage_and_nothing_else);
+    tcase_add_test(tests, tells_which_autoscalers_follow_memory);
     tcase_add_test(tests, every_row_has_a_value_that_survives_writing);
 }

@@ -218,13 +218,19 @@ static void emit_owner(struct line *line, struct object owner, const char *repli
     if (owner.kind == KIND_STATEFUL_SET && flag(line, "class"))
         claims = FORMAT("volumeClaimTemplates: [{metadata: {name: data}, spec: {%s}}], ",
                         claim_spec(line));
+    const char *rollout = FORMAT("minReadySeconds: %s, ", option(line, "min-ready", "0"));
+    if (owner.kind == KIND_DEPLOYMENT)
+        rollout = FORMAT("%spaused: %s, strategy: {%srollingUpdate: {%s}}, ", rollout,
+                         flag(line, "paused") ? "true" : "false", field(line, "type", "strategy"),
+                         field(line, "maxSurge", "max-surge"));
     owner.body = FORMAT(
-        "spec: {%s: %s, selector: %s, %stemplate: {metadata: {labels: {%s%s}, annotations: {%s}}, "
+        "spec: {%s: %s, selector: %s, %s%stemplate: {metadata: {labels: {%s%s}, annotations: "
+        "{%s}}, "
         "spec: {%s}}}, status: {desiredNumberScheduled: %s, updatedNumberScheduled: %s}",
         owner.kind == KIND_JOB ? "parallelism" : "replicas", replicas,
         owner.kind == KIND_REPLICATION_CONTROLLER ? FORMAT("{%s}", owner.labels)
                                                   : FORMAT("{matchLabels: {%s}}", owner.labels),
-        claims, owner.labels, entries(line, option(line, "labels", "")),
+        rollout, claims, owner.labels, entries(line, option(line, "labels", "")),
         entries(line, option(line, "annotations", "")), pod_spec(line, NULL), replicas, replicas);
     emit(line, owner);
 }
@@ -279,6 +285,19 @@ static void write_budget(struct line *line)
                             selects, line->spec, option(line, "allowed", "1"),
                             option(line, "healthy", "0"), option(line, "desired", "0"),
                             option(line, "expected", "0"), line->status));
+}
+
+static void write_autoscaler(struct line *line)
+{
+    struct pieces target =
+        split(line->arena, option(line, "target", FORMAT("Deployment/%s", line->name)), "/");
+    struct pieces resources = split(line->arena, option(line, "follows", "cpu"), ",");
+    const char *metrics = "";
+    ck_assert_msg(target.count == 2, "an autoscaler's target is Kind/name");
+    EACH_POINTER (resource, resources)
+        metrics = FORMAT("%s{resource: {name: %s}}, ", metrics, resource);
+    emit_plain(line, FORMAT("spec: {scaleTargetRef: {kind: %s, name: %s}, metrics: [%s]}",
+                            target.items[0], target.items[1], metrics));
 }
 
 static void take_name(struct line *line, const char *name)
@@ -372,6 +391,7 @@ static const struct writer {
     {"job", KIND_JOB, write_workload},
     {"service", KIND_SERVICE, write_service},
     {"budget", KIND_BUDGET, write_budget},
+    {"autoscaler", KIND_AUTOSCALER, write_autoscaler},
     {"volume", KIND_VOLUME, write_volume},
     {"claim", KIND_CLAIM, write_claim},
     {"class", KIND_STORAGE_CLASS, write_class},
@@ -380,8 +400,8 @@ static const struct writer {
     {"namespace", KIND_NAMESPACE, write_namespace},
 };
 
-static const char *const flags[] = {"terminating", "cordoned", "unready",
-                                    "immediate",   "never",    "default"};
+static const char *const flags[] = {"terminating", "cordoned", "unready", "immediate",
+                                    "never",       "default",  "paused"};
 
 static void write_line(struct line *line, const char *text)
 {

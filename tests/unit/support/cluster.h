@@ -20,6 +20,8 @@
  *              The owner, and a pod NAME-0, NAME-1... for each of on=a1,a1,- ("-" is unbound).
  *              Takes a pod's words, and replicas=. A Deployment's ReplicaSet is NAME-HASH
  *              (hash=v1). A StatefulSet's class=x gives it the claim template "data".
+ *              min-ready=SECONDS; a Deployment's strategy=Recreate max-surge= paused
+ * autoscaler   Of the Deployment NAME, or target=Kind/name: follows=cpu,memory
  * service      Selects app=NAME, or selector=k=v.
  * budget       The same, with allowed=1 healthy= desired= expected=; put minAvailable after '|'.
  * volume       size=1Gi class= modes=ReadWriteOnce driver=disk.example.com zones=a,b (node
