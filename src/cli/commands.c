@@ -1,5 +1,7 @@
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "flags.h"
 #include "respread/spelling.h"
@@ -29,7 +31,7 @@ static const struct command commands[] = {
 
 static const struct exit_meaning exit_codes[] = {
     {EXIT_DONE, "done, even if pods were held, evictions were refused or time ran out"},
-    {EXIT_FAILED, "failed"},
+    {EXIT_FAILED, "failed, or a closed pipe cut the report short"},
     {EXIT_USAGE, "bad usage, policy or input"},
     {EXIT_FINDINGS, "findings, only with --fail-on-findings"},
 };
@@ -69,9 +71,17 @@ const char *command_names(unsigned mask, struct arena *arena)
     return buffer_finish(&names, arena);
 }
 
+/* Whether the result was cut short by a reader, such as head, that had seen all it wanted. */
+static bool reader_has_left(void)
+{
+    struct pollfd out = {.fd = STDOUT_FILENO};
+    return ferror(stdout) && poll(&out, 1, 0) == 1 && (out.revents & (POLLERR | POLLHUP));
+}
+
 int cli_fail(const struct error *error)
 {
-    log_error("%s", error->text);
+    if (error->kind != ERROR_SYSTEM || !reader_has_left())
+        log_error("%s", error->text);
     return error->kind == ERROR_INPUT ? EXIT_USAGE : EXIT_FAILED;
 }
 

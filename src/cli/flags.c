@@ -6,7 +6,6 @@
 #define PLANNING (COMMAND_RUN | COMMAND_AUDIT | COMMAND_EXPLAIN | COMMAND_SIMULATE)
 #define CLUSTER (PLANNING | COMMAND_SNAPSHOT)
 #define SETTINGS (PLANNING | COMMAND_VALIDATE)
-#define ANY COMMAND_ANY
 
 static const char *const outputs[] = {"text", "json", "html", NULL};
 static const char *const log_formats[] = {"text", "stamped", "json", NULL};
@@ -35,11 +34,11 @@ static const struct flag audit[] = {
 
 static const struct flag policy[] = {
     {"policy-config-file", FLAG_TEXT, SETTINGS, AT(policy.file), "FILE",
-     .help = "the cluster's policy; without one, a safe built-in policy serves for looking"},
+     .help = "the cluster's policy; a built-in one serves for looking"},
     {"namespace-policy-dir", FLAG_TEXT, SETTINGS, AT(policy.namespace_dir), "DIR",
-     .help = "a folder of policies, one NAMESPACE.yaml for each namespace that has its own"},
+     .help = "a folder of namespaces' own policies, each named NAMESPACE.yaml"},
     {"scheduler-config", FLAG_TEXT, SETTINGS, AT(scheduler_config), "FILE",
-     .help = "the cluster's KubeSchedulerConfiguration, if it is not the default"},
+     .help = "the cluster's KubeSchedulerConfiguration, if not the default"},
     {"strict", FLAG_SWITCH, SETTINGS, AT(strict),
      .help = "treat every warning about those files as an error"},
 };
@@ -71,7 +70,7 @@ static const struct flag cluster[] = {
     {"snapshot", FLAG_TEXT, CLUSTER, AT(snapshot), "PATH",
      .help = "read the cluster from a file, a folder, or - for stdin; nothing is evicted"},
     {"now", FLAG_TIME, CLUSTER, AT(now_ms), "TIME",
-     .help = "the clock for a snapshot, such as 2025-01-31T12:00:00Z, in place of when it was taken"},
+     .help = "the clock for a snapshot, such as 2025-01-31T12:00:00Z"},
     {"client-connection-qps", FLAG_NUMBER, CLUSTER, AT(qps), "N", .fallback = "50",
      .help = "requests a second to the API server; a negative number sets no limit"},
     {"client-connection-burst", FLAG_INTEGER, CLUSTER, AT(burst), "N", .fallback = "100",
@@ -86,11 +85,11 @@ static const struct flag results[] = {
      .fallback = "text", .choices = outputs, .help = "the format of the result (html only for run and audit)"},
     {"fail-on-findings", FLAG_SWITCH, RUN | COMMAND_AUDIT, AT(fail_on_findings),
      .help = "give a nonzero exit code if anything is found"},
-    {"v", FLAG_INTEGER, ANY, AT(verbosity), "LEVEL", .letter = 'v', .fallback = "0",
+    {"v", FLAG_INTEGER, COMMAND_ANY, AT(verbosity), "LEVEL", .letter = 'v', .fallback = "0",
      .help = "from 4 up, log details for debugging"},
-    {"logging-format", FLAG_CHOICE, ANY, AT(log_format), "FORMAT", .fallback = "text",
+    {"logging-format", FLAG_CHOICE, COMMAND_ANY, AT(log_format), "FORMAT", .fallback = "text",
      .choices = log_formats, .help = "the format of logs (stamped adds the time)"},
-    {"help", FLAG_SWITCH, ANY, FLAG_NO_FIELD, .letter = 'h',
+    {"help", FLAG_SWITCH, COMMAND_ANY, FLAG_NO_FIELD, .letter = 'h',
      .help = "show how to use the command"},
     {"version", FLAG_SWITCH, RUN, FLAG_NO_FIELD, .help = "the same as the version command"},
 };
@@ -101,11 +100,11 @@ static const struct flag serving[] = {
     {"secure-port", FLAG_INTEGER, RUN, AT(secure_port), "PORT", .fallback = "10258", .most = 65535,
      .help = "the HTTPS port; 0 serves nothing"},
     {"tls-cert-file", FLAG_TEXT, RUN, AT(tls_cert_file), "FILE", .may_be_empty = true,
-     .help = "the serving certificate; without one, a self-signed one is made in memory"},
+     .help = "the serving certificate; self-signed by default"},
     {"tls-private-key-file", FLAG_TEXT, RUN, AT(tls_private_key_file), "FILE", .may_be_empty = true,
      .help = "that certificate's key"},
     {"tls-min-version", FLAG_TEXT, RUN, AT(tls_min_version), "VERSION", .fallback = "VersionTLS12",
-     .choices = tls_versions, .help = "the oldest TLS to serve, and never older than 1.2"},
+     .choices = tls_versions, .help = "the oldest TLS to serve (never below 1.2)"},
     {"disable-metrics", FLAG_SWITCH, RUN, AT(disable_metrics), .help = "do not serve /metrics"},
     {"pushgateway", FLAG_TEXT, RUN, AT(pushgateway), "URL", .may_be_empty = true,
      .help = "push the metrics to this Prometheus Pushgateway at exit"},
@@ -132,6 +131,8 @@ static const struct flag election[] = {
     {flag_name, flag_type, RUN, FLAG_NO_FIELD, .help = why, .may_be_empty = true}
 #define NO_HTTP2 "health and metrics are served over HTTP/1.1"
 #define NO_BUFFER "each log line is written to stderr at once"
+#define NO_FILES "logs go to stderr, and to no file"
+#define NO_KLOG "--logging-format sets what a log line holds"
 #define NO_TRACES "respread sends no traces"
 #define ONE_LISTENER "the port is not shared"
 
@@ -140,6 +141,7 @@ static const struct flag ignored[] = {
             "respread has no feature gates, and does not follow evictions in the background"),
     IGNORED("cert-dir", FLAG_TEXT, "a self-signed certificate is kept in memory"),
     IGNORED("tls-cipher-suites", FLAG_TEXT, "OpenSSL's default ciphers are used"),
+    IGNORED("tls-curve-preferences", FLAG_TEXT, "OpenSSL's default curves are used"),
     IGNORED("tls-sni-cert-key", FLAG_TEXT, "one certificate serves every name"),
     IGNORED("enable-http2", FLAG_SWITCH, NO_HTTP2),
     IGNORED("disable-http2-serving", FLAG_SWITCH, NO_HTTP2),
@@ -152,6 +154,17 @@ static const struct flag ignored[] = {
     IGNORED("log-json-split-stream", FLAG_SWITCH, NO_BUFFER),
     IGNORED("log-text-info-buffer-size", FLAG_TEXT, NO_BUFFER),
     IGNORED("log-text-split-stream", FLAG_SWITCH, NO_BUFFER),
+    IGNORED("logtostderr", FLAG_SWITCH, NO_FILES),
+    IGNORED("alsologtostderr", FLAG_SWITCH, NO_FILES),
+    IGNORED("stderrthreshold", FLAG_TEXT, NO_FILES),
+    IGNORED("log-dir", FLAG_TEXT, NO_FILES),
+    IGNORED("log-file", FLAG_TEXT, NO_FILES),
+    IGNORED("log-file-max-size", FLAG_TEXT, NO_FILES),
+    IGNORED("one-output", FLAG_SWITCH, NO_FILES),
+    IGNORED("skip-log-headers", FLAG_SWITCH, NO_FILES),
+    IGNORED("skip-headers", FLAG_SWITCH, NO_KLOG),
+    IGNORED("add-dir-header", FLAG_SWITCH, NO_KLOG),
+    IGNORED("log-backtrace-at", FLAG_TEXT, NO_KLOG),
     IGNORED("otel-collector-endpoint", FLAG_TEXT, NO_TRACES),
     IGNORED("otel-service-name", FLAG_TEXT, NO_TRACES),
     IGNORED("otel-sample-rate", FLAG_TEXT, NO_TRACES),
@@ -174,6 +187,25 @@ static const struct flag_group groups[] = {
     {"descheduler's other flags", true, {ignored, COUNT_OF(ignored)}},
 };
 // clang-format on
+
+/* Earlier releases of descheduler took these. To ignore one would change what is evicted. */
+static const struct {
+    const char *name;
+    const char *successor;
+} retired[] = {
+    {"max-pods-to-evict-per-node", "maxNoOfPodsToEvictPerNode in the policy"},
+    {"node-selector", "nodeSelector in the policy"},
+    {"evict-local-storage-pods", "evictLocalStoragePods in the policy's DefaultEvictor args"},
+    {"kubeconfig-file", "--kubeconfig"},
+};
+
+const char *flag_successor(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(retired); i++)
+        if (text_eq(retired[i].name, name))
+            return retired[i].successor;
+    return NULL;
+}
 
 static const struct variable variables[] = {
     {"KUBECONFIG", "kubeconfig files to merge"},

@@ -39,6 +39,8 @@ struct flag_group {
 struct flag_groups LIST(struct flag_group);
 
 struct flag_groups flag_groups_all(void);
+/* What took the place of a flag that descheduler has dropped; NULL for any other name. */
+const char *flag_successor(const char *name);
 
 struct variable {
     const char *name;

@@ -50,6 +50,9 @@ static bool find_flag(const char *name, char letter, struct given *found)
 
 static bool refuse_unknown(struct parser *parser, const char *dashes, const char *name)
 {
+    const char *successor = flag_successor(name);
+    if (successor)
+        return refuse(parser, "descheduler dropped --%s; use %s", name, successor);
     struct spelling spelling = {.typed = name};
     const char *longer = NULL;
     EACH (group, flag_groups_all())

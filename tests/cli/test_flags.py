@@ -18,6 +18,10 @@ REFUSED = {
     "-dry-run": "unknown flag -dry-run; did you mean --dry-run?",
     "-namespace=a": "did you mean --namespace?",
     "--frobnicate": "unknown flag --frobnicate; see respread --help",
+    "--max-pods-to-evict-per-node=1": "use maxNoOfPodsToEvictPerNode in the policy",
+    "--node_selector a=b": "dropped --node-selector; use nodeSelector in the policy",
+    "--evict-local-storage-pods": "use evictLocalStoragePods in the policy's DefaultEvictor",
+    "--kubeconfig-file=a": "use --kubeconfig",
     "--dry-run false": "as in --dry-run=false",
     "--dry-run=perhaps": "neither true nor false",
     "--kubeconfig": "--kubeconfig needs a value",
@@ -61,7 +65,10 @@ WITHOUT_EFFECT = """
     --feature-gates=EvictionsInBackground=true --cert-dir=a --tls-cipher-suites=a --enable-http2
     --vmodule=a=1 --log-flush-frequency=5s --otel-collector-endpoint=a --otel-service-name=a
     --otel-sample-rate=1 --otel-trace-namespace=a --otel-transport-ca-cert=a
-    --otel-fallback-no-op-on-error --tls-min-version=VersionTLS10
+    --otel-fallback-no-op-on-error --tls-min-version=VersionTLS10 --tls-curve-preferences=23
+    --logtostderr --alsologtostderr=false --stderrthreshold INFO --log-dir= --log-file=a
+    --log-file-max-size=1 --one-output --skip-headers --skip-log-headers --add-dir-header
+    --log-backtrace-at=a.go:1
 """
 
 
