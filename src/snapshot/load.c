@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "respread/clock.h"
+#include "respread/cluster_dump.h"
 #include "respread/decode.h"
 #include "respread/log.h"
 
@@ -24,6 +25,11 @@ struct loader {
     bool known[KIND_COUNT];
     int64_t taken_ms;
 
+    /* A support bundle keeps other JSON and YAML beside its objects. */
+    bool skips_other_files;
+    struct error stray; /* about the file's first value that is no object, if it has one */
+    struct VEC(char *) skipped;
+
     /* Items that name no kind and came before their list named its own. */
     struct arena waiting_arena;
     struct VEC(const struct doc *) waiting;
@@ -39,6 +45,19 @@ static bool refuse(const struct loader *loader, const struct doc *doc, const cha
 {
     error_format(error, ERROR_INPUT, "%s", problem);
     return blame(loader, doc, error);
+}
+
+/* Refuses what is no object. One that does not even resemble an object may be all that its file
+ * holds, so that verdict waits for the end of the file. */
+static bool refuse_stray(struct loader *loader, const struct doc *list, const struct doc *doc,
+                         const char *problem, struct error *error)
+{
+    if (!loader->skips_other_files || doc_get(list, "kind") || doc_get(doc, "apiVersion") ||
+        doc_get(doc_get(doc, "metadata"), "name"))
+        return refuse(loader, doc, problem, error);
+    if (!loader->stray.kind)
+        (void)refuse(loader, doc, problem, &loader->stray);
+    return true;
 }
 
 /* What a typed list, such as a PodList, holds. */
@@ -151,15 +170,16 @@ static bool add_any(struct loader *loader, const struct doc *list, const struct 
 {
     const struct doc *name = doc_get(doc, "kind");
     if (doc->type != DOC_MAP)
-        return refuse(loader, doc,
-                      "expected a Kubernetes object, as kubectl get writes with -o json or -o yaml",
-                      error);
+        return refuse_stray(
+            loader, list, doc,
+            "expected a Kubernetes object, as kubectl get writes with -o json or -o yaml", error);
     if (!name && is_typed_list(list))
         return add_object(loader, element_kind(list), doc, error);
     if (!name && doc_get(doc, "items"))
-        return refuse(loader, doc, "this list has no kind; is the file cut off?", error);
+        return refuse_stray(loader, list, doc, "this list has no kind; is the file cut off?",
+                            error);
     if (!name || !*name->text)
-        return refuse(loader, doc, "this object has no kind", error);
+        return refuse_stray(loader, list, doc, "this object has no kind", error);
     if (text_ends(name->text, "List"))
         return add_list(loader, doc, error);
     enum kind kind = kind_find(doc_get_text(doc, "apiVersion"), name->text);
@@ -203,11 +223,30 @@ static bool read_file(struct loader *loader, const char *path, struct error *err
     if (!file)
         return error_set(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
     loader->name = is_stdin ? "stdin" : path;
-    bool ok = document_stream(file, loader->name,
-                              &(struct doc_visitor){take_item, take_document, loader}, error);
+    bool ok = cluster_dump_stream(file, loader->name,
+                                  &(struct doc_visitor){take_item, take_document, loader}, error);
     if (!is_stdin)
         (void)fclose(file);
     return ok;
+}
+
+static bool read_file_of_folder(struct loader *loader, const char *path, struct error *error)
+{
+    size_t objects_before = loader->objects.count;
+    loader->stray.kind = ERROR_NONE;
+    if (!read_file(loader, path, error))
+        return false;
+    if (!loader->stray.kind)
+        return true;
+    if (loader->objects.count > objects_before) {
+        *error = loader->stray;
+        return false;
+    }
+    if (text_ends(path, "-errors.json"))
+        log_warning("the bundle may be incomplete: see %s", path);
+    else
+        VEC_PUSH(NULL, &loader->skipped, memory_text(path));
+    return true;
 }
 
 static bool is_folder(const char *path)
@@ -245,7 +284,7 @@ static bool read_folder(struct loader *loader, const char *path, int depth, stru
         if (ok && is_folder(inner.bytes))
             ok = read_folder(loader, inner.bytes, depth + 1, error);
         else if (ok && has_snapshot_extension(entries[i]->d_name))
-            ok = read_file(loader, inner.bytes, error);
+            ok = read_file_of_folder(loader, inner.bytes, error);
         buffer_free(&inner);
         free(entries[i]);
     }
@@ -300,12 +339,19 @@ static void free_loader(struct loader *loader)
 {
     forget_waiting(loader);
     free(loader->objects.items);
+    EACH (path, loader->skipped)
+        free(*path);
+    free(loader->skipped.items);
 }
 
 bool snapshot_load(struct store *store, const char *path, int64_t *taken_ms, struct error *error)
 {
-    struct loader loader = {.pool = store_pool(store), .namespace = "default"};
+    struct loader loader = {
+        .pool = store_pool(store), .namespace = "default", .skips_other_files = is_folder(path)};
     bool ok = read_path(&loader, path, error);
+    if (ok && loader.skipped.count)
+        log_info("skipped %zu file%s without Kubernetes objects, such as %s", loader.skipped.count,
+                 text_plural(loader.skipped.count), loader.skipped.items[0]);
     if (ok && !add_to_store(&loader, store))
         ok = error_set(error, ERROR_INPUT,
                        "%s: holds no nodes, pods or other objects that respread reads",

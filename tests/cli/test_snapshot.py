@@ -1,6 +1,7 @@
 """--snapshot and the snapshot command."""
 
 import json
+import os
 import subprocess
 
 from support import objects, program
@@ -123,6 +124,98 @@ class Reading(program.TestCase):
         self.assertIn("lacks the node of 3 pods, such as a1 of default/web-0", said)
 
 
+def cluster_dump(log: bytes, yaml: bool = False) -> bytes:
+    """As `kubectl cluster-info dump` writes, with a log after each list."""
+    title = b" logs for container main of pod default/web-0 ====\n"
+    logs = b"==== START" + title + log + b"==== END" + title
+    lists = typed_lists(sort_keys=yaml).encode().splitlines()
+    return b"".join(b"---\n" * yaml + each + b"\n" + logs for each in lists)
+
+
+class Dumps(program.TestCase):
+    BUNDLE = {
+        "cluster-resources/all.json": typed_lists(sort_keys=False),
+        "version.yaml": "apiVersion: troubleshoot.sh/v1beta2\nkind: SupportBundle\n",
+        "analysis.json": [{"name": "node.count", "kind": ""}],
+        "cluster-info/cluster_version.json": {"info": {"minor": "34"}, "string": "v1.34.0"},
+        "cluster-resources/resources.json": [{"kind": "APIResourceList"}, {"groupVersion": "v1"}],
+        "cluster-resources/leases/default.json": {"metadata": {}, "items": []},
+        "cluster-resources/nodes-errors.json": "null",
+        "cluster-resources/pods-errors.json": ["namespace locked: forbidden"],
+        "cluster-resources/pods/logs/default/web-0/main.log": "{not: [read",
+    }
+
+    @classmethod
+    def setUpClass(cls):
+        cls.wanted = saved(program.snapshot(CLUSTER)).json["items"]
+
+    def bundle(self, **others):
+        folder = program.new_folder()
+        for name, content in {**self.BUNDLE, **others}.items():
+            program.write(name, content, folder)
+        return folder
+
+    def test_logs_are_passed_over_whatever_they_hold(self):
+        ghost = b'{"kind": "Node", "metadata": {"name": "ghost"}}\n'
+        logs = {
+            "nothing": b"",
+            "an object": ghost + b"---\n" + ghost,
+            "no last newline": b"ready",
+            "any bytes": bytes(range(256)),
+            "another pod's marker": b"==== END logs for container main of pod a/b ====\n" + ghost,
+            "long lines": (b"x" * 100_000 + b"\n") * 3,
+        }
+        for name, log in logs.items():
+            for yaml in (False, True):
+                with self.subTest(name, yaml=yaml):
+                    result = saved("-", stdin=cluster_dump(log, yaml))
+                    self.assertEqual(result.json["items"], self.wanted)
+
+    def test_a_marker_may_straddle_two_reads(self):
+        start = cluster_dump(b"").index(b"==== END")
+        for early in (1, 20, 55):
+            dump = cluster_dump(b"x" * (65536 - start - early))
+            self.assertEqual(saved("-", stdin=dump).json["items"], self.wanted)
+
+    def test_a_dump_as_people_save_it(self):
+        text = cluster_dump(b"ready\n").decode()
+        for content in (
+            text.replace("\n", "\r\n").encode("utf-16"),
+            text.rstrip(),
+            text + "Cluster info dumped to standard output\n",
+        ):
+            self.assertEqual(saved("-", stdin=content).json["items"], self.wanted)
+
+    def test_a_broken_dump_is_refused_at_its_own_line(self):
+        dump = cluster_dump(b"one\ntwo\n")
+        line = dump.count(b"\n") + 1
+        self.assertIn(f"stdin:{line}:1: Pod", saved("-", stdin=dump + b"kind: Pod", code=2).err)
+        cut = dump[: dump.index(b"two")]
+        self.assertIn('cut off before "==== END logs', saved("-", stdin=cut, code=2).err)
+
+    def test_a_bundles_other_files_are_skipped(self):
+        result = saved(self.bundle())
+        self.assertEqual(result.json["items"], self.wanted)
+        self.assertRegex(result.err, r"skipped 4 files without Kubernetes objects.*analysis.json")
+        self.assertRegex(result.err, r"warning: the bundle may be incomplete: .*pods-errors.json")
+        self.assertNotIn("nodes-errors", result.err)
+
+    def test_a_bundles_broken_objects_are_not(self):
+        nameless = {"metadata": {"name": "p"}}
+        for content, message in (
+            ('{"kind": "PodList", "items": [{"meta', "cut off"),
+            ("apiVersion: v1\nitems:\n- metadata: {name: p}", "cut off"),
+            ("items:\n- {kind: Pod, metadata: {name: p}}", "cut off"),
+            ({"metadata": {}, "items": [nameless]}, "has no kind"),
+            ([nameless], "has no kind"),
+            ({"kind": "List", "items": [{}]}, "has no kind"),
+            (POD + "---\nspec: {}", "has no kind"),
+        ):
+            with self.subTest(content):
+                result = saved(self.bundle(**{"b.yaml": content}), code=2)
+                self.assertRegex(result.err, f"b.yaml:.*{message}")
+
+
 class Writing(program.TestCase):
     def test_reads_back_to_the_same_file_and_plan(self):
         now = ("--now", "2025-01-31T12:00:00Z")
@@ -142,6 +235,18 @@ class Writing(program.TestCase):
         text = saved(ROOT / "tests/data/every-field.yaml").out
         self.assertIn("respread/paused", text)
         self.assertNotIn("PRIVATE", text)
+
+    def test_a_reader_that_has_left_gets_no_complaint(self):
+        cluster = ["--snapshot", program.snapshot(CLUSTER)]
+        commands = ("run", "run -o json", "audit -o html", "explain web-0", "snapshot")
+        for words in [each.split() + cluster for each in commands] + [["validate"]]:
+            reader, writer = os.pipe()
+            os.close(reader)
+            with self.subTest(words[0]), open(writer, "w") as pipe:
+                command = [program.BINARY, *words]
+                done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True)
+                self.assertEqual(done.returncode, 1)
+                self.assertNotRegex(done.stderr, "error:|pipe")
 
     def test_a_full_disk_is_a_failure(self):
         command = [program.BINARY, "snapshot", "--snapshot", program.snapshot(CLUSTER)]
