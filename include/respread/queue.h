@@ -28,10 +28,16 @@ struct queue;
 
 /* An empty queue, which lives as long as its sched. */
 NEVER_NULL struct queue *queue_new(struct sched *sched, int64_t now_ms);
-/* Gathers the Pending pods and those that owners have yet to create, and places each that fits,
- * without preemption. `expected` are the replacements of moves in flight: the caller has put them
- * in the view already, placed or absent. They are not served, and a StatefulSet's ordinal among
- * them is not owed. */
+/* The Pending pods and those that owners have yet to create, in order and still absent.
+ *
+ * Left out are those that cannot come: an owner is failing to create them, or waits for an earlier
+ * pod; the API server would refuse them; they are gated or lack a claim; or they have waited for a
+ * minute and have no PodScheduled condition, so that no scheduler is looking.
+ *
+ * `expected` are the replacements of moves in flight, which the caller has put in the view already,
+ * placed or absent. They are left out too, and their owners do not owe them. */
+struct pod_infos queue_gather(const struct queue *queue, struct pod_infos expected);
+/* Gathers them, and places each that fits, without preemption. */
 void queue_place_all(struct queue *queue, struct pod_infos expected);
 /* Those that fitted nowhere. Some may have been placed since, by queue_retry. */
 const struct pod_infos *queue_unschedulable(const struct queue *queue);

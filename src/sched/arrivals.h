@@ -4,8 +4,8 @@
 
 #include "core.h"
 
-/* Appends to `out`, which grows on the heap, the pods that are Pending and those that owners have
- * yet to create, but for the `expected`. */
-void arrivals_gather(struct sched *sched, struct pod_infos expected, struct pod_infos *out);
+/* The pods that are Pending and those that owners have yet to create, but for the `expected`, and
+ * for those that cannot come. The list is the sched's. */
+struct pod_infos arrivals_gather(struct sched *sched, struct pod_infos expected, int64_t now_ms);
 
 #endif

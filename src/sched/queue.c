@@ -1,8 +1,6 @@
 /* The scheduler's queue: in which order the pods that wait for a node get one. */
 #include "respread/queue.h"
 
-#include <stdlib.h>
-
 #include "arrivals.h"
 
 struct queue {
@@ -17,6 +15,23 @@ struct queue *queue_new(struct sched *sched, int64_t now_ms)
     struct queue *queue = ARENA_NEW(&sched->arena, struct queue);
     *queue = (struct queue){.sched = sched, .now_ms = now_ms, .contended.arena = &sched->arena};
     return queue;
+}
+
+/* A pod that takes another's name must wait for it. So does a Job's under podReplacementPolicy
+ * Failed, which a podFailurePolicy implies. */
+unsigned queue_replacement_moments(const struct pod_info *pod, int64_t grace_seconds)
+{
+    const struct owner_reference *reference = meta_controller(&pod->pod->meta);
+    const struct owner *owner = sched_owner(pod);
+    enum kind kind = reference ? kind_find(reference->api_version, reference->kind) : KIND_COUNT;
+    if (grace_seconds == UNSET)
+        grace_seconds = pod->pod->spec->grace_seconds;
+    if (kind == KIND_DAEMON_SET || (reference && text_eq(reference->kind, "StatefulSet")) ||
+        (owner && (text_eq(owner->replacement_policy, "Failed") || owner->failure_rules.count)))
+        return REPLACED_AFTER;
+    if ((kind == KIND_REPLICA_SET || kind == KIND_REPLICATION_CONTROLLER) && grace_seconds != 0)
+        return REPLACED_BESIDE;
+    return REPLACED_BESIDE | REPLACED_AFTER;
 }
 
 void sched_set_starting(struct sched *sched, struct pod_info *pod, int node)
@@ -39,7 +54,7 @@ int queue_order(const struct pod_info *a, const struct pod_info *b)
         return pod_priority(a->pod->spec) > pod_priority(b->pod->spec) ? -1 : 1;
     if (a->simulated != b->simulated)
         return a->simulated - b->simulated;
-    if (a->pod->meta.created_ms != b->pod->meta.created_ms)
+    if (!a->simulated && a->pod->meta.created_ms != b->pod->meta.created_ms)
         return a->pod->meta.created_ms < b->pod->meta.created_ms ? -1 : 1;
     int order = text_compare(a->pod->meta.namespace, b->pod->meta.namespace);
     return order ? order : text_compare(a->pod->meta.name, b->pod->meta.name);
@@ -84,12 +99,17 @@ bool queue_spares_room(const struct queue *queue, const struct pod_info *pod, in
     return true;
 }
 
+struct pod_infos queue_gather(const struct queue *queue, struct pod_infos expected)
+{
+    struct pod_infos waiting = arrivals_gather(queue->sched, expected, queue->now_ms);
+    VEC_SORT(&waiting, by_queue_order);
+    return waiting;
+}
+
 void queue_place_all(struct queue *queue, struct pod_infos expected)
 {
     struct sched *sched = queue->sched;
-    struct pod_infos waiting = {0};
-    arrivals_gather(sched, expected, &waiting);
-    VEC_SORT(&waiting, by_queue_order);
+    struct pod_infos waiting = queue_gather(queue, expected);
     const struct shape *failed = NULL;
     EACH_POINTER (pod, waiting) {
         bool hopeless = pod->shape == failed && text_empty(pod->pod->nominated_node);
@@ -102,7 +122,6 @@ void queue_place_all(struct queue *queue, struct pod_infos expected)
         failed = pod->shape;
         VEC_PUSH(&sched->arena, &queue->unschedulable, pod);
     }
-    free(waiting.items);
 }
 
 const struct pod_infos *queue_unschedulable(const struct queue *queue)
