@@ -27,7 +27,7 @@ struct clock_text clock_time(int64_t wall_ms);
 /* 1h30m, 45s, 1.5s, 250ms */
 struct clock_text clock_duration(int64_t duration_ms);
 
-/* RFC 3339, with any offset. */
+/* RFC 3339 or another form of ISO 8601, with any offset but not without one. */
 MUST_CHECK bool clock_parse_time(const char *text, int64_t *wall_ms);
 /* As Kubernetes writes durations: 1h30m, 1.5s, 0. Negative ones are refused. */
 MUST_CHECK bool clock_parse_duration(const char *text, int64_t *duration_ms);

@@ -8,8 +8,10 @@
 #include "respread/memory.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#ifndef MIN /* GLib has the same two */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
 
 // clang-format off
 /* As in `struct taints LIST(struct taint);` and `struct VEC(int) scratch = {0};`. */

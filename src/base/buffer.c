@@ -1,5 +1,6 @@
 #include "respread/buffer.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,28 +55,8 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
-/* The length of the character at `at` and its code point, or 0 if it is not well-formed UTF-8. */
-static size_t decode_utf8(const unsigned char *at, unsigned *code)
-{
-    static const unsigned smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    *code = *at;
-    if (*at < 0x80)
-        return 1;
-    if (*at < 0xc2 || *at > 0xf4)
-        return 0;
-    size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (at[i] & 0x3fU);
-    }
-    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
-
 /* Control characters, and those that reorder the text around them. */
-static bool is_control(unsigned code)
+static bool is_control(gunichar code)
 {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
@@ -83,20 +64,19 @@ static bool is_control(unsigned code)
 
 void buffer_add_printable(struct buffer *buffer, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text; at && *at;) {
-        unsigned code;
-        size_t length = decode_utf8(at, &code);
-        if (length && !is_control(code)) {
-            buffer_add(buffer, at, length);
-            at += length;
+    for (const char *at = text; at && *at;) {
+        gunichar code = g_utf8_get_char_validated(at, -1);
+        if (g_unichar_validate(code) && !is_control(code)) {
+            buffer_add(buffer, at, (size_t)(g_utf8_next_char(at) - at));
+            at = g_utf8_next_char(at);
         } else {
-            buffer_printf(buffer, "\\x%02x", *at++);
+            buffer_printf(buffer, "\\x%02x", (unsigned char)*at++);
         }
     }
 }
 
 /* How many characters from `at` on are ASCII that JSON takes as it is. */
-static size_t plain_run(const unsigned char *at)
+static size_t plain_run(const char *at)
 {
     size_t length = 0;
     while (at[length] >= ' ' && at[length] <= '~' && at[length] != '"' && at[length] != '\\')
@@ -106,18 +86,20 @@ static size_t plain_run(const unsigned char *at)
 
 void buffer_add_json(struct buffer *buffer, const char *text)
 {
+    size_t plain = text ? plain_run(text) : 0;
     buffer_add_text(buffer, "\"");
-    for (const unsigned char *at = (const unsigned char *)text; at && *at;) {
-        unsigned code = *at;
-        size_t length = plain_run(at);
-        length = length ? length : decode_utf8(at, &code);
-        if (!length || is_control(code))
-            buffer_printf(buffer, "\\u%04x", length ? code : 0xfffd);
+    buffer_add(buffer, text, plain);
+    for (const char *at = text ? text + plain : ""; *at;) {
+        gunichar code = g_utf8_get_char_validated(at, -1);
+        bool valid = g_unichar_validate(code);
+        const char *next = valid ? g_utf8_next_char(at) : at + 1;
+        if (!valid || is_control(code))
+            buffer_printf(buffer, "\\u%04x", valid ? code : 0xfffd);
         else if (code == '"' || code == '\\')
             buffer_printf(buffer, "\\%c", *at);
         else
-            buffer_add(buffer, at, length);
-        at += length ? length : 1;
+            buffer_add(buffer, at, (size_t)(next - at));
+        at = next;
     }
     buffer_add_text(buffer, "\"");
 }

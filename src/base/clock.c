@@ -1,5 +1,6 @@
 #include "respread/clock.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
@@ -56,54 +57,12 @@ struct clock_text clock_duration(int64_t duration_ms)
     return out;
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-/* Reads exactly `digits` digits, then one of `separators` unless that is empty. */
-static bool take(const char **at, int digits, const char *separators, int64_t *number)
-{
-    for (*number = 0; digits > 0; digits--, (*at)++) {
-        if (!is_digit(**at))
-            return false;
-        *number = *number * 10 + (**at - '0');
-    }
-    return !*separators || (**at && strchr(separators, *(*at)++));
-}
-
-static int64_t days_since_epoch(int64_t year, int64_t month, int64_t day)
-{
-    static const int before_month[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
-    int64_t leap_base = month > 2 ? year : year - 1;
-    int64_t leap_days = leap_base / 4 - leap_base / 100 + leap_base / 400;
-    const int64_t leap_days_before_1970 = 477;
-    return (year - 1970) * 365 + leap_days - leap_days_before_1970 + before_month[month - 1] + day -
-           1;
-}
-
 bool clock_parse_time(const char *text, int64_t *wall_ms)
 {
-    int64_t year, month, day, hour, minute, second;
-    if (!take(&text, 4, "-", &year) || !take(&text, 2, "-", &month) ||
-        !take(&text, 2, "Tt ", &day) || !take(&text, 2, ":", &hour) ||
-        !take(&text, 2, ":", &minute) || !take(&text, 2, "", &second) || month < 1 || month > 12 ||
-        day < 1 || day > 31 || hour > 23 || minute > 59 || second > 60)
-        return false;
-    *wall_ms = days_since_epoch(year, month, day) * DAY_MS + hour * HOUR_MS + minute * MINUTE_MS +
-               second * SECOND_MS;
-    if (*text == '.')
-        for (int64_t scale = 100; is_digit(*++text); scale /= 10)
-            *wall_ms += (*text - '0') * scale;
-    if (text_eq(text, "Z") || text_eq(text, "z"))
-        return true;
-    if (*text != '+' && *text != '-')
-        return false;
-    int64_t sign = *text++ == '+' ? 1 : -1;
-    if (!take(&text, 2, ":", &hour) || !take(&text, 2, "", &minute) || *text)
-        return false;
-    *wall_ms -= sign * (hour * HOUR_MS + minute * MINUTE_MS);
-    return true;
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, NULL);
+    if (time)
+        *wall_ms = g_date_time_to_unix(time) * SECOND_MS + g_date_time_get_microsecond(time) / 1000;
+    return time != NULL;
 }
 
 /* Reads one number and its unit, and adds it to the total. */

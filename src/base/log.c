@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "respread/buffer.h"
 #include "respread/clock.h"
+#include "respread/json_value.h"
 
 static const char *const level_names[] = {"debug", "info", "warning", "error"};
 
@@ -22,17 +22,13 @@ void log_configure(enum log_format format, enum log_level lowest)
 static void write_json(struct buffer *line, enum log_level level, const char *message,
                        const struct log_field *fields, size_t count)
 {
-    buffer_printf(line,
-                  "{\"time\":\"%s\",\"level\":\"%s\",\"msg\":", clock_time(clock_wall_ms()).text,
-                  level_names[level]);
-    buffer_add_json(line, message);
-    for (size_t i = 0; i < count; i++) {
-        if (!fields[i].value)
-            continue;
-        buffer_printf(line, ",\"%s\":", fields[i].key);
-        buffer_add_json(line, fields[i].value);
-    }
-    buffer_add_text(line, "}");
+    json_t *record = json_pack("{ss ss so}", "time", clock_time(clock_wall_ms()).text, "level",
+                               level_names[level], "msg", json_value_text(message));
+    for (size_t i = 0; i < count; i++)
+        if (fields[i].value)
+            json_object_set_new(record, fields[i].key, json_value_text(fields[i].value));
+    /* As ASCII, no name can reorder the line or command a terminal. */
+    json_value_write(record, JSON_ENSURE_ASCII, line);
 }
 
 static void write_text(struct buffer *line, enum log_level level, const char *message,

@@ -1,10 +1,7 @@
 #include "state_format.h"
 
-#include <inttypes.h>
-#include <jansson.h>
-
-#include "respread/buffer.h"
 #include "respread/clock.h"
+#include "respread/json_value.h"
 #include "respread/text.h"
 
 /* Far above any real count, and far below where sums overflow. */
@@ -23,43 +20,49 @@ static int compare_importance(const void *a, const void *b)
     return order ? order : text_compare(left->workload, right->workload);
 }
 
-static void encode_entry(const struct history_entry *entry, struct buffer *out)
+static json_t *encode_entry(const struct history_entry *entry)
 {
-    buffer_add_text(out, "{\"namespace\":");
-    buffer_add_json(out, entry->namespace);
-    buffer_add_text(out, ",\"workload\":");
-    buffer_add_json(out, entry->workload);
-    if (entry->backed_off_until_ms)
-        buffer_printf(out, ",\"misses\":%" PRId64 ",\"backedOffUntil\":\"%s\"", entry->misses,
-                      clock_time(entry->backed_off_until_ms).text);
-    buffer_add_text(out, ",\"moves\":[");
+    json_t *item = json_pack("{so so}", "namespace", json_value_text(entry->namespace), "workload",
+                             json_value_text(entry->workload));
+    if (entry->backed_off_until_ms) {
+        json_object_set_new(item, "misses", json_integer(entry->misses));
+        json_object_set_new(item, "backedOffUntil",
+                            json_string(clock_time(entry->backed_off_until_ms).text));
+    }
+    json_t *moves = json_array();
     EACH (tally, entry->moves)
-        buffer_printf(out, "%s{\"at\":\"%s\",\"count\":%" PRId64 "}",
-                      tally == entry->moves.items ? "" : ",", clock_time(tally->last_ms).text,
-                      tally->count);
-    buffer_add_text(out, "]}");
+        json_array_append_new(moves, json_pack("{ss sI}", "at", clock_time(tally->last_ms).text,
+                                               "count", (json_int_t)tally->count));
+    json_object_set_new(item, "moves", moves);
+    return item;
+}
+
+static size_t written_bytes(const json_t *json)
+{
+    return json_dumpb(json, NULL, 0, JSON_COMPACT);
 }
 
 const char *state_encode(const struct history *history, struct arena *arena)
 {
-    static const char ending[] = "\n]}\n";
     struct VEC(const struct history_entry *) ranked = {0};
     EACH_POINTER (entry, history->entries)
         VEC_PUSH(arena, &ranked, entry);
     VEC_SORT(&ranked, compare_importance);
 
-    struct buffer text = {0}, line = {0};
-    buffer_printf(&text, "{\"version\":%d,\"workloads\":[", STATE_VERSION);
-    for (size_t i = 0; i < ranked.count; i++) {
-        buffer_clear(&line);
-        buffer_add_text(&line, i ? ",\n" : "\n");
-        encode_entry(ranked.items[i], &line);
-        if (text.length + line.length + sizeof ending > STATE_MAX_BYTES)
+    json_t *workloads = json_array();
+    json_t *root = json_pack("{si so}", "version", STATE_VERSION, "workloads", workloads);
+    size_t bytes = written_bytes(root);
+    EACH_POINTER (entry, ranked) {
+        json_t *item = encode_entry(entry);
+        bytes += written_bytes(item) + strlen(",");
+        if (bytes >= STATE_MAX_BYTES) {
+            json_decref(item);
             break;
-        buffer_add(&text, line.bytes, line.length);
+        }
+        json_array_append_new(workloads, item);
     }
-    buffer_add_text(&text, ending);
-    buffer_free(&line);
+    struct buffer text = {0};
+    json_value_write(root, 0, &text);
     return buffer_finish(&text, arena);
 }
 

@@ -1,13 +1,14 @@
 #include "source.h"
 
 #include <errno.h>
+#include <glib.h>
 
 enum {
     PIECE_BYTES = 32 * 1024, /* even, so that no UTF-16 unit is split */
     MAX_STREAM_GIB = 8
 };
 
-/* Without a byte order mark, UTF-16 shows in the zero half of its first character. */
+/* YAML's rule: without a byte order mark, UTF-16 shows in the zero half of its first character. */
 static enum source_encoding detect(const unsigned char *at, size_t length)
 {
     if (length >= 2 && ((at[0] == 0xff && at[1] == 0xfe) || (at[0] && !at[1])))
@@ -17,32 +18,21 @@ static enum source_encoding detect(const unsigned char *at, size_t length)
     return SOURCE_UTF8;
 }
 
-static void add_utf8(struct buffer *text, unsigned code)
-{
-    static const unsigned char leads[] = {0, 0x00, 0xc0, 0xe0, 0xf0};
-    unsigned char bytes[4];
-    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (size_t i = length - 1; i > 0; i--, code >>= 6)
-        bytes[i] = (unsigned char)(0x80 | (code & 0x3f));
-    bytes[0] = (unsigned char)(leads[length] | code);
-    buffer_add(text, bytes, length);
-}
-
 static bool add_utf16(struct source *source, const unsigned char *bytes, size_t length)
 {
+    gunichar2 units[1 + PIECE_BYTES / 2] = {source->high_surrogate};
     size_t high = source->encoding == SOURCE_UTF16_LITTLE;
-    for (size_t i = 0; i + 1 < length; i += 2) {
-        unsigned unit = (unsigned)bytes[i + high] << 8 | bytes[i + 1 - high];
-        unsigned first = source->high_surrogate;
-        if ((first != 0) != ((unit & 0xfc00) == 0xdc00))
-            return false;
-        source->high_surrogate = (unit & 0xfc00) == 0xd800 ? unit : 0;
-        if (first)
-            add_utf8(&source->text, 0x10000 + ((first & 0x3ff) << 10 | (unit & 0x3ff)));
-        else if (!source->high_surrogate)
-            add_utf8(&source->text, unit);
-    }
-    return length % 2 == 0 && !(source->ended && source->high_surrogate);
+    glong count = source->high_surrogate != 0, used = 0, made = 0;
+    for (size_t i = 0; i + 1 < length; i += 2)
+        units[count++] = (gunichar2)(bytes[i + high] << 8 | bytes[i + 1 - high]);
+
+    /* GLib stops short of a NUL, and of half a pair at the end. */
+    g_autofree char *text = g_utf16_to_utf8(units, count, &used, &made, NULL);
+    if (!text || length % 2)
+        return false;
+    buffer_add(&source->text, text, (size_t)made);
+    source->high_surrogate = used + 1 == count && !source->ended ? units[used] : 0;
+    return used == count || source->high_surrogate;
 }
 
 static size_t read_raw(struct source *source, unsigned char *piece)

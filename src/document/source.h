@@ -20,7 +20,7 @@ struct source {
     struct LIST(char) memory;
 
     enum source_encoding encoding;
-    unsigned high_surrogate; /* the first half of a pair that the next piece completes */
+    uint16_t high_surrogate; /* the first half of a pair that the next piece completes */
     uint64_t read_bytes;
     bool ended;
     struct buffer text;

@@ -1,45 +1,30 @@
 #include "base64.h"
 
-#include <stdint.h>
+#include <glib.h>
+#include <openssl/evp.h>
+#include <stdbool.h>
 #include <string.h>
-
-static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-static const char spaces[] = " \t\r\n";
 
 const char *base64_encode(struct arena *arena, const char *text)
 {
-    size_t length = strlen(text);
-    char *encoded = arena_alloc(arena, length / 3 + 2, 4), *out = encoded;
-    for (size_t at = 0; at < length; at += 3) {
-        uint32_t group = 0;
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (at + i < length ? (unsigned char)text[at + i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            *out++ = (char)(at + i <= length ? digits[group >> (18 - 6 * i) & 63] : '=');
-    }
-    return encoded;
+    g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
+    return arena_text(arena, encoded);
 }
 
+/* OpenSSL's decoder, since GLib's skips what is not base64 instead of refusing it. */
 const char *base64_decode(struct arena *arena, const char *encoded)
 {
-    char *text = arena_alloc(arena, strlen(encoded) + 1, 1), *out = text;
-    uint32_t bits = 0;
-    unsigned count = 0;
-    for (; *encoded && *encoded != '='; encoded++) {
-        if (strchr(spaces, *encoded))
-            continue;
-        const char *digit = strchr(digits, *encoded);
-        if (!digit)
-            return NULL;
-        bits = bits << 6 | (uint32_t)(digit - digits);
-        count += 6;
-        if (count >= 8) {
-            count -= 8;
-            *out = (char)(bits >> count & 0xff);
-            if (!*out++)
-                return NULL;
-        }
-    }
-    encoded += strspn(encoded, "=");
-    return count == 6 || encoded[strspn(encoded, spaces)] ? NULL : text;
+    size_t length = strlen(encoded);
+    unsigned char *text = arena_alloc(arena, length + 1, 1);
+    int most = 0, rest = 0;
+    EVP_ENCODE_CTX *decoder = EVP_ENCODE_CTX_new();
+    if (!decoder)
+        return NULL;
+    EVP_DecodeInit(decoder);
+    bool valid =
+        EVP_DecodeUpdate(decoder, text, &most, (const unsigned char *)encoded, (int)length) >= 0 &&
+        EVP_DecodeFinal(decoder, text + most, &rest) == 1;
+    EVP_ENCODE_CTX_free(decoder);
+    text[most + rest] = '\0';
+    return valid && strlen((char *)text) == (size_t)most + (size_t)rest ? (char *)text : NULL;
 }

@@ -1,4 +1,5 @@
 #include <ctype.h>
+#include <glib.h>
 #include <inttypes.h>
 
 #include "client.h"
@@ -16,11 +17,9 @@ static const char *cut(struct arena *arena, const char *text, size_t limit)
 {
     struct buffer clean = {0};
     buffer_add_printable(&clean, text);
-    const char *whole = buffer_finish(&clean, arena);
-    size_t length = MIN(strlen(whole), limit);
-    while (length && (whole[length] & 0xc0) == 0x80)
-        length--;
-    return arena_text_n(arena, whole, length);
+    const char *whole = buffer_finish(&clean, arena), *end;
+    (void)g_utf8_validate_len(whole, MIN(strlen(whole), limit), &end);
+    return arena_text_n(arena, whole, (size_t)(end - whole));
 }
 
 /* The object's name and a random suffix, which must make a DNS name together. */

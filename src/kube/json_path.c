@@ -1,6 +1,6 @@
 #include "json_path.h"
 
-#include "respread/buffer.h"
+#include "respread/json_value.h"
 
 json_t *json_path_follow(const json_t *json, const char *const *keys)
 {
@@ -23,15 +23,9 @@ json_t *json_path_ensure(json_t *object, const char *key)
     return json_object_get(object, key);
 }
 
-static int add_piece(const char *bytes, size_t length, void *buffer)
-{
-    buffer_add(buffer, bytes, length);
-    return 0;
-}
-
 const char *json_path_dump(struct arena *arena, const json_t *json)
 {
     struct buffer text = {0};
-    (void)json_dump_callback(json, add_piece, &text, JSON_COMPACT);
+    json_value_write(json_incref((json_t *)json), 0, &text);
     return buffer_finish(&text, arena);
 }

@@ -1,8 +1,7 @@
 #include "kubeconfig_entry.h"
 
-#include <jansson.h>
-
 #include "base64.h"
+#include "respread/json_value.h"
 #include "url.h"
 
 #define EXEC_GROUP "client.authentication.k8s.io"
@@ -181,29 +180,29 @@ static bool read_impersonation(const struct entry *user, struct kubeconfig *conf
     return true;
 }
 
-static void write_json(const struct doc *doc, struct buffer *out)
+static json_t *scalar_to_json(const struct doc *doc)
 {
-    if (doc->type == DOC_NULL) {
-        buffer_add_text(out, "null");
-    } else if (doc->type == DOC_SCALAR) {
-        json_t *plain = doc->quoted ? NULL : json_loads(doc->text, JSON_DECODE_ANY, NULL);
-        if (json_is_number(plain) || json_is_boolean(plain))
-            buffer_add_text(out, doc->text);
+    json_t *plain = doc->quoted ? NULL : json_loads(doc->text, JSON_DECODE_ANY, NULL);
+    if (json_is_number(plain) || json_is_boolean(plain))
+        return plain;
+    json_decref(plain);
+    return json_value_text(doc->text);
+}
+
+static json_t *to_json(const struct doc *doc)
+{
+    if (doc->type == DOC_NULL)
+        return json_null();
+    if (doc->type == DOC_SCALAR)
+        return scalar_to_json(doc);
+    json_t *json = doc->type == DOC_MAP ? json_object() : json_array();
+    EACH (item, doc->entries) {
+        if (item->key)
+            json_object_set_new(json, item->key->text, to_json(item->value));
         else
-            buffer_add_json(out, doc->text);
-        json_decref(plain);
-    } else {
-        buffer_add_text(out, doc->type == DOC_MAP ? "{" : "[");
-        EACH (item, doc->entries) {
-            buffer_add_text(out, item == doc->entries.items ? "" : ",");
-            if (item->key) {
-                buffer_add_json(out, item->key->text);
-                buffer_add_text(out, ":");
-            }
-            write_json(item->value, out);
-        }
-        buffer_add_text(out, doc->type == DOC_MAP ? "}" : "]");
+            json_array_append_new(json, to_json(item->value));
     }
+    return json;
 }
 
 /* What the cluster's entry has to tell a plugin, as JSON, or NULL. */
@@ -215,7 +214,7 @@ static const char *exec_extension(const struct entry *cluster)
         const struct doc *extension = doc_get(item, "extension");
         if (extension && text_eq(doc_get_text(item, "name"), EXEC_GROUP "/exec")) {
             struct buffer json = {0};
-            write_json(extension, &json);
+            json_value_write(to_json(extension), 0, &json);
             return buffer_finish(&json, cluster->arena);
         }
     }

@@ -1,6 +1,6 @@
 #include "respread/lease.h"
 
-#include <inttypes.h>
+#include <glib.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -178,11 +178,8 @@ static void *run(void *context)
 
 static const char *new_identity(struct arena *arena)
 {
-    uint64_t high = wait_random(), low = wait_random();
-    return arena_printf(arena,
-                        "%s_%08" PRIx64 "-%04" PRIx64 "-4%03" PRIx64 "-%04" PRIx64 "-%012" PRIx64,
-                        signature_host(arena), high >> 32, high >> 16 & 0xffff, high & 0xfff,
-                        0x8000 | low >> 50, low & UINT64_C(0xffffffffffff));
+    g_autofree char *uuid = g_uuid_string_random();
+    return arena_printf(arena, "%s_%s", signature_host(arena), uuid);
 }
 
 static void destroy(struct lease *lease)

@@ -1,11 +1,10 @@
 #include "url.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <curl/curl.h>
+#include <glib.h>
 #include <strings.h>
 
-#include "respread/buffer.h"
 #include "respread/text.h"
 
 static char *part(struct arena *arena, CURLU *parsed, CURLUPart which, unsigned flags)
@@ -65,12 +64,6 @@ bool url_is_loopback(const struct url *url)
 
 const char *url_escape(struct arena *arena, const char *text)
 {
-    struct buffer escaped = {0};
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < 0x80 && (isalnum(*at) || strchr("-._~", *at)))
-            buffer_add(&escaped, at, 1);
-        else
-            buffer_printf(&escaped, "%%%02X", *at);
-    }
-    return buffer_finish(&escaped, arena);
+    g_autofree char *escaped = g_uri_escape_string(text, NULL, FALSE);
+    return arena_text(arena, escaped);
 }

@@ -1,5 +1,4 @@
-/* Time zones from the system's TZif files (RFC 8536). The C library can only tell the time in the
- * zone that TZ names, and that variable cannot be changed while other threads run. */
+/* The time on the wall in a named zone, from the system's tzdata. */
 #ifndef RESPREAD_POLICY_TIME_ZONE_H
 #define RESPREAD_POLICY_TIME_ZONE_H
 
@@ -7,27 +6,19 @@
 
 #include "respread/error.h"
 
-#define SECONDS_A_DAY INT64_C(86400)
-
+/* Nobody frees one: there is one copy of each zone, which lasts as long as the process. */
 struct time_zone;
 
-/* Looks in $TZDIR, else /usr/share/zoneinfo. UTC needs no file. The zone is in `arena`. */
-MUST_CHECK bool time_zone_load(struct arena *arena, const char *name, const struct time_zone **zone,
+struct time_of_week {
+    int day;    /* 0 is Sunday */
+    int minute; /* since midnight */
+};
+
+/* Looks in $TZDIR, else /usr/share/zoneinfo. UTC needs no file, and is NULL. */
+MUST_CHECK bool time_zone_load(const char *name, const struct time_zone **zone,
                                struct error *error);
-/* NULL unless `bytes` are a TZif file of version 2 or later. */
-const struct time_zone *time_zone_parse(struct arena *arena, const char *bytes, size_t length);
-/* Seconds ahead of UTC, at `now` seconds after the epoch. */
-int64_t time_zone_offset(const struct time_zone *zone, int64_t now);
-
-static inline int64_t floor_divide(int64_t number, int64_t divisor)
-{
-    return number / divisor - (number % divisor < 0);
-}
-
-/* 0 is Sunday; `day` counts from the epoch, a Thursday. */
-static inline int weekday_of(int64_t day)
-{
-    return (int)((day % 7 + 11) % 7);
-}
+/* False outside the years 1 to 9999. */
+MUST_CHECK bool time_zone_tell(const struct time_zone *zone, int64_t wall_ms,
+                               struct time_of_week *time);
 
 #endif

@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "policy_file.h"
-#include "respread/clock.h"
 #include "time_zone.h"
 
 #define MINUTES_A_DAY 1440
@@ -64,8 +63,7 @@ static void read_zone(struct value value, void *field)
     struct window *window = field;
     struct error error = {0};
     read_text(value, &window->time_zone);
-    if (value.doc->type == DOC_SCALAR &&
-        !time_zone_load(value.reader->arena, window->time_zone, &window->zone, &error))
+    if (value.doc->type == DOC_SCALAR && !time_zone_load(window->time_zone, &window->zone, &error))
         value_error(value, "%s", error.text);
 }
 
@@ -100,16 +98,15 @@ void window_describe(const struct window *window, struct buffer *out)
  */
 static bool is_open(const struct window *window, int64_t now_ms)
 {
-    int64_t now = floor_divide(now_ms, SECOND_MS);
-    int64_t local = now + (window->zone ? time_zone_offset(window->zone, now) : 0);
-    int64_t day = floor_divide(local, SECONDS_A_DAY);
-    int64_t minute = (local - day * SECONDS_A_DAY) / 60;
-    bool opens_today = window->days & 1U << weekday_of(day);
-    bool opened_yesterday = window->days & 1U << weekday_of(day - 1);
+    struct time_of_week now;
+    if (!time_zone_tell(window->zone, now_ms, &now))
+        return false;
+    bool opens_today = window->days & 1U << now.day;
+    bool opened_yesterday = window->days & 1U << (now.day + 6) % 7;
     if (window->from_minute < window->to_minute)
-        return opens_today && minute >= window->from_minute && minute < window->to_minute;
-    return (opens_today && minute >= window->from_minute) ||
-           (opened_yesterday && minute < window->to_minute);
+        return opens_today && now.minute >= window->from_minute && now.minute < window->to_minute;
+    return (opens_today && now.minute >= window->from_minute) ||
+           (opened_yesterday && now.minute < window->to_minute);
 }
 
 static bool is_outside(const struct policy *policy, int64_t now_ms)

@@ -1,5 +1,6 @@
 #include "respread/terminal.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -36,18 +37,18 @@ bool terminal_finish(struct terminal *terminal, struct error *error)
     return stream_flush(terminal->out, error);
 }
 
-/* The columns that a byte of UTF-8 adds. Characters from U+3000 up are taken to be wide. */
-static int byte_width(char byte)
+/* The columns that the character at `at` takes. It is printable, so valid UTF-8. */
+static int character_width(const char *at)
 {
-    unsigned char code = (unsigned char)byte;
-    return (code & 0xc0) == 0x80 ? 0 : code >= 0xe3 ? 2 : 1;
+    gunichar code = g_utf8_get_char(at);
+    return code < 0x80 ? 1 : g_unichar_iszerowidth(code) ? 0 : 1 + g_unichar_iswide(code);
 }
 
 static int text_width(const char *text, size_t length)
 {
     int width = 0;
-    for (size_t i = 0; i < length; i++)
-        width += byte_width(text[i]);
+    for (const char *at = text; length && at < text + length; at = g_utf8_next_char(at))
+        width += character_width(at);
     return width;
 }
 
@@ -67,9 +68,12 @@ static void write_word(struct terminal *terminal, enum style style, const char *
     for (;;) {
         terminal->column += terminal->spaces;
         size_t fits = 0;
-        while (fits < length &&
-               (!fits || terminal->column + byte_width(word[fits]) <= TERMINAL_COLUMNS))
-            terminal->column += byte_width(word[fits++]);
+        for (; fits < length; fits = (size_t)(g_utf8_next_char(word + fits) - word)) {
+            int width = character_width(word + fits);
+            if (fits && terminal->column + width > TERMINAL_COLUMNS)
+                break;
+            terminal->column += width;
+        }
         fprintf(terminal->out, "%*s%s%.*s%s", terminal->spaces, "", escape ? escape : "", (int)fits,
                 word, escape ? "\033[0m" : "");
         terminal->spaces = 0;

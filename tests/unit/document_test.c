@@ -67,6 +67,8 @@ static const struct {
     {"Latin-1", BYTES("a: 1\n# caf\xe9 noir\nb: 2"),
      "f:2:1: not UTF-8 text: invalid trailing UTF-8 octet"},
     {"half a pair", BYTES("\xff\xfez\0\x3d\xd8"), "f: is neither UTF-8 nor UTF-16 text"},
+    {"the wrong half", BYTES("\xff\xfez\0\x00\xde:\0"), "f: is neither UTF-8 nor UTF-16 text"},
+    {"UTF-32", BYTES("\xff\xfe\0\0z\0\0\0"), "f: is neither UTF-8 nor UTF-16 text"},
     {"a fence", BYTES("```yaml\na: 1\n```"),
      "f:1:1: not valid YAML: found character that cannot start any token; line 1 has a Markdown "
      "fence"},
@@ -83,6 +85,21 @@ static const struct {
 START_TEST(parses)
 {
     assert_parses_as(files[_i].bytes, files[_i].length, files[_i].wanted);
+}
+
+/* In one of the two runs, each piece that is read ends in the middle of a pair. */
+START_TEST(utf16_pairs_may_span_pieces)
+{
+    struct buffer file = {0}, wanted = {0};
+    buffer_add(&file, "\xff\xfez\0", _i ? 4 : 2);
+    buffer_add_text(&wanted, _i ? "z" : "");
+    for (int i = 0; i < 20000; i++) {
+        buffer_add(&file, "\x3d\xd8\x00\xde", 4);
+        buffer_add_text(&wanted, "\xf0\x9f\x98\x80");
+    }
+    assert_parses_as(file.bytes, file.length, buffer_text(&wanted));
+    buffer_free(&file);
+    buffer_free(&wanted);
 }
 
 START_TEST(values_know_their_place)
@@ -207,6 +224,7 @@ START_TEST(refuses_excess)
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, parses, files);
+    tcase_add_loop_test(tests, utf16_pairs_may_span_pieces, 0, 2);
     tcase_add_loop_test(tests, values_know_their_place, 0, 2);
     ADD_ROWS(tests, reads_numbers, numbers);
     ADD_ROWS(tests, streams_item_by_item, streams);

@@ -107,20 +107,22 @@ START_TEST(merging_keeps_the_stricter_of_each)
     history_free(&theirs);
 }
 
+#define WEB                                                                                        \
+    "{\"namespace\":\"shop\",\"workload\":\"Deployment/web\",\"misses\":1,"                        \
+    "\"backedOffUntil\":\"2025-01-01T00:10:00Z\","                                                 \
+    "\"moves\":[{\"at\":\"2025-01-01T00:00:00Z\",\"count\":2}]}"
+
 START_TEST(the_stored_form_reads_back)
 {
-    static const char text[] =
-        "{\"version\":1,\"workloads\":[\n"
-        "{\"namespace\":\"shop\",\"workload\":\"Deployment/web\",\"misses\":1,"
-        "\"backedOffUntil\":\"2025-01-01T00:10:00Z\","
-        "\"moves\":[{\"at\":\"2025-01-01T00:00:00Z\",\"count\":2}]}\n]}\n";
+    static const char text[] = "{\"version\":1,\"workloads\":[" WEB "]}",
+                      from_0_1_0[] = "{\"version\":1,\"workloads\":[\n" WEB "\n]}\n";
     struct history written = {0}, read = {0};
     struct arena arena = {0};
     struct error error;
     history_add_moves(web(&written), 2, NOW);
     history_add_miss(web(&written), NOW);
     ck_assert_str_eq(state_encode(&written, &arena), text);
-    ck_assert(state_decode(text, &read, &error));
+    ck_assert(state_decode(from_0_1_0, &read, &error));
     ck_assert_str_eq(state_encode(&read, &arena), text);
     history_free(&written);
     history_free(&read);

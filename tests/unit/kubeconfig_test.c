@@ -193,8 +193,9 @@ START_TEST(the_first_source_there_is_wins)
 static const struct {
     const char *text; /* NULL: refused */
     const char *encoded;
-} encodings[] = {{"", ""},     {"f", "Zg=="},    {"fo", "Zm8="}, {"foo", "Zm9v"},     {NULL, "Z"},
-                 {NULL, "Z*"}, {NULL, "Zg==Zg"}, {NULL, "AA=="}, {"\xff\xfe", "//4="}};
+} encodings[] = {
+    {"", ""},     {"f", "Zg=="},    {"fo", "Zm8="}, {"foo", "Zm9v"},     {NULL, "Z"},
+    {NULL, "Z*"}, {NULL, "Zg==Zg"}, {NULL, "AA=="}, {NULL, "Zm9v!Zm9v"}, {"\xff\xfe", "//4="}};
 
 START_TEST(base64_goes_both_ways)
 {

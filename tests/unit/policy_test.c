@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "../../src/policy/time_zone.h"
 #include "respread/clock.h"
 #include "respread/document.h"
 #include "respread/policy.h"
@@ -171,50 +170,6 @@ START_TEST(gives_a_namespace_the_more_careful_way_to_move)
     policy_set_free(set);
 }
 
-/* Between them: southern summers, half hours, a negative saving, and changes at odd hours. */
-static const char *const zones[] = {"Europe/Berlin",    "America/New_York", "Australia/Lord_Howe",
-                                    "Asia/Kolkata",     "Europe/Dublin",    "America/Nuuk",
-                                    "America/Santiago", "Asia/Jerusalem",   "Etc/GMT+5"};
-
-/* The first year comes from a file's table, if it has one; the second only from its closing rule.
- */
-START_TEST(tells_the_time_as_the_c_library_does)
-{
-    static const int64_t years[] = {1735689600, 2366841600};
-    struct arena arena = {0};
-    struct error error = {0};
-    const struct time_zone *zone = NULL;
-    ck_assert_msg(time_zone_load(&arena, zones[_i], &zone, &error), "%s", error.text);
-    ck_assert_int_eq(setenv("TZ", zones[_i], 1), 0);
-    tzset();
-    int64_t wrong_at = 0;
-    for (size_t i = 0; i < COUNT_OF(years); i++)
-        for (int64_t now = years[i]; now < years[i] + 366 * SECONDS_A_DAY; now += 1800) {
-            time_t here = (time_t)now;
-            time_t shifted = (time_t)(now + time_zone_offset(zone, now));
-            struct tm expected;
-            struct tm found;
-            if (!localtime_r(&here, &expected) || !gmtime_r(&shifted, &found) ||
-                expected.tm_hour != found.tm_hour || expected.tm_min != found.tm_min)
-                wrong_at = now;
-        }
-    ck_assert_int_eq(wrong_at, 0);
-    arena_free(&arena);
-}
-
-START_TEST(refuses_a_zone_file_that_is_cut_short)
-{
-    struct arena arena = {0};
-    struct buffer file = {0};
-    struct error error = {0};
-    ck_assert(document_read_file("/usr/share/zoneinfo/Europe/Berlin", 1 << 20, &file, &error));
-    ck_assert_ptr_nonnull(time_zone_parse(&arena, file.bytes, file.length));
-    for (size_t length = 1; length + 30 < file.length; length += 7)
-        ck_assert_ptr_null(time_zone_parse(&arena, arena_copy(&arena, file.bytes, length), length));
-    buffer_free(&file);
-    arena_free(&arena);
-}
-
 static void write_file(const char *path, const char *text)
 {
     FILE *file = fopen(path, "w");
@@ -251,7 +206,5 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, opens_and_closes_windows, windows);
     ADD_ROWS(tests, gives_a_namespace_the_more_careful_way_to_move, tightenings);
     tcase_add_test(tests, needs_both_windows_open_in_a_namespace);
-    ADD_ROWS(tests, tells_the_time_as_the_c_library_does, zones);
-    tcase_add_test(tests, refuses_a_zone_file_that_is_cut_short);
     tcase_add_test(tests, notices_when_files_change);
 }

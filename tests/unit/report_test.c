@@ -40,6 +40,9 @@ static const struct {
     {"one column over", NINETY " 12345678", "  " NINETY "\n    12345678\n"},
     {"a word longer than a line", NINETY TEN "x", "  " NINETY "01234567\n    89x\n"},
     {"columns are not bytes", NINETY " ééééééé", "  " NINETY " ééééééé\n"},
+    {"wide characters", NINETY " 日本語x", "  " NINETY " 日本語x\n"},
+    {"a wide character over", NINETY " 日本語⌚", "  " NINETY "\n    日本語⌚\n"},
+    {"an accent has no width", NINETY " 123456e\u0301", "  " NINETY " 123456e\u0301\n"},
     {"control characters", "a\033[2J\nb\xff", "  a\\x1b[2J\\x0ab\\xff\n"},
     {"no space at the end", "a  b  ", "  a  b\n"},
 };
