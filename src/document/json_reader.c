@@ -171,6 +171,12 @@ static bool copy_until(struct json_reader *reader, int64_t depth, struct buffer 
     const char *next = *at;
     bool found = false;
     while (next < end && !found) {
+        if (nesting.in_string && !nesting.escaped) {
+            const char *from = next;
+            while (next + 1 < end && *next != '"' && *next != '\\' && *next != '\n')
+                next++;
+            position.column = (int)MIN(position.column + (next - from), MAX_POSITION);
+        }
         /* No string holds a line break. Stopping there has jansson name a missing quote. */
         found = nest(&nesting, *next) ? nesting.depth <= depth : nesting.in_string && *next == '\n';
         move_past(&position, *next++);
