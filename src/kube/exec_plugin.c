@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -10,8 +9,8 @@
 #include <unistd.h>
 
 #include "base64.h"
-#include "json_path.h"
-#include "respread/buffer.h"
+#include "respread/document.h"
+#include "respread/json_value.h"
 #include "wait.h"
 
 #define OUTPUT_LIMIT_BYTES (1 << 20)
@@ -26,37 +25,32 @@ struct child {
     int output; /* -1 at its end */
 };
 
-static void add_member(struct buffer *json, const char *key, const char *text)
+static json_t *describe_cluster(const struct exec_call *call, struct arena *arena)
 {
-    if (text) {
-        buffer_printf(json, ",\"%s\":", key);
-        buffer_add_json(json, text);
-    }
+    const struct kubeconfig *config = call->config;
+    const char *extension = config->exec->cluster_config;
+    // clang-format off
+    return json_pack("{so? ss ss* ss* ss* so* so*}",
+        "config", extension ? json_loads(extension, JSON_DECODE_ANY, NULL) : NULL,
+        "server", config->server,
+        "tls-server-name", config->tls_server_name,
+        "proxy-url", config->proxy_url,
+        "certificate-authority-data", call->authority ? base64_encode(arena, call->authority) : NULL,
+        "insecure-skip-tls-verify", config->insecure ? json_true() : NULL,
+        "disable-compression", config->disable_compression ? json_true() : NULL);
+    // clang-format on
 }
 
 static const char *exec_info(const struct exec_call *call, bool interactive, struct arena *arena)
 {
-    const struct kubeconfig *config = call->config;
-    struct buffer json = {0};
-    buffer_add_text(&json, "KUBERNETES_EXEC_INFO={\"kind\":\"ExecCredential\"");
-    add_member(&json, "apiVersion", config->exec->api_version);
-    buffer_printf(&json, ",\"spec\":{\"interactive\":%s", interactive ? "true" : "false");
-    if (config->exec->wants_cluster) {
-        buffer_printf(&json, ",\"cluster\":{\"config\":%s",
-                      config->exec->cluster_config ? config->exec->cluster_config : "null");
-        add_member(&json, "server", config->server);
-        add_member(&json, "tls-server-name", config->tls_server_name);
-        add_member(&json, "proxy-url", config->proxy_url);
-        if (call->authority)
-            add_member(&json, "certificate-authority-data", base64_encode(arena, call->authority));
-        if (config->insecure)
-            buffer_add_text(&json, ",\"insecure-skip-tls-verify\":true");
-        if (config->disable_compression)
-            buffer_add_text(&json, ",\"disable-compression\":true");
-        buffer_add_text(&json, "}");
-    }
-    buffer_add_text(&json, "}}");
-    return buffer_finish(&json, arena);
+    const struct exec_plugin *plugin = call->config->exec;
+    json_t *request = json_pack("{ss ss s{sb so*}}", "kind", "ExecCredential", "apiVersion",
+                                plugin->api_version, "spec", "interactive", interactive, "cluster",
+                                plugin->wants_cluster ? describe_cluster(call, arena) : NULL);
+    struct buffer variable = {0};
+    buffer_add_text(&variable, "KUBERNETES_EXEC_INFO=");
+    json_value_write(request, 0, &variable);
+    return buffer_finish(&variable, arena);
 }
 
 /* Ours, then the kubeconfig's, then the request; of two with one name, the later. */
@@ -184,28 +178,32 @@ static bool collect(const struct exec_call *call, struct child *child, struct bu
     return true;
 }
 
-static const char *status_text(const json_t *printed, const char *key, struct arena *arena)
+static const char *status_text(const struct doc *printed, const char *key)
 {
-    const char *text = json_path_text(printed, "status", key);
-    return *text ? arena_text(arena, text) : NULL;
+    const char *text = doc_get_text(doc_get(printed, "status"), key);
+    return *text ? text : NULL;
 }
 
-static bool understand(const json_t *printed, const char *api_version, struct arena *arena,
+static bool understand(const struct buffer *output, const char *api_version, struct arena *arena,
                        struct exec_credential *credential, struct error *error)
 {
-    if (!text_eq(json_path_text(printed, "kind"), "ExecCredential"))
-        return error_set(error, ERROR_SYSTEM, "did not print an ExecCredential as JSON");
-    if (!text_eq(json_path_text(printed, "apiVersion"), api_version))
+    struct docs docs;
+    struct error unshown; /* it might quote a secret */
+    bool parsed = document_parse(arena, "stdout", output->bytes, output->length, &docs, &unshown);
+    const struct doc *printed = parsed && docs.count == 1 ? docs.items[0] : NULL;
+    if (!text_eq(doc_get_text(printed, "kind"), "ExecCredential"))
+        return error_set(error, ERROR_SYSTEM, "did not print an ExecCredential as JSON or YAML");
+    if (!text_eq(doc_get_text(printed, "apiVersion"), api_version))
         return error_set(error, ERROR_INPUT, "answered in another version than the kubeconfig's %s",
                          api_version);
     *credential = (struct exec_credential){
-        .token = status_text(printed, "token", arena),
-        .certificate = status_text(printed, "clientCertificateData", arena),
-        .key = status_text(printed, "clientKeyData", arena),
+        .token = status_text(printed, "token"),
+        .certificate = status_text(printed, "clientCertificateData"),
+        .key = status_text(printed, "clientKeyData"),
     };
     if (!credential->certificate != !credential->key || (!credential->token && !credential->key))
         return error_set(error, ERROR_SYSTEM, "printed neither a token nor a certificate and key");
-    const char *expiry = status_text(printed, "expirationTimestamp", arena);
+    const char *expiry = status_text(printed, "expirationTimestamp");
     if (expiry && !clock_parse_time(expiry, &credential->expires_ms))
         return error_set(error, ERROR_SYSTEM, "printed an expirationTimestamp that is no time");
     return true;
@@ -217,12 +215,8 @@ bool exec_plugin_run(const struct exec_call *call, struct arena *arena,
     const struct exec_plugin *plugin = call->config->exec;
     struct child child = {.output = -1};
     struct buffer output = {0};
-    bool ok = start(call, arena, &child, error) && collect(call, &child, &output, error);
-    if (ok) {
-        json_t *printed = json_loads(buffer_text(&output), 0, NULL);
-        ok = understand(printed, plugin->api_version, arena, credential, error);
-        json_decref(printed);
-    }
+    bool ok = start(call, arena, &child, error) && collect(call, &child, &output, error) &&
+              understand(&output, plugin->api_version, arena, credential, error);
     if (child.output >= 0)
         close(child.output);
     buffer_free(&output);

@@ -164,6 +164,11 @@ class Plugins(Connecting):
         pair = {"clientCertificateData": certificate.read_text(), "clientKeyData": key.read_text()}
         self.look(self.plugin(credential(**pair)))
 
+    def test_may_answer_in_yaml(self):
+        status = f"status:\n  expirationTimestamp: 2999-01-01T00:00:00Z\n  token: {TOKEN}"
+        self.look(self.plugin(f"apiVersion: {V1}\nkind: ExecCredential\n{status}"))
+        self.assertEqual(len(self.runs()), 1)
+
     def test_is_not_run_beside_a_static_token(self):
         self.look({"token": TOKEN, **command("false")})
 
@@ -172,6 +177,8 @@ class Plugins(Connecting):
             (command("/no-such-plugin", installHint="Get\nit."), 2, "No such file.*Get it.$"),
             (command("false"), 1, "false: failed with exit code 1"),
             (command("echo", '{"token": secret-oops}'), 1, "did not print an ExecCredential"),
+            (command("echo", "token: *secret-oops"), 1, "did not print an ExecCredential"),
+            (command("true"), 1, "did not print an ExecCredential"),
             (command("echo", credential(V1 + "beta1", token=TOKEN)), 2, "another version"),
             (command("echo", credential(clientKeyData="secret-k")), 1, "neither a token nor"),
             (command("yes"), 1, "printed more than 1 MiB"),
