@@ -13,11 +13,11 @@ LINT_STAMPS = $(patsubst %,$(BUILD)/lint/%.ok,$(LINTED_HEADERS) $(LINTED_SOURCES
 SHELL_SCRIPTS = .ci/run $(shell grep -lE '^.!/.*[/ ](ba)?sh$$' scripts/*)
 ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
-.PHONY: lint lint-layout lint-python lint-shell lint-c format
+.PHONY: lint lint-layout lint-python lint-shell lint-c lint-layers format
 
-lint: packages ## check C with clang-format and clang-tidy, Python with ruff, shell with shellcheck
+lint: packages ## run clang-format, clang-tidy, ruff and shellcheck, and check the layers
 	@$(MAKE) --no-print-directory --keep-going --output-sync $(ALL_CORES) \
-		lint-layout lint-python lint-shell lint-c
+		lint-layout lint-python lint-shell lint-layers lint-c
 
 lint-layout:
 	@$(CLANG_FORMAT) --dry-run --Werror $(LINTED_HEADERS) $(LINTED_SOURCES)
@@ -28,6 +28,9 @@ lint-python:
 
 lint-shell:
 	@shellcheck $(SHELL_SCRIPTS)
+
+lint-layers: $(SOURCES:%.c=$(BUILD)/%.o)
+	@$(PYTHON) scripts/layers $(BUILD) $(ACYCLIC)
 
 lint-c: $(LINT_STAMPS)
 
