@@ -49,6 +49,7 @@ struct eviction {
     const char *uid;
     int64_t grace_seconds; /* or UNSET */
     const char *reason;    /* an annotation for admission webhooks and audit logs; may be NULL */
+    bool dry_run;          /* meets budgets and webhooks, and evicts nothing */
 };
 
 enum eviction_answer {
@@ -65,6 +66,8 @@ enum eviction_answer {
     EVICTION_UNAUTHORIZED, /* 401, or 403 for lack of an RBAC rule */
     EVICTION_THROTTLED,    /* ask again after retry_after_ms, if the move still stands */
     EVICTION_NOT_SENT,     /* no connection, or cancelled first */
+    /* The pod stays for now: a webhook, such as KubeVirt's, moves it in its own way. */
+    EVICTION_EVACUATING,
     /* The answer was lost, or the server broke: the pod may or may not be going. */
     EVICTION_UNKNOWN,
 };

@@ -1,27 +1,25 @@
-#include <inttypes.h>
-
 #include "client.h"
+#include "json_path.h"
+#include "respread/json_value.h"
 
 static const char *eviction_body(const struct eviction *eviction, struct arena *arena)
 {
-    struct buffer body = {0};
-    buffer_add_text(&body, "{\"apiVersion\":\"policy/v1\",\"kind\":\"Eviction\",\"metadata\":{");
-    buffer_add_text(&body, "\"name\":");
-    buffer_add_json(&body, eviction->name);
-    buffer_add_text(&body, ",\"namespace\":");
-    buffer_add_json(&body, eviction->namespace);
-    buffer_add_text(&body, ",\"annotations\":{\"requested-by\":\"respread\"");
-    if (eviction->reason) {
-        buffer_add_text(&body, ",\"reason\":");
-        buffer_add_json(&body, eviction->reason);
-    }
-    buffer_add_text(&body, "}},\"deleteOptions\":{\"preconditions\":{\"uid\":");
-    buffer_add_json(&body, eviction->uid);
-    buffer_add_text(&body, "}");
+    json_t *annotations = json_pack("{ss}", "requested-by", "respread");
+    if (eviction->reason)
+        json_object_set_new(annotations, "reason", json_value_text(eviction->reason));
+    json_t *options = json_pack("{s{so}}", "preconditions", "uid", json_value_text(eviction->uid));
     if (eviction->grace_seconds != UNSET)
-        buffer_printf(&body, ",\"gracePeriodSeconds\":%" PRId64, eviction->grace_seconds);
-    buffer_add_text(&body, "}}");
-    return buffer_finish(&body, arena);
+        json_object_set_new(options, "gracePeriodSeconds", json_integer(eviction->grace_seconds));
+    /* Said here as well as in the query, since a webhook may look in either place. */
+    if (eviction->dry_run)
+        json_object_set_new(options, "dryRun", json_pack("[s]", "All"));
+    json_t *body = json_pack("{ss ss s{so so so} so}", "apiVersion", "policy/v1", "kind",
+                             "Eviction", "metadata", "name", json_value_text(eviction->name),
+                             "namespace", json_value_text(eviction->namespace), "annotations",
+                             annotations, "deleteOptions", options);
+    const char *text = json_path_dump(arena, body);
+    json_decref(body);
+    return text;
 }
 
 /* The first row that fits a Status decides. Some answers have no cause, and differ from a broken
@@ -34,6 +32,7 @@ static const struct {
 } refusals[] = {
     {429, EVICTION_BUDGET, "DisruptionBudget", NULL},
     {403, EVICTION_NAMESPACE_TERMINATING, "NamespaceTerminating", NULL},
+    {429, EVICTION_EVACUATING, NULL, "Eviction triggered evacuation"},
     /* A webhook picks its own code. */
     {0, EVICTION_DENIED, NULL, "admission webhook"},
     {500, EVICTION_DENIED, NULL, "failed calling webhook"},
@@ -76,6 +75,7 @@ void kube_evict(struct kube *kube, const struct eviction *eviction, struct evict
                         .namespace = eviction->namespace,
                         .name = eviction->name,
                         .subresource = "eviction",
+                        .query = eviction->dry_run ? "dryRun=All" : NULL,
                         .body = eviction_body(eviction, &arena),
                         .most_tries = 1,
                         .at_most_once = true};

@@ -239,7 +239,7 @@ items:
   spec: {selector: {app: web}, clusterIP: None}
 - apiVersion: autoscaling/v2
   kind: HorizontalPodAutoscaler
-  metadata: *web
+  metadata: {<<: *web, labels: {read: on-request}}
   spec:
     scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
     maxReplicas: 9

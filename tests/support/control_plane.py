@@ -102,10 +102,10 @@ class ControlPlane:
         """The output of a component since it was last started, or "audit"."""
         return self.folder / f"{name}.log"
 
-    def _launch(self, name: str, flags: dict) -> None:
+    def _launch(self, name: str, flags: dict, binary: str | None = None) -> None:
         self.stop(name)
         self._flags[name] = flags
-        command = [tool(name), *(f"--{flag}={value}" for flag, value in flags.items())]
+        command = [tool(binary or name), *(f"--{flag}={value}" for flag, value in flags.items())]
         with self.log(name).open("wb") as log:
             self._running[name] = children.spawn(
                 command,
@@ -204,6 +204,14 @@ class ControlPlane:
             **{f"kube-api-{key}": value for key, value in _CLIENT_RATE.items()},
         }
         self._launch("kube-controller-manager", flags)
+
+    def start_endpoint_controller(self) -> None:
+        """In a process of its own, since few tests need it."""
+        flags = {
+            **self._flags["kube-controller-manager"],
+            "controllers": "endpointslice-controller",
+        }
+        self._launch("endpoint-controller", flags, "kube-controller-manager")
 
     def start_scheduler(self, config: dict, verbosity: int) -> None:
         config = {

@@ -24,6 +24,7 @@ class Kubelet:
     start_delay, stop_delay   seconds, or a function from the pod to seconds
     turns_ready               a function of the pod; if false, the pod runs but is not Ready
     dead_nodes                names of nodes where nothing starts or stops
+    gives_addresses           whether a pod that starts gets an IP, as an endpoint needs
     """
 
     def __init__(self, api: Client, feed: PodFeed):
@@ -40,6 +41,7 @@ class Kubelet:
         self.start_delay = self.stop_delay = 0.05
         self.turns_ready = lambda pod: True
         self.dead_nodes = set()
+        self.gives_addresses = False
         self.preset = set()  # (namespace, name) of pods about to be created with their own status
         with self._changed:
             self._agenda.clear()
@@ -51,9 +53,20 @@ class Kubelet:
 
     def start(self, pod: dict, ready: bool | None = None) -> None:
         """Reports the pod as running now. Tests call it to change a pod's readiness."""
-        meta = pod["metadata"]
+        if self.gives_addresses:
+            self.give_address(pod)
         ready = self.turns_ready(pod) if ready is None else ready
-        status = pod_status(pod["spec"], ready=ready, since=timestamp())
+        self._report(pod, pod_status(pod["spec"], ready=ready, since=timestamp()))
+
+    def give_address(self, pod: dict) -> None:
+        """One from the range for documentation, which nothing connects to."""
+        if not pod["status"].get("podIP"):
+            address = f"192.0.2.{next(self._serial) % 254 + 1}"
+            ips = [{"ip": address}, {"$patch": "replace"}]
+            self._report(pod, {"podIP": address, "podIPs": ips})
+
+    def _report(self, pod: dict, status: dict) -> None:
+        meta = pod["metadata"]
         path = url("Pod", f"{meta['name']}/status", meta["namespace"])
         change = {"metadata": {"uid": meta["uid"]}, "status": status}
         self._api.request("PATCH", path, change, "application/strategic-merge-patch+json")

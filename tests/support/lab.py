@@ -69,6 +69,7 @@ class Lab:
         """Empties the cluster and restores the defaults. Namespaces stay, without their labels."""
         if not self.plane.is_running("kube-apiserver"):
             self.restart_api_server()
+        self.plane.stop("endpoint-controller")
         self.kubelet.reset()
         self.plane.wait(lambda: not sum(map(self._sweep, _SWEPT)), "the cluster to be empty")
         for each in self.api.list("Namespace"):

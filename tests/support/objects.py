@@ -33,6 +33,7 @@ KINDS = {
     "Pod": ("v1", "pods", True),
     "LimitRange": ("v1", "limitranges", True),
     "Service": ("v1", "services", True),
+    "EndpointSlice": ("discovery.k8s.io/v1", "endpointslices", True),
     "PersistentVolumeClaim": ("v1", "persistentvolumeclaims", True),
     "PersistentVolume": ("v1", "persistentvolumes", False),
     "StorageClass": ("storage.k8s.io/v1", "storageclasses", False),
@@ -54,6 +55,16 @@ KINDS = {
     "ValidatingWebhookConfiguration": (
         "admissionregistration.k8s.io/v1",
         "validatingwebhookconfigurations",
+        False,
+    ),
+    "ValidatingAdmissionPolicyBinding": (
+        "admissionregistration.k8s.io/v1",
+        "validatingadmissionpolicybindings",
+        False,
+    ),
+    "ValidatingAdmissionPolicy": (
+        "admissionregistration.k8s.io/v1",
+        "validatingadmissionpolicies",
         False,
     ),
     "Event": ("v1", "events", True),
@@ -241,7 +252,8 @@ def pod(
     for each in claims:
         mount = {"name": each, "persistentVolumeClaim": {"claimName": each}}
         spec["volumes"] = [*spec.get("volumes", []), mount]
-    status = {"phase": "Pending"}
+    tried = {**condition("PodScheduled", False), "reason": "Unschedulable"}
+    status = {"phase": "Pending", "conditions": [tried]}
     if on:
         spec["nodeName"] = on
         status = pod_status(spec, phase, ready, restarts)

@@ -10,7 +10,7 @@
     "{\"kind\":\"Namespace\",\"apiVersion\":\"v1\",\"metadata\":{\"name\":\"shop\","               \
     "\"annotations\":{\"respread/paused\":\"true\"}}}"
 
-static const struct eviction web = {"shop", "web-0", "uid-0", UNSET, NULL};
+static const struct eviction web = {"shop", "web-0", "uid-0", .grace_seconds = UNSET};
 
 static const struct {
     struct stub_reply reply;
@@ -44,6 +44,10 @@ static const struct {
      2000},
     {{.code = 429}, EVICTION_THROTTLED, 0},
     {{REFUSAL(429, "admission webhook w denied the request", "")}, EVICTION_DENIED, 0},
+    {{REFUSAL(429, "admission webhook w denied the request: Eviction triggered evacuation of VMI",
+              "")},
+     EVICTION_EVACUATING,
+     0},
     {{REFUSAL(500, "This pod has more than one PodDisruptionBudget", "")},
      EVICTION_SEVERAL_BUDGETS,
      0},

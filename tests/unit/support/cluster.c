@@ -185,10 +185,17 @@ static void emit_pod(struct line *line, struct object pod, const char *node, con
     const char *phase = option(line, "phase", bound ? "Running" : "Pending");
     const char *running = FORMAT("startTime: '%s', %s", option(line, "since", LONG_AGO),
                                  strstr(line->status, "conditions:") ? "" : readiness(line));
+    const char *waiting = "";
+    if (!bound && !strstr(line->status, "conditions:"))
+        waiting =
+            FORMAT("conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, "
+                   "lastTransitionTime: '%s'}], ",
+                   option(line, "since", LONG_AGO));
     pod.kind = KIND_POD;
-    pod.body = FORMAT("spec: {nodeName: '%s', %s}, status: {phase: %s, %s%s%s}", bound ? node : "",
-                      pod_spec(line, own_claim), phase, text_eq(phase, "Running") ? running : "",
-                      field(line, "nominatedNodeName", "nominated"), line->status);
+    pod.body =
+        FORMAT("spec: {nodeName: '%s', %s}, status: {phase: %s, %s%s%s}", bound ? node : "",
+               pod_spec(line, own_claim), phase, text_eq(phase, "Running") ? running : waiting,
+               field(line, "nominatedNodeName", "nominated"), line->status);
     emit(line, pod);
 }
 

@@ -12,7 +12,8 @@
  * node, nodes  Ready, with a hostname label; its zone is the first letter of its name.
  *              cpu=4 memory=8Gi pods=110 has=example.com/gpu=2 zone=x|- taints=k=v:NoSchedule
  *              images=NAME=MIB since=TIME cordoned unready
- * pod, pods    Labelled app=NAME, less any "-suffix". Running and Ready if bound, else Pending.
+ * pod, pods    Labelled app=NAME, less any "-suffix". Running and Ready if bound, else Pending
+ *              and Unschedulable, unless its status has "conditions:".
  *              on=NODE app=x cpu= memory= (none by default) image= priority= claims=a,b
  *              owner=Kind/name phase= nominated=NODE since=TIME unready
  *              A spec that has "containers:" replaces the one container.
