@@ -39,10 +39,6 @@ struct kube *kube_new(const struct kubeconfig *config, struct kube_options optio
     kube->tokens = (double)options.burst;
     kube->counted_ms = clock_steady_ms();
 
-    /* To Go, socks5 means that the proxy resolves names; libcurl calls that socks5h. */
-    kube->proxy_url = config->proxy_url;
-    if (config->proxy_url && text_starts(config->proxy_url, "socks5:"))
-        kube->proxy_url = arena_printf(&kube->arena, "socks5h%s", strchr(config->proxy_url, ':'));
     /* Compressing a list costs the server more than sending it, unless the way is long. */
     struct url server;
     kube->compress = !config->disable_compression && !config->in_cluster &&
@@ -147,7 +143,7 @@ struct http_exchange *client_start(struct kube *kube, struct http *http, const s
         .body = call->body,
         .tls = {credentials->authority, credentials->certificate, credentials->key,
                 kube->config->tls_server_name, kube->config->insecure},
-        .proxy_url = kube->proxy_url,
+        .proxy_url = kube->config->proxy_url,
         .compress = kube->compress && call->verb == VERB_LIST,
         .at_most_once = call->at_most_once,
         .timeout_ms = call->timeout_ms ? call->timeout_ms : kube->options.timeout_ms,

@@ -15,7 +15,6 @@ struct kube {
     struct kube_options options;
     struct credentials credentials;
     struct http *http; /* for single requests; an informer has its own */
-    const char *proxy_url;
     bool compress;
 
     double tokens; /* requests that may go at once, as of `counted_ms` */

@@ -7,13 +7,22 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "url.h"
+#include "proxy.h"
 #include "wait.h"
+
+/* The first that takes a certificate authority from memory. scripts/packages names it too. */
+#define OLDEST_CURL "7.77.0"
+#define OLDEST_CURL_NUMBER 0x074d00
+#if LIBCURL_VERSION_NUM < OLDEST_CURL_NUMBER
+#error "respread needs libcurl 7.77.0 or later"
+#endif
 
 #define CONNECT_TIMEOUT_MS (10 * SECOND_MS)
 #define LONGEST_RETRY_AFTER_S 60
 #define BODY_LIMIT_BYTES (UINT64_C(8) << 20)
 #define IDLE_CONNECTIONS 32L
+/* Load balancers commonly forget a connection after a minute, and some without a word. */
+#define LONGEST_IDLE_S 30L
 
 #define LARGE_BODY_BYTES (UINT64_C(1) << 20)
 #define MOST_STEPS 256
@@ -58,6 +67,7 @@ static size_t on_header(char *line, size_t size, size_t count, void *context)
 {
     struct http_exchange *exchange = context;
     exchange->heard_ms = clock_steady_ms();
+    *exchange->detail = '\0'; /* what libcurl has noted so far was about other connections */
     if (count && (*line == '\r' || *line == '\n'))
         read_headers(exchange);
     return size * count;
@@ -139,23 +149,39 @@ static void add_header(struct http_exchange *exchange, const char *line)
         exchange->headers = curl_slist_append(exchange->headers, line);
 }
 
+static bool set_proxy(struct http_exchange *exchange, const char *written, const struct url *server,
+                      struct arena *arena)
+{
+    struct url proxy;
+    if (written && !url_parse(arena, written, "http", &proxy))
+        return error_set(&exchange->error, ERROR_INPUT, "the proxy in $%s_PROXY is not a URL",
+                         text_eq(server->scheme, "https") ? "HTTPS" : "HTTP");
+    (void)snprintf(exchange->peer, sizeof exchange->peer, "%s://%s%s%s", server->scheme,
+                   server->authority, written ? " through " : "", written ? proxy.shown : "");
+
+    /* To Go, socks5 means that the proxy resolves names, and an http proxy is on port 80. To
+     * libcurl, the first is socks5h and the second on 1080. */
+    const char *address =
+        written ? arena_printf(arena, "%s://%s%s%s%s",
+                               text_eq(proxy.scheme, "socks5") ? "socks5h" : proxy.scheme,
+                               proxy.login, proxy.host, *proxy.port ? ":" : "", proxy.port)
+                : "";
+    /* With both set, libcurl does not look at the environment. */
+    curl_easy_setopt(exchange->easy, CURLOPT_PROXY, address);
+    curl_easy_setopt(exchange->easy, CURLOPT_NOPROXY, "");
+    return true;
+}
+
 static bool set_destination(struct http_exchange *exchange, const struct http_request *request,
                             struct arena *arena)
 {
-    struct url url, proxy;
+    struct url url;
     if (!url_parse(arena, request->url, "http", &url) ||
         (!text_eq(url.scheme, "http") && !text_eq(url.scheme, "https")))
         return error_set(&exchange->error, ERROR_INPUT, "not an http or https URL");
-    bool proxied = request->proxy_url && url_parse(arena, request->proxy_url, "http", &proxy);
-    (void)snprintf(exchange->peer, sizeof exchange->peer, "%s://%s%s%s", url.scheme, url.authority,
-                   proxied ? " through " : "", proxied ? proxy.shown : "");
-
-    if (request->proxy_url) {
-        curl_easy_setopt(exchange->easy, CURLOPT_PROXY, request->proxy_url);
-        curl_easy_setopt(exchange->easy, CURLOPT_NOPROXY, "");
-    } else if (url_is_loopback(&url)) {
-        curl_easy_setopt(exchange->easy, CURLOPT_PROXY, ""); /* as Go's clients do */
-    }
+    const char *proxy = request->proxy_url ? request->proxy_url : proxy_from_environment(&url);
+    if (!set_proxy(exchange, proxy, &url, arena))
+        return false;
 
     /* libcurl verifies the URL's host. So the name goes there, and the connection elsewhere. */
     const char *name = request->tls.server_name;
@@ -201,6 +227,7 @@ static void set_transfer(struct http_exchange *exchange, const struct http_reque
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, LONGEST_IDLE_S);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)request->timeout_ms);
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)request->at_most_once);
@@ -208,6 +235,15 @@ static void set_transfer(struct http_exchange *exchange, const struct http_reque
 #if LIBCURL_VERSION_NUM >= 0x075700
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* a cancellation does not wait for DNS */
 #endif
+}
+
+/* The library at hand may be older than the headers were. */
+static bool check_library(struct error *error)
+{
+    const curl_version_info_data *library = curl_version_info(CURLVERSION_NOW);
+    return library->version_num >= OLDEST_CURL_NUMBER ||
+           error_set(error, ERROR_SYSTEM, "libcurl %s is too old; respread needs %s or later",
+                     library->version, OLDEST_CURL);
 }
 
 struct http_exchange *http_start(struct http *http, const struct http_request *request)
@@ -219,9 +255,10 @@ struct http_exchange *http_start(struct http *http, const struct http_request *r
     exchange->limit_bytes = request->limit_bytes ? request->limit_bytes : BODY_LIMIT_BYTES;
     exchange->sink = request->sink;
     exchange->context = request->context;
+    exchange->may_reuse = !request->at_most_once;
 
     struct arena arena = {0};
-    bool ready = set_destination(exchange, request, &arena);
+    bool ready = check_library(&exchange->error) && set_destination(exchange, request, &arena);
     arena_free(&arena);
     set_message(exchange, request);
     set_transfer(exchange, request);
@@ -237,9 +274,28 @@ static void finish(struct http_exchange *exchange)
 {
     long request_bytes = 0;
     curl_easy_getinfo(exchange->easy, CURLINFO_REQUEST_SIZE, &request_bytes);
-    exchange->sent = request_bytes > 0;
+    exchange->sent = exchange->sent || request_bytes > 0;
     exchange->done = true;
     curl_multi_remove_handle(exchange->http->multi, exchange->easy);
+}
+
+/* Connections go stale together, such as those of twenty short lists during a long one. libcurl
+ * tries a few of them and gives up, which says nothing about the server. */
+static bool met_stale_connections(const struct http_exchange *exchange, CURLcode code)
+{
+    long opened = 0, heard_bytes = 0;
+    curl_easy_getinfo(exchange->easy, CURLINFO_HEADER_SIZE, &heard_bytes);
+    curl_easy_getinfo(exchange->easy, CURLINFO_NUM_CONNECTS, &opened);
+    return exchange->may_reuse && !opened && !heard_bytes &&
+           (code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING);
+}
+
+static bool restart_on_new_connection(struct http_exchange *exchange)
+{
+    exchange->may_reuse = false;
+    curl_easy_setopt(exchange->easy, CURLOPT_FRESH_CONNECT, 1L);
+    exchange->done = curl_multi_add_handle(exchange->http->multi, exchange->easy) != CURLM_OK;
+    return !exchange->done;
 }
 
 static void describe_failure(struct http_exchange *exchange, CURLcode code)
@@ -303,6 +359,8 @@ void http_run(struct http *http, int64_t wait_ms)
         finish(exchange);
         if (code == CURLE_OK && !exchange->status)
             code = CURLE_GOT_NOTHING;
+        if (met_stale_connections(exchange, code) && restart_on_new_connection(exchange))
+            continue;
         if (code != CURLE_OK && !exchange->failed)
             describe_failure(exchange, code);
     }

@@ -65,6 +65,7 @@ struct http_exchange {
     uint64_t limit_bytes;
     http_sink *sink;
     void *context;
+    bool may_reuse; /* a connection that another exchange left open */
     char peer[320];
     char detail[CURL_ERROR_SIZE];
 };
