@@ -7,11 +7,14 @@
 #include "url.h"
 #include "wait.h"
 
-#define PAGE_ITEMS 5000
 #define MOST_PAGES 10000
 #define MOST_OBJECTS 5000000
 #define LIST_LIMIT_BYTES (UINT64_C(16) << 30)
 #define LIST_TIMEOUT_MS (15 * MINUTE_MS)
+
+/* The API server ends a list after a minute, however much is left to send. Each time that happens,
+ * the rest is asked for in pages of the next size. The second is kubectl's. */
+static const int page_sizes[] = {5000, 500, 100, 20};
 
 #define SHORTEST_WATCH_MS (5 * MINUTE_MS)
 #define LONGEST_WATCH_MS (10 * MINUTE_MS)
@@ -89,10 +92,22 @@ static void fail(struct reflector *reflector, enum prospect prospect)
 
     end_exchange(reflector);
     if (reflector->expired) {
+        reflector->restarted = reflector->restarted || reflector->pages;
         forget_pages(reflector);
         reflector->phase = PHASE_LIST;
         reflector->expired = false;
     }
+}
+
+/* Call it before `fail`. A smaller page is worth a try, however long the last one took to fail. */
+static void shrink_pages(struct reflector *reflector)
+{
+    if (reflector->page_size_index + 1 == COUNT_OF(page_sizes))
+        return;
+    reflector->page_size_index++;
+    reflector->failing_since_ms = clock_steady_ms();
+    log_debug("listing %s in pages of %d", kind_info(reflector->kind)->resource,
+              page_sizes[reflector->page_size_index]);
 }
 
 static void confirm(struct reflector *reflector, int64_t as_of_ms)
@@ -126,20 +141,33 @@ static bool take_list_bytes(void *context, const struct http_exchange *exchange,
     return list_reader_feed(reflector->reader, bytes, length, error) || blame_server(error);
 }
 
+/* A long list may meet many faults, and is worth going on with while its pages keep coming. But
+ * one that outlasts its continue token would begin again for ever. */
+static void forgive_faults(struct reflector *reflector)
+{
+    reflector->faults = 0;
+    if (!reflector->restarted)
+        reflector->failing_since_ms = clock_steady_ms();
+}
+
 static bool take_page(struct reflector *reflector, struct error *error)
 {
     struct list_page page;
     if (!reflector->reader)
         return error_set(error, ERROR_SERVER, "the answer is empty");
-    if (!list_reader_finish(reflector->reader, &page, error))
+    if (!list_reader_finish(reflector->reader, &page, error)) {
+        shrink_pages(reflector); /* a proxy may hide that the answer was cut off */
         return blame_server(error);
+    }
     if (reflector->follows && text_empty(page.resource_version))
         return error_set(error, ERROR_SERVER, "the list has no resourceVersion to watch from");
     if (!reflector->pages)
         reflector->list_began_ms = reflector->exchange->started_ms;
-    reflector->faults = reflector->pages ? 0 : reflector->faults; /* a long list may take many */
+    else
+        forgive_faults(reflector);
     if (++reflector->pages > MOST_PAGES || reflector->listed.count > MOST_OBJECTS) {
         reflector->expired = true;
+        reflector->page_size_index = 0;
         return error_set(error, ERROR_SERVER, "the list does not end");
     }
 
@@ -153,6 +181,8 @@ static bool take_page(struct reflector *reflector, struct error *error)
                   (struct objects){reflector->listed.items, reflector->listed.count});
     set_text(&reflector->version, page.resource_version);
     forget_pages(reflector);
+    reflector->page_size_index = 0;
+    reflector->restarted = false;
     reflector->current_ms = reflector->list_began_ms;
     reflector->phase = reflector->follows ? PHASE_WATCH : PHASE_OVER;
     return true;
@@ -200,14 +230,14 @@ static bool take_watch_bytes(void *context, const struct http_exchange *exchange
 
 static void prepare_list(const struct reflector *reflector, struct arena *arena, struct call *call)
 {
-    /* Whoever only looks is best served by one stream from the server's cache. Whoever acts must
-     * not go back in time, as a lagging server's cache could make it. */
+    /* Whoever only looks is best served by one stream from the server's cache, which knows no
+     * pages. Whoever acts must not go back in time, as a lagging server's cache could make it. */
     const char *token = buffer_text(&reflector->continue_token);
+    int limit = page_sizes[reflector->page_size_index];
     if (*token)
-        call->query =
-            arena_printf(arena, "limit=%d&continue=%s", PAGE_ITEMS, url_escape(arena, token));
-    else if (reflector->follows)
-        call->query = arena_printf(arena, "limit=%d", PAGE_ITEMS);
+        call->query = arena_printf(arena, "limit=%d&continue=%s", limit, url_escape(arena, token));
+    else if (reflector->follows || reflector->page_size_index)
+        call->query = arena_printf(arena, "limit=%d", limit);
     else
         call->query = "resourceVersion=0";
     call->timeout_ms = LIST_TIMEOUT_MS;
@@ -316,6 +346,9 @@ static void review_failure(struct reflector *reflector)
         reflector->phase = PHASE_OVER;
         return;
     }
+    bool cut_off = code / 100 == 2 && reflector->error.kind == ERROR_NETWORK;
+    if (reflector->phase == PHASE_LIST && (cut_off || code == 504))
+        shrink_pages(reflector);
     /* 504 is how a server refuses a version that it has not reached. */
     reflector->expired =
         reflector->expired || code == 410 || (code == 504 && reflector->phase == PHASE_WATCH);

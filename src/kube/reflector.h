@@ -42,6 +42,8 @@ struct reflector {
     struct VEC(const void *) listed; /* from the pages so far */
     struct buffer continue_token;
     int pages;
+    size_t page_size_index; /* grows each time that this list is cut off */
+    bool restarted;         /* this list expired part of the way through */
     int64_t list_began_ms;
 
     struct buffer partial_event;
