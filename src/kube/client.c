@@ -15,10 +15,14 @@
 static const struct {
     const char *name;
     const char *method;
+    const char *content_type; /* a whole header line */
 } verbs[] = {
-    [VERB_GET] = {"get", NULL},        [VERB_LIST] = {"list", NULL},
-    [VERB_WATCH] = {"watch", NULL},    [VERB_CREATE] = {"create", "POST"},
-    [VERB_UPDATE] = {"update", "PUT"},
+    [VERB_GET] = {"get", NULL, NULL},
+    [VERB_LIST] = {"list", NULL, NULL},
+    [VERB_WATCH] = {"watch", NULL, NULL},
+    [VERB_CREATE] = {"create", "POST", "Content-Type: application/json"},
+    [VERB_UPDATE] = {"update", "PUT", "Content-Type: application/json"},
+    [VERB_PATCH] = {"patch", "PATCH", "Content-Type: application/merge-patch+json"},
 };
 
 struct kube *kube_new(const struct kubeconfig *config, struct kube_options options)
@@ -137,8 +141,7 @@ struct http_exchange *client_start(struct kube *kube, struct http *http, const s
         .url = address(kube, call, &arena),
         .headers = {call->protobuf ? "Accept: application/vnd.kubernetes.protobuf,application/json"
                                    : "Accept: application/json",
-                    call->body ? "Content-Type: application/json" : NULL,
-                    credentials->authorization},
+                    verbs[call->verb].content_type, credentials->authorization},
         .more_headers = kube->config->impersonation,
         .body = call->body,
         .tls = {credentials->authority, credentials->certificate, credentials->key,

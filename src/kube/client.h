@@ -27,7 +27,8 @@ enum verb {
     VERB_LIST,
     VERB_WATCH,
     VERB_CREATE,
-    VERB_UPDATE
+    VERB_UPDATE,
+    VERB_PATCH /* a JSON merge patch */
 };
 
 /* A request, in the words of RBAC. */

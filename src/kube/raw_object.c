@@ -36,41 +36,11 @@ bool raw_object_read(struct kube *kube, struct object_name name, json_t **object
     return listed;
 }
 
-static struct http_exchange *start_patch(struct kube *kube, const struct call *call,
-                                         struct arena *arena)
-{
-    const struct credentials *credentials = &kube->credentials;
-    const char *within =
-        text_empty(call->namespace)
-            ? ""
-            : arena_printf(arena, "/namespaces/%s", url_escape(arena, call->namespace));
-    struct http_request request = {
-        .method = "PATCH",
-        .url = arena_printf(arena, "%s/%s/%s%s/%s/%s", kube->config->server,
-                            strchr(call->api_version, '/') ? "apis" : "api", call->api_version,
-                            within, call->resource, url_escape(arena, call->name)),
-        .headers = {"Accept: application/json", "Content-Type: application/merge-patch+json",
-                    credentials->authorization},
-        .more_headers = kube->config->impersonation,
-        .body = call->body,
-        .tls = {credentials->authority, credentials->certificate, credentials->key,
-                kube->config->tls_server_name, kube->config->insecure},
-        .proxy_url = kube->proxy_url,
-        .at_most_once = true,
-        .timeout_ms = kube->options.timeout_ms,
-    };
-    kube->tokens--;
-    return http_start(kube->http, &request);
-}
-
 static enum patch_answer judge_failure(struct kube *kube, const struct call *call,
                                        const struct http_exchange *exchange, struct error *error)
 {
     enum prospect prospect = client_diagnose(kube, call, exchange, error);
     struct api_status status = client_status(exchange);
-    http_explain(exchange, status.message, error);
-    error_prefix(error, "patch %s %s%s%s", call->resource, call->namespace ? call->namespace : "",
-                 call->namespace ? "/" : "", call->name);
     /* A webhook picks its own code, and one that is down stops the request short of storage. */
     if (strstr(status.message, "admission webhook") ||
         strstr(status.message, "failed calling webhook"))
@@ -88,13 +58,17 @@ enum patch_answer raw_object_patch(struct kube *kube, struct object_name name, c
     if (!kube_await_turn(kube, error))
         return PATCH_REFUSED;
     struct arena arena = {0};
-    struct call call = call_for(VERB_UPDATE, name);
+    struct call call = call_for(VERB_PATCH, name);
+    call.at_most_once = true;
     call.name = name.name;
     call.body = json_path_dump(&arena, patch);
-    struct http_exchange *exchange = start_patch(kube, &call, &arena);
-    http_await(kube->http, exchange, kube->options.cancel);
-    enum patch_answer answer =
-        exchange->status / 100 == 2 ? PATCH_APPLIED : judge_failure(kube, &call, exchange, error);
+    struct http_exchange *exchange = client_start(kube, kube->http, &call, error);
+    enum patch_answer answer = PATCH_REFUSED;
+    if (exchange) {
+        http_await(kube->http, exchange, kube->options.cancel);
+        answer = exchange->status / 100 == 2 ? PATCH_APPLIED
+                                             : judge_failure(kube, &call, exchange, error);
+    }
     http_end(exchange);
     arena_free(&arena);
     return answer;
