@@ -1,0 +1,62 @@
+/* What follows when pods are lost: their owners replace them, and the scheduler places the
+ * replacements among the pods that were waiting already, preempting where it must. An outage, a
+ * removed node and a drain are all played here, so that they cannot disagree.
+ *
+ * A recovery lives in the caller's arena and changes only the sched, so sched_undo takes it back.
+ */
+#ifndef RESPREAD_RECOVERY_H
+#define RESPREAD_RECOVERY_H
+
+#include "respread/sched.h"
+
+enum departure {
+    DEPARTURE_AT_ONCE,     /* preempted, or its node is deleted */
+    DEPARTURE_EVICTED,     /* holds its room until recovery_settle */
+    DEPARTURE_UNREACHABLE, /* no kubelet confirms that it has stopped, so it lingers */
+};
+
+enum recovery_outcome {
+    RECOVERY_PLACED,
+    RECOVERY_PENDING, /* no node takes it, or it has a `refusal` */
+    RECOVERY_GONE,    /* no controller replaces it, or only on its own node */
+    RECOVERY_STAYS,   /* it tolerates its unreachable node for ever */
+};
+
+/* A pod that was lost, or one that was waiting. */
+struct recovery_entry {
+    struct pod_info *old;                   /* NULL for one that was waiting */
+    int from;                               /* the node of `old`, or NO_NODE */
+    const struct recovery_entry *preemptor; /* or NULL */
+    bool was_ready;
+    bool was_last_ready;  /* of a workload that somebody depends on */
+    bool awaits_deletion; /* its owner does nothing while `old` exists */
+    bool stays;
+
+    struct pod_info *pod; /* the replacement or the waiting pod; NULL if there is none */
+    const char *refusal;  /* why `pod` never comes before the scheduler, or NULL */
+};
+struct recovery_entries VEC(const struct recovery_entry *);
+
+enum recovery_outcome recovery_outcome(const struct recovery_entry *entry);
+
+struct recovery;
+
+/* `waiting` is what queue_gather gave. */
+NEVER_NULL struct recovery *recovery_new(struct sched *sched, struct pod_infos waiting,
+                                         struct arena *arena);
+/* For a workload whose pods the caller places itself. Call it before any is lost or served. */
+void recovery_leave_out(struct recovery *recovery, const struct workload *workload);
+/* Takes down a pod that is live, or whose node the store no longer has. One that belongs to its
+ * node goes with it, and is not missed. */
+void recovery_lose(struct recovery *recovery, struct pod_info *pod, enum departure departure);
+/* Gives a turn to each pod of that priority or more that has not had one. */
+void recovery_serve(struct recovery *recovery, int64_t least_priority);
+/* Serves the rest, lets evicted pods go, and tries again those that came too early. The pods that
+ * found a node are not Ready yet. */
+void recovery_settle(struct recovery *recovery);
+/* They turn Ready, but for those that replace one that was not. */
+void recovery_start_pods(struct recovery *recovery);
+/* The waiting pods, and then the lost ones in the order of their loss. */
+const struct recovery_entries *recovery_entries(const struct recovery *recovery);
+
+#endif

@@ -1,0 +1,271 @@
+#include "respread/recovery.h"
+
+#include "creation.h"
+#include "respread/queue.h"
+
+/* An entry that has a pod to place. */
+struct turn {
+    struct recovery_entry entry;
+    size_t arrival;
+    bool created;
+    bool placed; /* at some time: it may have been preempted since */
+};
+struct turns VEC(struct turn *);
+
+struct recovery {
+    struct sched *sched;
+    struct arena *arena;
+    struct creations creations;
+    struct map left_out; /* a set of workloads */
+    struct recovery_entries entries;
+    struct turns line; /* those that have yet to be served */
+    struct turns served;
+    struct pod_infos evicted; /* that still hold their room */
+};
+
+enum recovery_outcome recovery_outcome(const struct recovery_entry *entry)
+{
+    if (!entry->pod)
+        return entry->stays ? RECOVERY_STAYS : RECOVERY_GONE;
+    return entry->pod->presence == PRESENCE_LIVE ? RECOVERY_PLACED : RECOVERY_PENDING;
+}
+
+const struct recovery_entries *recovery_entries(const struct recovery *recovery)
+{
+    return &recovery->entries;
+}
+
+static void enter(struct recovery *recovery, struct recovery_entry entry)
+{
+    struct turn *turn = ARENA_NEW(recovery->arena, struct turn);
+    *turn = (struct turn){entry, recovery->entries.count, .created = !entry.old};
+    VEC_PUSH(recovery->arena, &recovery->entries, &turn->entry);
+    if (entry.pod)
+        VEC_PUSH(recovery->arena, &recovery->line, turn);
+}
+
+struct recovery *recovery_new(struct sched *sched, struct pod_infos waiting, struct arena *arena)
+{
+    struct recovery *recovery = ARENA_NEW(arena, struct recovery);
+    *recovery =
+        (struct recovery){sched, arena, creations_new(sched, arena), .left_out = {.arena = arena}};
+    EACH_POINTER (pod, waiting)
+        enter(recovery, (struct recovery_entry){.from = NO_NODE, .pod = pod});
+    return recovery;
+}
+
+void recovery_leave_out(struct recovery *recovery, const struct workload *workload)
+{
+    struct turns before = recovery->line;
+    *map_slot(&recovery->left_out, MAP_KEY(workload)) = recovery;
+    recovery->line.count = recovery->entries.count = 0;
+    EACH_POINTER (turn, before) {
+        if (turn->entry.pod->workload != workload) {
+            turn->arrival = recovery->line.count;
+            recovery->line.items[recovery->line.count++] = turn;
+            recovery->entries.items[recovery->entries.count++] = &turn->entry;
+        }
+    }
+}
+
+/* The taint manager goes by the first toleration that matches. */
+static bool tolerates_outage(const struct pod *pod)
+{
+    static const struct taint taint = {TAINT_UNREACHABLE, "", EFFECT_NO_EXECUTE};
+    EACH (toleration, pod->spec->tolerations)
+        if (taint_is_tolerated(&taint, (struct tolerations){toleration, 1}))
+            return toleration->seconds == UNSET;
+    return false;
+}
+
+static void take_down(struct recovery *recovery, struct pod_info *pod, enum departure departure,
+                      const struct recovery_entry *preemptor)
+{
+    struct sched *sched = recovery->sched;
+    struct recovery_entry entry = {pod, pod->node, preemptor, .was_ready = pod_is_ready(pod->pod)};
+    entry.stays = departure == DEPARTURE_UNREACHABLE && tolerates_outage(pod->pod);
+    if (entry.stays)
+        sched_set_ready(sched, pod, false);
+    else if (departure == DEPARTURE_AT_ONCE)
+        sched_set(sched, pod, NO_NODE, PRESENCE_ABSENT);
+    else
+        sched_set(sched, pod, pod->node, PRESENCE_TERMINATING);
+    if (departure == DEPARTURE_EVICTED)
+        VEC_PUSH(recovery->arena, &recovery->evicted, pod);
+    /* Quota stops counting a pod whose grace period is over, even if it lingers. */
+    if (!entry.stays)
+        creations_release(&recovery->creations, pod->pod);
+    if (map_get(&recovery->left_out, MAP_KEY(pod->workload)))
+        return;
+
+    entry.was_last_ready = entry.was_ready && !pod->workload->ready && sched_is_service(pod);
+    if (!entry.stays && !pod->workload->ownerless && !pod_belongs_to_node(pod->pod)) {
+        entry.awaits_deletion = queue_replacement_moments(pod, UNSET) == REPLACED_AFTER;
+        entry.pod = sched_replacement(sched, pod);
+    }
+    enter(recovery, entry);
+}
+
+void recovery_lose(struct recovery *recovery, struct pod_info *pod, enum departure departure)
+{
+    if (!pod_belongs_to_node(pod->pod))
+        take_down(recovery, pod, departure, NULL);
+}
+
+static int64_t ordinal_of(const struct pod_info *pod)
+{
+    const char *dash = strrchr(pod->pod->meta.name, '-');
+    int64_t ordinal;
+    return dash && text_to_int(dash + 1, &ordinal) ? ordinal : -1;
+}
+
+/* Whether it has a node from this view, and not from the store. */
+static bool is_new(const struct pod_info *pod)
+{
+    return pod->simulated || text_empty(pod->pod->node_name);
+}
+
+/* A pod that has just been placed is taken to turn Ready. */
+static bool waits_for_earlier_member(const struct pod_info *pod)
+{
+    const struct owner *owner = sched_owner(pod);
+    if (!creation_is_ordered(owner))
+        return false;
+    int64_t ordinal = ordinal_of(pod), missing = ordinal - owner->first_ordinal;
+    EACH_POINTER (other, pod->workload->pods)
+        missing -= other->presence == PRESENCE_LIVE && (other->ready || is_new(other)) &&
+                   ordinal_of(other) >= owner->first_ordinal && ordinal_of(other) < ordinal;
+    return missing > 0;
+}
+
+static const char *create(struct recovery *recovery, const struct pod_info *pod)
+{
+    struct texts gates = pod->pod->spec->scheduling_gates;
+    if (waits_for_earlier_member(pod))
+        return "its StatefulSet waits for an earlier pod to be Ready";
+    if (creation_fails_regardless(recovery->sched, pod))
+        return "its owner is failing to create pods";
+    if (gates.count)
+        return arena_printf(recovery->arena, "it has the scheduling gate %s", gates.items[0]);
+    return creations_admit(&recovery->creations, pod);
+}
+
+/* A victim that was placed here gets its second turn when the recovery settles. */
+static int preempt_for(struct recovery *recovery, const struct recovery_entry *entry)
+{
+    struct preemption preemption = sched_preempt(recovery->sched, entry->pod);
+    EACH_POINTER (victim, preemption.victims) {
+        if (victim->presence == PRESENCE_LIVE && !is_new(victim))
+            take_down(recovery, victim, DEPARTURE_AT_ONCE, entry);
+        else
+            sched_set(recovery->sched, victim, NO_NODE, PRESENCE_ABSENT);
+    }
+    return preemption.node;
+}
+
+/* `failed` is the shape of the last pod that was tried, if that found no node. */
+static bool take_turn(struct recovery *recovery, struct turn *turn, const struct shape **failed)
+{
+    struct recovery_entry *entry = &turn->entry;
+    if (!turn->created) {
+        if (entry->awaits_deletion)
+            sched_set(recovery->sched, entry->old, NO_NODE, PRESENCE_ABSENT);
+        entry->refusal = create(recovery, entry->pod);
+        turn->created = !entry->refusal;
+    }
+    if (!turn->created ||
+        (entry->pod->shape == *failed && text_empty(entry->pod->pod->nominated_node)))
+        return false;
+    int node = sched_pick(recovery->sched, entry->pod);
+    if (node == NO_NODE)
+        node = preempt_for(recovery, entry);
+    *failed = node == NO_NODE ? entry->pod->shape : NULL;
+    if (node == NO_NODE)
+        return false;
+    sched_set_starting(recovery->sched, entry->pod, node);
+    return turn->placed = true;
+}
+
+static int64_t priority_of(const struct turn *turn)
+{
+    return pod_priority(turn->entry.pod->pod->spec);
+}
+
+/* A replacement that awaits a deletion joins the queue when the others have been served. */
+static int by_turn(const void *left, const void *right)
+{
+    const struct turn *a = *(struct turn *const *)left, *b = *(struct turn *const *)right;
+    int order = a->entry.awaits_deletion - b->entry.awaits_deletion;
+    if (!order && priority_of(a) == priority_of(b))
+        order = !b->entry.old - !a->entry.old;
+    order = order ? order : queue_order(a->entry.pod, b->entry.pod);
+    return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+/* Victims join the line as it is served, and always rank below the pod that took them. So it needs
+ * sorting again only where the priority changes. */
+void recovery_serve(struct recovery *recovery, int64_t least_priority)
+{
+    struct turns *line = &recovery->line;
+    const struct shape *failed = NULL;
+    const struct turn *previous = NULL;
+    size_t sorted = 0, kept = 0;
+    for (size_t next = 0; next < line->count; next++) {
+        if (sorted < line->count &&
+            (!previous || priority_of(previous) != priority_of(line->items[next]))) {
+            vec_sort(line->items + next, line->count - next, sizeof *line->items, by_turn);
+            sorted = line->count;
+        }
+        struct turn *turn = line->items[next];
+        previous = turn;
+        if (priority_of(turn) < least_priority) {
+            line->items[kept++] = turn;
+            continue;
+        }
+        VEC_PUSH(recovery->arena, &recovery->served, turn);
+        take_turn(recovery, turn, &failed);
+    }
+    line->count = kept;
+}
+
+/* Whether pods placed later could have made way for this one: by being those that it must follow or
+ * be near, by filling a domain that it may not outnumber, or by preempting where it may not. */
+static bool depends_on_others(const struct turn *turn)
+{
+    const struct pod_spec *spec = turn->entry.pod->pod->spec;
+    return !turn->created || spec->affinity.count || spec->spread.count ||
+           text_eq(spec->preemption_policy, "Never");
+}
+
+/* Gives whether any found a node. */
+static bool retry(struct recovery *recovery, bool all)
+{
+    const struct shape *failed = NULL;
+    bool progress = false;
+    EACH_POINTER (turn, recovery->served)
+        if (turn->entry.pod->presence == PRESENCE_ABSENT &&
+            (all || turn->placed || depends_on_others(turn)))
+            progress |= take_turn(recovery, turn, &failed);
+    recovery_serve(recovery, INT64_MIN);
+    return progress;
+}
+
+/* It ends, since a pod only ever displaces pods of a lower priority. */
+void recovery_settle(struct recovery *recovery)
+{
+    recovery_serve(recovery, INT64_MIN);
+    bool freed = recovery->evicted.count > 0;
+    EACH_POINTER (pod, recovery->evicted)
+        sched_set(recovery->sched, pod, NO_NODE, PRESENCE_ABSENT);
+    recovery->evicted.count = 0;
+    while (retry(recovery, freed))
+        freed = false;
+}
+
+void recovery_start_pods(struct recovery *recovery)
+{
+    EACH_POINTER (entry, recovery->entries)
+        if (recovery_outcome(entry) == RECOVERY_PLACED && !entry->pod->ready &&
+            (!entry->old || entry->was_ready))
+            sched_set_ready(recovery->sched, entry->pod, true);
+}
