@@ -21,6 +21,7 @@ struct finding {
     const char *cause;
     const char *advice; /* what the fix does */
     const char *fix;    /* a kubectl command, or YAML for a template that kubectl cannot patch */
+    const char *policy; /* the setting that would cure it without the fix, or NULL */
 };
 
 /* Why a replacement would stay Pending. */
@@ -33,6 +34,7 @@ enum blocker {
     BLOCKER_HARD_SPREAD,
     BLOCKER_MIN_DOMAINS,
     BLOCKER_POD_AFFINITY,
+    BLOCKER_NOT_CREATED, /* or gated: it never comes before the scheduler */
 };
 
 /* The worst that an outage does to a workload, in rising order. */
@@ -78,16 +80,24 @@ struct impact {
     int64_t budget_left;
 };
 
+/* It goes dark for having one replica, which no placement can mend. */
+static inline bool impact_is_single(const struct impact *impact)
+{
+    return impact->harm == HARM_DARK && impact->workload->desired == 1;
+}
+
 struct outage {
     const char *domain;
     struct VEC(int) nodes;
     struct VEC(struct impact *) impacts; /* worst first */
     int64_t pods_lost;
     int64_t dark;         /* workloads */
+    int64_t dark_singles; /* of those */
     int64_t below_budget; /* workloads */
     int64_t pending;      /* pods, as are the next two */
     int64_t preempted;
     int64_t gone;
+    int64_t still_pending; /* pods that were waiting before it, and find no node */
 };
 
 struct audit_options {
@@ -95,12 +105,14 @@ struct audit_options {
     const struct scheduler_config *scheduler; /* may be NULL */
     const char *topology_key;                 /* NULL for the zone */
     const char *only_namespace;               /* report on no other; may be NULL */
+    int64_t now_ms;                           /* by which to tell how long pods have waited */
 };
 
 struct audit {
     struct arena arena;
     struct sched *sched; /* as the cluster is now */
     const char *only_namespace;
+    int64_t now_ms;
     const struct topology *topology;
     struct VEC(const char *) notes; /* what limits the answer */
     size_t workload_count;
@@ -119,6 +131,19 @@ void audit_free(struct audit *audit);
 /* These fill in `findings` and `outages`. Call each at most once. */
 void audit_constraints(struct audit *audit);
 void audit_outages(struct audit *audit);
+
+/* What losing one domain would do, in the figures of its outage. */
+struct exposure {
+    const char *domain;
+    int64_t dark;         /* workloads */
+    int64_t pending;      /* replacements */
+    int64_t below_budget; /* workloads */
+};
+struct exposures VEC(struct exposure);
+
+/* The outages alone, worst first, with no checks and no reasons. It is all in `arena`, and borrows
+ * nothing from the store. */
+struct exposures audit_exposure(const struct audit_options *options, struct arena *arena);
 
 /* Whether the audit reports on a workload. */
 bool audit_covers(const struct audit *audit, const struct workload *workload);

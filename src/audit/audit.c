@@ -22,6 +22,7 @@ const char *blocker_name(enum blocker blocker)
         [BLOCKER_HARD_SPREAD] = "hard-spread",
         [BLOCKER_MIN_DOMAINS] = "min-domains",
         [BLOCKER_POD_AFFINITY] = "pod-affinity",
+        [BLOCKER_NOT_CREATED] = "not-created",
     };
     return names[blocker];
 }
@@ -102,6 +103,7 @@ struct audit *audit_new(const struct audit_options *options)
     struct audit *audit = memory_alloc(1, sizeof *audit);
     audit->sched = sched_new(options->store, options->scheduler);
     audit->only_namespace = options->only_namespace;
+    audit->now_ms = options->now_ms;
     audit->budgets = budget_index_new(audit->sched, &audit->arena);
     choose_topology(audit, text_empty(options->topology_key) ? LABEL_ZONE : options->topology_key);
     count_workloads(audit);

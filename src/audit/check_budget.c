@@ -5,7 +5,6 @@
 #include "fix.h"
 #include "respread/budgets.h"
 #include "respread/settings.h"
-#include "workload.h"
 
 /* The highest priorities that may preempt. Kubernetes' own are left out: every cluster has them. */
 struct preemptors {

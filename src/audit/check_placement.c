@@ -1,21 +1,10 @@
 /* Checks of where a workload's replicas are, and of how many can be placed at all. */
 #include <inttypes.h>
 
+#include "cure.h"
 #include "fix.h"
 
 #define ANTI_AFFINITY "spec/affinity/podAntiAffinity/"
-
-static bool term_covers_self(const struct subject *subject, const struct pod_term *term)
-{
-    const struct meta *meta = &subject->next->pod->meta;
-    const struct namespace_object *namespace =
-        store_find(sched_store(subject->survey->sched), KIND_NAMESPACE, "", meta->namespace);
-    bool covered = (!term->namespaces.count && !term->namespace_selector) ||
-                   texts_have(term->namespaces, meta->namespace) ||
-                   selector_matches(term->namespace_selector,
-                                    namespace ? namespace->meta.labels : (struct labels){0});
-    return covered && selector_matches(term->selector, meta->labels);
-}
 
 static const char *soften(const struct subject *subject, const struct pod_term *term)
 {
@@ -41,7 +30,7 @@ bool check_anti_affinity(const struct subject *subject, struct finding *finding)
 {
     int64_t desired = subject->workload->desired;
     EACH (term, subject->next->pod->spec->anti_affinity) {
-        if (!term_covers_self(subject, term))
+        if (!subject_repels_itself(subject, term))
             continue;
         const struct coverage *coverage = subject_coverage(
             subject, sched_topology(subject->survey->sched, term->topology_key), NULL);
@@ -77,6 +66,7 @@ enum stance {
 struct huddle {
     const struct topology *topology;
     const char *domain; /* NULL if they do not */
+    int index;          /* of that domain */
     size_t replicas;
     enum stance stance;
     struct subject allowing; /* looking at the constraint that allows it, the soft one of two */
@@ -85,7 +75,7 @@ struct huddle {
 static bool keeps_apart(const struct subject *subject, struct pod_terms terms, const char *key)
 {
     EACH (term, terms)
-        if (text_eq(term->topology_key, key) && term_covers_self(subject, term))
+        if (text_eq(term->topology_key, key) && subject_repels_itself(subject, term))
             return true;
     return false;
 }
@@ -131,6 +121,7 @@ static struct huddle find_huddle(const struct subject *subject, const struct top
     }
     if (huddle.replicas > 1 && topology->names.count > 1) {
         huddle.domain = topology->names.items[shared];
+        huddle.index = shared;
         find_stance(subject, &huddle);
     }
     return huddle;
@@ -141,13 +132,9 @@ static struct huddle node_huddle(const struct subject *subject)
     return find_huddle(subject, sched_topology(subject->survey->sched, LABEL_HOSTNAME));
 }
 
-/* A "zone" is a domain of the audit's key, unless that is the hostname. */
 static struct huddle zone_huddle(const struct subject *subject)
 {
-    const struct topology *topology = subject->survey->audit->topology;
-    if (text_eq(topology->key, LABEL_HOSTNAME))
-        topology = sched_topology(subject->survey->sched, LABEL_ZONE);
-    return find_huddle(subject, topology);
+    return find_huddle(subject, subject_zones(subject));
 }
 
 static bool is_unruled(struct huddle huddle)
@@ -168,13 +155,7 @@ static const char *add_constraints(const struct subject *subject, enum stance st
         if (!huddles[i].domain ||
             (appends ? huddles[i].stance != stance : huddles[i].stance > STANCE_WISH))
             continue;
-        const char *item = SAY(
-            subject,
-            "maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: ScheduleAnyway\nlabelSelector:\n%s%s",
-            fix_scalar(subject, huddles[i].topology->key), fix_indent(subject, selector, 2),
-            text_eq(subject->workload->kind, "Deployment") ? "matchLabelKeys: [" LABEL_TEMPLATE_HASH
-                                                             "]\n"
-                                                           : "");
+        const char *item = fix_soft_constraint(subject, huddles[i].topology->key, selector);
         if (appends)
             patch_append(&patch, "spec/topologySpreadConstraints", true, item);
         else
@@ -204,6 +185,7 @@ static bool report_unruled(const struct subject *subject, struct huddle huddle, 
     finding->advice =
         confined ? "Let it run elsewhere too, then ask for spread." : "Ask for spread.";
     finding->fix = add_constraints(subject, STANCE_NONE);
+    cure_suggest_policy(subject, huddle.topology, huddle.index, finding);
     return true;
 }
 
@@ -221,15 +203,6 @@ bool check_single_zone(const struct subject *subject, struct finding *finding)
            report_unruled(subject, huddle, "in", finding);
 }
 
-static const char *command_of(const struct subject *subject, const char *verb, const char *pod)
-{
-    struct buffer command = {0};
-    const char *words[] = {"respread", verb, "-n", subject->workload->namespace, pod};
-    for (size_t i = 0; i < COUNT_OF(words) && words[i]; i++)
-        fix_add_word(&command, words[i]);
-    return buffer_finish(&command, subject->survey->arena);
-}
-
 /* Gives the end of the cause, and fills in the advice and the fix. */
 static const char *why_allowed(const struct subject *subject, struct finding *finding)
 {
@@ -245,7 +218,7 @@ static const char *why_allowed(const struct subject *subject, struct finding *fi
         return SAY(subject, "which maxSkew %" PRId64 " over %s allows", constraint->max_skew, key);
     }
     finding->advice = "See which pods and nodes the constraint counts.";
-    finding->fix = command_of(subject, "explain", subject->newest->pod->meta.name);
+    finding->fix = fix_respread(subject, "explain", subject->newest->pod->meta.name);
     return SAY(subject, "but its constraint on %s counts %s", key,
                census->domain_count < 2 ? "no other domain" : "them apart, by its label keys");
 }
@@ -261,7 +234,7 @@ bool check_spread_not_met(const struct subject *subject, struct finding *finding
     if (huddle.stance == STANCE_BROKEN) {
         why = SAY(subject, "although it asks for spread over %s", huddle.topology->key);
         finding->advice = "See whether respread can move them, or why not.";
-        finding->fix = command_of(subject, "--dry-run", NULL);
+        finding->fix = fix_respread(subject, "--dry-run", NULL);
     } else if (huddle.stance == STANCE_ALLOWED) {
         why = why_allowed(&huddle.allowing, finding);
     } else {
@@ -277,5 +250,6 @@ bool check_spread_not_met(const struct subject *subject, struct finding *finding
     finding->severity = is_confined(subject, huddle) ? FINDING_INFO : FINDING_CRITICAL;
     finding->cause =
         SAY(subject, "All %zu replicas are in %s, %s.", huddle.replicas, huddle.domain, why);
+    cure_suggest_policy(subject, huddle.topology, huddle.index, finding);
     return true;
 }

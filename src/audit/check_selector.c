@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "fix.h"
-#include "workload.h"
 
 static const char *describe_selector(const struct subject *subject)
 {

@@ -1,7 +1,7 @@
 #include "checks.h"
 
+#include "order.h"
 #include "respread/bitset.h"
-#include "workload.h"
 
 enum scope {
     EACH_CONSTRAINT, /* that the workload declares */
@@ -21,6 +21,7 @@ static const struct check {
     {"topology-key-deprecated", EACH_CONSTRAINT, check_key_deprecated},
     {"topology-key-partial", EACH_CONSTRAINT, check_key_partial},
     {"unusable-domain-counted", EACH_CONSTRAINT, check_unusable_domain},
+    {"spread-strands-replacements", EACH_CONSTRAINT, check_spread_strands},
     {"min-domains-unmet", EACH_CONSTRAINT, check_min_domains},
     {"match-label-keys-missing", EACH_CONSTRAINT, check_match_label_keys},
     {"zone-without-nodes", EACH_CONSTRAINT, check_absent_zone},
@@ -28,6 +29,7 @@ static const struct check {
     {"single-node", EACH_SERVICE, check_single_node},
     {"single-zone", EACH_SERVICE, check_single_zone},
     {"spread-not-met", EACH_SERVICE, check_spread_not_met},
+    {"majority-in-one-zone", EACH_SERVICE, check_majority},
     {"budget-blocks-eviction", EACH_WORKLOAD, check_budget_blocks},
     {"several-budgets", EACH_WORKLOAD, check_several_budgets},
     {"preemptible-without-budget", EACH_SERVICE, check_preemptible},
@@ -37,6 +39,36 @@ enum filter subject_refused_by(const struct subject *subject, int node)
 {
     unsigned asked = 1U << FILTER_UNSCHEDULABLE | 1U << FILTER_TAINTS | 1U << FILTER_NODE_AFFINITY;
     return sched_check(subject->survey->sched, subject->next, node, ~asked);
+}
+
+bool subject_repels_itself(const struct subject *subject, const struct pod_term *term)
+{
+    const struct meta *meta = &subject->next->pod->meta;
+    const struct namespace_object *namespace =
+        store_find(sched_store(subject->survey->sched), KIND_NAMESPACE, "", meta->namespace);
+    bool covered = (!term->namespaces.count && !term->namespace_selector) ||
+                   texts_have(term->namespaces, meta->namespace) ||
+                   selector_matches(term->namespace_selector,
+                                    namespace ? namespace->meta.labels : (struct labels){0});
+    return covered && selector_matches(term->selector, meta->labels);
+}
+
+const struct topology *subject_zones(const struct subject *subject)
+{
+    const struct topology *topology = subject->survey->audit->topology;
+    return text_eq(topology->key, LABEL_HOSTNAME)
+               ? sched_topology(subject->survey->sched, LABEL_ZONE)
+               : topology;
+}
+
+struct pod_info *subject_pod_in(const struct subject *subject, const struct topology *topology,
+                                int domain)
+{
+    struct pod_info *found = NULL;
+    EACH_POINTER (pod, subject->workload->pods)
+        if (pod->presence == PRESENCE_LIVE && topology->domain_of[pod->node] == domain)
+            found = pod;
+    return found;
 }
 
 /* The nodes that the workload may use. Specs are interned, so most workloads share one answer. */

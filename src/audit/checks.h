@@ -36,6 +36,7 @@ check_function check_selector_empty, check_selector_mismatch, check_selector_too
 check_function check_key_unknown, check_key_deprecated, check_key_partial, check_unusable_domain,
     check_min_domains, check_absent_zone;
 check_function check_anti_affinity, check_single_node, check_single_zone, check_spread_not_met;
+check_function check_spread_strands, check_majority;
 check_function check_budget_blocks, check_several_budgets, check_preemptible;
 
 /* How the nodes that a pod may use, going by cordons, taints and node affinity, lie in a topology.
@@ -53,6 +54,14 @@ NEVER_NULL const struct coverage *subject_coverage(const struct subject *subject
                                                    const struct spread *spread);
 /* The first of a cordon, a taint and node affinity that keeps the workload off the node. */
 enum filter subject_refused_by(const struct subject *subject, int node);
+
+/* Whether a term of its anti-affinity matches the workload's own pods. */
+bool subject_repels_itself(const struct subject *subject, const struct pod_term *term);
+/* The audit's topology, unless that is by hostname. */
+NEVER_NULL const struct topology *subject_zones(const struct subject *subject);
+/* The last of its live pods in a domain, or NULL. */
+struct pod_info *subject_pod_in(const struct subject *subject, const struct topology *topology,
+                                int domain);
 
 static inline bool spread_is_hard(const struct spread *spread)
 {

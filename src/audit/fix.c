@@ -290,3 +290,24 @@ void patch_label(struct patch *patch, const char *label)
         patch_set(patch, "metadata/labels/" LABEL_OF_LAST_RESORT,
                   fix_scalar(patch->subject, label));
 }
+
+const char *fix_respread(const struct subject *subject, const char *verb, const char *pod)
+{
+    struct buffer command = {0};
+    const char *words[] = {"respread", verb, "-n", subject->workload->namespace, pod};
+    for (size_t i = 0; i < COUNT_OF(words) && words[i]; i++)
+        fix_add_word(&command, words[i]);
+    return buffer_finish(&command, subject->survey->arena);
+}
+
+const char *fix_soft_constraint(const struct subject *subject, const char *key,
+                                const char *selector)
+{
+    return SAY(
+        subject,
+        "maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: ScheduleAnyway\nlabelSelector:\n%s%s",
+        fix_scalar(subject, key), fix_indent(subject, selector, 2),
+        text_eq(subject->workload->kind, "Deployment") ? "matchLabelKeys: [" LABEL_TEMPLATE_HASH
+                                                         "]\n"
+                                                       : "");
+}

@@ -33,6 +33,13 @@ NEVER_NULL const char *fix_constraint(const struct subject *subject, const char 
 /* A whole patch that removes it. */
 NEVER_NULL const char *fix_remove_constraint(const struct subject *subject);
 
+/* A soft constraint of maxSkew 1, as block YAML. `selector` is from fix_own_selector. */
+NEVER_NULL const char *fix_soft_constraint(const struct subject *subject, const char *key,
+                                           const char *selector);
+/* respread VERB -n NAMESPACE POD; `pod` may be NULL. */
+NEVER_NULL const char *fix_respread(const struct subject *subject, const char *verb,
+                                    const char *pod);
+
 /* A pod's labels, without those that controllers set for one pod or one revision. */
 struct labels fix_lasting_labels(const struct subject *subject, const struct pod_info *info);
 /* Labels that select the workload's pods through all its rollouts, and not `stranger` (which may be

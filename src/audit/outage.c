@@ -1,12 +1,13 @@
 /* Plays each domain's outage in the scheduling core, as Kubernetes would: the nodes stay, tainted
- * unreachable; their pods are deleted but linger, since no kubelet confirms it; and controllers
- * make replacements, which the scheduler takes by priority. */
+ * unreachable, and their pods are deleted but linger. Then it sums the recovery up by workload. */
 #include <stdlib.h>
 
+#include "order.h"
 #include "pending.h"
 #include "respread/budgets.h"
 #include "respread/map.h"
-#include "workload.h"
+#include "respread/queue.h"
+#include "respread/recovery.h"
 
 /* In a larger cluster the scheduler looks at a sample of nodes that chance picks, so no audit could
  * say which one it takes. A smaller sample says as well whether it finds one. */
@@ -14,31 +15,18 @@
 #define SAMPLE_NODES 32
 #define PREEMPTION_CANDIDATES 2
 
-/* A pod that is down, and owed a replacement. */
-struct vacancy {
-    struct pod_info *old;
-    struct pod_info *replacement; /* made when its turn comes */
-    struct impact *impact;
-    int64_t priority;
-    bool awaits_deletion;
-    bool unplaced;
-    size_t arrival;
-};
-
 struct loss {
     struct audit *audit;
-    struct sched *sched;
-
     struct outage *outage;
+    int domain;
     struct arena arena; /* for one outage, as is the rest */
     struct map impacts;
     struct map budget_losses;
     struct VEC(struct impact *) touched;
     struct VEC(struct pod_info *) ready_lost;
-    struct VEC(struct vacancy *) queue;
 };
 
-/* Call it before taking any of the workload's pods down. */
+/* Once the recovery has settled, so that only survivors are Ready. */
 static struct impact *impact_on(struct loss *loss, const struct workload *workload)
 {
     void **slot = map_slot(&loss->impacts, MAP_KEY(workload));
@@ -51,199 +39,90 @@ static struct impact *impact_on(struct loss *loss, const struct workload *worklo
     return *slot;
 }
 
-static void lose_readiness(struct loss *loss, struct pod_info *info, struct impact *impact)
+static void lose_nodes(struct loss *loss, struct recovery *recovery)
 {
-    if (!info->ready)
+    struct pod_infos doomed = {0};
+    EACH (node, loss->outage->nodes) {
+        sched_set_unreachable(loss->audit->sched, *node, true);
+        const struct pod_infos *pods = sched_pods_on(loss->audit->sched, *node);
+        EACH_POINTER (info, *pods)
+            if (info->presence == PRESENCE_LIVE)
+                VEC_PUSH(&loss->arena, &doomed, info);
+    }
+    EACH_POINTER (info, doomed)
+        recovery_lose(recovery, info, DEPARTURE_UNREACHABLE);
+}
+
+static void count_loss(struct loss *loss, const struct recovery_entry *entry, struct impact *impact)
+{
+    struct arena *arena = &loss->audit->arena;
+    if (entry->preemptor) {
+        VEC_PUSH(arena, &impact_on(loss, entry->preemptor->pod->workload)->victims,
+                 (struct victim){entry->old, entry->from});
+        VEC_PUSH(arena, &impact->preempted, entry->from);
+    } else {
+        impact->lost++;
+        impact->awaiting_deletion += entry->awaits_deletion;
+    }
+    if (!entry->was_ready)
         return;
-    impact->dark = --impact->ready_left == 0 && sched_is_service(info);
-    VEC_PUSH(&loss->arena, &loss->ready_lost, info);
-    const struct budgets *budgets = sched_budgets(loss->sched, info);
+    impact->ready++;
+    impact->dark |= entry->was_last_ready;
+    VEC_PUSH(&loss->arena, &loss->ready_lost, entry->old);
+    const struct budgets *budgets = sched_budgets(loss->audit->sched, entry->old);
     EACH (budget, *budgets)
         ++*map_counter(&loss->budget_losses, MAP_KEY(*budget));
 }
 
-static void enqueue(struct loss *loss, struct vacancy vacancy)
+static void count_replacement(struct loss *loss, const struct recovery_entry *entry,
+                              struct impact *impact)
 {
-    vacancy.priority = pod_priority(vacancy.old->pod->spec);
-    vacancy.arrival = loss->queue.count;
-    VEC_PUSH(&loss->arena, &loss->queue, arena_copy(&loss->arena, &vacancy, sizeof vacancy));
-}
-
-/* The taint manager goes by the first toleration that matches. */
-static bool tolerates_outage(const struct pod *pod)
-{
-    static const struct taint taint = {TAINT_UNREACHABLE, "", EFFECT_NO_EXECUTE};
-    EACH (toleration, pod->spec->tolerations)
-        if (taint_is_tolerated(&taint, (struct tolerations){toleration, 1}))
-            return toleration->seconds == UNSET;
-    return false;
-}
-
-/* A StatefulSet waits until the old pod is gone, and so does a Job with podReplacementPolicy
- * Failed, which a podFailurePolicy implies. */
-static bool awaits_deletion(const struct pod_info *info)
-{
-    const struct owner *owner = sched_owner(info);
-    return controlled_by(info, "StatefulSet") ||
-           (owner && (text_eq(owner->replacement_policy, "Failed") || owner->failure_rules.count));
-}
-
-static void lose_pod(struct loss *loss, struct pod_info *info)
-{
-    struct impact *impact = impact_on(loss, info->workload);
-    impact->lost++;
-    lose_readiness(loss, info, impact);
-    if (tolerates_outage(info->pod)) {
+    enum recovery_outcome outcome = recovery_outcome(entry);
+    if (outcome == RECOVERY_PENDING)
+        impact->pending++;
+    else if (outcome == RECOVERY_GONE)
+        impact->gone += impact->workload->ownerless;
+    else if (outcome == RECOVERY_STAYS ||
+             loss->audit->topology->domain_of[entry->pod->node] == loss->domain)
         impact->tolerating++;
-        return;
-    }
-    sched_set(loss->sched, info, info->node, PRESENCE_TERMINATING);
-    if (info->workload->ownerless) {
-        impact->gone++;
-        return;
-    }
-    bool awaits = awaits_deletion(info);
-    impact->awaiting_deletion += awaits;
-    enqueue(loss, (struct vacancy){.old = info, .impact = impact, .awaits_deletion = awaits});
+    else
+        VEC_PUSH(&loss->audit->arena, &impact->landings, entry->pod->node);
 }
 
-static void lose_nodes(struct loss *loss)
+static void count_entries(struct loss *loss, const struct recovery_entries *entries)
 {
-    struct pod_infos doomed = {0};
-    EACH (node, loss->outage->nodes) {
-        sched_set_unreachable(loss->sched, *node, true);
-        const struct pod_infos *pods = sched_pods_on(loss->sched, *node);
-        EACH_POINTER (info, *pods)
-            if (info->presence == PRESENCE_LIVE && !pod_belongs_to_node(info->pod))
-                VEC_PUSH(&loss->arena, &doomed, info);
-    }
-    EACH_POINTER (info, doomed)
-        lose_pod(loss, info);
-}
-
-static void take_victim(struct loss *loss, struct pod_info *victim, struct impact *by)
-{
-    struct impact *impact = impact_on(loss, victim->workload);
-    bool counts = !victim->simulated && victim->presence == PRESENCE_LIVE;
-    if (counts) {
-        VEC_PUSH(&loss->audit->arena, &by->victims, (struct victim){victim, victim->node});
-        VEC_PUSH(&loss->audit->arena, &impact->preempted, victim->node);
-        lose_readiness(loss, victim, impact);
-    }
-    sched_set(loss->sched, victim, NO_NODE, PRESENCE_ABSENT);
-    if (counts && victim->workload->ownerless)
-        impact->gone++;
-    else if (counts && !pod_belongs_to_node(victim->pod))
-        enqueue(loss, (struct vacancy){.old = victim, .impact = impact});
-}
-
-static int preempt_for(struct loss *loss, struct vacancy *vacancy)
-{
-    struct preemption preemption = sched_preempt(loss->sched, vacancy->replacement);
-    if (preemption.node != NO_NODE)
-        EACH_POINTER (victim, preemption.victims)
-            take_victim(loss, victim, vacancy->impact);
-    return preemption.node;
-}
-
-static bool place(struct loss *loss, struct vacancy *vacancy)
-{
-    int node = sched_pick(loss->sched, vacancy->replacement);
-    if (node == NO_NODE)
-        node = preempt_for(loss, vacancy);
-    if (node != NO_NODE)
-        sched_set(loss->sched, vacancy->replacement, node, PRESENCE_LIVE);
-    return node != NO_NODE;
-}
-
-/* Whether the scheduler could tell two replacements apart. */
-static bool are_twins(const struct vacancy *a, const struct vacancy *b)
-{
-    return a->impact == b->impact && a->old->pod->spec == b->old->pod->spec &&
-           a->old->shape == b->old->shape;
-}
-
-static int compare_vacancies(const void *left, const void *right)
-{
-    const struct vacancy *a = *(struct vacancy *const *)left, *b = *(struct vacancy *const *)right;
-    int order = a->awaits_deletion - b->awaits_deletion;
-    order = order ? order : descending(a->priority, b->priority);
-    if (!order && a->impact != b->impact)
-        order = compare_workloads(a->impact->workload, b->impact->workload);
-    order = order ? order : text_compare(a->old->pod->meta.name, b->old->pod->meta.name);
-    return order ? order : descending((int64_t)b->arrival, (int64_t)a->arrival);
-}
-
-/* Victims join the queue as it is served, and always rank below the pod that took them. */
-static void serve_queue(struct loss *loss, size_t next)
-{
-    const struct vacancy *previous = NULL;
-    for (size_t sorted = next; next < loss->queue.count; next++) {
-        struct vacancy **rest = loss->queue.items + next;
-        if (sorted < loss->queue.count && (!previous || previous->priority != rest[0]->priority)) {
-            vec_sort(rest, loss->queue.count - next, sizeof *rest, compare_vacancies);
-            sorted = loss->queue.count;
+    EACH_POINTER (entry, *entries) {
+        if (entry->old) {
+            struct impact *impact = impact_on(loss, entry->old->workload);
+            count_loss(loss, entry, impact);
+            count_replacement(loss, entry, impact);
+        } else if (recovery_outcome(entry) == RECOVERY_PENDING &&
+                   !pod_belongs_to_node(entry->pod->pod)) {
+            loss->outage->still_pending += audit_covers(loss->audit, entry->pod->workload);
         }
-        struct vacancy *vacancy = rest[0];
-        if (previous && previous->unplaced && are_twins(previous, vacancy)) {
-            vacancy->unplaced = true;
-        } else {
-            if (vacancy->awaits_deletion)
-                sched_set(loss->sched, vacancy->old, NO_NODE, PRESENCE_ABSENT);
-            vacancy->replacement = sched_replacement(loss->sched, vacancy->old);
-            vacancy->unplaced = !place(loss, vacancy);
-        }
-        previous = vacancy;
     }
 }
 
-/* Whether pods placed later could make way for this one: by being those that it must be near, or by
- * preempting where it may not. */
-static bool depends_on_others(const struct pod_spec *spec)
-{
-    return spec->affinity.count || text_eq(spec->preemption_policy, "Never");
-}
-
-/* A second try for those that came too early, and for replacements that were preempted in turn. */
-static void retry(struct loss *loss)
-{
-    size_t served = loss->queue.count;
-    const struct vacancy *failed = NULL;
-    for (size_t i = 0; i < served; i++) {
-        struct vacancy *vacancy = loss->queue.items[i];
-        bool again = vacancy->unplaced ? depends_on_others(vacancy->old->pod->spec)
-                                       : vacancy->replacement->presence != PRESENCE_LIVE;
-        if (!again)
-            continue;
-        if (!vacancy->replacement)
-            vacancy->replacement = sched_replacement(loss->sched, vacancy->old);
-        vacancy->unplaced = (failed && are_twins(failed, vacancy)) || !place(loss, vacancy);
-        failed = vacancy->unplaced ? vacancy : NULL;
-    }
-    serve_queue(loss, served);
-}
-
-static void count_replacements(struct loss *loss)
+/* For each workload's first replacement that has no node. */
+static void explain_entries(struct loss *loss, const struct recovery_entries *entries)
 {
     struct audit *audit = loss->audit;
-    const int *domain_of = audit->topology->domain_of;
-    int dead = domain_of[loss->outage->nodes.items[0]];
-    int count = sched_node_count(loss->sched);
+    int count = sched_node_count(audit->sched);
     struct nodes survivors = {ARENA_ARRAY(&loss->arena, int, (size_t)count), 0};
     for (int node = 0; node < count; node++)
-        if (domain_of[node] != dead)
+        if (audit->topology->domain_of[node] != loss->domain)
             survivors.items[survivors.count++] = node;
-    EACH_POINTER (vacancy, loss->queue) {
-        struct impact *impact = vacancy->impact;
-        const struct pod_info *replacement = vacancy->replacement;
-        if (!replacement || replacement->presence != PRESENCE_LIVE) {
-            impact->pending++;
-            if (replacement && !impact->why_pending && audit_covers(audit, impact->workload))
-                pending_explain(audit, loss->outage, survivors, replacement, impact);
-        } else if (domain_of[replacement->node] == dead) {
-            impact->tolerating++;
-        } else {
-            VEC_PUSH(&audit->arena, &impact->landings, replacement->node);
+    EACH_POINTER (entry, *entries) {
+        if (!entry->old || recovery_outcome(entry) != RECOVERY_PENDING ||
+            !audit_covers(audit, entry->old->workload))
+            continue;
+        struct impact *impact = impact_on(loss, entry->old->workload);
+        if (entry->refusal && !impact->blocker) {
+            impact->blocker = BLOCKER_NOT_CREATED;
+            impact->why_pending = arena_text(&audit->arena, entry->refusal);
+        } else if (!entry->refusal &&
+                   (!impact->blocker || impact->blocker == BLOCKER_NOT_CREATED)) {
+            pending_explain(audit, loss->outage, survivors, entry->pod, impact);
         }
     }
 }
@@ -252,7 +131,7 @@ static void check_budgets(struct loss *loss)
 {
     EACH_POINTER (info, loss->ready_lost) {
         struct impact *impact = impact_on(loss, info->workload);
-        const struct budgets *budgets = sched_budgets(loss->sched, info);
+        const struct budgets *budgets = sched_budgets(loss->audit->sched, info);
         EACH (budget, *budgets) {
             const struct budget_tally *tally = budget_index_find(loss->audit->budgets, *budget);
             int64_t left = tally->healthy - *map_counter(&loss->budget_losses, MAP_KEY(*budget));
@@ -295,13 +174,13 @@ static void sum_up(struct loss *loss)
 {
     struct outage *outage = loss->outage;
     EACH_POINTER (impact, loss->touched) {
-        if (!audit_covers(loss->audit, impact->workload) ||
-            (!impact->lost && !impact->preempted.count))
+        if (!audit_covers(loss->audit, impact->workload))
             continue;
         impact->harm = worst_harm(impact);
         VEC_PUSH(&loss->audit->arena, &outage->impacts, impact);
         outage->pods_lost += impact->lost;
         outage->dark += impact->harm == HARM_DARK;
+        outage->dark_singles += impact_is_single(impact);
         outage->below_budget += impact->budget != NULL;
         outage->pending += impact->pending;
         outage->preempted += (int64_t)impact->preempted.count;
@@ -310,20 +189,23 @@ static void sum_up(struct loss *loss)
     VEC_SORT(&outage->impacts, compare_impacts);
 }
 
-static void play(struct loss loss, struct outage *outage)
+static void play(struct audit *audit, int domain, struct pod_infos waiting, bool with_reasons)
 {
-    loss.outage = outage;
+    struct outage *outage = &audit->outages.items[domain];
+    struct loss loss = {.audit = audit, .outage = outage, .domain = domain};
     loss.impacts.arena = loss.budget_losses.arena = &loss.arena;
-    size_t checkpoint = sched_checkpoint(loss.sched);
-    lose_nodes(&loss);
-    serve_queue(&loss, 0);
-    retry(&loss);
-    count_replacements(&loss);
+    size_t checkpoint = sched_checkpoint(audit->sched);
+    struct recovery *recovery = recovery_new(audit->sched, waiting, &loss.arena);
+    lose_nodes(&loss, recovery);
+    recovery_settle(recovery);
+    count_entries(&loss, recovery_entries(recovery));
     check_budgets(&loss);
     sum_up(&loss);
-    sched_undo(loss.sched, checkpoint);
+    if (with_reasons && outage->pending)
+        explain_entries(&loss, recovery_entries(recovery));
+    sched_undo(audit->sched, checkpoint);
     EACH (node, outage->nodes)
-        sched_set_unreachable(loss.sched, *node, false);
+        sched_set_unreachable(audit->sched, *node, false);
     arena_free(&loss.arena);
 }
 
@@ -339,7 +221,7 @@ static int compare_outages(const void *left, const void *right)
     return order ? order : text_compare(a->domain, b->domain);
 }
 
-void audit_outages(struct audit *audit)
+static void play_all(struct audit *audit, bool with_reasons)
 {
     const struct topology *topology = audit->topology;
     int node_count = sched_node_count(audit->sched);
@@ -351,11 +233,27 @@ void audit_outages(struct audit *audit)
 
     if (node_count > SAMPLED_FROM_NODES)
         sched_limit_search(audit->sched, SAMPLE_NODES, PREEMPTION_CANDIDATES);
-    struct loss loss = {
-        .audit = audit,
-        .sched = audit->sched,
-    };
-    EACH (outage, audit->outages)
-        play(loss, outage);
+    struct pod_infos waiting =
+        queue_gather(queue_new(audit->sched, audit->now_ms), (struct pod_infos){0});
+    for (int domain = 0; domain < (int)audit->outages.count; domain++)
+        play(audit, domain, waiting, with_reasons);
     VEC_SORT(&audit->outages, compare_outages);
+}
+
+void audit_outages(struct audit *audit)
+{
+    play_all(audit, true);
+}
+
+struct exposures audit_exposure(const struct audit_options *options, struct arena *arena)
+{
+    struct exposures exposures = {0};
+    struct audit *audit = audit_new(options);
+    play_all(audit, false);
+    EACH (outage, audit->outages)
+        VEC_PUSH(arena, &exposures,
+                 (struct exposure){arena_text(arena, outage->domain), outage->dark, outage->pending,
+                                   outage->below_budget});
+    audit_free(audit);
+    return exposures;
 }

@@ -21,6 +21,7 @@ static int audit_cluster(const struct options *options, const struct inputs *inp
         .scheduler = &inputs->scheduler,
         .topology_key = options->topology_key,
         .only_namespace = text_empty(options->namespace) ? NULL : options->namespace,
+        .now_ms = inputs->now_ms,
     });
     log_phase("index", &started_ms);
     audit_constraints(audit);

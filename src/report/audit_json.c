@@ -33,6 +33,7 @@ static void write_findings(const struct audit *audit, struct json_writer *json)
         json_put_text(json, "cause", finding->cause);
         json_put_text(json, "advice", finding->advice);
         json_put_text(json, "fix", finding->fix);
+        json_put_text(json, "policy", finding->policy);
         json_close(json);
     }
     json_close(json);
@@ -44,8 +45,10 @@ static void write_totals(const struct outage *outage, struct json_writer *json)
     json_put_int(json, "nodes", (int64_t)outage->nodes.count);
     json_put_int(json, "podsLost", outage->pods_lost);
     json_put_int(json, "dark", outage->dark);
+    json_put_int(json, "darkSingles", outage->dark_singles);
     json_put_int(json, "gone", outage->gone);
     json_put_int(json, "pending", outage->pending);
+    json_put_int(json, "stillPending", outage->still_pending);
     json_put_int(json, "belowBudget", outage->below_budget);
     json_put_int(json, "preempted", outage->preempted);
 }

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "audit_report.h"
+#include "respread/prospects.h"
 #include "source.h"
 
 /* How much of a long audit the text shows. The other formats have it all. */
@@ -62,12 +63,45 @@ static void write_impact(const struct impact *impact, struct terminal *terminal)
     buffer_free(&sentences);
 }
 
-static size_t count_harmed(const struct outage *outage)
+/* Only more replicas would help them, so they must not crowd out what can be mended. */
+static void write_singles(const struct outage *outage, struct terminal *terminal)
 {
+    struct arena arena = {0};
+    struct names names = {0};
+    int64_t pending = 0;
+    EACH_POINTER (impact, outage->impacts) {
+        if (impact_is_single(impact)) {
+            VEC_PUSH(
+                &arena, &names,
+                arena_printf(&arena, "%s/%s", impact->workload->namespace, impact->workload->name));
+            pending += impact->pending > 0;
+        }
+    }
+    terminal_begin(terminal, 2, 16);
+    terminal_add(terminal, STYLE_WARNING, "%-12s ", harm_name(HARM_DARK));
+    terminal_add(terminal, STYLE_PLAIN, " %zu single replicas", names.count);
+    if (pending)
+        terminal_add(terminal, STYLE_PLAIN, ", %" PRId64 " left Pending", pending);
+    terminal_add(terminal, STYLE_PLAIN, ": %s", names_brief(names, "and", &arena));
+    terminal_end(terminal);
+    arena_free(&arena);
+}
+
+static bool write_outage(const struct outage *outage, struct terminal *terminal)
+{
+    bool folds = outage->dark_singles > 1;
     size_t harmed = 0;
+    terminal_gap(terminal);
+    terminal_line(terminal, 0, STYLE_BOLD, "If %s is lost", outage->domain);
     EACH_POINTER (impact, outage->impacts)
-        harmed += impact->harm != HARM_NONE;
-    return harmed;
+        if (impact->harm != HARM_NONE && !(folds && impact_is_single(impact)) &&
+            harmed++ < MOST_IMPACTS)
+            write_impact(impact, terminal);
+    if (harmed > MOST_IMPACTS)
+        terminal_line(terminal, 2, STYLE_FAINT, "and %zu more", harmed - MOST_IMPACTS);
+    if (folds)
+        write_singles(outage, terminal);
+    return harmed > MOST_IMPACTS;
 }
 
 static bool write_outages(const struct audit *audit, struct terminal *terminal)
@@ -75,18 +109,11 @@ static bool write_outages(const struct audit *audit, struct terminal *terminal)
     bool shortened = write_outage_table(audit, terminal);
     size_t shown = 0;
     EACH (outage, audit->outages) {
-        size_t harmed = count_harmed(outage);
-        if (!harmed)
+        if (!outage->impacts.count || outage->impacts.items[0]->harm == HARM_NONE)
             continue;
         if (shown++ == MOST_OUTAGES)
             return true;
-        terminal_gap(terminal);
-        terminal_line(terminal, 0, STYLE_BOLD, "If %s is lost", outage->domain);
-        for (size_t i = 0; i < MIN(harmed, MOST_IMPACTS); i++)
-            write_impact(outage->impacts.items[i], terminal);
-        if (harmed > MOST_IMPACTS)
-            terminal_line(terminal, 2, STYLE_FAINT, "and %zu more", harmed - MOST_IMPACTS);
-        shortened |= harmed > MOST_IMPACTS;
+        shortened |= write_outage(outage, terminal);
     }
     return shortened;
 }
@@ -143,8 +170,8 @@ void audit_write_text(const struct audit *audit, const struct report_source *sou
     EACH (note, audit->notes)
         terminal_line(terminal, 0, STYLE_PLAIN, "Note: %s", *note);
 
-    bool shortened = audit->outages.count && write_outages(audit, terminal);
-    shortened |= write_findings(audit, terminal);
+    bool shortened = write_findings(audit, terminal);
+    shortened |= audit->outages.count && write_outages(audit, terminal);
     if (shortened) {
         terminal_gap(terminal);
         terminal_line(terminal, 0, STYLE_PLAIN,

@@ -31,6 +31,8 @@ static void describe_outage(const struct outage *outage, struct buffer *out)
             buffer_printf(out, "Losing %s would be worst:", outage->domain);
         buffer_printf(out, "%s %" PRId64 " %s", shown > 1 ? "," : "", harms[i].count,
                       harms[i].count == 1 ? harms[i].one : harms[i].many);
+        if (i == 0 && outage->dark_singles && outage->dark > 1)
+            buffer_printf(out, " (%" PRId64 " with a single replica)", outage->dark_singles);
     }
     buffer_add_text(out,
                     shown ? ". " : "No outage takes a workload down or leaves a pod Pending. ");
@@ -120,7 +122,10 @@ void impact_describe(const struct impact *impact, struct buffer *out)
                       impact->dark ? ", but it is down until one is Ready" : "");
     if (impact->victims.count)
         describe_victims(impact, out);
-    if (impact->pending)
+    if (impact->blocker == BLOCKER_NOT_CREATED)
+        buffer_printf(out, " %" PRId64 " replacement%s cannot start: %s.", impact->pending,
+                      plural(impact->pending), impact->why_pending);
+    else if (impact->pending)
         buffer_printf(out, " %" PRId64 " replacement%s Pending: %s.", impact->pending,
                       impact->pending == 1 ? " stays" : "s stay", impact->why_pending);
 }

@@ -11,15 +11,17 @@ from support.objects import (
     deployment,
     node,
     pod,
+    policy,
     spread,
     stateful_set,
     zones,
 )
 from support.tools import ROOT
 
+SOUND = spread(matchLabelKeys=["pod-template-hash"], nodeTaintsPolicy="Honor")
 HEALTHY = [
     zones(a=1, b=1, c=1),
-    deployment("web", "a1 a1 b1 b1 c1 c1", spread=spread(matchLabelKeys=["pod-template-hash"])),
+    deployment("web", "a1 a1 b1 b1 c1 c1", spread=SOUND),
     budget("web"),
     deployment("solo", "a1"),
 ]
@@ -109,6 +111,27 @@ class Audit(program.TestCase):
         text = audit([zones(a=1, b=1), apps]).out
         self.assertIn("critical single-node: and 55 more", text)
         self.assertLess(len(text.splitlines()), 250)
+
+    def test_single_replicas_do_not_hide_what_can_be_mended(self):
+        singles = [deployment(f"app-{i}", "a1", cpu="10m") for i in range(30)]
+        parts = [zones(a=2, b=1, c=1), singles, stateful_set("db", "a1 a2 b1")]
+        text = audit(parts).out
+        self.assertIn("30 single replicas: default/app-0, ", text)
+        self.assertNotIn("Deployment/app-", text)
+        self.assertIn("StatefulSet/db in default\n                Keeps 1 of 3", text)
+        self.assertLess(text.index("majority-in-one-zone"), text.index("Outages by"))
+        worst = audit(parts, "-o", "json").json["outages"][0]
+        self.assertEqual(
+            (worst["dark"], worst["darkSingles"], len(worst["workloads"])), (30, 30, 31)
+        )
+
+    def test_the_policy_that_a_finding_names_moves_a_pod(self):
+        parts = [zones(a=2, b=1), deployment("web", "a1 a2")]
+        (finding,) = audit(parts, "-o", "json").json["findings"]
+        self.assertEqual(finding["policy"], f"respread.assumedConstraints on {ZONE}")
+        assumed = {"assumedConstraints": [{"topologyKey": ZONE}]}
+        cure = policy("RemovePodsViolatingTopologySpreadConstraint", respread=assumed)
+        self.assertEqual([move["to"] for move in program.plan(parts, policy=cure).moves], [["b1"]])
 
     def test_a_fix_keeps_a_name_as_one_word(self):
         name = "it's; $(x) `y`"

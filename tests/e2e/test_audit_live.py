@@ -207,6 +207,9 @@ class Audit(LabTest):
             ),
             deployment("lax", "a1 a2", spread=spread(skew=2, hard=False), **small),
             deployment("wishful", "a1 a2", affinity=apart("wishful", ZONE, 1), **small),
+            deployment(
+                "even", "a1 b1 c1", spread=spread(matchLabelKeys=["pod-template-hash"]), **small
+            ),
         )
         findings = self.audit()["findings"]
         self.assertEqual(
@@ -215,6 +218,8 @@ class Audit(LabTest):
                 ("selector-mismatch", "keyed"),
                 ("topology-key-unknown", "two-keys"),
                 ("zone-without-nodes", "two-actions"),
+                ("spread-strands-replacements", "two-actions"),
+                ("spread-strands-replacements", "even"),
                 ("spread-not-met", "lax"),
                 ("spread-not-met", "wishful"),
             },

@@ -25,13 +25,18 @@
 #define VIP "pod vip on=a1 priority=1000; "
 #define TWO_ZONES "nodes a1 b1; deployment web on=a1,a1,b1,b1 "
 
-static const struct {
+struct row {
     const char *name;
     const char *cluster;
     const char *findings; /* "severity check workload", joined by "; " */
     const char *cause;    /* parts of the first finding */
     const char *fix;
-} rows[] = {
+};
+
+/* Nearly every hard constraint that ignores taints has this finding, so it has its own rows. */
+#define STRANDS "spread-strands-replacements"
+
+static const struct row rows[] = {
     {"a healthy cluster",
      NODES "node master zone=- taints=node-role.kubernetes.io/control-plane:NoSchedule; "
            "budget web | maxUnavailable: 1; deployment solo on=a1; job batch on=a1,a1; "
@@ -262,28 +267,118 @@ static const struct {
      NULL},
 };
 
+#define STATEFUL "statefulset db on="
+#define ZONAL_DISKS                                                                                \
+    " class=disk; volume v0 zones=a claim=data-db-0; volume v1 zones=a claim=data-db-1; "          \
+    "volume v2 zones=b claim=data-db-2"
+
+static const struct row outage_rows[] = {
+    {"a lost zone would still count", NODES "deployment web on=a1,a2,b1,b1,c1,c1 " SOUND(ZONE, ""),
+     "warning " STRANDS " web", "2 replacements stay Pending", "nodeTaintsPolicy\n  value: Honor"},
+    {"unless taints are honoured", NODES WEB SOUND(ZONE, HONOR), "", NULL, NULL},
+    {"an empty zone has room", NODES "deployment web on=a1,b1 " SOUND(ZONE, ""), "", NULL, NULL},
+    {"so has a wide skew", NODES WEB "| " SPREAD(SKEW(2, ZONE, "DoNotSchedule", BY_REVISION)), "",
+     NULL, NULL},
+    {"a replica on every node", "nodes a1 b1 c1; " WEB SOUND(HOST, ""), "warning " STRANDS " web",
+     "If a1 is lost", "Honor"},
+    {"minDomains would strand it anyway", NODES WEB SOUND(ZONE, ", minDomains: 3"), "", NULL, NULL},
+    {"and so would anti-affinity", NODES WEB SOUND(ZONE, "") ", " APART(TERM(ZONE, "web", "")), "",
+     NULL, NULL},
+    {"a cordoned zone has its own finding",
+     "nodes a1 b1; node c1 cordoned; deployment web on=a1,b1,-,- " SOUND(ZONE, ""),
+     "critical unusable-domain-counted web", "cordoned", "Honor"},
+
+    {"two members of three in a zone", NODES STATEFUL "a1,a2,b1", "warning majority-in-one-zone db",
+     "Losing a leaves 1 of its 3 members", "topologyKey: " ZONE},
+    {"one in each", NODES STATEFUL "a1,b1,c1", "", NULL, NULL},
+    {"two of five", NODES STATEFUL "a1,a2,b1,b1,c1", "", NULL, NULL},
+    {"two members have no majority to keep", NODES STATEFUL "a1,b1", "", NULL, NULL},
+    {"nor has a Deployment", NODES "deployment web on=a1,a2,b1", "", NULL, NULL},
+    {"half is no majority", NODES STATEFUL "a1,a2,b1,c1", "info majority-in-one-zone db",
+     "leaves 2 of its 4", "respread explain"},
+    {"two zones cannot do better", "nodes a1 a2 b1; " STATEFUL "a1,a2,b1",
+     "info majority-in-one-zone db", "leaves 1 of its 3", "respread explain"},
+    {"volumes hold them there", NODES STATEFUL "a1,a2,b1" ZONAL_DISKS,
+     "warning majority-in-one-zone db", "leaves 1 of its 3", "respread explain -n default db-1"},
+};
+
+#define HUDDLED "deployment web on=a1,a2 "
+#define ASSUMED "respread.assumedConstraints on " ZONE
+#define SPREAD_STRATEGY "RemovePodsViolatingTopologySpreadConstraint"
+#define EMPTY_DIR "| volumes: [{name: tmp, emptyDir: {}}]"
+
+static const struct {
+    const char *name;
+    const char *cluster;
+    const char *policy;
+} cures[] = {
+    {"no constraint", NODES HUDDLED, ASSUMED},
+    {"a majority", NODES STATEFUL "a1,a2,b1", ASSUMED},
+    {"a hard constraint", NODES HUDDLED SOUND(ZONE, HONOR), SPREAD_STRATEGY},
+    {"a soft one", NODES HUDDLED LOOSE(", " OF_APP("web")), SPREAD_STRATEGY " for ScheduleAnyway"},
+    {"anti-affinity", NODES HUDDLED "| " APART(TERM(ZONE, "web", "")),
+     "RemovePodsViolatingInterPodAntiAffinity"},
+    {"an emptyDir", NODES HUDDLED EMPTY_DIR, ASSUMED " and respread.scratchStorage"},
+    {"a StatefulSet's emptyDir", NODES STATEFUL "a1,a2,b1 " EMPTY_DIR, ""},
+    {"zonal volumes", NODES STATEFUL "a1,a2,b1" ZONAL_DISKS, ""},
+    {"no room elsewhere", "nodes a1 a2; node b1 cpu=1; " HUDDLED "cpu=2", ""},
+    {"the scheduler would put it back",
+     NODES HUDDLED "| " RATHER_ON(PREFER(100, MATCH(ZONE, "In", "a"))), ""},
+    {"a budget that never allows it", NODES HUDDLED "; budget web | minAvailable: 2", ""},
+    {"a constraint on another key", NODES HUDDLED "| " SPREAD(SOFT(HOST, "web", "")), ""},
+};
+
 static void assert_contains(const char *name, const char *text, const char *part)
 {
     ck_assert_msg(strstr(text, part), "%s: no \"%s\" in \"%s\"", name, part, text);
 }
 
-START_TEST(finds_what_cannot_work)
+static void check_row(const struct row *row, const char *ignored_check)
 {
-    struct store *store = cluster_new(rows[_i].cluster);
+    struct store *store = cluster_new(row->cluster);
     struct audit *audit = audit_new(&(struct audit_options){.store = store});
     audit_constraints(audit);
     struct buffer found = {0};
-    EACH (finding, audit->findings)
+    const struct finding *first = NULL;
+    EACH (finding, audit->findings) {
+        if (text_eq(finding->check, ignored_check))
+            continue;
+        first = first ? first : finding;
         buffer_printf(&found, "%s%s %s %s", found.length ? "; " : "",
                       finding_severity_name(finding->severity), finding->check,
                       finding->workload->name);
-    ck_assert_msg(text_eq(buffer_text(&found), rows[_i].findings), "%s: found \"%s\"",
-                  rows[_i].name, buffer_text(&found));
-    if (audit->findings.count) {
-        assert_contains(rows[_i].name, audit->findings.items[0].cause, rows[_i].cause);
-        assert_contains(rows[_i].name, audit->findings.items[0].fix, rows[_i].fix);
+    }
+    ck_assert_msg(text_eq(buffer_text(&found), row->findings), "%s: found \"%s\"", row->name,
+                  buffer_text(&found));
+    if (first) {
+        assert_contains(row->name, first->cause, row->cause);
+        assert_contains(row->name, first->fix, row->fix);
     }
     buffer_free(&found);
+    audit_free(audit);
+    store_free(store);
+}
+
+START_TEST(finds_what_cannot_work)
+{
+    check_row(&rows[_i], STRANDS);
+}
+
+START_TEST(finds_what_an_outage_would_break)
+{
+    check_row(&outage_rows[_i], "");
+}
+
+START_TEST(names_a_policy_only_where_it_would_cure)
+{
+    struct store *store = cluster_new(cures[_i].cluster);
+    struct audit *audit = audit_new(&(struct audit_options){.store = store});
+    audit_constraints(audit);
+    ck_assert_msg(audit->findings.count, "%s: no finding", cures[_i].name);
+    const struct finding *first = audit->findings.items;
+    const char *policy = first->policy ? first->policy : "";
+    ck_assert_msg(text_eq(policy, cures[_i].policy), "%s: found \"%s\"", cures[_i].name, policy);
+    assert_contains(cures[_i].name, first->cause, policy);
     audit_free(audit);
     store_free(store);
 }
@@ -291,4 +386,6 @@ START_TEST(finds_what_cannot_work)
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, finds_what_cannot_work, rows);
+    ADD_ROWS(tests, finds_what_an_outage_would_break, outage_rows);
+    ADD_ROWS(tests, names_a_policy_only_where_it_would_cure, cures);
 }

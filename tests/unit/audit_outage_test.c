@@ -12,6 +12,9 @@
 #define JOB(replacing)                                                                             \
     "{apiVersion: batch/v1, kind: Job, metadata: {name: batch}, "                                  \
     "spec: {podReplacementPolicy: " replacing "}}\n pod batch-0 on=a1 owner=Job/batch"
+#define QUOTA(hard, used)                                                                          \
+    "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {pods: " #hard     \
+    "}}, status: {used: {pods: " #used "}}}"
 #define UNREACHABLE "{key: " TAINT_UNREACHABLE ", operator: Exists, effect: NoExecute"
 
 static const struct {
@@ -78,6 +81,24 @@ static const struct {
      "nodes a1 b1; deployment web on=a1,b1 | tolerations: [" UNREACHABLE
      ", tolerationSeconds: 900}]",
      ZONE, "a", "web recovers 1/2 ->b1"},
+
+    {"a pod that is Pending takes the room first",
+     "nodes a1 b1; deployment web on=a1,b1 cpu=1; pod late cpu=3", ZONE, "a",
+     "web pending 1/2 capacity=1"},
+    {"and so does one that is owed",
+     "nodes a1 b1; deployment web on=a1,b1 cpu=1; deployment api on=b1 replicas=3 cpu=1", ZONE, "a",
+     "web pending 1/2 capacity=1"},
+    {"unless its priority is lower",
+     "nodes a1 b1; deployment web on=a1,b1 cpu=1 priority=10; pod late cpu=3", ZONE, "a",
+     "web recovers 1/2 ->b1"},
+    {"a full quota gets back what was lost", "nodes a1 b1; deployment web on=a1,b1\n" QUOTA(2, 2),
+     ZONE, "a", "web recovers 1/2 ->b1"},
+    {"one that is overdrawn does not", "nodes a1 b1; deployment web on=a1,a1,b1\n" QUOTA(2, 3),
+     ZONE, "a", "web pending 1/3 ->b1 not-created=1"},
+    {"an ordered StatefulSet waits for a stranded member",
+     NODES "statefulset db on=a1,a1,b1 class=disk; volume v0 zones=a claim=data-db-0; "
+           "volume v1 claim=data-db-1; volume v2 claim=data-db-2",
+     ZONE, "a", "db pending 1/3 volume=2 awaits=2"},
 
     {"the higher priority gets the room",
      "nodes a1 b1; deployment api on=a1 cpu=1; deployment vip on=a1 cpu=3 priority=10; pod fill "
@@ -178,9 +199,27 @@ START_TEST(counts_other_namespaces_but_reports_on_one)
     store_free(store);
 }
 
+START_TEST(gives_the_exposure_alone)
+{
+    struct store *store =
+        cluster_new(NODES "deployment cart on=c1,c1; budget web | minAvailable: 5; " SIX
+                          "| " SPREAD(HARD(ZONE, "web", "")));
+    struct arena arena = {0};
+    struct exposures exposures = audit_exposure(&(struct audit_options){.store = store}, &arena);
+    store_free(store);
+    struct buffer found = {0};
+    EACH (each, exposures)
+        buffer_printf(&found, "%s %" PRId64 " %" PRId64 " %" PRId64 "; ", each->domain, each->dark,
+                      each->pending, each->below_budget);
+    ck_assert_str_eq(buffer_text(&found), "c 1 2 1; a 0 2 1; b 0 2 1; ");
+    buffer_free(&found);
+    arena_free(&arena);
+}
+
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, plays_an_outage, rows);
+    tcase_add_test(tests, gives_the_exposure_alone);
     tcase_add_test(tests, puts_the_worst_first_and_leaves_no_trace);
     tcase_add_test(tests, counts_other_namespaces_but_reports_on_one);
 }

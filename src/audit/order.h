@@ -1,14 +1,8 @@
-/* What a workload's kind means for an audit. */
-#ifndef AUDIT_WORKLOAD_H
-#define AUDIT_WORKLOAD_H
+/* The order of an audit's lists. */
+#ifndef AUDIT_ORDER_H
+#define AUDIT_ORDER_H
 
 #include "respread/sched.h"
-
-static inline bool controlled_by(const struct pod_info *info, const char *kind)
-{
-    const struct owner_reference *controller = meta_controller(&info->pod->meta);
-    return controller && text_eq(controller->kind, kind);
-}
 
 static inline int compare_workloads(const struct workload *a, const struct workload *b)
 {
