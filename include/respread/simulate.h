@@ -1,5 +1,6 @@
-/* Where the pods of some manifests would land if they were applied. A simulation does no I/O. It
- * changes the store, and borrows from it, so free it first. */
+/* Where the pods of some manifests would land if they were applied, and what draining or removing
+ * nodes would do. A simulation does no I/O. It changes the store, and borrows from it, so free it
+ * first. */
 #ifndef RESPREAD_SIMULATE_H
 #define RESPREAD_SIMULATE_H
 
@@ -9,10 +10,12 @@
 struct what_if {
     struct store *store;
     const struct scheduler_config *scheduler; /* may be NULL */
-    struct objects manifests;                 /* interned in the store's pool */
+    struct objects manifests;                 /* interned in the store's pool; may be empty */
     int64_t replicas;                         /* for every workload among them, or UNSET */
     struct names cordoned;                    /* nodes of the store */
+    struct names drained;
     struct names removed;
+    int64_t now_ms; /* by which to tell how long pods have waited */
 };
 
 enum fate {
@@ -53,23 +56,61 @@ struct simulated_workload {
     bool has_ties; /* so that this outcome is one of several */
 };
 
+/* What becomes of a pod that has to leave its node, worst first. */
+enum displacement {
+    DISPLACED_BLOCKED, /* a budget keeps it there, and the drain hangs */
+    DISPLACED_PENDING,
+    DISPLACED_GONE,
+    DISPLACED_MOVES,
+};
+
+/* As JSON reports spell it. */
+const char *displacement_name(enum displacement outcome);
+
+/* Pods are named NAMESPACE/NAME. What does not apply is NULL. */
+struct displaced_pod {
+    const char *pod;
+    const char *workload; /* kind/name */
+    const char *from;
+    enum displacement outcome;
+    const char *to;
+    const char *preempted_by;
+    const char *budget;
+    const char *reason; /* unless it moves */
+};
+
+struct dark_workload {
+    const char *namespace;
+    const char *title;
+};
+
 struct simulation {
     struct names cordoned;
+    struct names drained;
     struct names removed;
     size_t node_count;
-    size_t served_first;    /* other workloads' pods that were Pending or lost their node */
-    struct names stranded;  /* those of them, as NAMESPACE/NAME, that lost theirs and find none */
-    struct names preempted; /* by those pods */
-    struct names gone;      /* ownerless pods that lost their node, or that those pods preempted */
+
+    /* Of the pods that were waiting for a node or lose theirs, and are not the manifests' */
+    size_t served_first;  /* placed before the manifests' */
+    size_t still_pending; /* were waiting, and find no node */
+    struct VEC(struct displaced_pod) displaced;
+    struct names blocked;
+    struct names stranded; /* lose their node and find none */
+    struct names preempted;
+    struct names gone;                     /* ownerless */
+    struct VEC(struct dark_workload) dark; /* have no Ready pod for a time */
+
     struct VEC(struct simulated_workload) workloads; /* in written order */
     struct names notes;
     struct arena arena;
 };
 
-/* Fails with ERROR_INPUT if the manifests have no workload, or the API server would refuse their
- * pods. Call simulation_free either way. */
+/* Fails with ERROR_INPUT if the manifests have no workload and no node is drained or removed, or if
+ * the API server would refuse their pods. Call simulation_free either way. */
 MUST_CHECK bool simulate(const struct what_if *what_if, struct simulation *simulation,
                          struct error *error);
+/* Whether a drain would hang, or any pod is lost for good or left without a node. */
+bool simulation_has_findings(const struct simulation *simulation);
 void simulation_free(struct simulation *simulation);
 
 #endif

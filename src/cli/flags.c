@@ -83,7 +83,7 @@ static const struct flag cluster[] = {
 static const struct flag results[] = {
     {"output", FLAG_CHOICE, SETTINGS | COMMAND_VERSION, AT(output), "FORMAT", .letter = 'o',
      .fallback = "text", .choices = outputs, .help = "the format of the result (html only for run and audit)"},
-    {"fail-on-findings", FLAG_SWITCH, RUN | COMMAND_AUDIT, AT(fail_on_findings),
+    {"fail-on-findings", FLAG_SWITCH, RUN | COMMAND_AUDIT | COMMAND_SIMULATE, AT(fail_on_findings),
      .help = "give a nonzero exit code if anything is found"},
     {"v", FLAG_INTEGER, COMMAND_ANY, AT(verbosity), "LEVEL", .letter = 'v', .fallback = "0",
      .help = "from 4 up, log details for debugging"},

@@ -98,7 +98,6 @@ static void take_over(struct sched *sched, struct incoming *incoming, struct wor
     size_t running = 0, staying = 0;
     EACH_POINTER (pod, workload->pods) {
         bool is_current = current && sched_owner(pod) == current;
-        pod->marker = 1;
         incoming->model = is_current ? pod : incoming->model;
         running += pod->presence == PRESENCE_LIVE;
         if (pod->presence == PRESENCE_LIVE && is_current &&
@@ -152,6 +151,7 @@ struct incoming incoming_new(struct sched *sched, const struct meta *manifest, i
     if (workload)
         take_over(sched, &incoming, workload, arena);
     const struct pod_info *sample = incoming_pod(sched, &incoming, 0);
+    incoming.workload = workload ? workload : find_workload(sched, manifest);
     incoming.priority = pod_priority(sample->pod->spec);
     const char *unpredictable = sched_unpredictable(sched, sample);
     if (unpredictable)
@@ -169,6 +169,15 @@ static void list_running(const struct sched *sched, struct incoming *incoming,
                                 .node = sched_node(sched, pod->node)});
 }
 
+/* A StatefulSet's running pod, which may be one that a drain has replaced; or NULL. */
+static const struct pod_info *find_member(const struct incoming *incoming, const char *name)
+{
+    EACH_POINTER (pod, incoming->kept)
+        if (pod->presence == PRESENCE_LIVE && text_eq(pod->pod->meta.name, name))
+            return pod;
+    return NULL;
+}
+
 void incoming_list(struct sched *sched, struct incoming *incoming, struct arena *arena)
 {
     const struct meta *manifest = incoming->manifest;
@@ -184,9 +193,8 @@ void incoming_list(struct sched *sched, struct incoming *incoming, struct arena 
             name = ordinal_name(incoming, i, arena);
         else if (incoming->owner || incoming->replicas > 1)
             name = arena_printf(arena, "%s#%zu", manifest->name, i + 1);
-        const struct pod_info *pod =
-            stateful ? sched_find_pod(sched, manifest->namespace, name) : NULL;
-        if (pod && pod->presence == PRESENCE_LIVE)
+        const struct pod_info *pod = stateful ? find_member(incoming, name) : NULL;
+        if (pod)
             list_running(sched, incoming, pod, arena);
         else
             VEC_PUSH(arena, &result->placements, (struct placement){name, .fate = FATE_PENDING});

@@ -6,7 +6,8 @@
 
 struct incoming {
     const struct meta *manifest;
-    const struct owner *owner; /* whose template makes its pods; NULL for a Pod */
+    const struct owner *owner;       /* whose template makes its pods; NULL for a Pod */
+    const struct workload *workload; /* NULL for a Pod that names an owner */
     int64_t replicas;
     int64_t priority;
     struct pod_infos kept;  /* its running pods that applying the manifest leaves alone */
@@ -15,8 +16,7 @@ struct incoming {
     const struct pod_info **seated; /* for each of the result's placements that has a node */
 };
 
-/* Takes out of the view the workload's pods that applying the manifest would delete. Every pod that
- * the workload has gets a marker. */
+/* Takes out of the view the workload's pods that applying the manifest would delete. */
 struct incoming incoming_new(struct sched *sched, const struct meta *manifest, int64_t replicas,
                              struct simulated_workload *result, struct arena *arena);
 /* Fills the result with a placement for each replica: running, or else Pending. */

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "displaced.h"
 #include "incoming.h"
+#include "respread/queue.h"
 #include "stage.h"
 
 /* As many pods as Kubernetes supports in a cluster. */
@@ -16,8 +18,6 @@ struct run {
     struct simulation *simulation;
     struct arena *arena;
     struct VEC(struct incoming) workloads; /* by falling priority */
-    struct pod_infos waiting;              /* other workloads' pods, likewise */
-    size_t served;                         /* how many of those have had their turn */
     size_t explained;
     int64_t *totals; /* scratch, by node */
 };
@@ -34,82 +34,6 @@ static int compare_workloads(const void *left, const void *right)
     if (a->priority != b->priority)
         return a->priority > b->priority ? -1 : 1;
     return (a->result > b->result) - (a->result < b->result);
-}
-
-static int compare_waiting(const void *left, const void *right)
-{
-    const struct pod *a = (*(struct pod_info *const *)left)->pod;
-    const struct pod *b = (*(struct pod_info *const *)right)->pod;
-    if (pod_priority(a->spec) != pod_priority(b->spec))
-        return pod_priority(a->spec) > pod_priority(b->spec) ? -1 : 1;
-    int order = text_compare(a->meta.namespace, b->meta.namespace);
-    return order ? order : text_compare(a->meta.name, b->meta.name);
-}
-
-static void name_pod(struct run *run, struct names *names, const struct pod_info *pod)
-{
-    VEC_PUSH(run->arena, names,
-             arena_printf(run->arena, "%s/%s", pod->pod->meta.namespace, pod->pod->meta.name));
-}
-
-/* For a pod that has no node, or has just lost it. The manifests' workloads see to their own. */
-static void add_waiting(struct run *run, struct pod_info *pod)
-{
-    if (pod->marker || pod->simulated || pod_is_finished(pod->pod) || pod->pod->meta.deleted_ms ||
-        pod->pod->spec->scheduling_gates.count || pod_belongs_to_node(pod->pod))
-        return;
-    if (pod->workload->ownerless && !text_empty(pod->pod->node_name))
-        name_pod(run, &run->simulation->gone, pod);
-    else
-        VEC_PUSH(run->arena, &run->waiting, pod);
-}
-
-/* The pods that are Pending now, and those whose owners will replace them for want of a node. */
-static void find_waiting(struct run *run)
-{
-    struct texts removed = {run->simulation->removed.items, run->simulation->removed.count};
-    EACH_POINTER (pod, *sched_pods(run->sched))
-        if (pod->presence == PRESENCE_ABSENT &&
-            (text_empty(pod->pod->node_name) || texts_have(removed, pod->pod->node_name)))
-            add_waiting(run, pod);
-    VEC_SORT(&run->waiting, compare_waiting);
-}
-
-/* The victims wait in their turn, which comes later since their priority is lower. */
-static int preempt_for_waiting(struct run *run, const struct pod_info *pod)
-{
-    struct preemption preemption = sched_preempt(run->sched, pod);
-    if (preemption.node == NO_NODE)
-        return NO_NODE;
-    EACH_POINTER (victim, preemption.victims) {
-        if (victim->presence == PRESENCE_LIVE)
-            name_pod(run, &run->simulation->preempted, victim);
-        sched_set(run->sched, victim, NO_NODE, PRESENCE_ABSENT);
-        add_waiting(run, victim);
-    }
-    vec_sort(run->waiting.items + run->served, run->waiting.count - run->served,
-             sizeof *run->waiting.items, compare_waiting);
-    return preemption.node;
-}
-
-/* At equal priority the scheduler serves the pod that has waited longer. */
-static void serve_waiting(struct run *run, int64_t priority)
-{
-    while (run->served < run->waiting.count &&
-           pod_priority(run->waiting.items[run->served]->pod->spec) >= priority) {
-        struct pod_info *old = run->waiting.items[run->served++];
-        bool displaced = !text_empty(old->pod->node_name);
-        struct pod_info *pod = displaced ? sched_replacement(run->sched, old) : old;
-        int node = sched_pick(run->sched, pod);
-        if (node == NO_NODE)
-            node = preempt_for_waiting(run, pod);
-        if (node != NO_NODE) {
-            sched_set(run->sched, pod, node, PRESENCE_LIVE);
-            run->simulation->served_first += priority != INT64_MIN;
-        } else if (displaced) {
-            name_pod(run, &run->simulation->stranded, old);
-        }
-    }
 }
 
 /* Where the scheduler samples, no list of equals would be the whole truth. */
@@ -275,9 +199,7 @@ static bool gather_workloads(struct run *run, const struct what_if *what_if, str
     struct simulation *simulation = run->simulation;
     EACH (item, what_if->manifests) {
         const struct meta *object = *item;
-        if (object->kind == KIND_CLAIM)
-            sched_expect_claim(run->sched, *item);
-        else if (stage_is_workload(object->kind))
+        if (stage_is_workload(object->kind))
             VEC_PUSH(run->arena, &simulation->workloads, (struct simulated_workload){0});
     }
     EACH (item, what_if->manifests) {
@@ -296,11 +218,11 @@ static bool gather_workloads(struct run *run, const struct what_if *what_if, str
     return true;
 }
 
-static void place_all(struct run *run)
+/* At equal priority the scheduler serves the pod that has waited longer, which is not theirs. */
+static void place_manifests(struct run *run, struct recovery *others)
 {
-    find_waiting(run);
     EACH (incoming, run->workloads) {
-        serve_waiting(run, incoming->priority);
+        recovery_serve(others, incoming->priority);
         incoming_list(run->sched, incoming, run->arena);
         place_replicas(run, incoming);
     }
@@ -310,14 +232,50 @@ static void place_all(struct run *run)
         EACH (incoming, run->workloads)
             progress |= place_replicas(run, incoming);
     }
-    serve_waiting(run, INT64_MIN);
+    EACH_POINTER (entry, *recovery_entries(others))
+        run->simulation->served_first +=
+            run->workloads.count && recovery_outcome(entry) == RECOVERY_PLACED;
+}
+
+static struct recovery *gather_others(struct run *run, int64_t now_ms)
+{
+    struct pod_infos waiting = queue_gather(queue_new(run->sched, now_ms), (struct pod_infos){0});
+    return recovery_new(run->sched, waiting, run->arena);
+}
+
+/* Nodes go and the manifests come in one moment, so all their pods share one queue. */
+static bool apply_at_once(struct run *run, const struct what_if *what_if, struct error *error)
+{
+    if (!gather_workloads(run, what_if, error))
+        return false;
+    struct recovery *others = gather_others(run, what_if->now_ms);
     EACH (incoming, run->workloads)
-        sum_up(run, incoming);
+        recovery_leave_out(others, incoming->workload);
+    displaced_lose_removed(run->sched, others, what_if->removed);
+    place_manifests(run, others);
+    recovery_settle(others);
+    displaced_sum_up(run->sched, others, (struct refused_evictions){0}, run->simulation);
+    return true;
+}
+
+/* A drain takes its time, and the manifests meet the cluster that it leaves. */
+static bool apply_after_drain(struct run *run, const struct what_if *what_if, struct error *error)
+{
+    struct recovery *others = gather_others(run, what_if->now_ms);
+    displaced_lose_removed(run->sched, others, what_if->removed);
+    struct refused_evictions refused =
+        drain_nodes(run->sched, others, what_if->drained, run->arena);
+    displaced_sum_up(run->sched, others, refused, run->simulation);
+    if (!gather_workloads(run, what_if, error))
+        return false;
+    place_manifests(run, others);
+    return true;
 }
 
 bool simulate(const struct what_if *what_if, struct simulation *simulation, struct error *error)
 {
-    *simulation = (struct simulation){.cordoned = what_if->cordoned, .removed = what_if->removed};
+    *simulation = (struct simulation){
+        .cordoned = what_if->cordoned, .drained = what_if->drained, .removed = what_if->removed};
     if (!stage_cluster(what_if, simulation, error))
         return false;
     struct run run = {.sched = sched_new(what_if->store, what_if->scheduler),
@@ -325,11 +283,23 @@ bool simulate(const struct what_if *what_if, struct simulation *simulation, stru
                       .arena = &simulation->arena};
     simulation->node_count = (size_t)sched_node_count(run.sched);
     run.totals = ARENA_ARRAY(run.arena, int64_t, simulation->node_count);
-    bool usable = gather_workloads(&run, what_if, error);
-    if (usable)
-        place_all(&run);
+    EACH (item, what_if->manifests)
+        if (((const struct meta *)*item)->kind == KIND_CLAIM)
+            sched_expect_claim(run.sched, *item);
+    bool usable = what_if->drained.count ? apply_after_drain(&run, what_if, error)
+                                         : apply_at_once(&run, what_if, error);
+    for (size_t i = 0; usable && i < run.workloads.count; i++)
+        sum_up(&run, &run.workloads.items[i]);
     sched_free(run.sched);
     return usable;
+}
+
+bool simulation_has_findings(const struct simulation *simulation)
+{
+    bool found = simulation->blocked.count || simulation->stranded.count || simulation->gone.count;
+    EACH (workload, simulation->workloads)
+        found |= workload->fates[FATE_PENDING] || workload->fates[FATE_NOT_CREATED];
+    return found;
 }
 
 void simulation_free(struct simulation *simulation)

@@ -73,7 +73,7 @@ static bool check_workloads(const struct what_if *what_if, bool knows_priorities
         if (!check_workload(what_if->store, object, knows_priorities, error))
             return false;
     }
-    if (!seen.count)
+    if (!seen.count && !what_if->drained.count && !what_if->removed.count)
         return error_set(error, ERROR_INPUT,
                          "the manifests have nothing to place: no Deployment, StatefulSet, "
                          "ReplicaSet, ReplicationController, Job or Pod");
@@ -97,6 +97,12 @@ bool stage_cluster(const struct what_if *what_if, struct simulation *simulation,
     }
     EACH_POINTER (name, what_if->cordoned)
         cordon(what_if->store, name, arena);
+    EACH_POINTER (name, what_if->drained) {
+        if (texts_have((struct texts){what_if->removed.items, what_if->removed.count}, name))
+            return error_set(error, ERROR_INPUT, "node %s cannot be both drained and removed",
+                             name);
+        cordon(what_if->store, name, arena);
+    }
     EACH_POINTER (name, what_if->removed)
         store_delete(what_if->store, KIND_NODE, "", name);
     return check_workloads(what_if, knows_priorities, arena, error);

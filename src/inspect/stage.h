@@ -7,7 +7,7 @@
 /* Whether objects of the kind have pods that a simulation places. */
 bool stage_is_workload(enum kind kind);
 /* Adds the manifests' other objects to the store, except claims, and then cordons and removes
- * nodes. Notes what it skips. */
+ * nodes. Those to drain are cordoned. Notes what it skips. */
 MUST_CHECK bool stage_cluster(const struct what_if *what_if, struct simulation *simulation,
                               struct error *error);
 /* Whether the scheduler could tell the pods of two owners apart. One may be as a person wrote it,

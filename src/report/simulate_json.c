@@ -46,6 +46,32 @@ static void write_workload(const struct simulated_workload *workload, struct are
     json_close(json);
 }
 
+static void write_displaced(const struct simulation *simulation, struct json_writer *json)
+{
+    json_open_array(json, "dark");
+    EACH (workload, simulation->dark) {
+        json_open_object(json, NULL);
+        json_put_text(json, "namespace", workload->namespace);
+        json_put_text(json, "workload", workload->title);
+        json_close(json);
+    }
+    json_close(json);
+    json_open_array(json, "displaced");
+    EACH (pod, simulation->displaced) {
+        json_open_object(json, NULL);
+        json_put_text(json, "pod", pod->pod);
+        json_put_text(json, "workload", pod->workload);
+        json_put_text(json, "from", pod->from);
+        json_put_text(json, "outcome", displacement_name(pod->outcome));
+        json_put_text(json, "to", pod->to);
+        json_put_text(json, "preemptedBy", pod->preempted_by);
+        json_put_text(json, "budget", pod->budget);
+        json_put_text(json, "reason", pod->reason);
+        json_close(json);
+    }
+    json_close(json);
+}
+
 bool simulation_write_json(const struct simulation *simulation, const struct report_source *source,
                            FILE *out, struct error *error)
 {
@@ -54,11 +80,15 @@ bool simulation_write_json(const struct simulation *simulation, const struct rep
     json_open_object(&json, NULL);
     source_write_json(source, "Simulation", &json);
     names_write_json(simulation->cordoned, "cordoned", &json);
+    names_write_json(simulation->drained, "drained", &json);
     names_write_json(simulation->removed, "removed", &json);
     json_put_int(&json, "servedFirst", (int64_t)simulation->served_first);
+    json_put_int(&json, "stillPending", (int64_t)simulation->still_pending);
+    names_write_json(simulation->blocked, "blocked", &json);
     names_write_json(simulation->stranded, "stranded", &json);
     names_write_json(simulation->preempted, "preempted", &json);
     names_write_json(simulation->gone, "gone", &json);
+    write_displaced(simulation, &json);
     names_write_json(simulation->notes, "notes", &json);
     json_open_array(&json, "workloads");
     EACH (workload, simulation->workloads)

@@ -4,6 +4,7 @@
 #define MOST_PLACED 20
 #define MOST_PREEMPTING 20
 #define MOST_REASONS 10
+#define MOST_DISPLACED 20 /* of each outcome */
 
 static const struct {
     const char *words;
@@ -25,6 +26,9 @@ static void write_cluster(const struct simulation *simulation, struct arena *are
     if (simulation->cordoned.count)
         terminal_add(terminal, STYLE_PLAIN, ", with %s cordoned",
                      names_brief(simulation->cordoned, "and", arena));
+    if (simulation->drained.count)
+        terminal_add(terminal, STYLE_PLAIN, ", with %s drained",
+                     names_brief(simulation->drained, "and", arena));
     if (simulation->removed.count)
         terminal_add(terminal, STYLE_PLAIN, ", without %s",
                      names_brief(simulation->removed, "and", arena));
@@ -33,17 +37,92 @@ static void write_cluster(const struct simulation *simulation, struct arena *are
         terminal_line(terminal, 2, STYLE_FAINT,
                       "%zu other pod%s that had no node would be placed first",
                       simulation->served_first, text_plural(simulation->served_first));
-    if (simulation->preempted.count)
-        terminal_line(terminal, 2, STYLE_WARNING, "pods that had no node would preempt %s",
-                      names_brief(simulation->preempted, "and", arena));
-    if (simulation->gone.count)
-        terminal_line(terminal, 2, STYLE_WARNING, "no controller would replace %s",
-                      names_brief(simulation->gone, "and", arena));
-    if (simulation->stranded.count)
-        terminal_line(terminal, 2, STYLE_WARNING, "no other node has room for %s",
-                      names_brief(simulation->stranded, "and", arena));
+    if (simulation->still_pending)
+        terminal_line(terminal, 2, STYLE_FAINT, "%zu pod%s waiting already would find no node",
+                      simulation->still_pending,
+                      simulation->still_pending == 1 ? " that is" : "s that are");
     EACH_POINTER (note, simulation->notes)
         terminal_line(terminal, 2, STYLE_FAINT, "%s", note);
+}
+
+/* In brief, where the manifests are the subject. */
+static void write_harms(const struct simulation *simulation, struct arena *arena,
+                        struct terminal *terminal)
+{
+    const struct {
+        const char *words;
+        struct names names;
+    } harms[] = {
+        {"no other node would take", simulation->stranded},
+        {"no controller would replace", simulation->gone},
+        {"pods that had no node would preempt", simulation->preempted},
+    };
+    for (size_t i = 0; i < COUNT_OF(harms); i++)
+        if (harms[i].names.count)
+            terminal_line(terminal, 2, STYLE_WARNING, "%s %s", harms[i].words,
+                          names_brief(harms[i].names, "and", arena));
+}
+
+static void write_dark(const struct simulation *simulation, struct terminal *terminal)
+{
+    size_t shown = MIN(simulation->dark.count, MOST_DISPLACED);
+    for (size_t i = 0; i < shown; i++) {
+        terminal_begin(terminal, 2, 11);
+        terminal_add(terminal, STYLE_WARNING, "%-9s", "dark");
+        terminal_add(terminal, STYLE_PLAIN, "%s in %s loses its last Ready pod",
+                     simulation->dark.items[i].title, simulation->dark.items[i].namespace);
+        terminal_end(terminal);
+    }
+    if (shown < simulation->dark.count)
+        terminal_line(terminal, 2, STYLE_FAINT, "and %zu more go dark",
+                      simulation->dark.count - shown);
+}
+
+static void write_verdict(const struct simulation *simulation, struct terminal *terminal)
+{
+    size_t lost = simulation->stranded.count + simulation->gone.count;
+    const char *subject = simulation->drained.count ? "The drain" : "The removal";
+    terminal_gap(terminal);
+    if (simulation->blocked.count)
+        terminal_line(terminal, 0, STYLE_BAD, "The drain would hang on %zu pod%s",
+                      simulation->blocked.count, text_plural(simulation->blocked.count));
+    else if (lost)
+        terminal_line(terminal, 0, STYLE_BAD, "%s would strand %zu pod%s", subject, lost,
+                      text_plural(lost));
+    else
+        terminal_line(terminal, 0, STYLE_GOOD, "%s would %s", subject,
+                      simulation->displaced.count ? "find every pod a node" : "move no pod");
+}
+
+static void write_displaced(const struct simulation *simulation, struct terminal *terminal)
+{
+    static const enum style styles[] = {[DISPLACED_BLOCKED] = STYLE_BAD,
+                                        [DISPLACED_PENDING] = STYLE_BAD,
+                                        [DISPLACED_GONE] = STYLE_WARNING,
+                                        [DISPLACED_MOVES] = STYLE_GOOD};
+    size_t shown[COUNT_OF(styles)] = {0}, omitted = 0;
+    EACH (pod, simulation->displaced) {
+        if (shown[pod->outcome]++ >= MOST_DISPLACED) {
+            omitted++;
+            continue;
+        }
+        terminal_begin(terminal, 2, 11);
+        terminal_add(terminal, styles[pod->outcome], "%-9s", displacement_name(pod->outcome));
+        terminal_add(terminal, STYLE_PLAIN, "%s %s %s", pod->pod, pod->to ? "from" : "on",
+                     pod->from);
+        if (pod->to)
+            terminal_add(terminal, STYLE_PLAIN, " to %s", pod->to);
+        if (pod->preempted_by)
+            terminal_add(terminal, STYLE_WARNING, ", preempted for %s", pod->preempted_by);
+        terminal_end(terminal);
+        if (pod->reason) {
+            terminal_begin(terminal, 11, 11);
+            terminal_add(terminal, STYLE_FAINT, "%s", pod->reason);
+            terminal_end(terminal);
+        }
+    }
+    if (omitted)
+        terminal_line(terminal, 2, STYLE_FAINT, "and %zu more; -o json lists them all", omitted);
 }
 
 static void write_headline(const struct simulated_workload *workload, struct arena *arena,
@@ -156,6 +235,15 @@ bool simulation_write_text(const struct simulation *simulation, FILE *out, struc
     struct arena arena = {0};
     bool has_ties = false;
     write_cluster(simulation, &arena, &terminal);
+    if (simulation->drained.count || !simulation->workloads.count) {
+        write_verdict(simulation, &terminal);
+        write_displaced(simulation, &terminal);
+        EACH (pod, simulation->displaced)
+            has_ties |= pod->to != NULL;
+    } else {
+        write_harms(simulation, &arena, &terminal);
+    }
+    write_dark(simulation, &terminal);
     EACH (workload, simulation->workloads) {
         write_headline(workload, &arena, &terminal);
         EACH_POINTER (note, workload->notes)

@@ -4,6 +4,7 @@ from support import program
 from support.objects import (
     HOST,
     ZONE,
+    condition,
     deployment,
     make,
     near,
@@ -222,6 +223,7 @@ class AlreadyRunning(program.TestCase):
 
     def test_a_pending_pod_preempts_and_its_victim_moves(self):
         api = deployment("api", "-", cpu="3", priority=1000, nodeSelector={ZONE: "a"})
+        api[-1]["status"]["conditions"] = [condition("PodScheduled", False)]
         cluster = [zones(a=1, b=1), api, deployment("batch", "a1", cpu="3")]
         result = run(cluster, [pod("web", cpu="2")], "-o", "json").json
         self.assertEqual((result["preempted"], result["stranded"]), (["default/batch-0"], []))
