@@ -8,8 +8,13 @@ static const unsigned char style[] = {
 
 static const unsigned char script[] = {
 #include "src/report/page/audit.js.inc"
+#include "src/report/page/cluster.js.inc"
+#include "src/report/page/finder.js.inc"
+#include "src/report/page/held.js.inc"
+#include "src/report/page/moves.js.inc"
 #include "src/report/page/picture.js.inc"
 #include "src/report/page/plan.js.inc"
+#include "src/report/page/table.js.inc"
 #include "src/report/page/widgets.js.inc"
 /* Last, since it runs the rest. */
 #include "src/report/page/main.js.inc"

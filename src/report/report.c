@@ -2,6 +2,7 @@
 
 #include "audit_report.h"
 #include "page.h"
+#include "picture.h"
 #include "plan_digest.h"
 #include "source.h"
 #include "stream.h"
@@ -41,7 +42,7 @@ static bool write_plan(struct plan_digest *digest, enum report_format format, FI
     struct json_writer json = begin_object(format, out);
     plan_write_json(digest, &json);
     if (format == REPORT_HTML)
-        plan_write_picture(digest, &json);
+        picture_write_plan(report->source.store, report->plan, &json);
     return end_object(&json, error);
 }
 

@@ -1,11 +1,8 @@
 """The three formats, for plans and audits alike."""
 
-import html
-import json
 import os
 import pty
 import re
-import shutil
 import subprocess
 import unittest
 
@@ -137,95 +134,9 @@ class Json(program.TestCase):
         self.assertEqual({name for name in names if f"`{name}`" not in pages} - {"none"}, set())
 
 
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
-BROWSER_FLAGS = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-sync",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--dump-dom",
-]
-PROBE = """<script>
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const section = (title) => all("section").find((s) => s.querySelector("h2").textContent === title);
-const column = (title, at) =>
-  all("tbody tr", section(title)).map((row) => row.cells[at].textContent);
-const type = (input, text) => {
-  input.value = text;
-  for (const event of ["input", "change"]) input.dispatchEvent(new Event(event));
-};
-const drawn = () =>
-  all(".panels > div").map((side) => all(".zone-name span", side).map((s) => s.textContent));
-const answer = [];
-SCRIPT
-document.body.textContent = JSON.stringify(answer);
-</script>"""
-
-
-def in_browser(page, script):
-    """What `script` pushes on `answer`, once the page's own has run."""
-    path = program.write("page.html", page + PROBE.replace("SCRIPT", script))
-    flags = [*BROWSER_FLAGS, f"--user-data-dir={path.parent / 'profile'}"]
-    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-    done = subprocess.run(
-        [BROWSER, *flags, path.as_uri()],
-        env=program.environment(),
-        capture_output=True,
-        text=True,
-        timeout=120,
-        check=True,
-    )
-    return json.loads(html.unescape(re.search(r"<body>(.*)</body>", done.stdout, re.S)[1]))
-
-
 class Page(program.TestCase):
     def test_is_one_file_in_which_names_are_text(self):
         for command in COMMANDS:
             page = report(HOSTILE, *command, "-o", "html").out
             self.assertNotRegex(page, r"<img|<!--|https?://|<link|url\(")
             self.assertEqual(page.count("</script>"), 2)
-
-    @unittest.skipUnless(BROWSER, "needs chromium")
-    def test_a_plan_draws_the_chosen_workload(self):
-        other = deployment(MARKUP, "c1 c1 c1", spread=spread())
-        script = """
-            type(document.querySelector("#picture input"), "web");
-            answer.push(drawn());
-            all("button.link", section("Violations"))[0].click();
-            answer.push(document.querySelector("#picture h2").textContent);
-            answer.push(drawn()[1], all("img").length);
-        """
-        self.assertEqual(
-            in_browser(report([DRIFTED, other], "-o", "html").out, script),
-            [
-                [["3 pods", "3 pods", "0 pods"], ["2 pods", "2 pods", "2 pods"]],
-                f"Deployment/{MARKUP} in default",
-                ["1 pod", "1 pod", "1 pod"],
-                0,
-            ],
-        )
-
-    @unittest.skipUnless(BROWSER, "needs chromium")
-    def test_an_audit_sorts_and_filters(self):
-        apps = [deployment(f"app-{i}", "a1 a1", cpu="1m") for i in range(40)]
-        script = """
-            answer.push(drawn(), column("Findings", 2).length);
-            const heading = all("th button", section("Findings"))[2];
-            heading.click();
-            heading.click();
-            answer.push(column("Findings", 2).slice(0, 2));
-            type(section("Findings").querySelector("input"), "APP-27 single");
-            answer.push(column("Findings", 2));
-        """
-        self.assertEqual(
-            in_browser(report([zones(a=1, b=1), apps], "audit", "-o", "html").out, script),
-            [
-                [["2 pods", "0 pods"], ["lost", "2 pods"]],
-                25,
-                ["Deployment/app-39", "Deployment/app-38"],
-                ["Deployment/app-27"],
-            ],
-        )

@@ -13,7 +13,7 @@ const HARM_TONES = {
 const SEVERITY_TONES = { critical: "bad", warning: "warning", info: "plain" };
 const MOST_OUTAGE_CHOICES = 200;
 
-// Worst first, over all outages.
+// Worst first, over all outages. A single replica always goes dark with its node, so those are last.
 function unpackImpacts(data) {
   const ranks = Object.keys(HARM_TONES);
   const impacts = data.outages.flatMap((outage) =>
@@ -26,6 +26,7 @@ function unpackImpacts(data) {
         harm: data.texts[harm],
         rank: ranks.indexOf(data.texts[harm]),
         message: data.texts[message],
+        single: data.workloads[index][2].length + data.workloads[index][3].length === 1,
         ready,
         readyLeft,
         pending,
@@ -34,15 +35,16 @@ function unpackImpacts(data) {
       }),
     ),
   );
-  return impacts.sort((a, b) => a.rank - b.rank || b.ready - b.readyLeft - (a.ready - a.readyLeft));
+  const lost = (impact) => impact.ready - impact.readyLeft;
+  return impacts.sort((a, b) => a.single - b.single || a.rank - b.rank || lost(b) - lost(a));
 }
 
-function podsAfterOutage(nodes, impact, dead) {
+function podsAfterOutage(pods, impact, dead) {
   const preempted = [...impact.preempted];
   const isTaken = (node) =>
     preempted.includes(node) && preempted.splice(preempted.indexOf(node), 1);
   return [
-    ...nodes.map((node) => [node, dead.has(node) || isTaken(node) ? "lost" : "staying"]),
+    ...pods.map(([node, state]) => [node, dead.has(node) || isTaken(node) ? "lost" : state]),
     ...impact.landings.map((node) => [node, "arriving"]),
     ...Array.from({ length: impact.pending }, () => [-1, "pending"]),
   ];
@@ -52,7 +54,7 @@ function auditPicture(data, impacts) {
   const impactsByKey = groupBy(impacts, workloadKey);
   const outageChoice = Object.assign(make("select"), { ariaLabel: "Outage" });
   const legend = {
-    staying: "running",
+    staying: "Ready",
     lost: "lost",
     arriving: "replacement",
     pending: "stays Pending",
@@ -64,14 +66,12 @@ function auditPicture(data, impacts) {
     const workload = picture.byKey.get(key);
     const own = impactsByKey.get(key) ?? [];
     const impact = own.find((each) => each.outage === outage) ?? own[0];
-    const now = { title: "Now", pods: workload.pods.map((node) => [node, "staying"]) };
+    const now = { title: "Now", pods: workload.pods };
     outageChoice.hidden = !impact;
-    if (!impact)
-      return picture.show(
-        workload,
-        [make("p.faint", "No outage in this report affects it.")],
-        [now],
-      );
+    if (!impact) {
+      const spared = make("p.faint", "No outage in this report affects it.");
+      return picture.show(workload, outOfScope(data, workload) ?? spared, [now]);
+    }
 
     const choices = [...new Set([...own.slice(0, MOST_OUTAGE_CHOICES), impact])];
     outageChoice.replaceChildren(
@@ -87,14 +87,18 @@ function auditPicture(data, impacts) {
       dead,
       pods: podsAfterOutage(workload.pods, impact, dead),
     };
-    picture.show(workload, [story], [now, after]);
+    picture.show(workload, story, [now, after]);
   }
 
-  const first = impacts[0] ?? data.findings[0] ?? picture.workloads[0];
+  const first =
+    impacts.find((impact) => impact.harm !== "recovers") ??
+    impacts[0] ??
+    data.findings[0] ??
+    picture.workloads.find((workload) => !outOfScope(data, workload));
   if (first) show(workloadKey(first), first.outage);
   const choose = (row) => {
     show(workloadKey(row), row.outage);
-    picture.element.scrollIntoView();
+    jumpTo(picture.element);
   };
   return [picture.element, choose];
 }
@@ -106,18 +110,13 @@ function showFinding(finding) {
     // navigator.clipboard is missing from a page that is served without TLS.
     copy.textContent = document.execCommand("copy") ? "Copied" : "Selected";
   });
-  return [finding.cause, make("details", make("summary", `Fix: ${finding.advice}`), fix, copy)];
+  const advice = `Fix: ${finding.advice}`;
+  return [finding.cause, finding.fix ? fold(advice, () => [fix, copy]) : make("p", advice)];
 }
 
 function outageTable(data, impactTable) {
-  const narrow = (outage) => {
-    const filter = impactTable.querySelector("input");
-    if (filter) {
-      filter.value = outage.domain;
-      filter.oninput();
-    }
-    impactTable.scrollIntoView();
-  };
+  const narrow = (outage) =>
+    impactTable.open(`if ${outage.domain} is lost`, (impact) => impact.outage === outage);
   const columns = [
     {
       ...textColumn("If this is lost", "domain"),
@@ -131,7 +130,7 @@ function outageTable(data, impactTable) {
     countColumn("Below budget", "belowBudget", "warning"),
     countColumn("Pods preempted", "preempted", "warning"),
   ];
-  return table(`Outages by ${data.topologyKey}`, columns, data.outages, {
+  return new Table(`Outages by ${data.topologyKey}`, columns, data.outages, {
     empty: "None was tried.",
     pageRows: 6,
   });
@@ -154,34 +153,38 @@ function auditPage(data) {
     textColumn("Finding", "name"),
     { ...textColumn("Cause and fix", "cause", "prose"), show: showFinding },
   ];
-  const impactTable = table("What an outage would harm", impactColumns, harmful, {
+  const impactTable = new Table("What an outage would harm", impactColumns, harmful, {
     empty: "Nothing.",
     pageRows: 10,
   });
-  const findingTable = table("Findings", findingColumns, data.findings, { empty: "None." });
-  const workloadsWith = (test) => new Set(harmful.filter(test).map(workloadKey)).size;
+  const findingTable = new Table("Findings", findingColumns, data.findings, {
+    empty: "None.",
+    pageRows: 10,
+  });
+  const harmTile = (label, tone, only, test) => [
+    new Set(harmful.filter(test).map(workloadKey)).size,
+    label,
+    tone,
+    () => impactTable.open(only, test),
+  ];
+  const findingTile = (label, severity) => [
+    data.summary[severity],
+    label,
+    SEVERITY_TONES[severity],
+    () => findingTable.open(severity, (finding) => finding.severity === severity),
+  ];
   return [
     tiles([
-      [
-        workloadsWith((impact) => impact.harm === "dark"),
-        "workload(s) an outage takes down",
-        "bad",
-        impactTable,
-      ],
-      [
-        workloadsWith((impact) => impact.pending),
-        "workload(s) left with Pending pods",
-        "warning",
-        impactTable,
-      ],
-      [data.summary.critical, "critical finding(s)", "bad", findingTable],
-      [data.summary.warning, "warning(s)", "warning", findingTable],
+      harmTile("workload(s) an outage takes down", "bad", "dark", (each) => each.harm === "dark"),
+      harmTile("workload(s) left with Pending pods", "warning", "Pending", (each) => each.pending),
+      findingTile("critical finding(s)", "critical"),
+      findingTile("warning(s)", "warning"),
     ]),
     ...notices(data.namespace ? [`Only namespace ${data.namespace} is reported on.`] : [], "plain"),
     ...notices(data.notes, "warning"),
     picture,
-    outageTable(data, impactTable),
-    impactTable,
-    findingTable,
+    findingTable.element,
+    outageTable(data, impactTable).element,
+    impactTable.element,
   ];
 }

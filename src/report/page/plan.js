@@ -1,103 +1,207 @@
 // The page of a plan.
 
-const OUTCOME_TONES = {
-  "not-created": "bad",
-  pending: "bad",
-  preempted: "bad",
-  "no-better": "bad",
-  "not-ready": "bad",
-  refused: "warning",
-  evicted: "warning",
-  planned: "plain",
-  removed: "good",
-  landed: "good",
-};
 const STATE_TONES = { remains: "warning", "would be cured": "good", cured: "good" };
 const MOST_STORY_LINES = 4;
+const MOST_DOMAINS_NAMED = 6;
 
-function shortList(names, total = names.length) {
-  const shown = names.slice(0, 3);
-  return (
-    shown.join(", ") + (total > shown.length ? ` and ${number(total - shown.length)} more` : "")
-  );
+const isPlanned = (move) => move.outcome === "planned";
+const afterTitle = (moves) => (moves.some(isPlanned) ? "After, as predicted" : "After");
+const storyLines = (all) => firstFew(all, MOST_STORY_LINES, (some) => some);
+
+function showViolation({ state, rule, detail }) {
+  return make("p", badge(state, STATE_TONES[state]), ` ${rule}: ${detail}`);
 }
 
-function describeLanding(move) {
-  if (move.landedOn) return move.landedOn;
-  if (move.forAutoscaler) return "a new node";
-  const nodes = move.toCount > 2 ? `any of ${counted(move.toCount, "node")}` : move.to.join(" or ");
-  return nodes + (move.toDomain && !move.to.includes(move.toDomain) ? ` in ${move.toDomain}` : "");
-}
-
-function describeCounts({ domains = [], domainsOmitted }) {
-  const change = ({ name, before, after }) =>
-    `${name} ${before}${before === after ? "" : `\u2192${after}`}`;
-  const shown = domains.slice(0, 6);
-  return (
-    shown.map(change).join(", ") +
-    (domainsOmitted || shown.length < domains.length ? ", \u2026" : "")
-  );
-}
-
-function planPicture(data) {
-  const nodeIndex = new Map(data.nodes.map(([name], index) => [name, index]));
-  const moves = groupBy(data.moves.keys(), (index) => workloadKey(data.moves[index]));
-  const violations = groupBy(data.violations, workloadKey);
-  const held = groupBy(data.held, workloadKey);
-  const legend = {
-    staying: "stays",
-    leaving: data.summary.evictions ? "evicted" : "would be evicted",
-    arriving: "its replacement",
-    pending: "Pending",
-  };
-  const picture = new Picture(data, legend, show);
-
-  function story(key) {
-    const lines = [
-      ...(violations.get(key) ?? [])
-        .map((each) => [
-          badge(each.state, STATE_TONES[each.state]),
-          ` ${each.rule}: ${each.detail}`,
-        ])
-        .slice(0, MOST_STORY_LINES),
-      ...(held.get(key) ?? [])
-        .map((each) => [badge(`held: ${each.reason}`, "warning"), ` ${each.message}`])
-        .slice(0, MOST_STORY_LINES),
-    ];
-    return lines.length || moves.has(key)
-      ? lines.map((line) => make("p", line))
-      : [make("p.faint", "No violation.")];
+// What the moves do to hosts that are neither the fullest nor the emptiest, which a report omits.
+function omittedChanges({ topologyKey, domains, domainsOmitted }, moves, nodes) {
+  if (!domainsOmitted || topologyKey !== "kubernetes.io/hostname") return [];
+  const net = new Map();
+  const add = (node, count) => node >= 0 && net.set(node, (net.get(node) ?? 0) + count);
+  for (const { ends } of moves) {
+    add(ends.from, -1);
+    add(ends.to, +1);
   }
+  return [...net]
+    .map(([node, count]) => [nodes[node].name, count])
+    .filter(([name, count]) => count && !domains.some((domain) => domain.name === name))
+    .map(([name, count]) => [name, `${count > 0 ? "+" : "\u2212"}${Math.abs(count)}`]);
+}
 
-  function show(key) {
-    const workload = picture.byKey.get(key);
-    if (!workload && !moves.has(key)) return false;
-    const before = (workload?.pods ?? []).map((node) => [node, "staying"]);
-    const after = [...before];
-    for (const index of moves.get(key) ?? []) {
-      const move = data.moves[index];
-      if (move.outcome === "refused") continue;
-      before.push([nodeIndex.get(move.from) ?? -1, "leaving"]);
-      if (data.landings[index] >= 0 || move.outcome === "pending" || move.forAutoscaler)
-        after.push([data.landings[index], "arriving"]);
+// Pods per domain. Of many domains, it is those that do not change that are folded away.
+function showCounts(violation, moves, cluster) {
+  const { domains = [], domainsOmitted = 0 } = violation;
+  const count = ({ name, before, after }) => [name, change(before, after)];
+  const draw = (some) =>
+    commas(
+      some.map(([name, figures]) =>
+        make("span.count", `${cluster.label(name)} `, make("b", figures)),
+      ),
+    );
+  if (domains.length <= MOST_DOMAINS_NAMED) return draw(domains.map(count));
+  const omitted = omittedChanges(violation, moves, cluster.nodes);
+  const changed = [...domains.filter((each) => each.before !== each.after).map(count), ...omitted];
+  const same = domains.filter((each) => each.before === each.after);
+  const all = [...changed, ...same.sort((a, b) => b.before - a.before).map(count)];
+  const unlisted = domainsOmitted - omitted.length;
+  return [
+    firstFew(all, Math.max(changed.length, MOST_DOMAINS_NAMED), draw),
+    unlisted ? make("div.faint", `${counted(unlisted, "domain")} not in the report`) : null,
+  ];
+}
+
+class PlanPage {
+  constructor(data) {
+    const cured = data.summary.evictions ? "cured" : "would be cured";
+    for (const violation of data.violations) {
+      violation.state = violation.cured ? cured : "remains";
+      if (!violation.namespace) violation.node = violation.workload.slice(nodeKey("").length);
     }
-    const planned =
-      data.dryRun || moves.get(key)?.some((index) => data.moves[index].outcome === "planned");
-    picture.show(workload ?? data.moves[moves.get(key)[0]], story(key), [
-      { title: "Before", pods: before },
-      {
-        title: !moves.has(key) ? "After: nothing moves" : planned ? "After, as predicted" : "After",
-        pods: after,
-      },
-    ]);
-    return true;
+    linkMoves(data);
+    const held = heldOnce(data.held);
+    this.data = data;
+    this.movesOf = groupBy(data.moves, workloadKey);
+    this.violationsOf = groupBy(data.violations, workloadKey);
+    this.heldOf = groupBy(held, workloadKey);
+
+    const legend = {
+      staying: "stays",
+      leaving: data.summary.evictions ? "evicted" : "would be evicted",
+      arriving: "its replacement",
+      pending: "Pending",
+    };
+    this.picture = new Picture(data, legend, (key) => this.showWorkload(key));
+    this.cluster = new Cluster(data, afterTitle(data.moves), (name) => this.nodeStory(name));
+    const who = workloadColumns((row) => this.open(row));
+    this.moves = moveTable(data.moves, who, this.cluster);
+    this.held = heldTable(held, who);
+    this.violations = this.violationTable(who);
+
+    const first = this.moves.rows[0] ?? held[0] ?? this.picture.workloads[0];
+    if (first) this.showWorkload(workloadKey(first), first);
   }
 
-  const missed = data.moves.filter((move) => OUTCOME_TONES[move.outcome] === "bad");
-  [...missed, ...data.moves, ...data.held, ...picture.workloads].some((row) =>
-    show(workloadKey(row)),
-  );
-  return [picture.element, (row) => show(workloadKey(row)) && picture.element.scrollIntoView()];
+  open(row) {
+    if (this.cluster.byName.has(row.node)) return this.cluster.open(row.node);
+    this.showWorkload(workloadKey(row), row);
+    jumpTo(this.picture.element);
+  }
+
+  nodeStory(name) {
+    const link = (way, test) => {
+      const count = this.data.moves.filter(test).length;
+      const open = () => this.moves.open(`moves ${way} ${name}`, test);
+      return count ? [button("link", `${counted(count, "move")} ${way} it`, open)] : [];
+    };
+    const links = [
+      ...link("from", (move) => move.from === name),
+      ...link("to", (move) => this.data.nodes[move.ends.to]?.[0] === name),
+    ];
+    return [
+      (this.violationsOf.get(nodeKey(name)) ?? []).map(showViolation),
+      make("p", links.length ? commas(links) : "No pod moves from it or to it."),
+    ];
+  }
+
+  workloadStory(key, workload, moves) {
+    const violations = new Set([
+      ...(this.violationsOf.get(key) ?? []),
+      ...moves.flatMap((move) => move.violation ?? []),
+    ]);
+    const named = (each) =>
+      each.node ? { ...each, rule: `${this.cluster.label(each.node)}, ${each.rule}` } : each;
+    const mark = (move, text, what) => make("p", badge(text, "bad"), ` ${move.pod}: ${what}`);
+    const groups = [
+      moves
+        .filter((move) => move.miss)
+        .map((move) => mark(move, move.outcome, reasonsFor(move)[0])),
+      moves
+        .filter((move) => move.goesDark)
+        .map((move) => mark(move, "goes dark", "its only Ready replica")),
+      [...violations].map(named).map(showViolation),
+      (this.heldOf.get(key) ?? []).map((row) =>
+        make("div", make("p.faint", `${counted(row.pods.length, "pod")} held:`), showHold(row)),
+      ),
+    ];
+    if (moves.length || groups.some((group) => group.length)) return groups.map(storyLines);
+    return (
+      outOfScope(this.data, workload) ?? make("p.faint", "This report has no violation of it.")
+    );
+  }
+
+  // `row` names a workload that may have no pod left.
+  showWorkload(key, row) {
+    const workload = this.picture.byKey.get(key) ?? { ...row, pods: [] };
+    const moves = this.movesOf.get(key) ?? [];
+    const [before, after] = [[...workload.pods], [...workload.pods]];
+    for (const { ends } of moves) {
+      if ("from" in ends) before.push([ends.from, "leaving"]);
+      if ("to" in ends) after.push([ends.to, ends.ready ? "arriving" : "unready"]);
+    }
+    this.picture.show(workload, this.workloadStory(key, workload, moves), [
+      { title: "Before", pods: before },
+      { title: moves.length ? afterTitle(moves) : "After: nothing moves", pods: after },
+    ]);
+  }
+
+  violationTable(who) {
+    const { violations } = this.data;
+    const columns = [
+      badgeColumn("State", "state", STATE_TONES),
+      ...who,
+      { title: "Rule", kind: "prose", value: (each) => `${each.rule}: ${each.detail}` },
+      {
+        title: "Pods per domain, or load",
+        kind: "list",
+        value: ({ domains = [] }) => domains.map((domain) => domain.name).join(" "),
+        show: (each) =>
+          each.node
+            ? this.cluster.describe(each.node)
+            : showCounts(each, this.movesOf.get(workloadKey(each)) ?? [], this.cluster),
+      },
+    ];
+    return new Table("Violations", columns, violations, { empty: "None." });
+  }
+
+  tiles() {
+    const { summary, dryRun } = this.data;
+    const { moves, violations, held, cluster } = this;
+    const freed = `${dryRun ? "to be freed" : "freed"}: cpu ${summary.cpuFreed}, memory ${summary.memoryFreed}`;
+    const list = [
+      [summary.moves, dryRun ? "move(s) planned" : "move(s)", null, () => moves.open()],
+      !dryRun && [
+        summary.misses,
+        "missed landing(s)",
+        "bad",
+        () => moves.open("misses", (move) => move.miss),
+      ],
+      summary.dark && [
+        summary.dark,
+        "move(s) taking a workload dark",
+        "bad",
+        () => moves.open("moves that go dark", (move) => move.goesDark),
+      ],
+      summary.nodesFreed && [
+        summary.nodesFreed,
+        `node(s) ${freed}`,
+        "good",
+        () => jumpTo(cluster.element),
+      ],
+      [
+        summary.cured,
+        dryRun ? "violation(s) to be cured" : "violation(s) cured",
+        "good",
+        () => violations.open("those cured", (each) => each.cured),
+      ],
+      [
+        summary.violations - summary.cured,
+        "violation(s) left",
+        "warning",
+        () => violations.open("those left", (each) => !each.cured),
+      ],
+      [summary.heldPods, "pod(s) held", "warning", () => held.open()],
+    ];
+    return tiles(list.filter(Boolean));
+  }
 }
 
 function policyTable(policies) {
@@ -114,63 +218,26 @@ function policyTable(policies) {
     textColumn("File", "file"),
     { title: "Settings in effect", kind: "prose", value: settings },
   ];
-  return table("Policies", columns, policies);
+  return new Table("Policies", columns, policies);
+}
+
+function unlockTable(unlocks) {
+  const columns = [
+    { ...textColumn("Setting", "setting"), show: (each) => make("code", each.setting) },
+    countColumn("Cures", "cures", "good"),
+    textColumn("What it does", "message", "prose"),
+  ];
+  return new Table("What would unlock more", columns, unlocks);
 }
 
 function planPage(data) {
-  const cured = data.summary.evictions ? "cured" : "would be cured";
-  for (const violation of data.violations) violation.state = violation.cured ? cured : "remains";
-  const [picture, choose] = planPicture(data);
-  const who = workloadColumns(choose);
-  const moveColumns = [
-    countColumn("Wave", "wave"),
-    badgeColumn("Outcome", "outcome", OUTCOME_TONES),
-    ...who,
-    textColumn("Pod", "pod"),
-    textColumn("From", "from"),
-    { title: "To", value: describeLanding },
-    textColumn("Certainty", "certainty"),
-    { title: "Why", kind: "prose", value: (move) => move.note ?? move.rule },
-  ];
-  const heldColumns = [
-    { ...textColumn("Reason", "reason"), show: (held) => badge(held.reason, "warning") },
-    ...who,
-    textColumn("Why", "message", "prose"),
-    {
-      title: "Pods",
-      kind: "list",
-      value: (held) => held.pods.join(" "),
-      order: (held) => held.pods.length,
-      show: (held) => shortList(held.pods),
-    },
-  ];
-  const violationColumns = [
-    badgeColumn("State", "state", STATE_TONES),
-    ...who,
-    { title: "Rule", kind: "prose", value: (each) => `${each.rule}: ${each.detail}` },
-    { title: "Pods per domain", kind: "list", value: describeCounts },
-  ];
-  const moves = table("Moves", moveColumns, data.moves, {
-    empty: "No pod is moved.",
-    pageRows: 10,
-  });
-  const held = table("Held", heldColumns, data.held, { empty: "No pod is held.", pageRows: 10 });
-  const violations = table("Violations", violationColumns, data.violations, { empty: "None." });
-  const { summary } = data;
+  const page = new PlanPage(data);
   const broken = data.policies.filter((policy) => policy.broken);
+  const parts = [page.cluster, page.picture, page.moves, page.held, page.violations];
+  parts.push(policyTable(data.policies));
+  if (data.unlocks?.length) parts.push(unlockTable(data.unlocks));
   return [
-    tiles([
-      [summary.moves, data.dryRun ? "move(s) planned" : "move(s)", null, moves],
-      ...(data.dryRun ? [] : [[summary.misses, "missed landing(s)", "bad", moves]]),
-      [
-        summary.cured,
-        data.dryRun ? "violation(s) to be cured" : "violation(s) cured",
-        "good",
-        violations,
-      ],
-      [summary.violations - summary.cured, "violation(s) left", "warning", violations],
-      [summary.heldPods, "pod(s) held", "warning", held],
-    ]),
+    page.tiles(),
     ...notices(
       broken.map((policy) => `Namespace ${policy.namespace} is off: ${policy.offReason}`),
       "bad",
@@ -179,10 +246,6 @@ function planPage(data) {
       data.ended ? [`Ended early: ${data.ended}`, ...data.warnings] : data.warnings,
       "warning",
     ),
-    picture,
-    moves,
-    held,
-    violations,
-    policyTable(data.policies),
+    ...parts.map((part) => part.element),
   ];
 }

@@ -1,0 +1,89 @@
+"""The page of an audit."""
+
+from support.browser import PageTest
+from support.objects import HOST, deployment, node, zones
+
+HARMED = "'What an outage would harm'"
+APPS = [zones(a=1, b=1), [deployment(f"app-{i}", "a1 a1", cpu="1m") for i in range(40)]]
+
+
+class Outages(PageTest):
+    def test_a_zone_lists_its_own_casualties(self):
+        apps = [deployment(f"cache-{zone}", f"{zone}1 {zone}1") for zone in "abc"]
+        self.open([zones(a=1, b=1, c=1), apps], "audit")
+        self.page.click("all('.link', section('Outages')).find((link) => text(link) === 'c')")
+        self.expect(f"column({HARMED}, 'Workload')", ["Deployment/cache-c"])
+        self.page.click("control('Only if c is lost')")
+        self.expect(f"column({HARMED}, 'Workload').length", 3)
+
+    def test_node_1_is_not_node_10(self):
+        names = ["node-1", "node-10", "node-11"]
+        parts = [[node(name, "a"), deployment(f"on-{name}", [name] * 2)] for name in names]
+        self.open(parts, "audit", "--topology-key", HOST)
+        lost = f"column({HARMED}, 'If this is lost')"
+        for typed, found in [("node-1", ["node-1"]), ("ode-1", names)]:
+            self.page.enter(f"one('input', section({HARMED}))", typed)
+            self.expect(lost, found)
+        self.page.click("control('node-1', section('Outages'))")
+        self.expect(lost, ["node-1"])
+
+    def test_another_namespace_is_not_called_safe(self):
+        apps = [deployment("web", "a1 a1", namespace=where) for where in ("bank", "shop")]
+        self.open([zones(a=1, b=1), apps], "audit", "-n", "shop")
+        self.expect("text(one('#picture h2'))", "Deployment/web in shop")
+        self.page.enter("boxIn('#picture')", "bank/web")
+        story = "Not examined: this report covers only namespace shop."
+        self.expect("text(one('#picture .story'))", story)
+
+    def test_a_survivor_that_is_not_ready_looks_it(self):
+        *web, sick = deployment("web", "a1 b1")
+        sick["status"] = deployment("web", "b1", ready=False)[-1]["status"]
+        self.open([zones(a=1, b=1), web, sick], "audit")
+        self.expect("text(one('#picture .badge'))", "dark")
+        self.expect("[marks('staying'), marks('unready'), marks('lost')]", [[1, 0], [1, 1], [0, 1]])
+
+    def test_single_replicas_come_last(self):
+        apps = [deployment("alone", "a1"), deployment("pair", "b1 b1")]
+        self.open([zones(a=1, b=1), apps], "audit")
+        self.expect(f"column({HARMED}, 'Workload')", ["Deployment/pair", "Deployment/alone"])
+
+    def test_the_rest_of_a_picture_opens(self):
+        self.open([zones(a=20, b=1), deployment("web", {"a1": 15})], "audit")
+        self.page.click("control('and 3 more', one('#picture'))")
+        self.page.click("control('none on 19 other nodes')")
+        self.expect("[marks('staying')[0], sides('.node')[0].length]", [15, 21])
+
+
+class Tables(PageTest):
+    def test_sorting_and_filtering(self):
+        self.open(APPS, "audit")
+        self.expect("zoneCounts()", [["2 pods", "0 pods"], ["lost", "2 pods"]])
+        for _ in range(2):
+            self.page.click("control('Workload', section('Findings'))")
+        workloads = "column('Findings', 'Workload')"
+        self.expect(f"{workloads}.slice(0, 2)", ["Deployment/app-39", "Deployment/app-38"])
+        for typed, found in [("APP-27 single", "app-27"), ("default/app-2", "app-2")]:
+            self.page.enter("one('input', section('Findings'))", typed)
+            self.expect(workloads, [f"Deployment/{found}"])
+
+    def test_the_keyboard_goes_on_from_the_first_new_row(self):
+        self.open(APPS, "audit")
+        self.page.ask("control('Show more', section('Findings')).focus()")
+        self.page.press("Enter")
+        self.page.press("Tab")
+        workloads = self.page.ask("column('Findings', 'Workload')")
+        self.assertEqual(len(workloads), 40)
+        self.expect("text(focused())", workloads[10])
+
+    def test_the_keyboard_follows_a_jump(self):
+        self.open(APPS, "audit")
+        for link, target in [
+            ("control('Deployment/app-1', section('Findings'))", "Deployment/app-1"),
+            ("control('critical finding')", "Findings"),
+            ("one('td .link', section('Outages'))", "What an outage would harm"),
+        ]:
+            with self.subTest(target):
+                self.page.ask(f"{link}.focus()")
+                self.page.press("Enter")
+                self.page.press("Tab")
+                self.expect(f"section('{target}').contains(focused())", True)
