@@ -1,4 +1,4 @@
-# From the top of the repository:  docker build -f deploy/Dockerfile -t respread:0.1.0 .
+# `make image` builds this, from the top of the repository. BUILDER is any image of Debian.
 ARG BUILDER=debian:12-slim
 
 FROM ${BUILDER} AS build

@@ -18,8 +18,9 @@ POLICIES = $(wildcard policies/*.yaml policies/*/*.yaml)
 $(BUILD)/completion.%: $(BUILD)/respread
 	@$< completion $* >$@
 
-install: $(BUILD)/respread $(SHELLS:%=$(BUILD)/completion.%) ## install the program, its manual page, completions and policies
+install: $(BUILD)/respread $(SHELLS:%=$(BUILD)/completion.%) ## install the program, also as kubectl respread, its manual page, completions and policies
 	install -D -m 755 $< "$(DESTDIR)$(BINDIR)/respread"
+	ln -sf respread "$(DESTDIR)$(BINDIR)/kubectl-respread"
 	install -D -m 644 docs/respread.1 "$(DESTDIR)$(DATADIR)/man/man1/respread.1"
 	@set -e; $(foreach name,$(SHELLS),install -D -m 644 $(BUILD)/completion.$(name) \
 		"$(DESTDIR)$(DATADIR)/$(COMPLETION_$(name))";)
@@ -27,7 +28,8 @@ install: $(BUILD)/respread $(SHELLS:%=$(BUILD)/completion.%) ## install the prog
 		install -D -m 644 $$policy "$(DESTDIR)$(DATADIR)/respread/$$policy"; done
 
 uninstall: ## remove what install put in place
-	rm -f "$(DESTDIR)$(BINDIR)/respread" "$(DESTDIR)$(DATADIR)/man/man1/respread.1"
+	rm -f "$(DESTDIR)$(BINDIR)/respread" "$(DESTDIR)$(BINDIR)/kubectl-respread"
+	rm -f "$(DESTDIR)$(DATADIR)/man/man1/respread.1"
 	rm -f $(foreach name,$(SHELLS),"$(DESTDIR)$(DATADIR)/$(COMPLETION_$(name))")
 	rm -rf "$(DESTDIR)$(DATADIR)/respread"
 

@@ -4,13 +4,12 @@ import functools
 import os
 import unittest
 
-from support import program
+from support import in_cluster, program
 from support.installation import HOME, Container, InstallationTest
 from support.objects import SPREAD, policy
 from support.tools import execute
 
 ENTER = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec chroot "$@"'
-API_SERVER = "kubernetes.default.svc"
 
 
 @functools.cache
@@ -25,7 +24,7 @@ class Image(InstallationTest):
         super().setUp()
         self.root = program.new_folder() / "image"
         execute("make", "image-root", f"IMAGE_ROOT={self.root}")
-        program.write("etc/hosts", f"127.0.0.1 {API_SERVER}\n", self.root)
+        program.write("etc/hosts", in_cluster.HOSTS, self.root)
 
     def run_inside(self, binary, *args, **options):
         execute("chmod", "-R", "a+rX", self.root)
@@ -36,15 +35,7 @@ class Image(InstallationTest):
     def test_the_charts_pod_rebalances_with_its_service_account_files(self):
         self.install_chart({"deschedulerPolicy": {"respread": {"mode": "enforce"}}})
         container = Container(self.lab, "CronJob")
-        container.mount(self.root)
-        account = self.root / "var/run/secrets/kubernetes.io/serviceaccount"
-        program.write("token", container.token, account)
-        program.write("namespace", HOME, account)
-        program.write("ca.crt", self.lab.plane.authority.read_text(), account)
-        env = {
-            "KUBERNETES_SERVICE_HOST": API_SERVER,
-            "KUBERNETES_SERVICE_PORT": self.lab.plane.port,
-        }
+        env = in_cluster.furnish(self.lab, container, self.root)
         self.run_inside(*container.spec["command"], *container.arguments(), env=env)
         self.assert_rebalanced()
         self.assertIsNotNone(self.lab.api.get("ConfigMap", "respread-state", HOME))
