@@ -125,3 +125,13 @@ void arena_free(struct arena *arena)
     }
     *arena = (struct arena){0};
 }
+
+/* ThreadSanitizer cannot see GLib's locks, which are bare futexes, and would take the memory that
+ * they guard for a race. It asks the program for this list. */
+#ifdef __SANITIZE_THREAD__
+const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void)
+{
+    return "called_from_lib:libglib-2.0.so\n";
+}
+#endif
