@@ -174,15 +174,6 @@ struct nodes sched_filter(struct sched *sched, const struct pod_info *info, enum
     return nodes;
 }
 
-void scores_normalize(int64_t *raw, size_t count)
-{
-    int64_t highest = 0;
-    for (size_t i = 0; i < count; i++)
-        highest = MAX(highest, raw[i]);
-    for (size_t i = 0; highest && i < count; i++)
-        raw[i] = raw[i] ? MAX_SCORE * raw[i] / highest : 0;
-}
-
 void sched_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                  int64_t *totals, int64_t (*parts)[SCORE_COUNT])
 {

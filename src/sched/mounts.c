@@ -2,6 +2,14 @@
 
 #include <stdlib.h>
 
+const struct pod_infos *sched_claim_users(const struct sched *sched, const char *namespace,
+                                          const char *claim)
+{
+    static const struct pod_infos none;
+    const struct pod_infos *users = map_get(&sched->claim_users, MAP_KEY(namespace, claim));
+    return users ? users : &none;
+}
+
 static const char *default_class(const struct sched *sched)
 {
     const struct meta *newest = NULL;

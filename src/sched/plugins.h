@@ -27,7 +27,15 @@ score_fn taints_score, node_affinity_score, resources_score, balance_score, spre
     pod_affinity_score, images_score;
 
 /* Scales raw scores so that the highest is MAX_SCORE. */
-void scores_normalize(int64_t *raw, size_t count);
+static inline void scores_normalize(int64_t *raw, size_t count)
+{
+    int64_t highest = 0;
+    for (size_t i = 0; i < count; i++)
+        highest = MAX(highest, raw[i]);
+    for (size_t i = 0; highest && i < count; i++)
+        raw[i] = raw[i] ? MAX_SCORE * raw[i] / highest : 0;
+}
+
 /* Whether the pod could be placed on a node that has the taints of an unreachable one. */
 bool tolerates_unreachable(const struct pod_spec *spec);
 

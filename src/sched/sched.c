@@ -113,14 +113,6 @@ const struct selections *sched_selections(const struct pod_info *info)
     return &info->shape->group->selections;
 }
 
-const struct pod_infos *sched_claim_users(const struct sched *sched, const char *namespace,
-                                          const char *claim)
-{
-    static const struct pod_infos none;
-    const struct pod_infos *users = map_get(&sched->claim_users, MAP_KEY(namespace, claim));
-    return users ? users : &none;
-}
-
 /* The API server lets Gt and Lt have any operand, but scoring then ends in an error. */
 static bool cannot_be_scored(const struct pod_spec *spec)
 {
