@@ -34,6 +34,8 @@ CASES = [
     ({UNSAVED: "0+1x60"}, 60, "RespreadStateNotSaved"),
     ({UNSAVED: "0 1x60"}, 60, None),
     ({UNSAVED: "1x60", "push_time_seconds": "0+60x60"}, 60, "RespreadStateNotSaved"),
+    ({"respread_released_pods": "1x35"}, 35, "RespreadPodStaysReleased"),
+    ({"respread_released_pods": "1x20 0 1x20"}, 40, None),
     ({VIOLATIONS: "2x400"}, 400, "RespreadViolationsPersist"),
     ({VIOLATIONS: "2x200 0 2x200"}, 400, None),
 ]

@@ -1,27 +1,25 @@
 """The overlays and the chart: accepted as they are, and enough for respread to do its job."""
 
-import json
 import re
-import shutil
+import textwrap
 
 from support import program
-from support.installation import EVEN, HOME, OVERLAYS, Container, InstallationTest, helm, kustomize
+from support.installation import (
+    CHART,
+    EVEN,
+    HOME,
+    OVERLAYS,
+    Container,
+    InstallationTest,
+    edited_overlay,
+    helm,
+    kustomize,
+)
 from support.objects import deployment, spread
 from support.tools import ROOT
+from support.validation import validate_each
 
 ENFORCE = {"deschedulerPolicy": {"respread": {"mode": "enforce"}}}
-
-
-def edited_overlay(name, *components):
-    """A copy with evictions turned on the way the policy's comment says."""
-    copy = shutil.copytree(OVERLAYS, program.new_folder() / "kustomize")
-    policy = copy / "base/policy.yaml"
-    policy.write_text(policy.read_text().replace("mode: report", "mode: enforce"))
-    with (copy / name / "kustomization.yaml").open("a") as file:
-        print(
-            "components:", json.dumps([f"../components/{each}" for each in components]), file=file
-        )
-    return copy / name
 
 
 class Installed(InstallationTest):
@@ -41,7 +39,10 @@ class Installed(InstallationTest):
         self.assertTrue(self.may("create", "pods/eviction", "web-0", "default"))
         for request in [
             ("delete", "pods", "web-0", "default"),
+            ("create", "pods", "", "default"),
+            ("patch", "pods", "web-0", "default"),
             ("patch", "nodes", "a1", ""),
+            ("list", "horizontalpodautoscalers.autoscaling", "", ""),
             ("get", "secrets", "any"),
             ("list", "configmaps"),
             ("update", "configmaps", "respread"),
@@ -173,6 +174,13 @@ class ChartValues(program.TestCase):
             ({"kind": "Deployment", "deschedulingInterval": "0s"}, "deschedulingInterval"),
             ({"namespacePolicies": {"Shop.yaml": {}}}, "Shop.yaml"),
             ({"serviceAccount": {"create": False}}, "serviceAccount.name is needed"),
+            ({"deschedulerPolicy": {"respread": {"mode": "enforced"}}}, 'cannot be "enforced"'),
+            ({"deschedulerPolicy": {"respread": {"surge": True}}}, "surge cannot be"),
+            ({"namespacePolicies": {"shop": "respread: {mode: on}"}}, "shop.respread.mode"),
+            ({"deschedulerPolicy": {"strategies": {"RemoveDuplicates": {}}}}, "strategies is"),
+            ({"deschedulerPolicyAPIVersion": "descheduler/v1alpha1"}, "must be descheduler/"),
+            ({"serviceMonitor": {"enabled": True}}, "needs kind: Deployment"),
+            ({"kind": "Deployment", "leaderElection": {"name": "a"}}, "has no key name"),
         ]:
             with self.subTest(cause):
                 done = helm("template", values=values, check=False)
@@ -194,7 +202,47 @@ class ChartValues(program.TestCase):
             ({"deschedulerPolicy": {"metricsCollector": None}}, "mode: report"),
             ({"deschedulerPolicy": {"respread": {"mode": False}}}, "mode: false"),
             ({"deschedulerPolicy": {"gracePeriodSeconds": 2000000}}, "Seconds: 2000000"),
+            ({"cmdOptions": {"dry_run": ""}}, '- "--dry-run=true"'),
+            ({"cmdOptions": {"state-configmap": ""}}, '- "--state-configmap="'),
+            ({"kind": "Deployment", "leaderElection": {"resourceNamescape": "a"}}, "namespace=a"),
+            ({"kind": "Deployment", "serviceMonitor": {"enabled": True}}, "kind: ServiceMonitor"),
+            ({"recommended": True, **ENFORCE}, "mode: enforce"),
             (alone, "type: Recreate"),
         ]:
             with self.subTest(line):
                 self.assertIn(line, helm("template", values=values).stdout)
+
+    def test_recommended_is_the_shipped_policy_in_mode_report(self):
+        shipped = (ROOT / "policies/recommended.yaml").read_text()
+        self.assertEqual((CHART / "files/recommended.yaml").read_text(), shipped)
+        manifests = helm("template", values={"recommended": True}).stdout
+        rendered = re.search(r"policy.yaml: \|\n((?:    .*\n)+)", manifests)[1]
+        reporting = shipped.replace("respread:\n", "respread:\n  mode: report\n")
+        ours, theirs = validate_each([textwrap.dedent(rendered), reporting])
+        self.assertEqual(ours, theirs)
+        self.assertEqual(ours[1]["settings"]["surge"], "whenNeeded")
+
+    def test_each_right_comes_only_on_request_and_confined(self):
+        def asking(**settings):
+            return {"deschedulerPolicy": {"respread": settings}}
+
+        surge = {"surge", "cleanup-surge"}
+        steering = {"steering", "cleanup-steering"}
+        for values, confined in [
+            ({}, set()),
+            (asking(surge="never", steering=False), set()),
+            ({"rbac": {"preflight": True}}, {"preflight"}),
+            ({"rbac": {"steering": True}}, steering),
+            (asking(surge="always"), surge),
+            ({"recommended": True}, {"preflight"} | surge | steering),
+            ({"recommended": True, **asking(steering=False)}, {"preflight"} | surge),
+            ({"recommended": True, "rbac": {"create": False}}, set()),
+        ]:
+            with self.subTest(values):
+                manifests = helm("template", values=values).stdout
+                self.assertEqual(
+                    set(re.findall(r'policyName: "respread-(.*)"', manifests)), confined
+                )
+                marks = confined - {"preflight"}
+                self.assertEqual(manifests.count("- patch\n"), len(marks))
+                self.assertEqual("\nkind: Job\n" in manifests, bool(marks))

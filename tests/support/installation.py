@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import http.client
+import json
+import shutil
 import ssl
 from pathlib import Path
 
@@ -18,6 +20,18 @@ EVEN = {"a": 2, "b": 2, "c": 2}
 
 def kustomize(folder: Path) -> str:
     return execute(tool("kustomize"), "build", folder).stdout
+
+
+def edited_overlay(name: str, *components: str) -> Path:
+    """A copy with evictions turned on the way the policy's comment says."""
+    copy = shutil.copytree(OVERLAYS, program.new_folder() / "kustomize")
+    policy = copy / "base/policy.yaml"
+    policy.write_text(policy.read_text().replace("mode: report", "mode: enforce"))
+    with (copy / name / "kustomization.yaml").open("a") as file:
+        print(
+            "components:", json.dumps([f"../components/{each}" for each in components]), file=file
+        )
+    return copy / name
 
 
 def helm(*args, values: dict, check: bool = True):

@@ -35,6 +35,10 @@ leaderElection:
 # More flags, without their dashes, such as {logging-format: json, cycle-timeout: 5m}.
 cmdOptions: {}
 
+# Start from policies/recommended.yaml, with the rights that it needs. Its profiles replace those
+# below; whatever else deschedulerPolicy sets, the mode included, still applies.
+recommended: false
+
 # The cluster's policy. Helm merges your maps into this one, and your lists replace these.
 deschedulerPolicyAPIVersion: descheduler/v1alpha2
 deschedulerPolicy:
@@ -101,6 +105,12 @@ fullnameOverride: ""
 commonLabels: {}
 rbac:
   create: true
+  # Each of these rights comes with a ValidatingAdmissionPolicy that confines it. A policy that
+  # turns the setting of the same name on gets it too. After turning surge or steering off, keep
+  # its right for one more run, which undoes what is left.
+  preflight: false # create pods, as dry runs
+  surge: false # patch pods' labels and annotations; read HorizontalPodAutoscalers
+  steering: false # patch nodes' taints
 serviceAccount:
   create: true
   name: ""
@@ -130,7 +140,7 @@ topologySpreadConstraints: []
 # A headless Service for a Deployment's /metrics. serviceMonitor implies it.
 service:
   enabled: false
-# These two need the Prometheus Operator.
+# These two need the Prometheus Operator. A CronJob has nothing to scrape: see --pushgateway.
 serviceMonitor:
   enabled: false
   interval: ""

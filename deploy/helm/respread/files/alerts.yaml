@@ -45,6 +45,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: respread cannot write its state ConfigMap, so a restart forgets every back-off.
+      - alert: RespreadPodStaysReleased
+        expr: max(respread_released_pods) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            A surge has left a pod without an owner, and it will block a drain. Find it with
+            kubectl get pods -A -l respread/released, and run respread cleanup.
       - alert: RespreadViolationsPersist
         expr: sum by (namespace) (respread_violations) > 0
         for: 6h

@@ -31,7 +31,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 {{- end }}
 
-{{/* Takes the context, a name, a namespace ("" for none) and, optionally, more labels. */}}
+{{/* Takes the context, a name, a namespace ("" for none) and, optionally, more labels and annotations. */}}
 {{- define "respread.metadata" -}}
 metadata:
   name: {{ index . 1 | quote }}
@@ -40,9 +40,14 @@ metadata:
   {{- end }}
   labels:
     {{- include "respread.labels" (first .) | nindent 4 }}
-    {{- range slice . 3 | compact }}
+    {{- $more := concat (slice . 3) (list dict dict) }}
+    {{- with index $more 0 }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
+  {{- with index $more 1 }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 {{- end }}
 
 {{/* The metadata of most objects. */}}
@@ -54,6 +59,15 @@ metadata:
 {{- define "respread.policy" -}}
 {{- $policy := .Values.deschedulerPolicy | default dict | deepCopy }}
 {{- $own := $policy.respread | default dict }}
+{{- if .Values.recommended }}
+  {{- $base := .Files.Get "files/recommended.yaml" | fromYaml }}
+  {{- $_ := set $policy "profiles" $base.profiles }}
+  {{- range $key, $value := $base.respread }}
+    {{- if kindIs "invalid" (index $own $key) }}
+      {{- $_ = set $own $key $value }}
+    {{- end }}
+  {{- end }}
+{{- end }}
 {{- if kindIs "invalid" $own.mode }}
   {{- $_ := set $own "mode" "report" }}
 {{- end }}
@@ -89,40 +103,23 @@ follow whatever cmdOptions overrides.
     {{- $_ = set $flags "leader-elect" "true" }}
     {{- $_ = set $flags "leader-elect-resource-name" $name }}
     {{- $_ = set $flags "leader-elect-resource-namespace" .Release.Namespace }}
-    {{- range $key, $value := omit $election "enabled" }}
+    {{- /* descheduler's chart reads this misspelling, so values written for it have it. */}}
+    {{- with $election.resourceNamescape }}
+      {{- $_ = set $flags "leader-elect-resource-namespace" . }}
+    {{- end }}
+    {{- range $key, $value := omit $election "enabled" "resourceNamescape" }}
       {{- if $value }}
         {{- $_ = set $flags (print "leader-elect-" (kebabcase $key)) (toString $value) }}
       {{- end }}
     {{- end }}
   {{- end }}
 {{- end }}
+{{- $switches := .Files.Get "files/switches.yaml" | fromYamlArray }}
 {{- range $key, $value := .Values.cmdOptions }}
+  {{- $flag := replace "_" "-" $key }}
   {{- /* A key without a value is a switch. toJson keeps a large number from becoming 1e+06. */}}
   {{- $text := kindIs "string" $value | ternary $value (toJson $value | replace "null" "true") }}
-  {{- $_ = set $flags (replace "_" "-" $key) $text }}
+  {{- $_ = set $flags $flag (and (empty $text) (has $flag $switches) | ternary "true" $text) }}
 {{- end }}
 {{- toJson $flags }}
-{{- end }}
-
-{{/* Takes the context, a name, a namespace ("" for the whole cluster) and the rules. */}}
-{{- define "respread.grant" -}}
-{{- $kind := index . 2 | empty | ternary "ClusterRole" "Role" }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ $kind }}
-{{ include "respread.metadata" (initial .) }}
-rules:
-  {{- last . | toYaml | nindent 2 }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ $kind }}Binding
-{{ include "respread.metadata" (initial .) }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: {{ $kind }}
-  name: {{ index . 1 | quote }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ include "respread.serviceAccount" (first .) | quote }}
-    namespace: {{ (first .).Release.Namespace | quote }}
 {{- end }}

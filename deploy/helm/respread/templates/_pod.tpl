@@ -1,6 +1,5 @@
-{{- define "respread.pod" -}}
-{{- $flags := include "respread.flags" . | fromJson }}
-{{- $port := get $flags "secure-port" | default "10258" | int -}}
+{{/* What every pod of the chart has. It ends inside the spec. */}}
+{{- define "respread.podBase" -}}
 metadata:
   labels:
     {{- include "respread.labels" . | nindent 4 }}
@@ -12,8 +11,6 @@ metadata:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:
-  serviceAccountName: {{ include "respread.serviceAccount" . | quote }}
-  restartPolicy: {{ eq .Values.kind "CronJob" | ternary "Never" "Always" }}
   {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "affinity" "tolerations" "topologySpreadConstraints" }}
   {{- with get $.Values $field }}
   {{- dict $field . | toYaml | nindent 2 }}
@@ -21,11 +18,28 @@ spec:
   {{- end }}
   securityContext:
     {{- toYaml .Values.podSecurityContext | nindent 4 }}
+{{- end }}
+
+{{- define "respread.containerBase" -}}
+name: respread
+image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+command: [/bin/respread]
+resources:
+  {{- toYaml .Values.resources | nindent 2 }}
+securityContext:
+  {{- toYaml .Values.securityContext | nindent 2 }}
+terminationMessagePolicy: FallbackToLogsOnError
+{{- end }}
+
+{{- define "respread.pod" -}}
+{{- $flags := include "respread.flags" . | fromJson }}
+{{- $port := get $flags "secure-port" | default "10258" | int -}}
+{{ include "respread.podBase" . }}
+  serviceAccountName: {{ include "respread.serviceAccount" . | quote }}
+  restartPolicy: {{ eq .Values.kind "CronJob" | ternary "Never" "Always" }}
   containers:
-    - name: respread
-      image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
-      imagePullPolicy: {{ .Values.image.pullPolicy }}
-      command: [/bin/respread]
+    - {{ include "respread.containerBase" . | indent 6 | trim }}
       args:
         {{- range $flag, $value := $flags }}
         - {{ print "--" $flag "=" $value | quote }}
@@ -42,11 +56,6 @@ spec:
         timeoutSeconds: 5
       {{- end }}
       {{- end }}
-      resources:
-        {{- toYaml .Values.resources | nindent 8 }}
-      securityContext:
-        {{- toYaml .Values.securityContext | nindent 8 }}
-      terminationMessagePolicy: FallbackToLogsOnError
       volumeMounts:
         - {name: policy, mountPath: /policy-dir, readOnly: true}
         - {name: namespace-policies, mountPath: /namespace-policy-dir, readOnly: true}

@@ -27,6 +27,10 @@
 {{- if $measures }}
   {{- $rules = dict "apiGroups" (list "metrics.k8s.io") "resources" (list "nodes" "pods") "verbs" (list "list") | append $rules }}
 {{- end }}
+{{- range $right := include "respread.rights" . | fromJsonArray }}
+  {{- $rules = get ($.Files.Get "files/rights.yaml" | fromYaml) $right | concat $rules }}
+  {{- include "respread.confine" (list $ (print $name "-" $right) $right (include "respread.serviceAccount" $) dict) }}
+{{- end }}
 {{- include "respread.grant" (list . $name "" $rules) }}
 
 {{- with get $flags "state-configmap" }}

@@ -1,0 +1,70 @@
+# For most clusters: all that cluster.yaml mends, and also zone spread for workloads that declare
+# none, replicas that share a node, and uneven load.
+#
+# A workload's last Ready replica moves only by starting the new pod first. That, and steering, need
+# more rights: see docs/install.md.
+apiVersion: descheduler/v1alpha2
+kind: DeschedulerPolicy
+profiles:
+  - name: recommended
+    pluginConfig:
+      - name: DefaultEvictor
+        args:
+          nodeFit: true
+      - name: RemovePodsViolatingTopologySpreadConstraint
+        args:
+          constraints: [DoNotSchedule, ScheduleAnyway]
+      - name: RemoveDuplicates
+      # A node is idle when all its requests are 5 points under the cluster's mean, and busy when
+      # any is 10 points over.
+      - name: LowNodeUtilization
+        args:
+          useDeviationThresholds: true
+          thresholds: {cpu: 5, memory: 5}
+          targetThresholds: {cpu: 10, memory: 10}
+          evictableNamespaces:
+            exclude: [kube-system]
+      - name: RemovePodsViolatingNodeAffinity
+        args:
+          nodeAffinityType: [requiredDuringSchedulingIgnoredDuringExecution]
+      - name: RemovePodsViolatingInterPodAntiAffinity
+      - name: RemovePodsViolatingNodeTaints
+        args:
+          # Kubernetes sets these itself, for a cordon or a passing condition.
+          excludedTaints:
+            - node.kubernetes.io/unschedulable
+            - node.kubernetes.io/not-ready
+            - node.kubernetes.io/unreachable
+            - node.kubernetes.io/memory-pressure
+            - node.kubernetes.io/disk-pressure
+            - node.kubernetes.io/pid-pressure
+            - node.kubernetes.io/network-unavailable
+            - node.kubernetes.io/out-of-service
+    plugins:
+      balance:
+        enabled:
+          - RemovePodsViolatingTopologySpreadConstraint
+          - RemoveDuplicates
+          - LowNodeUtilization
+      deschedule:
+        enabled:
+          - RemovePodsViolatingNodeAffinity
+          - RemovePodsViolatingInterPodAntiAffinity
+          - RemovePodsViolatingNodeTaints
+respread:
+  preflight: true
+  surge: whenNeeded
+  steering: true
+  scratchStorage: true
+  assumedConstraints:
+    - {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
+  curePodAffinity: true
+  # Scratch volumes that a service mesh adds to every pod. They hold nothing worth keeping.
+  ignoreLocalVolumes:
+    - istio-envoy
+    - istio-data
+    - workload-socket
+    - credential-socket
+    - workload-certs
+    - linkerd-identity-end-entity
+    - linkerd-proxy-init-xtables-lock
