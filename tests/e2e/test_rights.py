@@ -50,6 +50,7 @@ class Rights(InstallationTest):
     def must(self, account, result, *words):
         written = write(self.lab.kubeconfig_of(account, HOME), *words)
         self.assertEqual(written.result, result, written.error)
+        return written.error
 
     def client(self, account):
         plane = self.lab.plane
@@ -113,7 +114,8 @@ class Rights(InstallationTest):
         self.must("respread", "no", "may", "create", "", "pods")
         self.must("respread", "no-right", "try-replacement", "web-0")
         self.must("respread", "refused", "release", "web-0", "us")
-        self.must("respread", "refused", "steer", "c1", "us")
+        said = self.must("respread", "refused", "steer", "c1", "us")
+        self.assertIn('resources: ["nodes"], verbs: ["patch"]', said)
 
     def test_components(self):
         for right in RIGHTS:
