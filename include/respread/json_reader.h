@@ -29,6 +29,8 @@ NEVER_NULL struct json_reader *json_reader_new(const char *name, struct text_pos
 MUST_CHECK bool json_reader_feed(struct json_reader *reader, const char *bytes, size_t length,
                                  size_t *used, struct error *error);
 bool json_reader_is_done(const struct json_reader *reader);
+/* After a failure: whether the parser refused the text, rather than the visitor an object. */
+bool json_reader_is_unparsable(const struct json_reader *reader);
 /* Of the next byte. */
 struct text_position json_reader_position(const struct json_reader *reader);
 void json_reader_free(struct json_reader *reader);

@@ -132,6 +132,10 @@ static bool stream_json(struct source *source, struct text_position *at,
                            source->name, at->line, at->column);
         source->taken += used;
     }
+    /* A stream cannot be read a second time, as a whole file is. */
+    if (json_reader_is_unparsable(reader))
+        error_format(error, error->kind, "%s; if it is YAML, begin it with a line of ---",
+                     error->text);
     json_reader_free(reader);
     return ok;
 }

@@ -29,6 +29,7 @@ struct json_reader {
     struct nesting nesting;
     int64_t items_depth;
     struct text_position position;
+    bool unparsable; /* jansson refused a piece */
 
     struct buffer head;
     struct text_position head_start;
@@ -115,13 +116,21 @@ static bool opens_items(const struct json_reader *reader)
                                           follows(text, &end, "\"items\""));
 }
 
+static bool parse(struct json_reader *reader, struct arena *arena, struct text_position start,
+                  const struct buffer *piece, const struct doc **out, struct error *error)
+{
+    reader->unparsable =
+        !json_reader_parse(arena, reader->name, start, piece->bytes, piece->length, out, error);
+    return !reader->unparsable;
+}
+
 static bool begin_items(struct json_reader *reader, struct error *error)
 {
     struct buffer closed = {0};
     buffer_add(&closed, reader->head.bytes, reader->head.length);
     buffer_add_text(&closed, reader->nesting.depth == 1 ? "]" : "]}");
-    bool ok = json_reader_parse(&reader->arena, reader->name, reader->head_start, closed.bytes,
-                                closed.length, &reader->head_so_far, error);
+    bool ok =
+        parse(reader, &reader->arena, reader->head_start, &closed, &reader->head_so_far, error);
     buffer_free(&closed);
     reader->state = BEFORE_FIRST_ITEM;
     reader->items_depth = reader->nesting.depth;
@@ -135,16 +144,14 @@ static bool explain_head(struct json_reader *reader, struct error *error)
     struct text_position start = reader->head_start;
     const struct doc *unused;
     start.line += reader->cut_lines;
-    return json_reader_parse(&reader->arena, reader->name, start, reader->head.bytes,
-                             reader->head.length, &unused, error);
+    return parse(reader, &reader->arena, start, &reader->head, &unused, error);
 }
 
 static bool end_document(struct json_reader *reader, struct error *error)
 {
     const struct doc *doc;
     reader->state = DONE;
-    if (!json_reader_parse(&reader->arena, reader->name, reader->head_start, reader->head.bytes,
-                           reader->head.length, &doc, error))
+    if (!parse(reader, &reader->arena, reader->head_start, &reader->head, &doc, error))
         return explain_head(reader, error);
     return reader->visitor->document(reader->visitor->context, doc, error);
 }
@@ -153,8 +160,7 @@ static bool end_item(struct json_reader *reader, struct error *error)
 {
     struct arena arena = {0};
     const struct doc *item;
-    bool ok = json_reader_parse(&arena, reader->name, reader->item_start, reader->item.bytes,
-                                reader->item.length, &item, error) &&
+    bool ok = parse(reader, &arena, reader->item_start, &reader->item, &item, error) &&
               reader->visitor->item(reader->visitor->context, reader->head_so_far, item, error);
     arena_free(&arena);
     buffer_clear(&reader->item);
@@ -248,6 +254,11 @@ bool json_reader_feed(struct json_reader *reader, const char *bytes, size_t leng
 bool json_reader_is_done(const struct json_reader *reader)
 {
     return reader->state == DONE;
+}
+
+bool json_reader_is_unparsable(const struct json_reader *reader)
+{
+    return reader->unparsable;
 }
 
 struct text_position json_reader_position(const struct json_reader *reader)

@@ -166,6 +166,8 @@ static const char *stream(const char *bytes, size_t length, struct buffer *out)
     return buffer_text(out);
 }
 
+#define IF_YAML "; if it is YAML, begin it with a line of ---"
+
 static const struct {
     const char *text, *wanted;
 } streams[] = {
@@ -179,8 +181,10 @@ static const struct {
      "f:2:1: not valid JSON: ',' or ']' expected after an item"},
     {"{\"items\": [{\"a\": 1},]}", "f:1:21: not valid JSON: an object expected as the next item"},
     {"{\"items\": [\n{\"a\": \"x},\n{}]}",
-     "f:2:10: not valid JSON: unexpected newline near '\"x},'"},
-    {"{\"items\": [\n{},\n{}\n],\n\"a\" 1}", "f:5:5: not valid JSON: ':' expected near '1'"},
+     "f:2:10: not valid JSON: unexpected newline near '\"x},'" IF_YAML},
+    {"{\"items\": [\n{},\n{}\n],\n\"a\" 1}",
+     "f:5:5: not valid JSON: ':' expected near '1'" IF_YAML},
+    {"{\"kind\": List}", "f:1:13: not valid JSON: invalid token near 'List'" IF_YAML},
     {"{\"items\": [\n{\"a\"",
      "f:2:5: not valid JSON: the file is cut off, or a bracket is missing"},
 };
