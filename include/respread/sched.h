@@ -135,6 +135,10 @@ struct nodes sched_feasible(struct sched *sched, const struct pod_info *info, ui
 /* The first filter that one node fails; `skipped` is a mask of 1 << filter. */
 enum filter sched_check(struct sched *sched, const struct pod_info *info, int node,
                         unsigned skipped);
+/* Drops the nodes that fail a filter, leaving nominated pods aside. For many nodes, that costs far
+ * less than sched_check of each. */
+void sched_keep_passing(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
+                        unsigned skipped);
 /* What the filter holds against the node, as a clause that does not name it, so that nodes can be
  * grouped by it: "cordoned", "not enough cpu", "volume pv-3 of claim data-0 is out of reach". */
 void sched_why(struct sched *sched, const struct pod_info *info, int node, enum filter filter,

@@ -4,6 +4,8 @@
 #include "cure.h"
 #include "fix.h"
 
+/* Mostly one of the first few nodes will do. */
+#define BATCH 64
 #define VOLUME_FILTERS (1U << FILTER_VOLUME_BINDING | 1U << FILTER_VOLUME_ZONE)
 
 /* Whether a node of another domain passes the `asked` filters for the pod's replacement. */
@@ -12,12 +14,16 @@ static bool could_leave(const struct subject *subject, const struct pod_info *po
 {
     struct sched *sched = subject->survey->sched;
     const struct pod_info *replacement = sched_replacement(sched, pod);
-    for (int node = 0; node < sched_node_count(sched); node++)
-        if (topology->domain_of[node] >= 0 &&
-            topology->domain_of[node] != topology->domain_of[pod->node] &&
-            sched_check(sched, replacement, node, ~asked) == FILTER_NONE)
-            return true;
-    return false;
+    int batch[BATCH];
+    struct nodes nodes = {batch, 0};
+    for (int node = 0; node < sched_node_count(sched) && !nodes.count;) {
+        for (; node < sched_node_count(sched) && nodes.count < BATCH; node++)
+            if (topology->domain_of[node] >= 0 &&
+                topology->domain_of[node] != topology->domain_of[pod->node])
+                batch[nodes.count++] = node;
+        sched_keep_passing(sched, replacement, &nodes, ~asked);
+    }
+    return nodes.count > 0;
 }
 
 /* The workload's pod in the domain where the constraint counts the most, or NULL. */

@@ -7,6 +7,7 @@
 struct turn {
     struct recovery_entry entry;
     size_t arrival;
+    int64_t peers; /* when it last found no node */
     bool created;
     bool placed; /* at some time: it may have been preempted since */
 };
@@ -163,6 +164,17 @@ static int preempt_for(struct recovery *recovery, const struct recovery_entry *e
     return preemption.node;
 }
 
+/* How many pods its hard constraints count. */
+static int64_t count_peers(struct sched *sched, const struct pod_info *pod)
+{
+    int64_t peers = 0;
+    EACH_POINTER (spread, *sched_spreads(sched, pod))
+        if (spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE)
+            EACH (entry, *sched_tally(sched, spread->selection))
+                peers += entry->live;
+    return peers;
+}
+
 /* `failed` is the shape of the last pod that was tried, if that found no node. */
 static bool take_turn(struct recovery *recovery, struct turn *turn, const struct shape **failed)
 {
@@ -173,15 +185,17 @@ static bool take_turn(struct recovery *recovery, struct turn *turn, const struct
         entry->refusal = create(recovery, entry->pod);
         turn->created = !entry->refusal;
     }
-    if (!turn->created ||
-        (entry->pod->shape == *failed && text_empty(entry->pod->pod->nominated_node)))
+    if (!turn->created)
         return false;
-    int node = sched_pick(recovery->sched, entry->pod);
-    if (node == NO_NODE)
+    bool hopeless = entry->pod->shape == *failed && text_empty(entry->pod->pod->nominated_node);
+    int node = hopeless ? NO_NODE : sched_pick(recovery->sched, entry->pod);
+    if (node == NO_NODE && !hopeless)
         node = preempt_for(recovery, entry);
     *failed = node == NO_NODE ? entry->pod->shape : NULL;
-    if (node == NO_NODE)
+    if (node == NO_NODE) {
+        turn->peers = count_peers(recovery->sched, entry->pod);
         return false;
+    }
     sched_set_starting(recovery->sched, entry->pod, node);
     return turn->placed = true;
 }
@@ -230,10 +244,11 @@ void recovery_serve(struct recovery *recovery, int64_t least_priority)
 
 /* Whether pods placed later could have made way for this one: by being those that it must follow or
  * be near, by filling a domain that it may not outnumber, or by preempting where it may not. */
-static bool depends_on_others(const struct turn *turn)
+static bool depends_on_others(struct sched *sched, const struct turn *turn)
 {
     const struct pod_spec *spec = turn->entry.pod->pod->spec;
-    return !turn->created || spec->affinity.count || spec->spread.count ||
+    return !turn->created || spec->affinity.count ||
+           turn->peers != count_peers(sched, turn->entry.pod) ||
            text_eq(spec->preemption_policy, "Never");
 }
 
@@ -244,7 +259,7 @@ static bool retry(struct recovery *recovery, bool all)
     bool progress = false;
     EACH_POINTER (turn, recovery->served)
         if (turn->entry.pod->presence == PRESENCE_ABSENT &&
-            (all || turn->placed || depends_on_others(turn)))
+            (all || turn->placed || depends_on_others(recovery->sched, turn)))
             progress |= take_turn(recovery, turn, &failed);
     recovery_serve(recovery, INT64_MIN);
     return progress;

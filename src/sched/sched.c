@@ -113,6 +113,12 @@ const struct selections *sched_selections(const struct pod_info *info)
     return &info->shape->group->selections;
 }
 
+void sched_keep_passing(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
+                        unsigned skipped)
+{
+    engine_keep_passing(sched, info, nodes, skipped);
+}
+
 /* The API server lets Gt and Lt have any operand, but scoring then ends in an error. */
 static bool cannot_be_scored(const struct pod_spec *spec)
 {
