@@ -109,7 +109,9 @@ static const struct {
      {"\"evictions\": 2,", "\"misses\": 1,", "\"outcome\": \"no-better\"", "\"landedOn\": \"c1\"",
       "\"ended\": \"out of time\""}},
     /* Of the four pods in the store, two are replacements and so ends of moves. */
-    {REPORT_HTML, {"\"landings\":[2,0,-1]", "[\"default\",\"Cluster/web\",[0,1]]"}},
+    {REPORT_HTML,
+     {"\"ends\":[{\"to\":2,\"ready\":true},{\"to\":0,\"ready\":true",
+      "[\"default\",\"Cluster/web\",[0,1],[]]"}},
 };
 
 START_TEST(reports_a_live_cycle)
