@@ -42,12 +42,11 @@ enum hold_reason {
 };
 
 enum outcome {
-    OUTCOME_PLANNED,   /* not evicted: a dry run, or mode report */
-    OUTCOME_EVICTED,   /* and the cycle ended before its replacement was Ready */
-    OUTCOME_LANDED,    /* the replacement is Ready on a better node */
-    OUTCOME_REMOVED,   /* evicted, with no replacement to wait for */
-    OUTCOME_REFUSED,   /* the API server said no */
-    OUTCOME_WITHDRAWN, /* never asked for, or the pod had gone; left out of the plan */
+    OUTCOME_PLANNED, /* not evicted: a dry run, or mode report */
+    OUTCOME_EVICTED, /* and the cycle ended before its replacement was Ready */
+    OUTCOME_LANDED,  /* the replacement is Ready on a better node */
+    OUTCOME_REMOVED, /* evicted, with no replacement to wait for */
+    OUTCOME_REFUSED, /* the API server said no */
     /* The misses */
     OUTCOME_NOT_CREATED,
     OUTCOME_PENDING,

@@ -42,6 +42,7 @@ struct move {
     const char *workload;
     int64_t replicas; /* that the workload wants */
     const struct violation *violation;
+    const char *profile; /* the one that makes the move */
     const struct policy *policy;
     bool restart;              /* made by a restart strategy, so no rebalancing */
     bool for_autoscaler;       /* the replacement is meant to wait for a new node */
@@ -98,6 +99,8 @@ struct plan_options {
     enum plan_scope scope;
     const char *only_namespace; /* move nothing outside it; may be NULL */
     const char *own_namespace;  /* whose pause annotation stops everything; may be NULL */
+    /* How long the status of a budget or a quota may trail the pods. */
+    int64_t status_lag_ms;
     /* Called often while planning, with the number of moves so far; false stops the planning.
      * It must not change the store. May be NULL. */
     bool (*proceed)(void *context, size_t moves);
@@ -111,25 +114,30 @@ MUST_CHECK bool planner_new(const struct plan_options *options, struct planner *
                             struct error *error);
 void planner_free(struct planner *planner);
 
-/* A dry run: plans every wave over a simulated cluster. False if `proceed` stopped it. */
-bool planner_simulate(struct planner *planner, int64_t now_ms);
+/* An executor repeats: begin a wave, make each move that is proposed and say what became of it, and
+ * then see how those in flight have fared. The store must stand still during a wave. */
 
-/* A live cycle repeats: bring the store up to date, planner_observe, planner_wave, evict. */
-
-/* The moves to make now, given those still in flight; often none. Tell the planner what became of
- * each, by one of the next three, before the store changes. Valid until the next call. */
-struct moves planner_wave(struct planner *planner, int64_t now_ms);
+void planner_begin_wave(struct planner *planner, int64_t now_ms);
+/* The move to make now, given those in flight, or NULL if the wave has no more. Proposing it counts
+ * for nothing: if neither of the next two follows, it may be proposed again. */
+const struct move *planner_next(struct planner *planner);
 /* The eviction was accepted, or may have been: its answer was lost. */
-void planner_evicted(struct planner *planner, struct move *move, int64_t now_ms);
-/* The pod is held for the rest of the cycle. With HOLD_BUDGET or HOLD_REFUSED the move stays in the
- * plan as refused; with any other reason it was never asked for, and is withdrawn. */
-void planner_refused(struct planner *planner, struct move *move, enum hold_reason reason,
-                     const char *message);
-/* The move was not made, through no fault of the pod's; it may be planned again. */
-void planner_withdrawn(struct planner *planner, struct move *move);
+void planner_started(struct planner *planner, int64_t now_ms);
+
+enum refusal {
+    REFUSAL_BUDGET,
+    REFUSAL_OTHER,
+    REFUSAL_PAUSED, /* it was never asked for, so it is left out of the plan */
+};
+
+/* The pod is held for the rest of the cycle. */
+void planner_refused(struct planner *planner, enum refusal refusal, const char *message);
+
 /* Looks for replacements in the store. Returns the moves that reached their outcome since the last
  * call, valid until the next. */
 struct moves planner_observe(struct planner *planner, int64_t now_ms);
+/* For a dry run, in place of that: every move in flight has gone as predicted. */
+void planner_suppose_landed(struct planner *planner);
 /* The moves that were evicted and have no outcome yet, valid until the planner is next called. */
 struct moves planner_in_flight(struct planner *planner);
 /* After an empty wave: whether waiting could still bring an outcome or another move. */

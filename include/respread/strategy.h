@@ -20,6 +20,13 @@ enum rank {
     RANK_RESTART = RANK_COUNT, /* measures nothing */
 };
 
+/* A move that the cycle has made, for figures that were measured before it. */
+struct relocation {
+    const struct pod *pod;
+    const char *to; /* the node that its replacement is expected on, or NULL */
+};
+struct relocations VEC(struct relocation);
+
 /* One strategy as one profile enables it. */
 struct rule {
     const struct strategy *strategy;
@@ -31,6 +38,7 @@ struct rule {
 
     /* For the whole cycle */
     struct arena *cycle_arena;
+    const struct relocations *relocations;
     void *memory;        /* the strategy's; NULL at first */
     const char *warning; /* why it can do nothing */
 
@@ -41,6 +49,19 @@ struct rule {
     const uint64_t *nodes; /* a bitset of those that the policy selects and that are Ready */
     void *state;           /* the strategy's; NULL at first */
     struct VEC(struct problem *) problems;
+};
+
+/* What it takes, and so which search looks for it. */
+enum cure {
+    CURE_ONE_MOVE,   /* each move gains by itself */
+    CURE_EMPTY_NODE, /* every offender must be able to go, or none does */
+};
+
+/* What a node's problem may take from that node in a cycle. Zeroed, it is no limit. */
+struct problem_cap {
+    int64_t evictions;
+    const char *why; /* as a sentence; NULL if their number is not limited */
+    bool one_wave;
 };
 
 /* One violation, as a strategy found it. */
@@ -55,8 +76,9 @@ struct problem {
     const struct spread *spread;
     const struct pod_info *bearer; /* a pod that `spread` bears on */
     double urgency;                /* orders nodes' problems; more is sooner */
-    bool all_or_nothing;           /* every offender must be able to go, or none does */
-    bool depends_on_load;          /* another pod's landing could make a good node a bad one */
+    enum cure cure;
+    struct problem_cap cap;
+    bool depends_on_load; /* another pod's landing could make a good node a bad one */
 };
 
 /* The question of how much one pod adds to the totals, on each of some nodes. */
@@ -78,11 +100,6 @@ struct strategy {
     void (*price)(struct rule *rule, const struct quote *quote);
     /* The order of a restart strategy's pods; more is sooner. */
     double (*urgency)(const struct rule *rule, const struct pod_info *pod);
-    /* Why the problem may get no move in this wave, or NULL. */
-    const char *(*limit)(const struct problem *problem, int wave);
-    /* Hears of every move that is planned, whichever rule it is for. `to` may be NO_NODE. */
-    void (*moved)(struct rule *rule, const struct problem *problem, const struct pod_info *pod,
-                  int to, int wave);
 };
 
 NEVER_NULL const struct strategy *strategy_for(enum strategy_id id);

@@ -1,7 +1,10 @@
 #include "cycle.h"
 
+#include "respread/dry_run.h"
 #include "respread/log.h"
 
+/* How long the status of a budget or a quota is given to catch up with the pods. */
+#define STATUS_LAG_MS (10 * SECOND_MS)
 #define PROGRESS_MS (5 * SECOND_MS)
 /* A request under way at the deadline gets this long to bring its answer. */
 #define OVERTIME_MS (5 * SECOND_MS)
@@ -37,8 +40,8 @@ static bool keep_planning(void *context, size_t moves)
     return !cycle_interruption(cycle);
 }
 
-static bool new_planner(struct cycle *cycle, enum plan_scope scope, struct planner **planner,
-                        struct error *error)
+static bool new_planner(struct cycle *cycle, enum plan_scope scope, int64_t status_lag_ms,
+                        struct planner **planner, struct error *error)
 {
     struct controller *controller = cycle->controller;
     const struct plan_options options = {.store = controller->cluster.store,
@@ -49,6 +52,7 @@ static bool new_planner(struct cycle *cycle, enum plan_scope scope, struct plann
                                          .scope = scope,
                                          .only_namespace = controller->options->only_namespace,
                                          .own_namespace = controller->own_namespace,
+                                         .status_lag_ms = status_lag_ms,
                                          .proceed = keep_planning,
                                          .context = cycle};
     int64_t started_ms = clock_steady_ms();
@@ -63,13 +67,12 @@ static bool simulate(struct cycle *cycle, enum plan_scope scope, struct result *
                      struct error *error)
 {
     struct planner *planner;
-    if (!new_planner(cycle, scope, &planner, error))
+    if (!new_planner(cycle, scope, 0, &planner, error))
         return false;
     VEC_PUSH(&cycle->arena, &result->simulators, planner);
     int64_t started_ms = clock_steady_ms(), now_ms = controller_now_ms(cycle->controller);
-    bool whole = planner_simulate(planner, now_ms);
-    const struct plan *plan =
-        planner_finish(planner, now_ms, whole ? NULL : cycle_interruption(cycle));
+    dry_run_execute(planner, now_ms);
+    const struct plan *plan = planner_finish(planner, now_ms, cycle_interruption(cycle));
     cycle->planning_ms += clock_steady_ms() - started_ms;
     EACH_POINTER (move, plan->moves)
         journal_simulated(cycle, move);
@@ -83,10 +86,10 @@ static bool simulate(struct cycle *cycle, enum plan_scope scope, struct result *
 static bool enforce(struct cycle *cycle, struct result *result, struct error *error)
 {
     struct controller *controller = cycle->controller;
-    if (!new_planner(cycle, PLAN_ENFORCED, &cycle->planner, error))
+    if (!new_planner(cycle, PLAN_ENFORCED, STATUS_LAG_MS, &cycle->planner, error))
         return false;
     const char *ended;
-    bool done = waves_run(cycle, &ended, error);
+    bool done = live_execute(cycle, &ended, error);
 
     struct moves in_flight = planner_in_flight(cycle->planner);
     EACH_POINTER (move, in_flight)

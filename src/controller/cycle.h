@@ -1,4 +1,4 @@
-/* One cycle, and its parts: cycle.c plans and reports, waves.c drives a live plan, gate.c is the
+/* One cycle, and its parts: cycle.c plans and reports, live.c drives a live plan, gate.c is the
  * only way to an eviction, and journal.c records what happened. All on the main thread. */
 #ifndef CONTROLLER_CYCLE_H
 #define CONTROLLER_CYCLE_H
@@ -28,11 +28,11 @@ MUST_CHECK bool cycle_run(struct controller *controller, struct error *error);
 const char *cycle_interruption(struct cycle *cycle);
 
 /* Evicts wave after wave until nothing is awaited. `ended` is why it stopped short, or NULL. */
-MUST_CHECK bool waves_run(struct cycle *cycle, const char **ended, struct error *error);
+MUST_CHECK bool live_execute(struct cycle *cycle, const char **ended, struct error *error);
 
-/* Makes the moves of a wave that was just planned, and tells the planner what became of each.
- * False, with the cause, if the rest had to be withdrawn: the plan may no longer hold. */
-MUST_CHECK bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error);
+/* Makes each move of a wave that has begun, and tells the planner what became of it. False, with
+ * the cause, if the wave had to be cut short: the plan may no longer hold. */
+MUST_CHECK bool gate_pass_wave(struct cycle *cycle, size_t *proposed, struct error *error);
 
 /* Each writes the log, the metrics and the history, and queues Events. */
 

@@ -22,13 +22,10 @@ enum verdict {
     VERDICT_STOP
 };
 
-/* Each answer that refuses one pod, and the reason for which it is then held. */
-static const enum hold_reason refusals[EVICTION_UNKNOWN + 1] = {
-    [EVICTION_BUDGET] = HOLD_BUDGET,
-    [EVICTION_SEVERAL_BUDGETS] = HOLD_BUDGET,
-    [EVICTION_NAMESPACE_TERMINATING] = HOLD_REFUSED,
-    [EVICTION_DENIED] = HOLD_REFUSED,
-};
+static bool is_refusal(enum eviction_answer answer)
+{
+    return answer >= EVICTION_BUDGET && answer <= EVICTION_DENIED;
+}
 
 static enum verdict check_pause(struct gate *gate, const char *namespace, struct error *why)
 {
@@ -72,7 +69,7 @@ static void request(struct gate *gate, const struct move *move, struct eviction_
         .name = move->pod->meta.name,
         .uid = move->pod->meta.uid,
         .grace_seconds = policy_grace_seconds(gate->cycle->policies, move->pod),
-        .reason = arena_printf(&gate->cycle->arena, "triggered by %s/%s", move->violation->profile,
+        .reason = arena_printf(&gate->cycle->arena, "triggered by %s/%s", move->profile,
                                strategy_name(move->violation->strategy))};
     kube_evict(gate->kube, &eviction, result);
 }
@@ -106,7 +103,7 @@ static void resolve_doubt(struct gate *gate, const struct move *move,
             break;
         struct eviction_result again;
         request(gate, move, &again);
-        if (again.answer == EVICTION_ACCEPTED || refusals[again.answer]) {
+        if (again.answer == EVICTION_ACCEPTED || is_refusal(again.answer)) {
             *result = again;
             return;
         }
@@ -117,13 +114,13 @@ static void resolve_doubt(struct gate *gate, const struct move *move,
 }
 
 /* False if the rest of the wave must not follow. */
-static bool pass_move(struct gate *gate, struct move *move, struct error *error)
+static bool pass_move(struct gate *gate, const struct move *move, struct error *error)
 {
     struct cycle *cycle = gate->cycle;
     enum verdict verdict = check(gate, move, error);
     if (verdict == VERDICT_PAUSED) {
         log_info("%s/%s stays: %s", move->namespace, move->pod->meta.name, error->text);
-        planner_refused(cycle->planner, move, HOLD_PAUSED, arena_text(&cycle->arena, error->text));
+        planner_refused(cycle->planner, REFUSAL_PAUSED, error->text);
         return true;
     }
     struct eviction_result result = {.answer = EVICTION_NOT_SENT, .error = *error};
@@ -132,9 +129,11 @@ static bool pass_move(struct gate *gate, struct move *move, struct error *error)
     if (result.answer == EVICTION_UNKNOWN)
         resolve_doubt(gate, move, &result);
 
-    if (refusals[result.answer]) {
+    if (is_refusal(result.answer)) {
         const char *message = arena_text(&cycle->arena, result.error.text);
-        planner_refused(cycle->planner, move, refusals[result.answer], message);
+        planner_refused(cycle->planner,
+                        result.answer <= EVICTION_SEVERAL_BUDGETS ? REFUSAL_BUDGET : REFUSAL_OTHER,
+                        message);
         journal_refused(cycle, move, message);
         return true;
     }
@@ -143,16 +142,25 @@ static bool pass_move(struct gate *gate, struct move *move, struct error *error)
     cycle->evictions += accepted;
     if (accepted || gate->in_doubt) {
         cycle->controller->not_before_ms = clock_steady_ms() + INFORMER_LAG_MS;
-        planner_evicted(cycle->planner, move, clock_wall_ms());
+        planner_started(cycle->planner, clock_wall_ms());
         journal_evicted(cycle, move, accepted ? NULL : result.error.text);
-    } else {
-        planner_withdrawn(cycle->planner, move);
     }
     *error = result.error;
     return accepted;
 }
 
-bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error)
+/* Planning takes none of the wave's life, or a large cluster would never see a move. */
+static const struct move *next_move(struct gate *gate)
+{
+    int64_t started_ms = clock_steady_ms();
+    const struct move *move = planner_next(gate->cycle->planner);
+    int64_t took_ms = clock_steady_ms() - started_ms;
+    gate->cycle->planning_ms += took_ms;
+    gate->lapses_ms += took_ms;
+    return move;
+}
+
+bool gate_pass_wave(struct cycle *cycle, size_t *proposed, struct error *error)
 {
     struct gate gate = {.cycle = cycle,
                         .kube = cycle->controller->kube,
@@ -161,12 +169,8 @@ bool gate_pass_wave(struct cycle *cycle, struct moves wave, struct error *error)
     *error = (struct error){0};
     size_t before = cycle->evictions;
     bool going = true;
-    EACH_POINTER (move, wave) {
-        if (going)
-            going = pass_move(&gate, move, error);
-        else
-            planner_withdrawn(cycle->planner, move);
-    }
+    for (const struct move *move; going && (move = next_move(&gate)); ++*proposed)
+        going = pass_move(&gate, move, error);
     pool_free(gate.pool);
     /* Under a low QPS a wide wave is routinely cut in two. */
     return going || (gate.lapsed && !gate.in_doubt && cycle->evictions > before);

@@ -230,8 +230,8 @@ struct metrics *metrics_new(void)
     find_series(metrics, METRIC_CYCLES, LABELS("ok"));
     find_series(metrics, METRIC_CYCLES, LABELS("failed"));
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
-        if (outcome != OUTCOME_WITHDRAWN)
-            find_series(metrics, METRIC_MOVES, LABELS(outcome_name(outcome)));
+
+        find_series(metrics, METRIC_MOVES, LABELS(outcome_name(outcome)));
     metrics_set(metrics, METRIC_BUILD_INFO, LABELS(RESPREAD_VERSION), 0);
     metrics_set(metrics, METRIC_PROCESS_START, NULL, (double)clock_wall_ms() / 1e3);
     metrics_set_findings(metrics, NULL, NULL);

@@ -1,14 +1,28 @@
-/* Which problem to work on next.
- *
- * Problems wait in a heap: by rank, then by how much their next move would cure for the room it
- * takes. One that can offer no move leaves the heap for the rest of the round. When the heap is
- * empty and anything has changed, a new round looks at all of them again. */
+#include "agenda.h"
+
 #include <stdlib.h>
 
-#include "planner.h"
+#include "checks/affordable.h"
+#include "checks/pace.h"
+#include "predict/interference.h"
+#include "respread/clock.h"
+#include "search/table.h"
 
 /* How long problems that are ahead keep scarce room for themselves while they wait. */
 #define PATIENCE_MS (30 * SECOND_MS)
+
+struct agenda agenda_new(struct view *view, const struct ledger *ledger, struct record *record)
+{
+    return (struct agenda){
+        .view = view, .ledger = ledger, .record = record, .idle.arena = view->cycle_arena};
+}
+
+void agenda_free(struct agenda *agenda)
+{
+    free(agenda->heap.items);
+    free(agenda->deferred.tasks.items);
+    free(agenda->candidates.items);
+}
 
 static bool comes_before(const struct task *a, const struct task *b)
 {
@@ -46,54 +60,24 @@ static struct task pop(struct tasks *heap)
     return first;
 }
 
-static void prepare_rule(struct planner *planner, struct rule *rule)
+static int64_t turn_of(const struct agenda *agenda, const struct problem *problem,
+                       const struct pod *pod)
 {
-    size_t nodes = (size_t)planner->roster->count;
-    uint64_t *seen =
-        arena_copy(&planner->round_arena, view_nodes_matching(planner, rule->policy->node_selector),
-                   bitset_words(nodes) * sizeof *seen);
-    for (int node = 0; planner->not_ready_count && node < planner->roster->count; node++)
-        if (!node_is_ready(sched_node(planner->sched, node)))
-            bitset_remove(seen, node);
-    rule->sched = planner->sched;
-    rule->arena = &planner->round_arena;
-    rule->now_ms = planner->now_ms;
-    rule->nodes = seen;
-    rule->state = NULL;
-    memset(&rule->problems, 0, sizeof rule->problems);
+    const struct policy *cluster = view_cluster_policy(agenda->view);
+    if (problem->cure != CURE_ONE_MOVE ||
+        (cluster->max_total == NO_LIMIT && cluster->max_per_node == NO_LIMIT))
+        return 0;
+    return ledger_evictions(agenda->ledger, pod->meta.namespace, NULL);
 }
 
-const struct tasks *agenda_find(struct planner *planner)
-{
-    if (!planner->found_stale)
-        return &planner->found;
-    planner->tasks.count = 0;
-    planner->found = (struct tasks){0};
-    planner->found_stale = planner->heaped = false;
-    arena_free(&planner->round_arena);
-    planner->due = (struct map){.arena = &planner->round_arena};
-    EACH (rule, planner->rules) {
-        prepare_rule(planner, rule);
-        rule->strategy->find(rule);
-        EACH_POINTER (problem, rule->problems)
-            if (!problem->workload || candidates_in_scope(planner, problem->workload->namespace))
-                VEC_PUSH(&planner->round_arena, &planner->found,
-                         (struct task){problem, record_for(planner, problem),
-                                       .number = ++planner->tasks_made});
-    }
-    EACH (task, planner->found)
-        if (task->problem->rank == RANK_RESTART)
-            candidates_note_due(planner, task->problem);
-    return &planner->found;
-}
-
-/* Drops the pods that the task has tried in vain, which bear its number, and rates the task by the
- * best one left. */
-static bool rate(struct planner *planner, struct task *task, struct candidates *candidates)
+/* Lists the task's candidates but for those that it has tried in vain, which bear its number, and
+ * rates it by the best one. */
+static bool rate(struct agenda *agenda, struct task *task)
 {
     const struct problem *problem = task->problem;
+    struct candidates *candidates = &agenda->candidates;
     size_t kept = 0;
-    candidates_list(planner, problem, candidates);
+    candidates_list(agenda->view, problem, candidates);
     for (size_t i = 0; i < candidates->count; i++)
         if (candidates->items[i].pod->marker != task->number &&
             !candidates->items[i].pod->simulated)
@@ -104,223 +88,163 @@ static bool rate(struct planner *planner, struct task *task, struct candidates *
 
     candidates_lead(candidates);
     const struct candidate *best = &candidates->items[0];
-
-    task->turn = problem->all_or_nothing ? 0 : brakes_turn(planner, best->pod->pod->meta.namespace);
     task->pod = best->pod->pod;
+    task->turn = turn_of(agenda, problem, task->pod);
     task->worth = problem->rank == RANK_RESTART ? best->urgency
                   : problem->workload           ? (double)best->relief[problem->rank] / best->size
                                                 : problem->urgency;
     return true;
 }
 
-static int64_t *tired_in(const struct task *task)
+static int64_t *idle_in(struct agenda *agenda, const struct task *task)
 {
-    return map_counter(&task->record->tired, MAP_KEY(task->problem->rule));
+    return map_counter(&agenda->idle, MAP_KEY(task->violation, task->problem->rule));
 }
 
-static void fill_heap(struct planner *planner)
+static void fill_heap(struct agenda *agenda)
 {
-
-    struct candidates candidates = {0};
-    const struct tasks *all = agenda_find(planner);
-    EACH (task, *all)
-        if (*tired_in(task) != planner->round && rate(planner, task, &candidates))
-            push(&planner->tasks, *task);
-    planner->heaped = true;
-
-    free(candidates.items);
-}
-
-/* One call's work. */
-struct sitting {
-    struct planner *planner;
-    struct candidates candidates;
-    struct tasks waiting;
-    /* What the waiting tasks may yet need */
-    double cpu_milli;
-    double memory_bytes;
-    int64_t moves;
-    bool ended;
-};
-
-static void defer(struct sitting *sitting, struct task task)
-{
-    struct sched *sched = sitting->planner->sched;
-    VEC_PUSH(NULL, &sitting->waiting, task);
-    if (sitting->planner->now_ms - sitting->planner->last_event_ms > PATIENCE_MS &&
-        !sitting->planner->simulating)
-        return;
-    const struct resource *cpu = sched_resource(sched, "cpu"),
-                          *memory = sched_resource(sched, "memory");
-    EACH (candidate, sitting->candidates) {
-        sitting->cpu_milli += (double)demand_of(candidate->pod->demand, cpu);
-        sitting->memory_bytes += (double)demand_of(candidate->pod->demand, memory);
-        sitting->moves++;
+    struct view *view = agenda->view;
+    agenda->heap.count = agenda->deferred.tasks.count = 0;
+    view_find_problems(view);
+    agenda->findings = view->findings;
+    EACH_POINTER (problem, view->problems) {
+        struct task task = {problem, record_violation(agenda->record, view, problem),
+                            .number = ++agenda->tasks_made};
+        if (*idle_in(agenda, &task) != agenda->round && rate(agenda, &task))
+            push(&agenda->heap, task);
     }
 }
 
-/* A move may overtake those that are waiting only if it leaves them enough, of room and of the
+static void begin_round(struct agenda *agenda)
+{
+    agenda->round++;
+    agenda->began_round = true;
+    agenda->round_changed = agenda->any_held = false;
+    fill_heap(agenda);
+}
+
+void agenda_begin_wave(struct agenda *agenda)
+{
+    const struct view *view = agenda->view;
+    bool rebuilt = agenda->generation != view->generation;
+    agenda->generation = view->generation;
+    agenda->round_changed |= rebuilt;
+    agenda->proposed = 0;
+    agenda->began_round = false;
+    if (!agenda->round)
+        begin_round(agenda);
+    else if (rebuilt || agenda->findings != view->findings)
+        fill_heap(agenda);
+    EACH (task, agenda->deferred.tasks)
+        push(&agenda->heap, *task);
+    agenda->deferred.tasks.count = 0;
+    agenda->deferred = (struct deferred){.tasks = agenda->deferred.tasks};
+}
+
+static void defer(struct agenda *agenda, struct task task)
+{
+    struct deferred *deferred = &agenda->deferred;
+    struct sched *sched = agenda->view->sched;
+    VEC_PUSH(NULL, &deferred->tasks, task);
+    if (agenda->view->now_ms - agenda->ledger->last_event_ms > PATIENCE_MS)
+        return;
+    const struct resource *cpu = sched_resource(sched, "cpu"),
+                          *memory = sched_resource(sched, "memory");
+    EACH (candidate, agenda->candidates) {
+        deferred->cpu_milli += (double)demand_of(candidate->pod->demand, cpu);
+        deferred->memory_bytes += (double)demand_of(candidate->pod->demand, memory);
+        deferred->moves++;
+    }
+}
+
+/* A step may overtake those that are waiting only if it leaves them enough, of room and of the
  * caps. Otherwise how fast pods start would decide who gets the room. */
-static bool leaves_enough(const struct sitting *sitting, const struct pod_info *pod,
-                          const struct flight *flight)
+static bool leaves_enough(const struct agenda *agenda, const struct step *step)
 {
-    const struct landing *landing = &flight->landing;
-    if (!sitting->moves)
+    const struct deferred *deferred = &agenda->deferred;
+    const struct prediction *prediction = &step->prediction;
+    if (!deferred->moves)
         return true;
-    if (brakes_caps(sitting->planner, pod, sitting->moves + 1, sitting->moves + 1).reason)
+    if (caps_allow(agenda->view, agenda->ledger, step->old, deferred->moves + 1).cause)
         return false;
-    return !flight->predicted || landing->for_autoscaler ||
-           (landing->spare_cpu_milli >= sitting->cpu_milli &&
-            landing->spare_memory_bytes >= sitting->memory_bytes &&
-            landing->spare_pods >= (double)sitting->moves);
+    return !step->predicted || prediction->for_autoscaler ||
+           (prediction->spare_cpu_milli >= deferred->cpu_milli &&
+            prediction->spare_memory_bytes >= deferred->memory_bytes &&
+            prediction->spare_pods >= (double)deferred->moves);
 }
 
-enum attempt {
-    MOVED,
-    MUST_WAIT,
-    NOTHING_TO_OFFER
-};
-
-/* The best move found so far for one task. */
-struct choice {
-    const struct candidate *candidate; /* or NULL */
-    struct flight flight;
-};
-
-static bool gains_more(const struct landing *a, const struct landing *b, enum rank own)
+/* Steps made in this wave mostly settle at once. Only behind an older one is it worth looking for
+ * what else could go meanwhile. */
+static bool waits_for_older_step(const struct agenda *agenda)
 {
-    if (a->for_autoscaler != b->for_autoscaler)
-        return b->for_autoscaler;
-    for (enum rank rank = own; rank < RANK_UTILIZATION; rank++)
-        if (a->gain[rank] != b->gain[rank])
-            return a->gain[rank] > b->gain[rank];
-    return false;
-}
-
-static bool has_twin_before(const struct candidates *candidates, size_t at)
-{
-    const struct pod_info *pod = candidates->items[at].pod;
-    for (size_t i = 0; i < at; i++)
-        if (candidates->items[i].pod->node == pod->node &&
-            candidates->items[i].pod->shape == pod->shape)
+    EACH_POINTER (step, agenda->ledger->in_flight)
+        if (step->move->wave < agenda->ledger->wave)
             return true;
     return false;
 }
 
-/* The first pod that may go is the choice, unless another could really land where it would only
- * wait for an autoscaler, or would cure more. One that must wait is waited for: the next matters
- * more, or would cure less. */
-static enum attempt choose(struct sitting *sitting, const struct task *task, struct memos *memos,
-                           struct choice *choice)
+enum attempt {
+    ATTEMPT_PROPOSED,
+    ATTEMPT_FAILED,
+    ATTEMPT_ENDS_WAVE,
+};
+
+static enum attempt attempt(struct agenda *agenda, struct task task, struct command *command)
 {
-    struct planner *planner = sitting->planner;
-    size_t comparisons = 0;
-    for (size_t i = 0; i < sitting->candidates.count && planner_proceeds(planner); i++) {
-        if (choice->candidate && !choice->flight.landing.for_autoscaler && !comparisons)
-            break;
-        if (i == 1)
-            candidates_sort(&sitting->candidates, i);
-        if (choice->candidate && has_twin_before(&sitting->candidates, i))
+    const struct search_input input = {agenda->view, agenda->ledger, task.problem,
+                                       &agenda->candidates};
+    enum search_result result = search_for(task.problem)->find(&input, command);
+    EACH (candidate, agenda->candidates) {
+        if (candidate->held)
+            candidate->pod->marker = task.number;
+        agenda->any_held |= candidate->held;
+    }
+    if (result == SEARCH_NOTHING) {
+        *idle_in(agenda, &task) = agenda->round;
+        return ATTEMPT_FAILED;
+    }
+    const struct step *first = command->steps.items;
+    if (result == SEARCH_FOUND && leaves_enough(agenda, first) &&
+        interference_admits(agenda->ledger->in_flight, first)) {
+        push(&agenda->heap, task);
+        return ATTEMPT_PROPOSED;
+    }
+    command_free(command);
+    defer(agenda, task);
+    return result == SEARCH_FOUND && !waits_for_older_step(agenda) ? ATTEMPT_ENDS_WAVE
+                                                                   : ATTEMPT_FAILED;
+}
+
+/* False if none is left, in this round or in one that may begin now. */
+static bool take_first(struct agenda *agenda, struct task *task)
+{
+    for (;;) {
+        if (!agenda->heap.count && !agenda->began_round && agenda->round_changed &&
+            !agenda->deferred.tasks.count && !agenda->proposed)
+            begin_round(agenda);
+        if (!agenda->heap.count || !search_proceeds(agenda->view, agenda->ledger))
+            return false;
+        *task = pop(&agenda->heap);
+        if (!rate(agenda, task))
             continue;
-        const struct candidate *candidate = &sitting->candidates.items[i];
-        struct flight flight = {0};
-        struct hold hold = candidates_judge(planner, task, candidate, memos, &flight);
-        if (choice->candidate) {
-            comparisons -= comparisons > 0;
-        } else if (hold.passing && flights_may_change_things(planner)) {
-            return MUST_WAIT;
-        } else if (hold.reason) {
-            candidate->pod->marker = task->number;
-            planner->any_held = true;
-        } else {
-            comparisons = landing_comparisons(planner, task->problem, candidate->pod);
-        }
-        bool better = !hold.reason &&
-                      (!choice->candidate ||
-                       gains_more(&flight.landing, &choice->flight.landing, task->problem->rank));
-        arena_free(better ? &choice->flight.arena : &flight.arena);
-        if (better)
-            *choice = (struct choice){candidate, flight};
-    }
-    return choice->candidate ? MOVED : NOTHING_TO_OFFER;
-}
-
-static enum attempt attempt(struct sitting *sitting, const struct task *task)
-{
-    struct planner *planner = sitting->planner;
-    struct memos memos = {0};
-    struct choice choice = {0};
-    enum attempt result = choose(sitting, task, &memos, &choice);
-    free(memos.items);
-    if (!choice.candidate)
-        return result;
-    struct pod_info *pod = choice.candidate->pod;
-    if (leaves_enough(sitting, pod, &choice.flight) && wave_admits(planner, &choice.flight)) {
-        VEC_PUSH(NULL, &planner->answer, flights_launch(planner, task, pod, &choice.flight)->move);
-        return MOVED;
-    }
-    arena_free(&choice.flight.arena);
-    /* Nothing is slow in a simulation, so it need not look for what else could go. */
-    sitting->ended = planner->simulating;
-    return MUST_WAIT;
-}
-
-static void work_on_first(struct sitting *sitting)
-{
-    struct planner *planner = sitting->planner;
-    struct task task = pop(&planner->tasks);
-    if (!rate(planner, &task, &sitting->candidates))
-        return;
-    /* Other moves may have done some of its work since it was last rated. */
-    if (planner->tasks.count && comes_before(&planner->tasks.items[0], &task)) {
-        push(&planner->tasks, task);
-        return;
-    }
-    switch (attempt(sitting, &task)) {
-    case MOVED:
-        planner->round_changed = planner->found_stale = true;
-        push(&planner->tasks, task);
-        break;
-    case MUST_WAIT:
-        defer(sitting, task);
-        break;
-    case NOTHING_TO_OFFER:
-        *tired_in(&task) = planner->round;
-        break;
+        /* Other moves may have done some of its work since it was last rated. */
+        if (!agenda->heap.count || !comes_before(&agenda->heap.items[0], task))
+            return true;
+        push(&agenda->heap, *task);
     }
 }
 
-static void begin_round(struct planner *planner)
+const struct problem *agenda_next(struct agenda *agenda, struct command *command)
 {
-    planner->round++;
-    planner->found_stale = true;
-    planner->round_changed = planner->any_held = false;
-    fill_heap(planner);
-}
-
-void agenda_wave(struct planner *planner)
-{
-    struct sitting sitting = {.planner = planner};
-    bool began = !planner->round;
-    if (began)
-        begin_round(planner);
-    else if (!planner->heaped)
-        fill_heap(planner);
-
-    while (!sitting.ended && wave_has_room(planner, false) && planner_proceeds(planner)) {
-        if (planner->tasks.count) {
-            work_on_first(&sitting);
-        } else if (!began && planner->round_changed && !sitting.waiting.count &&
-                   !planner->answer.count) {
-            begin_round(planner);
-            began = true;
-        } else {
-            break;
-        }
-    }
-    planner->any_waiting = sitting.waiting.count > 0;
-    EACH (task, sitting.waiting)
-        push(&planner->tasks, *task);
-    free(sitting.waiting.items);
-    free(sitting.candidates.items);
+    enum attempt result = ATTEMPT_FAILED;
+    struct task task;
+    while (result == ATTEMPT_FAILED && pace_has_room(agenda->view, agenda->ledger) &&
+           take_first(agenda, &task))
+        result = attempt(agenda, task, command);
+    agenda->any_waiting = agenda->deferred.tasks.count > 0;
+    if (result != ATTEMPT_PROPOSED)
+        return NULL;
+    agenda->proposed++;
+    agenda->round_changed = true;
+    return task.problem;
 }

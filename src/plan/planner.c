@@ -1,43 +1,43 @@
-/* A planner's life, and the calls that drive it. */
-#include "planner.h"
-
+/* The loop that joins the parts: the agenda proposes a command, an executor makes its first step
+ * and says what happened, and the tracker finds the outcome. */
 #include <stdlib.h>
 
-static void add_rules(struct planner *planner, const struct policy *policy)
-{
-    EACH (profile, policy->profiles)
-        EACH (config, profile->strategies)
-            VEC_PUSH(&planner->arena, &planner->rules,
-                     (struct rule){.strategy = strategy_for(config->id),
-                                   .config = config,
-                                   .profile = profile,
-                                   .policy = policy,
-                                   .policies = planner->options.policies,
-                                   .usages = planner->options.usages,
-                                   .cycle_arena = &planner->arena});
-}
+#include "agenda.h"
+#include "checks/evictor.h"
+#include "checks/pace.h"
+#include "held.h"
+#include "predict/interference.h"
+#include "predict/landing.h"
+#include "simulated.h"
+#include "track.h"
+
+struct planner {
+    struct plan_options options;
+    struct arena arena;
+    struct view view;
+    struct ledger ledger;
+    struct record record;
+    struct agenda agenda;
+    uint64_t first_store_version;
+
+    bool wave_is_open;
+    bool wave_has_moves;
+    const struct problem *problem; /* these two are what the executor has yet to answer */
+    struct command proposed;
+    struct moves answer; /* what the last call returned; on the heap */
+};
 
 bool planner_new(const struct plan_options *options, struct planner **made, struct error *error)
 {
-    struct planner *planner = memory_alloc(1, sizeof *planner);
-    struct map *maps[] = {&planner->records, &planner->evictions,         &planner->simulated,
-                          &planner->missed,  &planner->called_autoscaler, &planner->touched,
-                          &planner->known,   &planner->refusals,          &planner->listed};
-    for (size_t i = 0; i < COUNT_OF(maps); i++)
-        maps[i]->arena = &planner->arena;
-    planner->options = *options;
-    planner->wave = 1;
-    add_rules(planner, &options->policies->cluster);
-    EACH (policy, options->policies->namespaces)
-        if (policy->own_profiles && policy->mode != MODE_OFF)
-            add_rules(planner, policy);
-
     *made = NULL;
-    if (!protections_validate(planner, error)) {
-        planner_free(planner);
+    if (!evictor_validate(options->store, &options->policies->cluster, error))
         return false;
-    }
-    *made = planner;
+    struct planner *planner = *made = memory_alloc(1, sizeof *planner);
+    planner->options = *options;
+    planner->ledger = ledger_new(&planner->arena);
+    planner->record = record_new(&planner->arena);
+    view_init(&planner->view, &planner->options, &planner->ledger.relocations, &planner->arena);
+    planner->agenda = agenda_new(&planner->view, &planner->ledger, &planner->record);
     return true;
 }
 
@@ -45,232 +45,173 @@ void planner_free(struct planner *planner)
 {
     if (!planner)
         return;
-    view_close(planner);
-    flights_free(planner);
-    free(planner->tasks.items);
+    command_free(&planner->proposed);
+    agenda_free(&planner->agenda);
+    view_close(&planner->view);
+    ledger_free(&planner->ledger);
     free(planner->answer.items);
     arena_free(&planner->arena);
     free(planner);
 }
 
-bool planner_proceeds(struct planner *planner)
+static void end_wave(struct planner *planner)
 {
-    const struct plan_options *options = &planner->options;
-    if (!planner->stopped && options->proceed)
-        planner->stopped = !options->proceed(options->context, planner->plan.moves.count);
-    return !planner->stopped;
+    planner->ledger.wave += planner->wave_has_moves;
+    planner->wave_is_open = planner->wave_has_moves = false;
 }
 
-struct moves planner_wave(struct planner *planner, int64_t now_ms)
+void planner_begin_wave(struct planner *planner, int64_t now_ms)
 {
-    planner->now_ms = now_ms;
-    planner->answer.count = 0;
-    if (wave_has_room(planner, false)) {
-        view_refresh(planner);
-        agenda_wave(planner);
+    end_wave(planner);
+    planner->view.now_ms = now_ms;
+    planner->wave_is_open = pace_has_room(&planner->view, &planner->ledger);
+    if (!planner->wave_is_open)
+        return;
+    if (!planner->view.generation)
+        planner->first_store_version = store_version(planner->options.store);
+    view_refresh(&planner->view, planner->ledger.in_flight);
+    agenda_begin_wave(&planner->agenda);
+}
+
+const struct move *planner_next(struct planner *planner)
+{
+    command_free(&planner->proposed);
+    planner->problem =
+        planner->wave_is_open ? agenda_next(&planner->agenda, &planner->proposed) : NULL;
+    planner->wave_is_open = planner->problem;
+    if (!planner->problem)
+        return NULL;
+    struct step *step = planner->proposed.steps.items;
+    landing_avoid_others(&planner->view, planner->ledger.in_flight, step);
+    step->move = record_move(&planner->record, &planner->view, planner->problem, step);
+    step->move->wave = planner->ledger.wave;
+    return step->move;
+}
+
+/* The proposed step's move goes into the plan. The view must show the step as made. */
+static void add_to_plan(struct planner *planner, struct move *move, enum outcome outcome)
+{
+    const struct problem *problem = planner->problem;
+    move->outcome = outcome;
+    if (problem->spread)
+        move->counts_after = record_counts(&planner->view, problem->spread);
+    /* Several profiles may find one violation. It goes by the one that acts on it. */
+    record_violation(&planner->record, &planner->view, problem)->profile = move->profile;
+    VEC_PUSH(&planner->arena, &planner->record.plan.moves, move);
+    planner->wave_has_moves = true;
+}
+
+static void note_interference(struct planner *planner, struct step *step, const struct step *other)
+{
+    if (interference_note(step, other))
+        record_destinations(&planner->view, step->move, &step->prediction);
+}
+
+void planner_started(struct planner *planner, int64_t now_ms)
+{
+    struct step *step = memory_alloc(1, sizeof *step);
+    *step = planner->proposed.steps.items[0];
+    planner->proposed.steps.items[0].arena = (struct arena){0};
+    step->siblings = uids_of(step->old->workload, &step->arena);
+    step->move->evicted_ms = now_ms;
+    EACH_POINTER (other, planner->ledger.in_flight) {
+        note_interference(planner, step, other);
+        note_interference(planner, other, step);
     }
-    planner->wave += planner->answer.count > 0;
+    ledger_start(&planner->ledger, step, now_ms);
+    view_start_step(&planner->view, step);
+    add_to_plan(planner, step->move, OUTCOME_EVICTED);
+}
+
+void planner_refused(struct planner *planner, enum refusal refusal, const char *message)
+{
+    static const enum cause causes[] = {[REFUSAL_BUDGET] = CAUSE_REFUSED_BY_BUDGET,
+                                        [REFUSAL_OTHER] = CAUSE_REFUSED,
+                                        [REFUSAL_PAUSED] = CAUSE_FOUND_PAUSED};
+    const struct step *step = planner->proposed.steps.items;
+    step->move->note = pool_text(view_pool(&planner->view), message);
+    ledger_refuse(&planner->ledger, step->pod,
+                  (struct hold){.cause = causes[refusal], .facts.texts = {step->move->note}});
+    if (refusal == REFUSAL_PAUSED)
+        return;
+    size_t checkpoint = sched_checkpoint(planner->view.sched);
+    view_try_step(&planner->view, step);
+    add_to_plan(planner, step->move, OUTCOME_REFUSED);
+    sched_undo(planner->view.sched, checkpoint);
+}
+
+struct moves planner_observe(struct planner *planner, int64_t now_ms)
+{
+    end_wave(planner);
+    planner->view.now_ms = now_ms;
+    planner->answer.count = 0;
+    track_steps(&planner->view, &planner->ledger, &planner->answer);
     return planner->answer;
 }
 
-bool planner_simulate(struct planner *planner, int64_t now_ms)
+void planner_suppose_landed(struct planner *planner)
 {
-    planner->simulating = true;
-    while (planner_wave(planner, now_ms).count)
-        flights_land(planner);
-    return !planner->stopped;
+    end_wave(planner);
+    simulated_finish_steps(&planner->view, &planner->ledger);
 }
 
-/* When time has run out, what is left is not tried. */
-static struct hold last_word(struct planner *planner, const struct task *task,
-                             const struct candidate *candidate, struct memos *memos)
+struct moves planner_in_flight(struct planner *planner)
 {
-    struct flight flight = {0};
-    bool hurried = planner->plan.ended || !planner_proceeds(planner);
-    struct hold hold = hurried ? judge_before_landing(planner, task, candidate->pod)
-                               : candidates_judge(planner, task, candidate, memos, &flight);
-    arena_free(&flight.arena);
-    if (hold.reason && !(hurried && hold.passing))
-        return hold;
-    return hold_because(planner, HOLD_CYCLE_ENDED, "the cycle ended first%s%s",
-                        planner->plan.ended ? ": " : "",
-                        planner->plan.ended ? planner->plan.ended : "");
+    planner->answer.count = 0;
+    EACH_POINTER (step, planner->ledger.in_flight)
+        if (!step_is_settled(step))
+            VEC_PUSH(NULL, &planner->answer, step->move);
+    return planner->answer;
 }
 
-struct withheld {
-    const struct task *task;
-    const struct pod_info *pod;
-    struct hold hold;
-};
-
-/* A pod that was only simulated is listed only where nothing else would explain why the violation
- * remains. That one profile protects a pod says least, since another may not. */
-static void list_held(struct planner *planner)
+/* An old pod that is still terminating is worth waiting for only if it may be in someone's way. */
+bool planner_awaits(const struct planner *planner)
 {
-    struct VEC(struct withheld) protected = {0};
-    struct candidates candidates = {0};
-    struct memos memos = {0};
-    planner->explaining = true;
-    const struct tasks *tasks = agenda_find(planner);
-    EACH (task, *tasks) {
-        size_t real = 0;
-        candidates_list(planner, task->problem, &candidates);
-        candidates_sort(&candidates, 0);
-        memos.count = 0;
-        EACH (candidate, candidates)
-            real += !candidate->pod->simulated;
-        EACH (candidate, candidates) {
-            if (candidate->pod->simulated && real)
-                continue;
-            struct hold hold = last_word(planner, task, candidate, &memos);
-            if (hold.reason == HOLD_PROTECTED)
-                VEC_PUSH(NULL, &protected, (struct withheld){task, candidate->pod, hold});
-            else
-                record_held(planner, task, candidate->pod, hold);
-        }
-    }
-    EACH (each, protected)
-        record_held(planner, each->task, each->pod, each->hold);
-    free(protected.items);
-    free(candidates.items);
-    free(memos.items);
-}
-
-static void add_warning(struct planner *planner, const char *warning)
-{
-    EACH_POINTER (known, planner->plan.warnings)
-        if (text_eq(known, warning))
-            return;
-    VEC_PUSH(&planner->arena, &planner->plan.warnings, warning);
-}
-
-/* Leaves out the moves that were never asked for, and counts the waves that are left. */
-static void keep_moves_made(struct plan *plan)
-{
-    size_t kept = 0;
-    int last = 0;
-    for (size_t i = 0; i < plan->moves.count; i++) {
-        struct move *move = plan->moves.items[i];
-        if (move->outcome == OUTCOME_WITHDRAWN)
-            continue;
-        plan->wave_count += move->wave != last;
-        last = move->wave;
-
-        plan->moves.items[kept++] = move;
-    }
-    plan->moves.count = kept;
+    EACH_POINTER (step, planner->ledger.in_flight)
+        if (!step_is_settled(step) || planner->agenda.any_held)
+            return true;
+    return planner->agenda.any_waiting;
 }
 
 const struct plan *planner_finish(struct planner *planner, int64_t now_ms, const char *ended)
 {
-    planner->now_ms = now_ms;
-    planner->plan.ended = ended ? arena_text(&planner->arena, ended) : NULL;
-    /* After evictions, the last counts are what the cluster shows, with nothing assumed. */
-    if (!planner->simulating && planner->plan.moves.count)
-        view_open(planner);
-    else
-        view_refresh(planner);
-    if (planner->plan.moves.count)
-        record_outcomes(planner);
-    view_refresh(planner);
-    if (planner->plan.violations.count || !planner->round)
-        list_held(planner);
-    view_close(planner);
-
-    EACH (rule, planner->rules)
-        if (rule->warning)
-            add_warning(planner, arena_printf(&planner->arena, "%s does nothing in this cycle: %s",
-                                              strategy_name(rule->config->id), rule->warning));
-    keep_moves_made(&planner->plan);
-    record_sort(&planner->plan);
-    return &planner->plan;
-}
-
-/* A node's violation belongs to no namespace, so both plans may have it. */
-static bool has_node_violation(const struct plan *plan, const struct violation *violation)
-{
-    EACH_POINTER (own, plan->violations) {
-        if (*own->namespace)
-            break;
-        if (own->strategy == violation->strategy && text_eq(own->workload, violation->workload))
-            return true;
+    struct view *view = &planner->view;
+    struct plan *plan = &planner->record.plan;
+    end_wave(planner);
+    view->now_ms = now_ms;
+    plan->ended = ended ? arena_text(&planner->arena, ended) : NULL;
+    if (plan->moves.count) {
+        /* Once the cluster has answered, the last counts are what it shows, with nothing assumed.
+         */
+        if (store_version(planner->options.store) != planner->first_store_version ||
+            planner->ledger.in_flight.count)
+            view_open_bare(view, planner->ledger.in_flight);
+        record_outcomes(&planner->record, view);
     }
-    return false;
+    view_refresh(view, planner->ledger.in_flight);
+    if (plan->violations.count || !planner->agenda.round)
+        held_list(&planner->record, view, &planner->ledger);
+    plan->node_count = (size_t)view->nodes->count;
+    plan->pod_count = sched_pods(view->sched)->count;
+    view_close(view);
+
+    EACH (rule, view->rules)
+        if (rule->warning)
+            record_warning(&planner->record,
+                           arena_printf(&planner->arena, "%s does nothing in this cycle: %s",
+                                        strategy_name(rule->config->id), rule->warning));
+    record_close(&planner->record);
+    return plan;
 }
 
 void planner_merge(struct planner *planner, const struct plan *other)
 {
-    struct plan *plan = &planner->plan;
-    EACH_POINTER (violation, other->violations)
-        if (*violation->namespace || !has_node_violation(plan, violation))
-            VEC_PUSH(&planner->arena, &plan->violations, violation);
-    EACH_POINTER (move, other->moves)
-        VEC_PUSH(&planner->arena, &plan->moves, move);
-    EACH (held, other->held)
-        VEC_PUSH(&planner->arena, &plan->held, *held);
-    EACH_POINTER (warning, other->warnings)
-        add_warning(planner, warning);
-    plan->wave_count = MAX(plan->wave_count, other->wave_count);
-    plan->ended = plan->ended ? plan->ended : other->ended;
-    record_sort(plan);
-}
-
-static int by_rank(const void *left, const void *right)
-{
-    const struct task *a = left, *b = right;
-    return a->problem->rank != b->problem->rank ? (int)a->problem->rank - (int)b->problem->rank
-           : a->number < b->number              ? -1
-                                                : 1;
-}
-
-static bool could_help(struct planner *planner, const struct task *task, const struct pod_info *pod)
-{
-    struct candidates candidates = {0};
-    bool found = false;
-    candidates_list(planner, task->problem, &candidates);
-    EACH (candidate, candidates)
-        found |= candidate->pod == pod;
-    free(candidates.items);
-    return found;
-}
-
-static void judge_for_verdict(struct planner *planner, const struct task *task,
-                              struct pod_info *pod, struct pod_verdict *verdict)
-{
-    struct flight flight;
-    struct hold hold = judge(planner, task, pod, &flight);
-    if (!hold.reason)
-        verdict->move = record_move(planner, task, pod, &flight.landing);
-    if (!hold.reason || !verdict->reason) {
-        verdict->reason = hold.reason;
-        verdict->message = hold.message;
-    }
-    arena_free(&flight.arena);
+    record_merge(&planner->record, other);
 }
 
 struct pod_verdict planner_explain(struct planner *planner, const struct pod *pod, int64_t now_ms)
 {
-    struct pod_verdict verdict = {.policy =
-                                      policy_for(planner->options.policies, pod->meta.namespace)};
-    planner->now_ms = now_ms;
-    planner->simulating = planner->explaining = true;
-    view_refresh(planner);
-    struct pod_info *info = sched_find_pod(planner->sched, pod->meta.namespace, pod->meta.name);
-    if (!info || info->node == NO_NODE)
-        return verdict;
-
-    struct tasks tasks = *agenda_find(planner);
-    VEC_SORT(&tasks, by_rank);
-    EACH (task, tasks) {
-        if (!could_help(planner, task, info))
-            continue;
-        VEC_PUSH(&planner->arena, &verdict.violations, &task->record->violation);
-        protections_check(planner, task->problem->rule, info, &verdict);
-        if (!verdict.move)
-            judge_for_verdict(planner, task, info, &verdict);
-    }
-    if (!verdict.violations.count)
-        protections_check(planner, NULL, info, &verdict);
-
-    return verdict;
+    planner->view.now_ms = now_ms;
+    view_refresh(&planner->view, planner->ledger.in_flight);
+    return held_verdict(&planner->record, &planner->view, &planner->ledger, pod);
 }

@@ -1,7 +1,6 @@
-/* The plan as reports show it: violations with their counts, moves, and what is held. */
-#include <stdlib.h>
+#include "record.h"
 
-#include "planner.h"
+#include <stdlib.h>
 
 enum {
     MOST_DOMAINS = 24, /* in a violation */
@@ -10,6 +9,18 @@ enum {
 };
 
 struct domains VEC(struct domain_count);
+
+/* A violation, with what it takes to count its domains again in a later view. */
+struct finding {
+    struct violation violation; /* first, so that a violation leads back here */
+    const struct pod *bearer;
+    enum spread_action action;
+};
+
+struct record record_new(struct arena *arena)
+{
+    return (struct record){.arena = arena, .findings.arena = arena, .listed.arena = arena};
+}
 
 static int by_domain_name(const void *a, const void *b)
 {
@@ -49,113 +60,113 @@ static size_t list_domains(struct sched *sched, const struct spread *spread, siz
     return (size_t)census->domain_count - out->count;
 }
 
-const char *record_counts(struct planner *planner, const struct spread *spread)
+const char *record_counts(const struct view *view, const struct spread *spread)
 {
-    const struct census *census = sched_census(planner->sched, spread);
+    const struct census *census = sched_census(view->sched, spread);
     struct buffer text = {0};
     struct domains domains = {0};
     if (census->domain_count > MOST_DOMAINS_IN_A_LINE)
         buffer_printf(&text, "%d to %d in %d domains", census->minimum, census->maximum,
                       census->domain_count);
     else
-        list_domains(planner->sched, spread, MOST_DOMAINS_IN_A_LINE, &domains);
+        list_domains(view->sched, spread, MOST_DOMAINS_IN_A_LINE, &domains);
     EACH (domain, domains)
         buffer_printf(&text, "%s%s=%d", text.length ? " " : "", domain->name, domain->before);
-    const char *counts = pool_text(store_pool(planner->options.store), buffer_text(&text));
+    const char *counts = pool_text(view_pool(view), buffer_text(&text));
     buffer_free(&text);
     free(domains.items);
     return counts;
 }
 
-static void record_spread(struct planner *planner, const struct problem *problem,
-                          struct record *record)
+static void add_spread(struct finding *finding, struct sched *sched, const struct problem *problem,
+                       struct arena *arena)
 {
     struct domains domains = {0};
-    record->violation.topology_key = problem->spread->topology->key;
-    record->violation.domains_omitted =
-        list_domains(planner->sched, problem->spread, MOST_DOMAINS, &domains);
+    finding->violation.topology_key = problem->spread->topology->key;
+    finding->violation.domains_omitted =
+        list_domains(sched, problem->spread, MOST_DOMAINS, &domains);
     EACH (domain, domains)
-        VEC_PUSH(&planner->arena, &record->violation.domains, *domain);
+        VEC_PUSH(arena, &finding->violation.domains, *domain);
     free(domains.items);
-    record->bearer = arena_copy(&planner->arena, problem->bearer->pod, sizeof *record->bearer);
-    record->action = problem->spread->constraint.when_unsatisfiable;
+    finding->bearer = arena_copy(arena, problem->bearer->pod, sizeof *finding->bearer);
+    finding->action = problem->spread->constraint.when_unsatisfiable;
 }
 
-struct record *record_for(struct planner *planner, const struct problem *problem)
+struct violation *record_violation(struct record *record, const struct view *view,
+                                   const struct problem *problem)
 {
-    struct pool *pool = store_pool(planner->options.store);
+    struct pool *pool = view_pool(view);
     const struct rule *rule = problem->rule;
     const char *namespace = problem->workload ? problem->workload->namespace : pool_text(pool, "");
     const char *subject =
-        problem->workload ? problem->workload->title : node_name(planner, problem->node);
+        problem->workload ? problem->workload->title : view_node_name(view, problem->node);
     const char *title = pool_text(pool, problem->title);
-    void **slot = map_slot(&planner->records,
+    void **slot = map_slot(&record->findings,
                            MAP_KEY(strategy_name(rule->config->id), namespace, subject, title,
                                    problem->spread ? problem->spread->constraint.selector : NULL));
-    struct record *record = *slot;
-    if (!record) {
-        record = *slot = ARENA_NEW(&planner->arena, struct record);
-        record->tired.arena = &planner->arena;
-        record->violation = (struct violation){
+    struct finding *finding = *slot;
+    if (!finding) {
+        finding = *slot = ARENA_NEW(record->arena, struct finding);
+        finding->violation = (struct violation){
             .namespace = namespace,
             .workload =
-                problem->workload ? subject : arena_printf(&planner->arena, "Node/%s", subject),
+                problem->workload ? subject : arena_printf(record->arena, "Node/%s", subject),
             .strategy = rule->config->id,
             .profile = rule->profile->name,
             .policy_file = rule->policy->file,
             .rule = title,
-            .detail = arena_text(&planner->arena, problem->detail),
+            .detail = arena_text(record->arena, problem->detail),
         };
         if (problem->spread)
-            record_spread(planner, problem, record);
-        VEC_PUSH(&planner->arena, &planner->plan.violations, &record->violation);
+            add_spread(finding, view->sched, problem, record->arena);
+        VEC_PUSH(record->arena, &record->plan.violations, &finding->violation);
     }
-    return record;
+    return &finding->violation;
 }
 
-void record_destinations(struct planner *planner, struct move *move, const struct landing *landing)
+void record_destinations(const struct view *view, struct move *move,
+                         const struct prediction *prediction)
 {
-    if (landing->node == NO_NODE)
+    if (prediction->node == NO_NODE)
         return;
     const char *key = move->violation->topology_key, *names[MOVE_MAX_TO];
-    const struct topology *topology = key ? sched_topology(planner->sched, key) : NULL;
-    int domain = topology ? topology->domain_of[landing->node] : -1;
+    const struct topology *topology = key ? sched_topology(view->sched, key) : NULL;
+    int domain = topology ? topology->domain_of[prediction->node] : -1;
     size_t listed = 0, others = 0;
-    for (int node = 0; node < planner->roster->count; node++) {
-        if (node != landing->node && !bitset_has(landing->best, node))
+    for (int node = 0; node < view->nodes->count; node++) {
+        if (node != prediction->node && !bitset_has(prediction->best, node))
             continue;
         /* The node that the view assumes is always among those listed. */
-        if (node == landing->node || others++ < MOVE_MAX_TO - 1)
-            names[listed++] = node_name(planner, node);
+        if (node == prediction->node || others++ < MOVE_MAX_TO - 1)
+            names[listed++] = view_node_name(view, node);
         if (topology && topology->domain_of[node] != domain)
             domain = -1;
     }
-    move->to = (struct texts){
-        pool_array(store_pool(planner->options.store), names, listed, sizeof *names), listed};
+    move->to = (struct texts){pool_array(view_pool(view), names, listed, sizeof *names), listed};
     move->to_count = others + 1;
     move->to_domain = topology && domain >= 0 ? topology->names.items[domain] : NULL;
 }
 
-struct move *record_move(struct planner *planner, const struct task *task,
-                         const struct pod_info *pod, const struct landing *landing)
+struct move *record_move(struct record *record, const struct view *view,
+                         const struct problem *problem, const struct step *step)
 {
-    struct move *move = ARENA_NEW(&planner->arena, struct move);
+    struct move *move = ARENA_NEW(record->arena, struct move);
     *move = (struct move){
-        .pod = pod->pod,
-        .namespace = pod->workload->namespace,
-        .workload = pod->workload->title,
-        .replicas = pod->workload->desired,
-        .violation = &task->record->violation,
-        .policy = policy_of(planner, pod),
-        .restart = task->problem->rank == RANK_RESTART,
-        .for_autoscaler = landing->for_autoscaler,
-        .counts_before =
-            task->problem->spread ? record_counts(planner, task->problem->spread) : NULL,
-        .from = node_name(planner, pod->node),
-        .certainty = landing->certainty,
-        .wave = planner->wave,
+        .pod = step->pod,
+        .namespace = step->namespace,
+        .workload = step->workload,
+        .replicas = step->old->workload->desired,
+        .violation = record_violation(record, view, problem),
+        .profile = problem->rule->profile->name,
+        .policy = view_policy(view, step->old),
+        .restart = problem->rank == RANK_RESTART,
+        .for_autoscaler = step->prediction.for_autoscaler,
+        .counts_before = problem->spread ? record_counts(view, problem->spread) : NULL,
+        .from = step_source(step),
+        .certainty = step->prediction.certainty,
+        .wave = 1,
     };
-    record_destinations(planner, move, landing);
+    record_destinations(view, move, &step->prediction);
     return move;
 }
 
@@ -166,57 +177,58 @@ struct holding {
     const char *messages[MOST_MESSAGES]; /* as first given */
 };
 
-static struct held *entry_for(struct planner *planner, const struct workload *workload,
-                              enum strategy_id strategy, struct hold hold)
+static struct held *entry_for(struct record *record, const struct workload *workload,
+                              enum strategy_id strategy, struct hold hold, const char *message)
 {
     void **slot =
-        map_slot(&planner->listed, MAP_KEY(strategy_name(strategy), workload->namespace,
-                                           workload->title, hold_reason_name(hold.reason)));
-    struct holding *holding = *slot = *slot ? *slot : ARENA_NEW(&planner->arena, struct holding);
+        map_slot(&record->listed, MAP_KEY(strategy_name(strategy), workload->namespace,
+                                          workload->title, hold_reason_name(hold_reason(hold))));
+    struct holding *holding = *slot = *slot ? *slot : ARENA_NEW(record->arena, struct holding);
     size_t at = 0;
-    while (at < holding->count && holding->messages[at] != hold.message && at + 1 < MOST_MESSAGES)
+    while (at < holding->count && holding->messages[at] != message && at + 1 < MOST_MESSAGES)
         at++;
     if (at == holding->count) {
-        holding->messages[holding->count++] = hold.message;
-        holding->entries[at] = planner->plan.held.count;
-        VEC_PUSH(&planner->arena, &planner->plan.held,
+        holding->messages[holding->count++] = message;
+        holding->entries[at] = record->plan.held.count;
+        VEC_PUSH(record->arena, &record->plan.held,
                  (struct held){workload->namespace, workload->title, strategy,
-                               .reason = hold.reason, .message = hold.message});
+                               .reason = hold_reason(hold), .message = message});
     }
-    struct held *held = &planner->plan.held.items[holding->entries[at]];
-    if ((hold.borrowed || holding->messages[at] != hold.message) &&
+    struct held *held = &record->plan.held.items[holding->entries[at]];
+    if ((hold.borrowed || holding->messages[at] != message) &&
         held->message == holding->messages[at])
         held->message =
-            arena_printf(&planner->arena,
-                         "%s (so for one of these pods, and the like for the rest)", held->message);
+            arena_printf(record->arena, "%s (so for one of these pods, and the like for the rest)",
+                         held->message);
     return held;
 }
 
-void record_held(struct planner *planner, const struct task *task, const struct pod_info *pod,
-                 struct hold hold)
+void record_held(struct record *record, const struct view *view, const struct problem *problem,
+                 const struct pod_info *pod, struct hold hold)
 {
-    enum strategy_id strategy = task->record->violation.strategy;
-    void **listed = map_slot(&planner->listed, MAP_KEY(strategy_name(strategy), pod));
+    enum strategy_id strategy = problem->rule->config->id;
+    void **listed = map_slot(&record->listed, MAP_KEY(strategy_name(strategy), pod));
     if (*listed)
         return;
-    *listed = planner;
-    struct held *held = entry_for(planner, pod->workload, strategy, hold);
+    *listed = record;
+    struct held *held =
+        entry_for(record, pod->workload, strategy, hold, hold_words(hold, view_pool(view)));
     const char *name = pod->pod->meta.name;
-    VEC_PUSH(&planner->arena, &held->pods,
-             pod->simulated ? arena_printf(&planner->arena, "%s (replacement)", name) : name);
+    VEC_PUSH(record->arena, &held->pods,
+             pod->simulated ? arena_printf(record->arena, "%s (replacement)", name) : name);
 }
 
 /* The pod that showed the constraint may be gone, but its like can still ask for the counts. */
-static void count_again(struct planner *planner, struct record *record)
+static void count_again(const struct view *view, struct finding *finding)
 {
-    struct violation *violation = &record->violation;
-    struct spreads spreads = strategy_spreads(planner->sched, planner->options.policies,
-                                              sched_admit(planner->sched, record->bearer));
+    struct violation *violation = &finding->violation;
+    struct spreads spreads = strategy_spreads(view->sched, view->options->policies,
+                                              sched_admit(view->sched, finding->bearer));
     EACH_POINTER (spread, spreads) {
         if (spread->topology->key != violation->topology_key ||
-            spread->constraint.when_unsatisfiable != record->action)
+            spread->constraint.when_unsatisfiable != finding->action)
             continue;
-        const struct census *census = sched_census(planner->sched, spread);
+        const struct census *census = sched_census(view->sched, spread);
         EACH (domain, violation->domains)
             domain->after = 0;
         EACH (occupied, census->occupied)
@@ -226,17 +238,23 @@ static void count_again(struct planner *planner, struct record *record)
     }
 }
 
-void record_outcomes(struct planner *planner)
+void record_outcomes(struct record *record, struct view *view)
 {
-
-    EACH_POINTER (violation, planner->plan.violations) {
+    EACH_POINTER (violation, record->plan.violations) {
         violation->cured = true;
-        if (violation->topology_key && planner->plan.moves.count)
-            count_again(planner, (struct record *)violation);
+        if (violation->topology_key)
+            count_again(view, (struct finding *)violation);
     }
-    const struct tasks *left = agenda_find(planner);
-    EACH (task, *left)
-        task->record->violation.cured = false;
+    view_find_problems(view);
+    EACH_POINTER (problem, view->problems)
+        record_violation(record, view, problem)->cured = false;
+}
+
+void record_warning(struct record *record, const char *warning)
+{
+    struct plan *plan = &record->plan;
+    if (!texts_have((struct texts){plan->warnings.items, plan->warnings.count}, warning))
+        VEC_PUSH(record->arena, &plan->warnings, warning);
 }
 
 static int by_subject(const char *namespace_a, const char *workload_a, const char *namespace_b,
@@ -270,10 +288,46 @@ static int by_text(const void *a, const void *b)
     return text_compare(*(const char *const *)a, *(const char *const *)b);
 }
 
-void record_sort(struct plan *plan)
+static void sort(struct plan *plan)
 {
     EACH (held, plan->held)
         VEC_SORT(&held->pods, by_text);
     VEC_SORT(&plan->violations, by_violation);
     VEC_SORT(&plan->held, by_held);
+}
+
+void record_close(struct record *record)
+{
+    struct plan *plan = &record->plan;
+    plan->wave_count = plan->moves.count ? plan->moves.items[plan->moves.count - 1]->wave : 0;
+    sort(plan);
+}
+
+/* A node's violation belongs to no namespace, so both plans may have it. */
+static bool has_node_violation(const struct plan *plan, const struct violation *violation)
+{
+    EACH_POINTER (own, plan->violations) {
+        if (*own->namespace)
+            break;
+        if (own->strategy == violation->strategy && text_eq(own->workload, violation->workload))
+            return true;
+    }
+    return false;
+}
+
+void record_merge(struct record *record, const struct plan *other)
+{
+    struct plan *plan = &record->plan;
+    EACH_POINTER (violation, other->violations)
+        if (*violation->namespace || !has_node_violation(plan, violation))
+            VEC_PUSH(record->arena, &plan->violations, violation);
+    EACH_POINTER (move, other->moves)
+        VEC_PUSH(record->arena, &plan->moves, move);
+    EACH (held, other->held)
+        VEC_PUSH(record->arena, &plan->held, *held);
+    EACH_POINTER (warning, other->warnings)
+        record_warning(record, warning);
+    plan->wave_count = MAX(plan->wave_count, other->wave_count);
+    plan->ended = plan->ended ? plan->ended : other->ended;
+    sort(plan);
 }

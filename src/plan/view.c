@@ -1,124 +1,251 @@
-/* The cluster as the planner sees it: the store, in which the moves in flight, the pending pods and
- * the replacements still owed have all taken their room. */
-#include "trial.h"
+#include "view.h"
 
-static void take_roll(struct planner *planner)
+#include <stdlib.h>
+
+static void add_rules(struct view *view, const struct policy *policy,
+                      const struct relocations *relocations)
 {
-    int count = sched_node_count(planner->sched);
-    bool same = planner->roster && planner->roster->count == count;
-    for (int node = 0; same && node < count; node++)
-        same = planner->roster->names[node] == sched_node(planner->sched, node)->meta.name;
-    if (same)
-        return;
-    struct roster *roster = ARENA_NEW(&planner->arena, struct roster);
-    roster->count = count;
-    roster->names = ARENA_ARRAY(&planner->arena, const char *, (size_t)count);
-    for (int node = 0; node < count; node++)
-        roster->names[node] = sched_node(planner->sched, node)->meta.name;
-    planner->roster = roster;
+    EACH (profile, policy->profiles)
+        EACH (config, profile->strategies)
+            VEC_PUSH(view->cycle_arena, &view->rules,
+                     (struct rule){.strategy = strategy_for(config->id),
+                                   .config = config,
+                                   .profile = profile,
+                                   .policy = policy,
+                                   .policies = view->options->policies,
+                                   .usages = view->options->usages,
+                                   .relocations = relocations,
+                                   .cycle_arena = view->cycle_arena});
 }
 
-static void survey_nodes(struct planner *planner)
+void view_init(struct view *view, const struct plan_options *options,
+               const struct relocations *relocations, struct arena *cycle_arena)
 {
-    const struct resource *cpu = sched_resource(planner->sched, "cpu"),
-                          *memory = sched_resource(planner->sched, "memory");
-    planner->ready_since_ms =
-        ARENA_ARRAY(&planner->view_arena, int64_t, (size_t)planner->roster->count);
-    planner->not_ready_count = 0;
-    planner->cluster_cpu_milli = planner->cluster_memory_bytes = 1;
-    for (int index = 0; index < planner->roster->count; index++) {
-        const struct node *node = sched_node(planner->sched, index);
+    *view = (struct view){.options = options, .cycle_arena = cycle_arena};
+    add_rules(view, &options->policies->cluster, relocations);
+    EACH (policy, options->policies->namespaces)
+        if (policy->own_profiles && policy->mode != MODE_OFF)
+            add_rules(view, policy, relocations);
+}
+
+void view_close(struct view *view)
+{
+    sched_free(view->sched);
+    view->sched = NULL;
+    arena_free(&view->arena);
+    arena_free(&view->problem_arena);
+}
+
+static void name_nodes(struct view *view)
+{
+    int count = sched_node_count(view->sched);
+    bool same = view->nodes && view->nodes->count == count;
+    for (int node = 0; same && node < count; node++)
+        same = view->nodes->of[node] == sched_node(view->sched, node)->meta.name;
+    if (same)
+        return;
+    struct node_names *names = ARENA_NEW(view->cycle_arena, struct node_names);
+    names->count = count;
+    names->of = ARENA_ARRAY(view->cycle_arena, const char *, (size_t)count);
+    for (int node = 0; node < count; node++)
+        names->of[node] = sched_node(view->sched, node)->meta.name;
+    view->nodes = names;
+}
+
+static void survey_nodes(struct view *view)
+{
+    const struct resource *cpu = sched_resource(view->sched, "cpu"),
+                          *memory = sched_resource(view->sched, "memory");
+    view->ready_since_ms = ARENA_ARRAY(&view->arena, int64_t, (size_t)view->nodes->count);
+    view->not_ready_count = 0;
+    view->cluster_cpu_milli = view->cluster_memory_bytes = 1;
+    for (int index = 0; index < view->nodes->count; index++) {
+        const struct node *node = sched_node(view->sched, index);
         const struct condition *ready = conditions_find(node->conditions, "Ready");
-        planner->not_ready_count += !node_is_ready(node);
-        planner->ready_since_ms[index] = !ready || !node_is_ready(node) || node_is_leaving(node)
-                                             ? INT64_MAX
-                                         : ready->changed_ms ? ready->changed_ms
-                                                             : node->meta.created_ms;
-        planner->cluster_cpu_milli += (double)cpu->allocatable[index];
-        planner->cluster_memory_bytes += (double)memory->allocatable[index];
+        view->not_ready_count += !node_is_ready(node);
+        view->ready_since_ms[index] = !ready || !node_is_ready(node) || node_is_leaving(node)
+                                          ? INT64_MAX
+                                      : ready->changed_ms ? ready->changed_ms
+                                                          : node->meta.created_ms;
+        view->cluster_cpu_milli += (double)cpu->allocatable[index];
+        view->cluster_memory_bytes += (double)memory->allocatable[index];
     }
 }
 
-const uint64_t *view_nodes_matching(struct planner *planner, const struct selector *selector)
+static struct scratch new_scratch(struct arena *arena, size_t nodes)
 {
-    void **slot = map_slot(&planner->selected_nodes, MAP_KEY(selector));
+    return (struct scratch){.costs = ARENA_ARRAY(arena, int64_t, nodes * RANK_COUNT),
+                            .totals = ARENA_ARRAY(arena, int64_t, nodes),
+                            .feasible = ARENA_ARRAY(arena, int, nodes),
+                            .sample = ARENA_ARRAY(arena, int, nodes),
+                            .verdicts = ARENA_ARRAY(arena, enum filter, nodes),
+                            .better = bitset_new(arena, nodes)};
+}
+
+void view_open_bare(struct view *view, struct steps in_flight)
+{
+    view_close(view);
+    view->sched = sched_new(view->options->store, view->options->scheduler);
+    view->queue = queue_new(view->sched, view->now_ms);
+    view->store_version = store_version(view->options->store);
+    view->generation++;
+    view->outdated = view->changed = true;
+    view->memo = ARENA_NEW(&view->arena, struct map);
+    view->memo->arena = &view->arena;
+    name_nodes(view);
+    survey_nodes(view);
+    view->scratch = new_scratch(&view->arena, (size_t)view->nodes->count);
+    EACH_POINTER (step, in_flight)
+        step->old = step->replacement = NULL;
+}
+
+static struct pod_info *find_by_uid(const struct view *view, const char *namespace,
+                                    const char *name, const char *uid)
+{
+    struct pod_info *pod = name ? sched_find_pod(view->sched, namespace, name) : NULL;
+    return pod && text_eq(pod->pod->meta.uid, uid) ? pod : NULL;
+}
+
+/* The watch may not have shown the eviction yet, nor the replacement. */
+static void assume(struct view *view, struct step *step)
+{
+    step->old = find_by_uid(view, step->namespace, step->pod->meta.name, step->pod->meta.uid);
+    if (step->old && step->old->presence == PRESENCE_LIVE)
+        sched_set(view->sched, step->old, step->old->node, PRESENCE_TERMINATING);
+    if (!step_is_open(step))
+        return;
+
+    struct pod_info *found =
+        find_by_uid(view, step->namespace, step->move->replacement, step->replacement_uid);
+    step->replacement = found ? found : sched_admit(view->sched, &step->expected);
+    int assumed = step->prediction.node;
+    int node =
+        assumed == NO_NODE ? NO_NODE : sched_node_index(view->sched, step->nodes->of[assumed]);
+    if (step->replacement->presence == PRESENCE_ABSENT && node != NO_NODE)
+        sched_set_starting(view->sched, step->replacement, node);
+}
+
+void view_refresh(struct view *view, struct steps in_flight)
+{
+    if (view->sched && !view->outdated &&
+        view->store_version == store_version(view->options->store))
+        return;
+    view_open_bare(view, in_flight);
+    view->outdated = false;
+    struct pod_infos expected = {0};
+    EACH_POINTER (step, in_flight) {
+        assume(view, step);
+        if (step_is_open(step))
+            VEC_PUSH(NULL, &expected, step->replacement);
+    }
+    queue_place_all(view->queue, expected);
+    free(expected.items);
+}
+
+static void prepare_rule(struct view *view, struct rule *rule)
+{
+    uint64_t *seen =
+        arena_copy(&view->problem_arena, view_nodes_matching(view, rule->policy->node_selector),
+                   bitset_words((size_t)view->nodes->count) * sizeof *seen);
+    for (int node = 0; view->not_ready_count && node < view->nodes->count; node++)
+        if (!node_is_ready(sched_node(view->sched, node)))
+            bitset_remove(seen, node);
+    rule->sched = view->sched;
+    rule->arena = &view->problem_arena;
+    rule->now_ms = view->now_ms;
+    rule->nodes = seen;
+    rule->state = NULL;
+    memset(&rule->problems, 0, sizeof rule->problems);
+}
+
+/* The pods of a restart strategy's problem are the ones to take for other problems too. */
+static void note_due(struct view *view, const struct problem *problem)
+{
+    struct pod_infos pods = {0};
+    problem->rule->strategy->offenders(problem, &pods);
+    EACH_POINTER (pod, pods)
+        *map_slot(&view->due, MAP_KEY(pod)) = pod;
+    free(pods.items);
+}
+
+void view_find_problems(struct view *view)
+{
+    if (!view->changed)
+        return;
+    view->changed = false;
+    view->findings++;
+    arena_free(&view->problem_arena);
+    memset(&view->problems, 0, sizeof view->problems);
+    view->due = (struct map){.arena = &view->problem_arena};
+    EACH (rule, view->rules) {
+        prepare_rule(view, rule);
+        rule->strategy->find(rule);
+        EACH_POINTER (problem, rule->problems) {
+            if (problem->workload && !view_in_scope(view, problem->workload->namespace))
+                continue;
+            VEC_PUSH(&view->problem_arena, &view->problems, problem);
+            if (problem->rank == RANK_RESTART)
+                note_due(view, problem);
+        }
+    }
+}
+
+void view_start_step(struct view *view, struct step *step)
+{
+    if (!step->predicted && step->leaving)
+        step->replacement = sched_replacement(view->sched, step->old);
+    if (step->replacement)
+        step->expected = *step->replacement->pod;
+    sched_set(view->sched, step->old, step->leaving ? step->source : NO_NODE,
+              step->leaving ? PRESENCE_TERMINATING : PRESENCE_ABSENT);
+    if (step->prediction.node != NO_NODE)
+        sched_set_starting(view->sched, step->replacement, step->prediction.node);
+    view->changed = true;
+}
+
+void view_try_step(const struct view *view, const struct step *step)
+{
+    if (step->prediction.node != NO_NODE)
+        sched_set(view->sched, step->replacement, step->prediction.node, PRESENCE_LIVE);
+    sched_set(view->sched, step->old, NO_NODE, PRESENCE_ABSENT);
+}
+
+void view_price(const struct view *view, struct quote quote, enum rank lowest, int64_t *costs)
+{
+    if (lowest == RANK_RESTART || !quote.nodes.count)
+        return;
+    memset(costs, 0, (lowest + 1) * quote.nodes.count * sizeof *costs);
+    for (enum rank rank = 0; rank <= lowest; rank++)
+        quote.costs[rank] = costs + rank * quote.nodes.count;
+    EACH (rule, view->rules)
+        if (rule->strategy->price)
+            rule->strategy->price(rule, &quote);
+}
+
+const uint64_t *view_nodes_matching(const struct view *view, const struct selector *selector)
+{
+    void **slot = map_slot(view->memo, MAP_KEY(selector));
     if (!*slot) {
-        uint64_t *set = *slot = bitset_new(&planner->view_arena, (size_t)planner->roster->count);
-        for (int node = 0; node < planner->roster->count; node++)
-            if (!selector ||
-                selector_matches(selector, sched_node(planner->sched, node)->meta.labels))
+        uint64_t *set = *slot = bitset_new(view->memo->arena, (size_t)view->nodes->count);
+        for (int node = 0; node < view->nodes->count; node++)
+            if (!selector || selector_matches(selector, sched_node(view->sched, node)->meta.labels))
                 bitset_add(set, node);
     }
     return *slot;
 }
 
-void view_close(struct planner *planner)
+bool view_in_scope(const struct view *view, const char *namespace)
 {
-    sched_free(planner->sched);
-    planner->sched = NULL;
-    arena_free(&planner->view_arena);
-    arena_free(&planner->round_arena);
-    planner->selected_nodes = planner->rollouts = planner->contended =
-        (struct map){.arena = &planner->view_arena};
-    planner->stuck = (struct pod_infos){0};
-    planner->tasks.count = 0;
-    planner->heaped = false;
-    planner->found_stale = true;
-    EACH_POINTER (flight, planner->flights)
-        flight->old = flight->landing.heir = NULL;
+    const struct plan_options *options = view->options;
+    enum mode mode = policy_mode(options->policies, namespace);
+    if (mode == MODE_OFF ||
+        (options->only_namespace && !text_eq(options->only_namespace, namespace)))
+        return false;
+    return options->scope == PLAN_ALL ||
+           (options->scope == PLAN_ENFORCED) == (mode == MODE_ENFORCE);
 }
 
-void view_open(struct planner *planner)
+unsigned view_replacement_moments(const struct view *view, const struct pod_info *pod)
 {
-    view_close(planner);
-    planner->sched = sched_new(planner->options.store, planner->options.scheduler);
-    planner->view_spoiled = true;
-    take_roll(planner);
-    survey_nodes(planner);
-    planner->scratch = scratch_new(&planner->view_arena, (size_t)planner->roster->count);
-    planner->plan.node_count = (size_t)planner->roster->count;
-    planner->plan.pod_count = sched_pods(planner->sched)->count;
-}
-
-static struct pod_info *find_by_uid(const struct planner *planner, const char *namespace,
-                                    const char *name, const char *uid)
-{
-    struct pod_info *pod = name ? sched_find_pod(planner->sched, namespace, name) : NULL;
-    return pod && text_eq(pod->pod->meta.uid, uid) ? pod : NULL;
-}
-
-/* The watch may not have shown the eviction yet, nor the replacement. */
-static void assume_flight(struct planner *planner, struct flight *flight)
-{
-    const struct meta *evicted = &flight->move->pod->meta;
-    flight->old = find_by_uid(planner, evicted->namespace, evicted->name, evicted->uid);
-    if (flight->old && flight->old->presence == PRESENCE_LIVE)
-        sched_set(planner->sched, flight->old, flight->old->node, PRESENCE_TERMINATING);
-    if (!flight->open)
-        return;
-
-    struct pod_info *heir =
-        find_by_uid(planner, evicted->namespace, flight->move->replacement, flight->heir_uid);
-    flight->landing.heir = heir = heir ? heir : sched_admit(planner->sched, &flight->heir_pod);
-    int assumed = flight->landing.node;
-    int node = assumed == NO_NODE
-                   ? NO_NODE
-                   : sched_node_index(planner->sched, flight->roster->names[assumed]);
-    if (heir->presence == PRESENCE_ABSENT && node != NO_NODE)
-        queue_place(planner, heir, node);
-}
-
-void view_refresh(struct planner *planner)
-{
-    uint64_t version = store_version(planner->options.store);
-    if (planner->sched && !planner->view_spoiled &&
-        (planner->simulating || version == planner->store_version))
-        return;
-    view_open(planner);
-    planner->view_spoiled = false;
-    planner->store_version = version;
-    planner->round_changed = true;
-    EACH_POINTER (flight, planner->flights)
-        assume_flight(planner, flight);
-    queue_serve_all(planner);
+    return queue_replacement_moments(pod, policy_grace_seconds(view->options->policies, pod->pod));
 }

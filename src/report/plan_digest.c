@@ -38,8 +38,7 @@ static void add_move(struct grouping *grouping, const struct move *move)
     section->misses += outcome_is_miss(move->outcome);
     digest->misses += outcome_is_miss(move->outcome);
     digest->outcomes[move->outcome]++;
-    digest->evictions += move->outcome != OUTCOME_PLANNED && move->outcome != OUTCOME_REFUSED &&
-                         move->outcome != OUTCOME_WITHDRAWN;
+    digest->evictions += move->outcome != OUTCOME_PLANNED && move->outcome != OUTCOME_REFUSED;
 }
 
 static void add_held(struct grouping *grouping, const struct held *held)

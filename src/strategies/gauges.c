@@ -6,6 +6,7 @@
 struct memory {
     struct map by_name; /* node to gauge */
     const struct usage *usage;
+    size_t relocations_seen;
     bool active;
 };
 
@@ -27,40 +28,57 @@ static bool is_measured(const struct rule *rule, size_t threshold)
            !text_eq(args->thresholds.items[threshold].resource, "pods");
 }
 
+/* The pod's part of a measured figure; -1 if there is none. */
+static int64_t measured_part(const struct rule *rule, const struct pod *pod, size_t threshold)
+{
+    const struct memory *memory = rule->memory;
+    if (rule->config->utilization.source == USAGE_PROMETHEUS) {
+        const struct gauge *gauge =
+            text_empty(pod->node_name) ? NULL : map_get_text(&memory->by_name, pod->node_name);
+        return gauge ? gauge->even_part : 0;
+    }
+    /* A replacement goes by the name of the pod that it replaces, and is taken to use as much. */
+    struct buffer key = {0};
+    buffer_printf(&key, "%s/%s", pod->meta.namespace, pod->meta.name);
+    const struct usage_sample *sample =
+        memory->usage ? map_get_text(&memory->usage->pods, key.bytes) : NULL;
+    buffer_free(&key);
+    return sample ? sample_of(rule, sample, threshold) : -1;
+}
+
+/* The figures are from the start of the cycle, so each move since takes its pod's part along. */
+static void allow_for_moves(const struct rule *rule)
+{
+    struct memory *memory = rule->memory;
+    while (memory->relocations_seen < rule->relocations->count) {
+        struct relocation move = rule->relocations->items[memory->relocations_seen++];
+        struct gauge *from = map_get_text(&memory->by_name, move.pod->node_name),
+                     *to = move.to ? map_get_text(&memory->by_name, move.to) : NULL;
+        for (size_t i = 0;
+             !pod_is_finished(move.pod) && i < rule->config->utilization.thresholds.count; i++) {
+            int64_t part = MAX(0, measured_part(rule, move.pod, i));
+            if (from)
+                from->measured[i] -= MIN(part, from->measured[i]);
+            if (to)
+                to->measured[i] = quantity_add(to->measured[i], part);
+        }
+    }
+}
+
 int64_t gauges_usage(const struct rule *rule, int node, size_t threshold)
 {
     const struct gauges *gauges = rule->state;
-    return is_measured(rule, threshold) ? gauges->of[node]->measured[threshold]
-                                        : gauges->resources[threshold]->live[node];
-}
-
-/* A query says nothing of pods, so each gets an even part of its node's figure. */
-static int64_t even_part(const struct rule *rule, const struct pod_info *pod, size_t threshold)
-{
-    const struct gauges *gauges = rule->state;
-    int node = sched_node_index(rule->sched, pod->pod->node_name);
-    if (node == NO_NODE || !gauges->of[node])
-        return 0;
-    return MAX(1, gauges_usage(rule, node, threshold) /
-                      (int64_t)MAX(1, sched_pods_on(rule->sched, node)->count));
+    if (!is_measured(rule, threshold))
+        return gauges->resources[threshold]->live[node];
+    allow_for_moves(rule);
+    return gauges->of[node]->measured[threshold];
 }
 
 int64_t gauges_pod_usage(const struct rule *rule, const struct pod_info *pod, size_t threshold)
 {
     const struct gauges *gauges = rule->state;
-    const struct memory *memory = rule->memory;
-    if (!is_measured(rule, threshold))
-        return demand_of(pod->demand, gauges->resources[threshold]);
-    if (rule->config->utilization.source == USAGE_PROMETHEUS)
-        return even_part(rule, pod, threshold);
-
-    /* A replacement goes by the name of the pod that it replaces, and is taken to use as much. */
-    struct buffer key = {0};
-    buffer_printf(&key, "%s/%s", pod->pod->meta.namespace, pod->pod->meta.name);
-    const struct usage_sample *sample =
-        memory->usage ? map_get_text(&memory->usage->pods, key.bytes) : NULL;
-    buffer_free(&key);
-    return sample ? sample_of(rule, sample, threshold) : -1;
+    return is_measured(rule, threshold) ? measured_part(rule, pod->pod, threshold)
+                                        : demand_of(pod->demand, gauges->resources[threshold]);
 }
 
 /* Why the rule has no figures to go by, or NULL. */
@@ -112,6 +130,9 @@ static struct gauge *new_gauge(struct rule *rule, int node)
         if (sample)
             gauge->measured[i] = sample_of(rule, sample, i);
     }
+    if (sample)
+        gauge->even_part =
+            MAX(1, sample->percent / (int64_t)MAX(1, sched_pods_on(rule->sched, node)->count));
     return gauge;
 }
 

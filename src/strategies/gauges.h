@@ -13,8 +13,7 @@ struct gauge {
     int64_t *scale;    /* what 100% is */
     int64_t *ceiling;  /* the target, in the same units */
     int64_t *measured; /* with the cycle's moves allowed for; NULL when usage is by requests */
-    int64_t given;     /* pods that it gave for this rule */
-    int given_in_wave;
+    int64_t even_part; /* under a query, which says nothing of pods: what each is taken to use */
 };
 
 struct gauges {

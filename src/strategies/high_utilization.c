@@ -40,7 +40,7 @@ static void find(struct rule *rule)
                                   .node = node,
                                   .title = "thresholds",
                                   .urgency = -gauges->of[node]->fullness,
-                                  .all_or_nothing = true,
+                                  .cure = CURE_EMPTY_NODE,
                                   .depends_on_load = true};
         pods.count = 0;
         offenders(&problem, &pods);

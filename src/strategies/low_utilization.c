@@ -41,6 +41,20 @@ static bool has_pod_to_give(const struct rule *rule, int node)
     return false;
 }
 
+static struct problem_cap cap_for(const struct utilization_args *args)
+{
+    struct problem_cap cap = {.one_wave = args->source != USAGE_REQUESTS};
+    if (args->node_limit != NO_LIMIT) {
+        cap.evictions = args->node_limit;
+        cap.why = "its node has reached evictionLimits.node";
+    } else if (args->source == USAGE_PROMETHEUS) {
+        cap.evictions = 1;
+        cap.why = "under a Prometheus query a node gives one pod a cycle, unless "
+                  "evictionLimits.node says more";
+    }
+    return cap;
+}
+
 static void find(struct rule *rule)
 {
     const struct gauges *gauges = gauges_read(rule);
@@ -57,6 +71,7 @@ static void find(struct rule *rule)
                                        .detail = arena_printf(rule->arena, "over its target at %s",
                                                               gauges_summary(rule, node)),
                                        .urgency = gauges->of[node]->fullness,
+                                       .cap = cap_for(&rule->config->utilization),
                                        .depends_on_load =
                                            rule->config->utilization.source != USAGE_PROMETHEUS});
     }
@@ -119,40 +134,5 @@ static void price(struct rule *rule, const struct quote *quote)
     }
 }
 
-static const char *limit(const struct problem *problem, int wave)
-{
-    const struct utilization_args *args = &problem->rule->config->utilization;
-    const struct gauge *gauge = ((const struct gauges *)problem->rule->state)->of[problem->node];
-    if (gauge->given >= args->node_limit)
-        return "its node has reached evictionLimits.node";
-    if (args->source == USAGE_PROMETHEUS && args->node_limit == NO_LIMIT && gauge->given)
-        return "under a Prometheus query a node gives one pod a cycle, unless evictionLimits.node "
-               "says more";
-    if (gauge->measured && gauge->given && gauge->given_in_wave != wave)
-        return "measured utilization lags, so a node gives one wave a cycle";
-    return NULL;
-}
-
-static void moved(struct rule *rule, const struct problem *problem, const struct pod_info *pod,
-                  int to, int wave)
-{
-    const struct gauges *gauges = rule->state;
-    struct gauge *source = gauges->of[pod->node],
-                 *destination = to == NO_NODE ? NULL : gauges->of[to];
-    if (source && problem->rule == rule) {
-        source->given++;
-        source->given_in_wave = wave;
-    }
-    if (rule->config->utilization.source == USAGE_REQUESTS || pod_is_finished(pod->pod))
-        return;
-    for (size_t i = 0; i < threshold_count(rule); i++) {
-        int64_t part = MAX(0, gauges_pod_usage(rule, pod, i));
-        if (source)
-            source->measured[i] -= MIN(part, source->measured[i]);
-        if (destination)
-            destination->measured[i] = quantity_add(destination->measured[i], part);
-    }
-}
-
 const struct strategy low_utilization_strategy = {
-    .find = find, .offenders = offenders, .price = price, .limit = limit, .moved = moved};
+    .find = find, .offenders = offenders, .price = price};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "respread/clock.h"
+#include "respread/dry_run.h"
 #include "respread/policy.h"
 #include "respread/sched.h"
 
@@ -198,11 +199,10 @@ static bool step(struct stage *stage)
 }
 
 /* As the Eviction API does, for pods that are Ready. */
-static bool evict(struct stage *stage, const struct pod *old)
+static void evict(struct stage *stage, const struct pod *old)
 {
     struct objects budgets = store_list_in(stage->store, KIND_BUDGET, old->meta.namespace);
-    if (is_app(old, stage->refused))
-        return false;
+
     for (size_t i = 0; i < budgets.count; i++) {
         struct budget budget = *(const struct budget *)budgets.items[i];
         if (!pod_is_ready(old) || !selector_matches(budget.selector, old->meta.labels))
@@ -216,17 +216,17 @@ static bool evict(struct stage *stage, const struct pod *old)
     put(stage, &pod, sizeof pod);
     if (!keeps_its_name(old))
         replace(stage, old);
-    return true;
 }
 
-static struct planner *new_planner(struct stage *stage)
+static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
 {
     struct planner *planner;
     struct error error;
     struct plan_options options = {.store = stage->store,
                                    .policies = stage->policies,
                                    .scheduler = stage->scheduler,
-                                   .own_namespace = "respread"};
+                                   .own_namespace = "respread",
+                                   .status_lag_ms = status_lag_ms};
     policy_set_time(stage->policies, stage->now_ms);
     ck_assert_msg(planner_new(&options, &planner, &error), "%s", error.text);
     return planner;
@@ -234,31 +234,35 @@ static struct planner *new_planner(struct stage *stage)
 
 struct planner *stage_dry_run(struct stage *stage, const struct plan **plan)
 {
-    struct planner *planner = new_planner(stage);
-    ck_assert(planner_simulate(planner, stage->now_ms));
+    struct planner *planner = new_planner(stage, 0);
+    dry_run_execute(planner, stage->now_ms);
     *plan = planner_finish(planner, stage->now_ms, NULL);
     return planner;
 }
 
 struct planner *stage_cycle(struct stage *stage, const struct plan **plan)
 {
-    struct planner *planner = new_planner(stage);
+    struct planner *planner = new_planner(stage, 10 * SECOND_MS);
     for (int64_t deadline_ms = stage->now_ms + DAY_MS;;) {
         ck_assert_msg(stage->now_ms < deadline_ms, "the cycle does not end");
         planner_observe(planner, stage->now_ms);
-        struct moves wave = planner_wave(planner, stage->now_ms);
-        if (!wave.count && !planner_awaits(planner))
-            break;
-        EACH_POINTER (move, wave) {
+        planner_begin_wave(planner, stage->now_ms);
+
+        bool busy = false;
+        for (const struct move *move; (move = planner_next(planner)); busy = true) {
+            if (is_app(move->pod, stage->refused)) {
+                planner_refused(planner, REFUSAL_OTHER, "a webhook says no");
+                continue;
+            }
             if (stage->on_eviction)
                 stage->on_eviction(stage, move);
-            if (evict(stage, move->pod))
-                planner_evicted(planner, move, stage->now_ms);
-            else
-                planner_refused(planner, move, HOLD_REFUSED, "a webhook says no");
+            evict(stage, move->pod);
+            planner_started(planner, stage->now_ms);
         }
+        if (!busy && !planner_awaits(planner))
+            break;
         stage->most_in_flight = MAX(stage->most_in_flight, planner_in_flight(planner).count);
-        bool busy = wave.count > 0;
+
         for (int steps = 1 + stage_roll(&stage->dice, 3); steps > 0; steps--)
             busy |= step(stage);
         stage->now_ms += busy ? STEP_MS : 20 * SECOND_MS;

@@ -1,0 +1,157 @@
+/* The live part of a cycle: observe, plan a wave, evict it, wait, and again. */
+#include "cycle.h"
+
+#include "respread/log.h"
+
+#define MISSES_THAT_END_A_CYCLE 3
+/* Time alone can bring an outcome, and a stalled watch looks like a quiet one. */
+#define QUIET_PASS_MS (2 * SECOND_MS)
+/* Changes come in bursts; and under churn, planning is to take at most a fifth of the time. */
+#define SHORTEST_REST_MS 20
+#define REST_PER_PASS 4
+#define SYNC_WAIT_MS (5 * SECOND_MS)
+/* Long enough for an API server to restart. */
+#define LONGEST_TROUBLE_MS (2 * MINUTE_MS)
+#define LONGEST_RETRY_MS (10 * SECOND_MS)
+#define FIRST_PROGRESS_MS (2 * SECOND_MS)
+#define NEXT_PROGRESS_MS (15 * SECOND_MS)
+
+enum pass {
+    PASS_EVICTED, /* another wave may follow at once */
+    PASS_WAITING,
+    PASS_TROUBLED, /* by the API server */
+    PASS_FINISHED,
+};
+
+/* Times are on the steady clock. */
+struct live {
+    struct cycle *cycle;
+    bool braked; /* by misses: it evicts no more, but sees those in flight through */
+    int64_t planned_in_ms;
+    int64_t trouble_since_ms; /* or 0 */
+    int64_t progress_ms;
+};
+
+static void observe(struct live *live)
+{
+    struct cycle *cycle = live->cycle;
+    struct moves settled = planner_observe(cycle->planner, clock_wall_ms());
+    EACH_POINTER (move, settled) {
+        journal_settled(cycle, move);
+        if (cycle->misses_in_a_row >= MISSES_THAT_END_A_CYCLE && !live->braked) {
+            log_warning("three misses in a row: this cycle evicts no more");
+            live->braked = true;
+        }
+    }
+}
+
+static enum pass make_pass(struct live *live, struct error *error)
+{
+    struct cycle *cycle = live->cycle;
+    struct controller *controller = cycle->controller;
+    if (!informer_sync(controller->informer, SYNC_WAIT_MS, error))
+        return PASS_TROUBLED;
+
+    int64_t started_ms = clock_steady_ms(), now_ms = clock_wall_ms();
+    cycle->progress_ms = started_ms + NEXT_PROGRESS_MS;
+    observe(live);
+    policy_set_time(cycle->policies, now_ms);
+    if (!live->braked)
+        planner_begin_wave(cycle->planner, now_ms);
+    int64_t before_ms = cycle->planning_ms;
+    cycle->planning_ms += clock_steady_ms() - started_ms;
+    size_t proposed = 0;
+    bool passed = gate_pass_wave(cycle, &proposed, error);
+    live->planned_in_ms = cycle->planning_ms - before_ms;
+
+    if (proposed) {
+        live->progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS;
+        return passed ? PASS_EVICTED : PASS_TROUBLED;
+    }
+    if (cycle_interruption(cycle)) /* which may be why the wave is empty */
+        return PASS_WAITING;
+    bool awaits =
+        live->braked ? planner_in_flight(cycle->planner).count > 0 : planner_awaits(cycle->planner);
+    return awaits ? PASS_WAITING : PASS_FINISHED;
+}
+
+static void show_progress(struct live *live)
+{
+    struct moves in_flight = planner_in_flight(live->cycle->planner);
+    metrics_set(live->cycle->controller->metrics, METRIC_IN_FLIGHT, NULL, (double)in_flight.count);
+    if (clock_steady_ms() < live->progress_ms)
+        return;
+    live->progress_ms = clock_steady_ms() + NEXT_PROGRESS_MS;
+    const struct move *oldest = NULL;
+    EACH_POINTER (move, in_flight)
+        if (!oldest || move->evicted_ms < oldest->evicted_ms)
+            oldest = move;
+    if (oldest)
+        log_info("waiting for %zu replacement%s; %s/%s went %s ago", in_flight.count,
+                 text_plural(in_flight.count), oldest->namespace, oldest->pod->meta.name,
+                 clock_duration(clock_wall_ms() - oldest->evicted_ms).text);
+    else
+        log_info("waiting for the cluster to allow the next move");
+}
+
+/* Follows the watches for `shortest_ms`, then until the store has changed or `longest_ms`. */
+static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms)
+{
+    int64_t started_ms = clock_steady_ms();
+    for (bool changed = false; !cycle_interruption(cycle);) {
+        int64_t left_ms =
+            started_ms + (changed ? shortest_ms : MAX(shortest_ms, longest_ms)) - clock_steady_ms();
+        if (left_ms <= 0)
+            return;
+        changed |= controller_pump(cycle->controller, left_ms);
+    }
+}
+
+/* Waits before the next attempt, longer as the trouble lasts. False if it is time to give up. */
+static bool bear_trouble(struct live *live, const struct error *trouble)
+{
+    if (trouble->status == 401 || trouble->status == 403)
+        return false;
+    if (!live->trouble_since_ms) {
+        live->trouble_since_ms = clock_steady_ms();
+        log_warning("%s; waiting, then planning again", trouble->text);
+    }
+    int64_t lasted_ms = clock_steady_ms() - live->trouble_since_ms;
+    if (lasted_ms >= LONGEST_TROUBLE_MS)
+        return false;
+    rest(live->cycle, MIN(INFORMER_LAG_MS + lasted_ms / 4, LONGEST_RETRY_MS), 0);
+    return true;
+}
+
+bool live_execute(struct cycle *cycle, const char **ended, struct error *error)
+{
+    struct live live = {.cycle = cycle, .progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS};
+    while (!(*ended = cycle_interruption(cycle))) {
+        struct error trouble;
+        size_t evictions = cycle->evictions;
+        enum pass pass = make_pass(&live, &trouble);
+        if (pass == PASS_FINISHED) {
+            *ended = live.braked ? "three replacements in a row missed" : NULL;
+            return true;
+        }
+        if (cycle_interruption(cycle))
+            continue;
+        journal_flush(cycle);
+        show_progress(&live);
+        if (pass != PASS_TROUBLED || cycle->evictions > evictions)
+            live.trouble_since_ms = 0;
+        if (pass != PASS_TROUBLED) {
+            rest(cycle, MAX(SHORTEST_REST_MS, REST_PER_PASS * MIN(live.planned_in_ms, SECOND_MS)),
+                 pass == PASS_WAITING ? QUIET_PASS_MS : 0);
+            continue;
+        }
+        *error = trouble;
+        if (!bear_trouble(&live, error)) {
+            *ended = arena_text(&cycle->arena, error->text);
+            return false;
+        }
+    }
+    /* Running out of time is an outcome, unless the API server is what it was spent on. */
+    return !live.trouble_since_ms || controller_stopping(cycle->controller) ||
+           !controller_leads(cycle->controller);
+}

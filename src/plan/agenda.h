@@ -1,0 +1,61 @@
+/* Which problem to work on next.
+ *
+ * Problems wait in a heap: by rank, then by how much their next move would cure for the room it
+ * takes. One that can offer no move leaves the heap for the rest of the round. When the heap is
+ * empty and anything has changed, a new round looks at all of them again. */
+#ifndef PLAN_AGENDA_H
+#define PLAN_AGENDA_H
+
+#include "record.h"
+#include "search/search.h"
+
+struct task {
+    const struct problem *problem;
+    const struct violation *violation;
+    int64_t turn; /* the namespace's evictions, while namespaces share a cap */
+    double worth;
+    const struct pod *pod; /* the best that it offers */
+    unsigned number;       /* in the order found, from 1 */
+};
+struct tasks VEC(struct task);
+
+/* The tasks that are waiting for a step in flight, and what they may yet need. */
+struct deferred {
+    struct tasks tasks;
+    double cpu_milli;
+    double memory_bytes;
+    int64_t moves;
+};
+
+struct agenda {
+    struct view *view;
+    const struct ledger *ledger;
+    struct record *record;
+
+    struct tasks heap;
+    unsigned findings; /* the view's, from which the heap was filled */
+    unsigned generation;
+    unsigned tasks_made;
+    unsigned round;
+    struct map idle;    /* violation and rule to the round in which it last had nothing to offer */
+    bool round_changed; /* anything, since the round began */
+    bool any_waiting;
+    bool any_held;
+
+    /* The wave */
+    struct deferred deferred;
+    struct candidates candidates;
+    size_t proposed;
+    bool began_round;
+};
+
+struct agenda agenda_new(struct view *view, const struct ledger *ledger, struct record *record);
+void agenda_free(struct agenda *agenda);
+
+/* For a view that is up to date. */
+void agenda_begin_wave(struct agenda *agenda);
+/* The problem whose command comes next in this wave, or NULL if none can now. The command's first
+ * step fits beside those in flight. */
+const struct problem *agenda_next(struct agenda *agenda, struct command *command);
+
+#endif

@@ -1,0 +1,144 @@
+#include "allowed.h"
+
+#include "evictor.h"
+#include "replaced.h"
+
+struct hold check_newcomer(const struct view *view, const struct ledger *ledger,
+                           struct intent intent)
+{
+    (void)view;
+    if (ledger_is_new(ledger, intent.pod))
+        return HOLD(MADE_IN_CYCLE);
+    return text_empty(intent.pod->pod->node_name) ? HOLD(BEING_SCHEDULED) : NO_HOLD;
+}
+
+struct hold check_node_count(const struct view *view, const struct ledger *ledger,
+                             struct intent intent)
+{
+    (void)ledger;
+    int seen = 0;
+    for (size_t i = 0; seen < 2 && i < bitset_words((size_t)view->nodes->count); i++)
+        seen += __builtin_popcountll(intent.problem->rule->nodes[i]);
+    return seen < 2 ? HOLD(FEW_NODES) : NO_HOLD;
+}
+
+/* What respread's own protections are asked. */
+struct subject {
+    const struct view *view;
+    const struct policy *policy;
+    const struct pod_info *pod;
+    bool restart; /* a restart strategy is asking */
+};
+
+static struct hold asks_not_to_be_disrupted(const struct subject *subject)
+{
+    struct labels annotations = subject->pod->pod->meta.annotations;
+    if (text_eq(labels_get(annotations, ANNOTATION_DO_NOT_DISRUPT), "true"))
+        return HOLD_WITH(ANNOTATED, .texts = {ANNOTATION_DO_NOT_DISRUPT});
+    if (text_eq(labels_get(annotations, ANNOTATION_SAFE_TO_EVICT), "false"))
+        return HOLD_WITH(ANNOTATED, .texts = {ANNOTATION_SAFE_TO_EVICT ": \"false\""});
+    return NO_HOLD;
+}
+
+static struct hold is_on_unavailable_node(const struct subject *subject)
+{
+    const struct view *view = subject->view;
+    int index = subject->pod->node;
+    const struct node *node = sched_node(view->sched, index);
+    if (view->ready_since_ms[index] == INT64_MAX)
+        return HOLD_WITH(
+            NODE_UNAVAILABLE,
+            .texts = {node->meta.name, node_is_ready(node) ? "being removed" : "not Ready"});
+    if (!bitset_has(view_nodes_matching(view, subject->policy->node_selector), index))
+        return HOLD(NODE_NOT_SELECTED);
+    return NO_HOLD;
+}
+
+static struct hold has_unknown_owner(const struct subject *subject)
+{
+    const struct owner_reference *owner = meta_controller(&subject->pod->pod->meta);
+    enum kind kind = owner ? kind_find(owner->api_version, owner->kind) : KIND_COUNT;
+    if (!owner || (kind >= KIND_REPLICA_SET && kind <= KIND_JOB) ||
+        texts_have(subject->policy->trusted_owner_kinds, owner->kind))
+        return NO_HOLD;
+    return HOLD_WITH(UNKNOWN_OWNER, .texts = {owner->kind, owner->api_version});
+}
+
+static struct hold is_rolling_out(const struct subject *subject)
+{
+    const struct workload *workload = subject->pod->workload;
+    if (workload_is_rolling_out(subject->view, workload))
+        return HOLD_WITH(ROLLOUT, .texts = {workload->title});
+    return NO_HOLD;
+}
+
+static struct hold would_cost_its_job(const struct subject *subject)
+{
+    if (subject->restart || !text_eq(subject->pod->workload->kind, "Job") ||
+        job_forgives_disruption(sched_owner(subject->pod)))
+        return NO_HOLD;
+    return HOLD(COSTS_JOB);
+}
+
+static bool has_other_live_user(const struct sched *sched, const struct pod_info *pod,
+                                const char *claim)
+{
+    EACH_POINTER (user, *sched_claim_users(sched, pod->pod->meta.namespace, claim))
+        if (user != pod && user->presence == PRESENCE_LIVE)
+            return true;
+    return false;
+}
+
+static struct hold shares_claim(const struct subject *subject)
+{
+    const struct pod *pod = subject->pod->pod;
+    EACH (volume, pod->spec->volumes) {
+        if (text_empty(volume->claim_name) || pod_is_finished(pod) ||
+            !has_other_live_user(subject->view->sched, subject->pod, volume->claim_name))
+            continue;
+        const struct claim *claim = store_find(subject->view->options->store, KIND_CLAIM,
+                                               pod->meta.namespace, volume->claim_name);
+        if (claim && texts_have(claim->spec.access_modes, "ReadWriteOnce") &&
+            !texts_have(claim->spec.access_modes, "ReadWriteMany"))
+            return HOLD_WITH(SHARED_CLAIM, .texts = {volume->claim_name});
+    }
+    return NO_HOLD;
+}
+
+static struct hold is_unpredictable(const struct subject *subject)
+{
+    const char *why = pod_is_finished(subject->pod->pod)
+                          ? NULL
+                          : sched_unpredictable(subject->view->sched, subject->pod);
+    return why ? HOLD_WITH(UNPREDICTABLE, .texts = {why}) : NO_HOLD;
+}
+
+static struct hold (*const own_protections[])(const struct subject *) = {
+    asks_not_to_be_disrupted, is_on_unavailable_node, has_unknown_owner, is_rolling_out,
+    would_cost_its_job,       shares_claim,           is_unpredictable,
+};
+
+struct hold protections_find(const struct view *view, const struct policy *policy,
+                             const struct rule *rule, const struct pod_info *pod, struct holds *all)
+{
+    struct collector found = {.all = all};
+    struct profiles asked = rule ? (struct profiles){rule->profile, 1} : policy->profiles;
+    EACH (profile, asked)
+        evictor_ask(view, policy, &profile->evictor, pod, &found);
+    /* A namespace cannot shake off the cluster's protections by bringing its own profiles. */
+    if (policy->own_profiles)
+        EACH (profile, view_cluster_policy(view)->profiles)
+            evictor_ask(view, policy, &profile->evictor, pod, &found);
+    const struct subject subject = {view, policy, pod, rule && rule->strategy->urgency};
+    for (size_t i = 0; collector_wants_more(&found) && i < COUNT_OF(own_protections); i++)
+        collector_add(&found, own_protections[i](&subject));
+    return found.first;
+}
+
+struct hold check_protections(const struct view *view, const struct ledger *ledger,
+                              struct intent intent)
+{
+    (void)ledger;
+    return protections_find(view, view_policy(view, intent.pod), intent.problem->rule, intent.pod,
+                            NULL);
+}

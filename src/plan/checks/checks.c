@@ -1,0 +1,57 @@
+#include "checks.h"
+
+#include "affordable.h"
+#include "allowed.h"
+#include "brakes.h"
+#include "limit_ranges.h"
+#include "quota.h"
+#include "replaced.h"
+
+enum applies {
+    TO_ALL,
+    TO_UNFINISHED, /* a finished pod gets no replacement */
+    TO_PREDICTED,  /* those whose replacement is awaited */
+};
+
+/* Cheapest first, and those that say most about the pod before those about the moment. */
+static const struct {
+    struct hold (*check)(const struct view *view, const struct ledger *ledger,
+                         struct intent intent);
+    enum applies applies;
+} checks[] = {
+    {check_refusals, TO_ALL},
+    {check_newcomer, TO_ALL},
+    {check_protections, TO_ALL},
+    {check_pause, TO_ALL},
+    {check_outage, TO_UNFINISHED},
+    {check_history, TO_ALL},
+    {check_owner, TO_UNFINISHED},
+    {check_template, TO_UNFINISHED},
+    {check_limit_ranges, TO_UNFINISHED},
+    {check_quotas, TO_UNFINISHED},
+    {check_budget, TO_UNFINISHED},
+    {check_overdue_replacement, TO_PREDICTED},
+    {check_availability, TO_PREDICTED},
+    {check_node_count, TO_ALL},
+    {check_rule_caps, TO_ALL},
+    {check_caps, TO_ALL},
+};
+
+/* A hold that will pass gives way to one that will not, so that nothing waits in vain. */
+struct hold checks_run(const struct view *view, const struct ledger *ledger, struct intent intent)
+{
+    const bool applies[] = {[TO_ALL] = true,
+                            [TO_UNFINISHED] = !pod_is_finished(intent.pod->pod),
+                            [TO_PREDICTED] = intent_needs_landing(intent)};
+    struct hold passing = NO_HOLD;
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        if (!applies[checks[i].applies])
+            continue;
+        struct hold hold = checks[i].check(view, ledger, intent);
+        if (hold.cause && !hold.passing)
+            return hold;
+        if (hold.cause && !passing.cause)
+            passing = hold;
+    }
+    return passing;
+}

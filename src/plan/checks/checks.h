@@ -1,0 +1,12 @@
+/* Whether a pod may go, leaving aside where its replacement would land. Each check is a pure
+ * function from the view, the ledger and the move to a hold; checks.c lists them. */
+#ifndef PLAN_CHECKS_CHECKS_H
+#define PLAN_CHECKS_CHECKS_H
+
+#include "../ledger.h"
+#include "../view.h"
+
+/* The first hold that will not pass, or else the first that will. */
+struct hold checks_run(const struct view *view, const struct ledger *ledger, struct intent intent);
+
+#endif

@@ -1,0 +1,209 @@
+#include "ledger.h"
+
+#include <stdlib.h>
+
+/* What the cycle has done to one workload. */
+struct account {
+    struct uids originals;
+    bool missed;
+    bool called_autoscaler;
+};
+
+/* The first part of a count's key, by its address. */
+static const char evictions[] = "evictions", of_workload[] = "of a workload",
+                  for_rule[] = "for a rule", first_wave[] = "first wave", unshown[] = "unshown";
+
+struct ledger ledger_new(struct arena *arena)
+{
+    return (struct ledger){.arena = arena,
+                           .counts.arena = arena,
+                           .accounts.arena = arena,
+                           .refusals.arena = arena,
+                           .wave = 1};
+}
+
+static void discard(struct step *step)
+{
+    step_free(step);
+    free(step);
+}
+
+void ledger_free(struct ledger *ledger)
+{
+    EACH_POINTER (step, ledger->in_flight)
+        discard(step);
+    free(ledger->in_flight.items);
+}
+
+struct ledger ledger_draft(const struct ledger *base, struct arena *arena)
+{
+    struct ledger draft = *base;
+    draft.base = base;
+    draft.arena = arena;
+    draft.counts = (struct map){.arena = arena};
+    return draft;
+}
+
+static int64_t read_count(const struct ledger *ledger, const void *key, size_t size)
+{
+    int64_t total = 0;
+    for (; ledger; ledger = ledger->base) {
+        const int64_t *count = map_get(&ledger->counts, key, size);
+        total = quantity_add(total, count ? *count : 0);
+    }
+    return total;
+}
+
+static void add(struct ledger *ledger, int64_t amount, const void *key, size_t size)
+{
+    void **slot = map_slot(&ledger->counts, key, size);
+    int64_t *count = *slot = *slot ? *slot : ARENA_NEW(ledger->arena, int64_t);
+    *count = quantity_add(*count, amount);
+}
+
+static struct account *account_of(const struct ledger *ledger, const char *namespace,
+                                  const char *workload)
+{
+    return map_get(&ledger->accounts, MAP_KEY(namespace, workload));
+}
+
+void ledger_count(struct ledger *ledger, const struct step *step)
+{
+    const char *node = step_source(step);
+    add(ledger, 1, MAP_KEY(evictions, NULL, NULL));
+    add(ledger, 1, MAP_KEY(evictions, NULL, node));
+    add(ledger, 1, MAP_KEY(evictions, step->namespace, NULL));
+    add(ledger, 1, MAP_KEY(evictions, step->namespace, node));
+    add(ledger, 1, MAP_KEY(of_workload, step->namespace, step->workload));
+    if (!read_count(ledger, MAP_KEY(for_rule, step->rule, node)))
+        add(ledger, ledger->wave, MAP_KEY(first_wave, step->rule, node));
+    add(ledger, 1, MAP_KEY(for_rule, step->rule, node));
+}
+
+void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms)
+{
+    void **slot = map_slot(&ledger->accounts, MAP_KEY(step->namespace, step->workload));
+    struct account *account = *slot;
+    if (!account) {
+        account = *slot = ARENA_NEW(ledger->arena, struct account);
+        account->originals = uids_of(step->old->workload, ledger->arena);
+    }
+    const struct prediction *prediction = &step->prediction;
+    ledger_count(ledger, step);
+    account->called_autoscaler |= prediction->for_autoscaler;
+    ledger->autoscaler_moves += prediction->for_autoscaler;
+    ledger->last_event_ms = now_ms;
+    step->phase = STEP_STARTED;
+    VEC_PUSH(NULL, &ledger->in_flight, step);
+    VEC_PUSH(ledger->arena, &ledger->relocations,
+             (struct relocation){step->pod, prediction->node == NO_NODE
+                                                ? NULL
+                                                : step->nodes->of[prediction->node]});
+}
+
+void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hold)
+{
+    *map_slot(&ledger->refusals, MAP_KEY(pod->meta.uid)) =
+        arena_copy(ledger->arena, &hold, sizeof hold);
+}
+
+void ledger_settle(struct ledger *ledger, struct step *step, enum outcome outcome, int64_t now_ms)
+{
+    step->phase = STEP_SETTLED;
+    ledger->last_event_ms = now_ms;
+    ledger->landed += outcome == OUTCOME_LANDED;
+    ledger->removed += outcome == OUTCOME_REMOVED;
+    if (outcome_is_miss(outcome)) {
+        ledger->landed = 0;
+        account_of(ledger, step->namespace, step->workload)->missed = true;
+    }
+}
+
+void ledger_see_gone(struct ledger *ledger, struct step *step, int64_t now_ms)
+{
+    step->leaving = false;
+    ledger->last_event_ms = now_ms;
+}
+
+void ledger_tidy(struct ledger *ledger)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ledger->in_flight.count; i++) {
+        struct step *step = ledger->in_flight.items[i];
+        if (step_is_settled(step) && !step->leaving)
+            discard(step);
+        else
+            ledger->in_flight.items[kept++] = step;
+    }
+    ledger->in_flight.count = kept;
+}
+
+void ledger_add_unshown(struct ledger *ledger, const void *object, const char *entry,
+                        int64_t amount)
+{
+    add(ledger, amount, MAP_KEY(unshown, object, entry));
+}
+
+int64_t ledger_evictions(const struct ledger *ledger, const char *namespace, const char *node)
+{
+    return read_count(ledger, MAP_KEY(evictions, namespace, node));
+}
+
+int64_t ledger_evictions_of(const struct ledger *ledger, const struct workload *workload)
+{
+    return read_count(ledger, MAP_KEY(of_workload, workload->namespace, workload->title));
+}
+
+int64_t ledger_evictions_for(const struct ledger *ledger, const struct rule *rule, const char *node,
+                             bool before_this_wave)
+{
+    if (before_this_wave && read_count(ledger, MAP_KEY(first_wave, rule, node)) == ledger->wave)
+        return 0;
+    return read_count(ledger, MAP_KEY(for_rule, rule, node));
+}
+
+bool ledger_has_disturbed(const struct ledger *ledger, const char *namespace)
+{
+    while (ledger->base)
+        ledger = ledger->base;
+    return ledger_evictions(ledger, namespace, NULL) > 0;
+}
+
+int64_t ledger_unshown(const struct ledger *ledger, const void *object, const char *entry)
+{
+    return read_count(ledger, MAP_KEY(unshown, object, entry));
+}
+
+int64_t ledger_unsettled(const struct ledger *ledger, const char *namespace, const char *workload)
+{
+    int64_t count = 0;
+    EACH_POINTER (step, ledger->in_flight)
+        count += !step_is_settled(step) && (!namespace || step->namespace == namespace) &&
+                 (!workload || step->workload == workload);
+    return count;
+}
+
+bool ledger_has_missed(const struct ledger *ledger, const struct workload *workload)
+{
+    const struct account *account = account_of(ledger, workload->namespace, workload->title);
+    return account && account->missed;
+}
+
+bool ledger_has_called_autoscaler(const struct ledger *ledger, const struct workload *workload)
+{
+    const struct account *account = account_of(ledger, workload->namespace, workload->title);
+    return account && account->called_autoscaler;
+}
+
+bool ledger_is_new(const struct ledger *ledger, const struct pod_info *pod)
+{
+    const struct account *account =
+        account_of(ledger, pod->workload->namespace, pod->workload->title);
+    return pod->simulated || (account && !uids_have(account->originals, pod->pod->meta.uid));
+}
+
+struct hold ledger_refusal(const struct ledger *ledger, const struct pod *pod)
+{
+    const struct hold *hold = map_get(&ledger->refusals, MAP_KEY(pod->meta.uid));
+    return hold ? *hold : NO_HOLD;
+}

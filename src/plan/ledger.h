@@ -1,0 +1,69 @@
+/* Every count that limits moves in a cycle: caps, budgets, quota, and what is in flight.
+ *
+ * The planner writes to it on an executor's word, and nothing is ever taken back. A search that
+ * needs to count steps which it only tries does so on a draft. Namespaces, nodes and workloads go
+ * by their interned names, so the counts outlive a view. */
+#ifndef PLAN_LEDGER_H
+#define PLAN_LEDGER_H
+
+#include "hold.h"
+#include "respread/map.h"
+#include "step.h"
+
+struct ledger {
+    const struct ledger *base; /* for a draft, which holds only what it adds */
+    struct arena *arena;
+    struct map counts;
+    struct map accounts; /* by workload */
+    struct map refusals; /* uid to struct hold */
+    /* The steps that have no outcome yet, or whose old pod is still there. On the heap. */
+    struct steps in_flight;
+    struct relocations relocations;
+    int wave;       /* the number of the one being planned */
+    int64_t landed; /* since the last miss */
+    int64_t removed;
+    int64_t autoscaler_moves;
+    int64_t last_event_ms;
+};
+
+struct ledger ledger_new(struct arena *arena);
+void ledger_free(struct ledger *ledger);
+/* Reads as `base` does until ledger_count adds to it. It needs no freeing but its arena's. */
+struct ledger ledger_draft(const struct ledger *base, struct arena *arena);
+
+/* Writing */
+
+/* Counts a step against the caps. */
+void ledger_count(struct ledger *ledger, const struct step *step);
+/* The same for one that was really started, and is now in flight. The ledger takes it over. */
+void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms);
+void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hold);
+void ledger_settle(struct ledger *ledger, struct step *step, enum outcome outcome, int64_t now_ms);
+void ledger_see_gone(struct ledger *ledger, struct step *step, int64_t now_ms);
+/* Frees the steps that are over. */
+void ledger_tidy(struct ledger *ledger);
+/* What a controller would have added to the status of a budget (`entry` NULL) or a quota, had the
+ * moves been real. */
+void ledger_add_unshown(struct ledger *ledger, const void *object, const char *entry,
+                        int64_t amount);
+
+/* Reading */
+
+/* The cycle's evictions in a namespace and on a node; NULL stands for any. */
+int64_t ledger_evictions(const struct ledger *ledger, const char *namespace, const char *node);
+int64_t ledger_evictions_of(const struct ledger *ledger, const struct workload *workload);
+/* Those made for one rule from one node: in all, or with `before_this_wave` in earlier waves. */
+int64_t ledger_evictions_for(const struct ledger *ledger, const struct rule *rule, const char *node,
+                             bool before_this_wave);
+/* Whether statuses in the namespace may have yet to show an eviction that was really made. */
+bool ledger_has_disturbed(const struct ledger *ledger, const char *namespace);
+int64_t ledger_unshown(const struct ledger *ledger, const void *object, const char *entry);
+/* The steps that have no outcome yet, in a namespace and of a workload; NULL stands for any. */
+int64_t ledger_unsettled(const struct ledger *ledger, const char *namespace, const char *workload);
+bool ledger_has_missed(const struct ledger *ledger, const struct workload *workload);
+bool ledger_has_called_autoscaler(const struct ledger *ledger, const struct workload *workload);
+/* Whether the pod was made during the cycle, for a workload that the cycle has evicted from. */
+bool ledger_is_new(const struct ledger *ledger, const struct pod_info *pod);
+struct hold ledger_refusal(const struct ledger *ledger, const struct pod *pod);
+
+#endif

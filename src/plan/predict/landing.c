@@ -1,0 +1,203 @@
+#include "landing.h"
+
+#include "autoscaler.h"
+#include "respread/budgets.h"
+#include "stakes.h"
+#include "why_not.h"
+
+/* Makes the hold for a trial that has failed; see why_not. */
+typedef struct hold failure_fn(const struct trial *trial, const struct contest *contest);
+
+static struct hold bare_failure(const struct trial *trial, const struct contest *contest)
+{
+    (void)trial;
+    return contest ? HOLD(OUTSCORED) : HOLD(NO_GOOD_NODE);
+}
+
+/* Under one constraint, the pod whose leaving helps most also cures most. Under several, that
+ * depends on where it lands, and where nodes are few it is cheap to find out. */
+size_t landing_comparisons(const struct view *view, struct intent intent)
+{
+    enum {
+        NODES_TO_SPARE = 400,
+        MOST_COMPARISONS = 16
+    };
+    if (!intent.problem->spread || sched_spreads(view->sched, intent.pod)->count < 2)
+        return 0;
+    return (size_t)MIN(MOST_COMPARISONS, NODES_TO_SPARE / view->nodes->count);
+}
+
+static void measure_gain(const struct trial *trial)
+{
+    const struct scratch *scratch = &trial->view->scratch;
+    struct prediction *prediction = trial->prediction;
+    struct nodes best = {scratch->sample, 0};
+    EACH (node, trial->feasible)
+        if (bitset_has(prediction->best, *node))
+            best.items[best.count++] = *node;
+    view_price(trial->view, (struct quote){.pod = trial->replacement, .nodes = best},
+               RANK_PREFERRED, scratch->costs);
+    for (enum rank rank = 0; rank <= RANK_PREFERRED; rank++) {
+        const int64_t *costs = scratch->costs + rank * best.count;
+        prediction->gain[rank] = INT64_MAX;
+        for (size_t i = 0; i < best.count; i++)
+            prediction->gain[rank] =
+                MIN(prediction->gain[rank], prediction->relief[rank] - costs[i]);
+    }
+}
+
+/* Where scores decide, it must be one of the winners that is left. */
+static bool outlasts_pending_pods(const struct trial *trial)
+{
+    const struct prediction *prediction = trial->prediction;
+    EACH (node, trial->feasible)
+        if (bitset_has(prediction->contested ? prediction->best : prediction->good, *node) &&
+            queue_spares_room(trial->view->queue, trial->replacement, *node))
+            return true;
+    return false;
+}
+
+static struct hold try_nodes(struct trial *trial, failure_fn *failure)
+{
+    const struct view *view = trial->view;
+    struct prediction *prediction = trial->prediction;
+    struct nodes passed = sched_feasible(view->sched, trial->replacement, prediction->crowded);
+    trial->feasible = (struct nodes){view->scratch.feasible, passed.count};
+    memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
+
+    size_t good = trial_sort_nodes(trial);
+    if (!passed.count && autoscaler_may_be_called(trial)) {
+        prediction->for_autoscaler = true;
+        return NO_HOLD;
+    }
+    if (!good) {
+        struct hold hold = failure(trial, NULL);
+        hold.anywhere = true;
+        return hold;
+    }
+    struct contest contest = sampling_contest(trial);
+    if (!contest_is_won(&contest))
+        return failure(trial, &contest);
+    if (!outlasts_pending_pods(trial))
+        return HOLD_WITH(PENDING_POD_FIRST, .texts = {view_node_name(view, prediction->node)});
+
+    if (landing_comparisons(view, (struct intent){trial->problem, trial->old}))
+        measure_gain(trial);
+    if (contest.lost || !contest.sure || sched_profile(trial->replacement)->inexact)
+        prediction->certainty = CERTAINTY_LIKELY;
+    prediction->margin = MIN(prediction->margin, contest.margin);
+    stakes_measure(trial);
+    return NO_HOLD;
+}
+
+/* A replacement in flight may be scheduled after this one, and must not hide a node from it. What
+ * it can do by coming first is for interference.c to weigh. */
+static void lift_assumed_replacements(const struct trial *trial)
+{
+    EACH_POINTER (step, trial->ledger->in_flight)
+        if (step_is_open(step) && step->replacement &&
+            text_empty(step->replacement->pod->node_name))
+            sched_set(trial->view->sched, step->replacement, NO_NODE, PRESENCE_ABSENT);
+}
+
+static struct hold try_moment(struct trial *trial, enum presence old, failure_fn *failure)
+{
+    const struct view *view = trial->view;
+    size_t checkpoint = sched_checkpoint(view->sched);
+    sched_set(view->sched, trial->old, old == PRESENCE_ABSENT ? NO_NODE : trial->source, old);
+    lift_assumed_replacements(trial);
+    queue_retry(view->queue, trial->old, trial->source,
+                pod_priority(trial->replacement->pod->spec));
+    struct hold hold = try_nodes(trial, failure);
+    sched_undo(view->sched, checkpoint);
+    return hold;
+}
+
+static struct hold try_moments(struct trial *trial, failure_fn *failure)
+{
+    const struct view *view = trial->view;
+    size_t nodes = (size_t)view->nodes->count;
+    *trial->prediction = (struct prediction){
+        .node = NO_NODE,
+        .margin = INT64_MAX,
+        .feasible = bitset_new(trial->arena, nodes),
+        .good = bitset_new(trial->arena, nodes),
+        .best = bitset_new(trial->arena, nodes),
+        .crowded = bitset_new(trial->arena, nodes),
+    };
+    view_price(
+        view, (struct quote){.pod = trial->old, .nodes = {&trial->source, 1}, .present = true},
+        trial->problem->spread ? RANK_PREFERRED : trial->problem->rank, trial->prediction->relief);
+
+    unsigned moments = view_replacement_moments(view, trial->old);
+    struct hold hold =
+        moments & REPLACED_AFTER ? try_moment(trial, PRESENCE_ABSENT, failure) : NO_HOLD;
+    if (!hold.cause && moments & REPLACED_BESIDE)
+        hold = try_moment(trial, PRESENCE_TERMINATING, failure);
+    return hold;
+}
+
+static struct hold predict(const struct view *view, const struct ledger *ledger,
+                           struct intent intent, struct step *step, failure_fn *failure)
+{
+    *step = step_new(intent, view->nodes);
+    step->budget = budget_ruling_for(view->sched, intent.pod).budget;
+    if (!step->predicted)
+        return NO_HOLD;
+    step->replacement = sched_replacement(view->sched, intent.pod);
+    struct trial trial = {.view = view,
+                          .ledger = ledger,
+                          .problem = intent.problem,
+                          .old = intent.pod,
+                          .replacement = step->replacement,
+                          .source = intent.pod->node,
+                          .prediction = &step->prediction,
+                          .arena = &step->arena};
+    struct hold hold = try_moments(&trial, failure);
+    if (hold.cause)
+        step_free(step);
+    return hold;
+}
+
+struct hold landing_predict(const struct view *view, const struct ledger *ledger,
+                            struct intent intent, struct step *step)
+{
+    return predict(view, ledger, intent, step, bare_failure);
+}
+
+struct hold landing_explain(const struct view *view, const struct ledger *ledger,
+                            struct intent intent, struct step *step)
+{
+    return predict(view, ledger, intent, step, why_not);
+}
+
+void landing_avoid_others(const struct view *view, struct steps in_flight, struct step *step)
+{
+    struct prediction *prediction = &step->prediction;
+    bool taken = false;
+    EACH_POINTER (other, in_flight)
+        taken |= step_is_open(other) && other->prediction.node == prediction->node;
+    if (!taken || prediction->node == NO_NODE)
+        return;
+    int node = sched_pick(view->sched, step->replacement);
+    for (int next = 0;
+         next < view->nodes->count && (node == NO_NODE || !bitset_has(prediction->good, node));
+         next++)
+        if (bitset_has(prediction->good, next) &&
+            sched_check(view->sched, step->replacement, next, 0) == FILTER_NONE)
+            node = next;
+    if (node != NO_NODE && bitset_has(prediction->good, node))
+        prediction->node = node;
+}
+
+bool landing_is_better(const struct view *view, const struct step *step,
+                       const struct pod_info *replacement)
+{
+    int node = replacement->node;
+    int64_t costs[RANK_COUNT] = {0};
+    if (step->rank != RANK_RESTART && view_node_name(view, node) == step_source(step))
+        return false;
+    view_price(view, (struct quote){.pod = replacement, .nodes = {&node, 1}, .present = true},
+               step->rank, costs);
+    return costs_are_better(step->rank, step->prediction.relief, costs, 1);
+}

@@ -1,0 +1,11 @@
+/* What a prediction can bear: how much room and how many points other steps could take from it
+ * before it no longer holds. */
+#ifndef PLAN_PREDICT_STAKES_H
+#define PLAN_PREDICT_STAKES_H
+
+#include "trial.h"
+
+/* For a trial that has succeeded. */
+void stakes_measure(const struct trial *trial);
+
+#endif

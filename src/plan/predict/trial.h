@@ -1,0 +1,34 @@
+/* One prediction in progress: the old pod is on its way out of the view, and its replacement is yet
+ * to be placed. */
+#ifndef PLAN_PREDICT_TRIAL_H
+#define PLAN_PREDICT_TRIAL_H
+
+#include "../ledger.h"
+#include "../view.h"
+
+struct trial {
+    const struct view *view;
+    const struct ledger *ledger;
+    const struct problem *problem;
+    struct pod_info *old;
+    const struct pod_info *replacement;
+    int source;
+    struct nodes feasible; /* in the scheduler's order */
+    struct prediction *prediction;
+    struct arena *arena; /* the prediction's */
+};
+
+/* Rule 4 of the promise, for a node on which the replacement would add `costs`: one for each rank,
+ * `stride` apart. */
+bool costs_are_better(enum rank own, const int64_t *relief, const int64_t *costs, size_t stride);
+/* Sets scratch.better to those of the nodes where the replacement would satisfy rule 4, and leaves
+ * their prices in scratch.costs. */
+void trial_compare(const struct trial *trial, struct nodes nodes);
+/* Sorts the feasible nodes into the prediction's sets, and returns how many are good. */
+size_t trial_sort_nodes(const struct trial *trial);
+/* Why a replacement should not land on the node however good it is, as a clause; or NULL. */
+const char *trial_objection(const struct trial *trial, int node);
+/* Whether the node is Ready, but has not been for nodeSettleTime. */
+bool trial_is_settling(const struct trial *trial, int node);
+
+#endif

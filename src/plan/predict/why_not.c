@@ -1,0 +1,246 @@
+#include "why_not.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "respread/obstacles.h"
+
+enum {
+    MOST_NAMED = 3
+};
+
+/* The word for a domain: "zone" for topology.kubernetes.io/zone. */
+static const char *domain_noun(const struct topology *topology)
+{
+    const char *slash = strrchr(topology->key, '/');
+    return text_eq(topology->key, LABEL_HOSTNAME) ? "node" : slash ? slash + 1 : topology->key;
+}
+
+/* Writes "zone c", "nodes a1 and a2" or "12 nodes". Returns whether that is a plural. */
+static bool name_places(const struct trial *trial, struct nodes nodes, struct buffer *out)
+{
+    const struct topology *topology =
+        trial->problem->spread ? trial->problem->spread->topology : NULL;
+    EACH (node, nodes)
+        if (topology && topology->domain_of[*node] < 0)
+            topology = NULL;
+
+    const char *names[MOST_NAMED + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < nodes.count && count <= MOST_NAMED; i++) {
+        const char *name = topology ? topology->names.items[topology->domain_of[nodes.items[i]]]
+                                    : view_node_name(trial->view, nodes.items[i]);
+        bool known = false;
+        for (size_t j = 0; j < count; j++)
+            known |= names[j] == name;
+        if (!known)
+            names[count++] = name;
+    }
+    if (count > MOST_NAMED) {
+        buffer_printf(out, "%zu nodes", nodes.count);
+        return true;
+    }
+    const char *noun = topology ? domain_noun(topology) : "node";
+    if (count && !text_starts(names[0], noun)) /* or it would be "zone zone-c" */
+        buffer_printf(out, "%s%s ", noun, text_plural(count));
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(out, "%s%s", !i ? "" : i + 1 < count ? ", " : " and ", names[i]);
+    return count > 1;
+}
+
+/* Of the better nodes, open or not, those that would do the most good. */
+static struct nodes best_places(const struct trial *trial)
+{
+    const struct scratch *scratch = &trial->view->scratch;
+    struct nodes all = sched_order(trial->view->sched), best = {scratch->sample, 0};
+    enum rank rank = trial->problem->rank;
+    int64_t least = INT64_MAX;
+    trial_compare(trial, all);
+    for (size_t i = 0; i < all.count; i++) {
+        int64_t cost = rank == RANK_RESTART ? 0 : scratch->costs[rank * all.count + i];
+        if (!bitset_has(scratch->better, all.items[i]) || cost > least)
+            continue;
+        best.count = cost < least ? 0 : best.count;
+        least = cost;
+        best.items[best.count++] = all.items[i];
+    }
+    return best;
+}
+
+/* Under FILTER_NONE are the nodes that are open, but objected to. */
+static void describe_obstacle(const struct trial *trial, enum filter filter, int node,
+                              struct buffer *out)
+{
+    if (filter)
+        sched_why(trial->view->sched, trial->replacement, node, filter, out);
+    else
+        buffer_add_text(out, trial_objection(trial, node));
+}
+
+static void describe_obstacles(const struct trial *trial, struct nodes places,
+                               const struct obstacles *obstacles, struct buffer *out)
+{
+    bool plural = name_places(trial, places, out);
+    const char *is = plural ? "are" : "is", *separator = " (";
+    if (obstacles->kinds > 1)
+        buffer_printf(out, " %s closed to it", is);
+    for (enum filter filter = 0; filter < FILTER_COUNT; filter++) {
+        size_t count = obstacles->counts[filter];
+        if (!count)
+            continue;
+        bool is_adjective =
+            filter == FILTER_NONE || filter == FILTER_UNSCHEDULABLE || filter == FILTER_TAINTS;
+        if (obstacles->kinds > 1)
+            buffer_printf(out, "%s%zu node%s: ", separator, count, text_plural(count));
+        else
+            buffer_printf(out, " %s %s", is,
+                          is_adjective                 ? ""
+                          : filter == FILTER_RESOURCES ? "full ("
+                                                       : "closed to it (");
+        describe_obstacle(trial, filter, obstacles->examples[filter], out);
+        separator = "; ";
+        if (obstacles->kinds == 1 && is_adjective)
+            return;
+    }
+    buffer_add_text(out, ")");
+}
+
+static const char *intern(const struct trial *trial, struct buffer *text)
+{
+    const char *interned = pool_text(view_pool(trial->view), buffer_text(text));
+    buffer_free(text);
+    return interned;
+}
+
+/* What would happen instead, when `closed` says what is wrong with the better nodes. */
+static struct hold find_fate(const struct trial *trial, const char *closed, bool full)
+{
+    struct hold hold = {.facts.texts = {closed}};
+    if (trial->feasible.count) {
+        struct buffer places = {0};
+        name_places(trial, trial->feasible, &places);
+        hold.cause = full ? CAUSE_FULL_SO_ELSEWHERE : CAUSE_CLOSED_SO_ELSEWHERE;
+        hold.facts.texts[1] = intern(trial, &places);
+        return hold;
+    }
+    struct preemption preemption = sched_preempt(trial->view->sched, trial->replacement);
+    if (preemption.node == NO_NODE) {
+        hold.cause = full ? CAUSE_FULL_SO_PENDING : CAUSE_CLOSED_SO_PENDING;
+        return hold;
+    }
+    const struct meta *victim = &preemption.victims.items[0]->pod->meta;
+    hold.cause = preemption.victims.count > 1 ? CAUSE_PREEMPTS_SEVERAL : CAUSE_PREEMPTS_ONE;
+    hold.facts = (struct facts){{closed, victim->namespace, victim->name},
+                                {(int64_t)preemption.victims.count - 1}};
+    return hold;
+}
+
+/* A hard constraint is safe only if a better node is open; otherwise it would strand a pod. */
+static const char *constraint_to_declare(const struct trial *trial, const struct spread *spread)
+{
+    struct buffer text = {0}, *out = &text;
+    bool open = false;
+    EACH (node, trial->feasible)
+        open |= bitset_has(trial->prediction->good, *node);
+    bool hard = open && spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
+    const struct owner *deployment = trial->old->workload->deployment,
+                       *owner = deployment ? deployment : sched_owner(trial->old);
+    struct labels labels = owner && owner->selector ? owner->selector->match_labels
+                                                    : spread->constraint.selector->match_labels;
+    buffer_printf(out,
+
+                  "topologySpreadConstraints: [{maxSkew: %" PRId64
+                  ", topologyKey: %s, whenUnsatisfiable: %s, %slabelSelector: {matchLabels: {",
+                  spread->constraint.max_skew, spread->topology->key,
+                  hard ? "DoNotSchedule" : "ScheduleAnyway",
+                  hard && deployment ? "matchLabelKeys: [pod-template-hash], " : "");
+    EACH (label, labels)
+        buffer_printf(out, "%s%s: \"%s\"", label == labels.items ? "" : ", ", label->key,
+                      label->value);
+    buffer_add_text(out, "}}}]");
+    return intern(trial, out);
+}
+
+static struct hold with_advice(const struct trial *trial, struct hold hold)
+{
+    const struct rule *rule = trial->problem->rule;
+    const struct spread *spread = trial->problem->spread;
+    enum hold_reason reason = hold_reason(hold);
+    bool declined = rule->profile->evictor.node_fit_declined ||
+                    (spread && rule->config->spread.node_fit_declined);
+    if (reason == HOLD_NO_ROOM && view_policy(trial->view, trial->old)->evict_for_autoscaler)
+        hold.advice = ADVICE_AUTOSCALER_LIMITS;
+    else if (reason == HOLD_NO_ROOM && declined)
+        hold.advice = ADVICE_AUTOSCALER;
+    if (spread && spread->origin == SPREAD_ASSUMED &&
+        (reason == HOLD_NO_BETTER || reason == HOLD_UNCERTAIN)) {
+        hold.advice = ADVICE_DECLARE_CONSTRAINT;
+        hold.advice_text = constraint_to_declare(trial, spread);
+    }
+    return hold;
+}
+
+static struct hold why_no_place(const struct trial *trial)
+{
+    if (!text_empty(trial->replacement->pod->node_name))
+        return HOLD_WITH(PINNED_BY_TEMPLATE, .texts = {trial->replacement->pod->node_name});
+    struct nodes places = best_places(trial);
+    if (!places.count)
+        return trial->problem->rank == RANK_UTILIZATION ? HOLD(NONE_WITHIN_TARGET)
+               : trial->problem->rank == RANK_REQUIRED  ? HOLD(NONE_BETTER)
+                                                        : HOLD(NONE_BETTER_BY_ALL_RULES);
+    struct obstacles obstacles = obstacles_find(trial->view->sched, trial->replacement, places);
+    struct buffer text = {0};
+    describe_obstacles(trial, places, &obstacles, &text);
+    const char *closed = intern(trial, &text);
+    if (!obstacles.counts[FILTER_NONE])
+        return find_fate(trial, closed, obstacles.counts[FILTER_RESOURCES] > 0);
+    return trial_is_settling(trial, obstacles.examples[FILTER_NONE])
+               ? HOLD_WITH(BETTER_ARE_SETTLING, .texts = {closed})
+               : HOLD_WITH(BETTER_ARE_UNFIT, .texts = {closed});
+}
+
+/* The plugin that does most to put `winner` ahead, or SCORE_COUNT if none does. */
+static enum score deciding_score(const struct trial *trial, int winner, int runner_up)
+{
+    int64_t(*parts)[SCORE_COUNT] = memory_alloc(trial->feasible.count, sizeof *parts),
+    lead[SCORE_COUNT] = {0};
+    sched_score(trial->view->sched, trial->replacement, trial->feasible,
+                trial->view->scratch.totals, parts);
+    for (size_t i = 0; i < trial->feasible.count; i++)
+        for (enum score score = 0; score < SCORE_COUNT; score++)
+            lead[score] += parts[i][score] * ((trial->feasible.items[i] == winner) -
+                                              (trial->feasible.items[i] == runner_up));
+    free(parts);
+    enum score most = 0;
+    for (enum score score = 0; score < SCORE_COUNT; score++)
+        most = lead[score] > lead[most] ? score : most;
+    return lead[most] > 0 ? most : SCORE_COUNT;
+}
+
+static struct hold why_outscored(const struct trial *trial, const struct contest *contest)
+{
+    const struct view *view = trial->view;
+    const struct scheduler_profile *profile = sched_profile(trial->replacement);
+    const char *winner = view_node_name(view, contest->winner),
+               *objection = trial_objection(trial, contest->winner);
+    if (objection && bitset_has(view->scratch.better, contest->winner))
+        return view->ready_since_ms[contest->winner] == INT64_MAX
+                   ? HOLD_WITH(WINNER_IS_UNFIT, .texts = {winner, objection})
+                   : HOLD_WITH(WINNER_IS_SETTLING, .texts = {winner, objection});
+    if (profile->scores_unknown)
+        return HOLD_WITH(SCORES_UNKNOWN, .texts = {profile->name, winner});
+    if (contest->runner_up == NO_NODE || contest->sometimes_won)
+        return HOLD_WITH(SAMPLES_DIFFER,
+                         .numbers = {(int64_t)sched_sample_size(view->sched, trial->replacement)});
+    const char *runner_up = view_node_name(view, contest->runner_up);
+    enum score score = deciding_score(trial, contest->winner, contest->runner_up);
+    return score == SCORE_COUNT
+               ? HOLD_WITH(TIE, .texts = {winner, runner_up})
+               : HOLD_WITH(BEHIND, .texts = {winner, score_name(score), runner_up});
+}
+
+struct hold why_not(const struct trial *trial, const struct contest *contest)
+{
+    return with_advice(trial, contest ? why_outscored(trial, contest) : why_no_place(trial));
+}

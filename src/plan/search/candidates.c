@@ -1,0 +1,165 @@
+#include "candidates.h"
+
+#include <stdlib.h>
+
+bool candidates_admit(const struct view *view, const struct rule *rule, const struct pod_info *pod)
+{
+    return rule_covers(rule, pod) && view_in_scope(view, pod->workload->namespace);
+}
+
+static int64_t deletion_cost(const struct pod *pod)
+{
+    int64_t cost;
+    return text_to_int(labels_get(pod->meta.annotations, ANNOTATION_DELETION_COST), &cost) ? cost
+                                                                                           : 0;
+}
+
+static bool prefers_to_stay(const struct pod *pod)
+{
+    return labels_get(pod->meta.annotations, ANNOTATION_PREFER_NO_EVICTION);
+}
+
+#define RETURN_IF_DIFFERENT(a, b)                                                                  \
+    do {                                                                                           \
+        if ((a) != (b))                                                                            \
+            return (a) < (b) ? -1 : 1;                                                             \
+    } while (0)
+
+int candidates_by_importance(const struct pod *a, const struct pod *b)
+{
+    if (a->spec != b->spec) {
+        RETURN_IF_DIFFERENT(pod_priority(a->spec), pod_priority(b->spec));
+        RETURN_IF_DIFFERENT(pod_qos(a->spec), pod_qos(b->spec));
+    }
+    if (a->meta.annotations.items != b->meta.annotations.items) {
+        RETURN_IF_DIFFERENT(prefers_to_stay(a), prefers_to_stay(b));
+        RETURN_IF_DIFFERENT(deletion_cost(a), deletion_cost(b));
+    }
+    return 0;
+}
+
+/* Utilization comes after importance, as descheduler's users expect: it would otherwise take the
+ * largest pod, whatever its priority. Then the smaller pod goes, which leaves room for more. */
+static int by_merit(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    const struct pod *one = a->pod->pod, *other = b->pod->pod;
+    RETURN_IF_DIFFERENT(b->urgency, a->urgency);
+    for (enum rank rank = 0; rank < RANK_UTILIZATION; rank++)
+        RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
+    RETURN_IF_DIFFERENT(candidates_by_importance(one, other), 0);
+    RETURN_IF_DIFFERENT(b->due, a->due);
+    for (enum rank rank = RANK_UTILIZATION; rank < RANK_COUNT; rank++)
+        RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
+    RETURN_IF_DIFFERENT(a->size, b->size);
+    RETURN_IF_DIFFERENT(text_compare(one->meta.namespace, other->meta.namespace), 0);
+    RETURN_IF_DIFFERENT(text_compare(one->meta.name, other->meta.name), 0);
+    return a->pod->simulated - b->pod->simulated;
+}
+
+/* Whether the rules see no difference between two pods, such as two of a StatefulSet. */
+static bool price_alike(const struct pod_info *a, const struct pod_info *b)
+{
+    if (a->shape == b->shape)
+        return true;
+    const struct selections *ours = sched_selections(a), *theirs = sched_selections(b);
+    const struct pod_spec *one = a->pod->spec, *other = b->pod->spec;
+    return a->workload == b->workload && sched_owner(a) == sched_owner(b) &&
+           one->containers.items == other->containers.items &&
+           one->tolerations.items == other->tolerations.items &&
+           one->node_affinity == other->node_affinity && ours->count == theirs->count &&
+           (!ours->count ||
+            memcmp(ours->items, theirs->items, ours->count * sizeof *ours->items) == 0);
+}
+
+/* Prices runs of like pods together. A node's pods are few, and may each have been measured. */
+static void add_reliefs(const struct view *view, const struct problem *problem,
+                        struct candidates *candidates)
+{
+    int *nodes = memory_alloc(candidates->count, sizeof *nodes);
+    int64_t *costs = memory_alloc(candidates->count * RANK_COUNT, sizeof *costs);
+    size_t longest = problem->workload ? candidates->count : 1;
+    for (size_t start = 0, count = 0; start < candidates->count; start += count) {
+        struct candidate *run = &candidates->items[start];
+        for (count = 0; count < MIN(longest, candidates->count - start) &&
+                        price_alike(run->pod, run[count].pod);
+             count++)
+            nodes[count] = run[count].pod->node;
+        view_price(view, (struct quote){.pod = run->pod, .nodes = {nodes, count}, .present = true},
+                   RANK_COUNT - 1, costs);
+        /* For a node's problem, the placement rules have had their turn. */
+        for (size_t i = 0; i < count; i++)
+            for (enum rank rank = problem->workload ? 0 : RANK_UTILIZATION; rank < RANK_COUNT;
+                 rank++)
+                run[i].relief[rank] = costs[rank * count + i];
+    }
+    free(nodes);
+    free(costs);
+}
+
+/* Where all must go, those that are hardest to place go while there is most room: pods that are
+ * tied to some nodes, then large ones. */
+static double difficulty(const struct pod_spec *spec, double size)
+{
+    return size + (spec->node_selector.count || spec->node_affinity);
+}
+
+static struct candidate candidate_for(const struct view *view, const struct problem *problem,
+                                      struct pod_info *pod)
+{
+    const struct rule *rule = problem->rule;
+    double size = MAX((double)MAX(1, pod->demand->score_cpu_milli) / view->cluster_cpu_milli,
+                      (double)pod->demand->score_memory_bytes / view->cluster_memory_bytes);
+    return (struct candidate){
+        .pod = pod,
+        .urgency = rule->strategy->urgency            ? rule->strategy->urgency(rule, pod)
+                   : problem->cure == CURE_EMPTY_NODE ? difficulty(pod->pod->spec, size)
+                                                      : 0,
+        .size = size,
+        .due = map_get(&view->due, MAP_KEY(pod)) != NULL,
+    };
+}
+
+void candidates_list(const struct view *view, const struct problem *problem, struct candidates *out)
+{
+    const struct rule *rule = problem->rule;
+    const struct shape *covered = NULL;
+    struct pod_infos pods = {0};
+    out->count = 0;
+    rule->strategy->offenders(problem, &pods);
+    EACH_POINTER (pod, pods) {
+        if (pod->shape != covered && !candidates_admit(view, rule, pod))
+            continue;
+        covered = pod->shape;
+        VEC_PUSH(NULL, out, candidate_for(view, problem, pod));
+    }
+    free(pods.items);
+    if (problem->rank != RANK_RESTART && out->count)
+        add_reliefs(view, problem, out);
+}
+
+void candidates_lead(struct candidates *candidates)
+{
+    struct candidate *best = candidates->items;
+    EACH (candidate, *candidates)
+        if (by_merit(candidate, best) < 0)
+            best = candidate;
+    if (!best)
+        return;
+    struct candidate first = candidates->items[0];
+    candidates->items[0] = *best;
+    *best = first;
+}
+
+void candidates_sort(struct candidates *candidates, size_t from)
+{
+    if (from < candidates->count)
+        vec_sort(candidates->items + from, candidates->count - from, sizeof *candidates->items,
+                 by_merit);
+}
+
+bool candidates_alike(struct sched *sched, const struct candidate *a, const struct candidate *b)
+{
+    return memcmp(a->relief, b->relief, RANK_UTILIZATION * sizeof *a->relief) == 0 &&
+           price_alike(a->pod, b->pod) && sched_volumes_alike(sched, a->pod, b->pod);
+}

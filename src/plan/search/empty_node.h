@@ -1,0 +1,9 @@
+/* Empties a node: a step for every pod that the policy lets go from it, or none at all. */
+#ifndef PLAN_SEARCH_EMPTY_NODE_H
+#define PLAN_SEARCH_EMPTY_NODE_H
+
+#include "search.h"
+
+extern const struct search empty_node_search;
+
+#endif

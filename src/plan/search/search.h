@@ -1,0 +1,58 @@
+/* What every search has in common. A search goes from a problem to a command, and changes nothing:
+ * it tries steps on the view and on a draft of the ledger, and takes them back. Only a command's
+ * first step is made; the search is then asked again, which checks what is left. */
+#ifndef PLAN_SEARCH_SEARCH_H
+#define PLAN_SEARCH_SEARCH_H
+
+#include "../ledger.h"
+#include "candidates.h"
+
+struct search_input {
+    const struct view *view;
+    const struct ledger *ledger;
+    const struct problem *problem;
+    /* With the best first. A search may sort them, and marks those that it finds held. */
+    struct candidates *candidates;
+};
+
+enum search_result {
+    SEARCH_FOUND,
+    SEARCH_MUST_WAIT, /* for a step in flight */
+    SEARCH_NOTHING,
+};
+
+/* What a search remembers from one candidate to the next. It starts out zeroed. */
+struct memo {
+    const struct candidate *candidate;
+    struct hold hold;
+    int failures;
+};
+struct memos VEC(struct memo);
+
+struct search {
+    enum search_result (*find)(const struct search_input *input, struct command *command);
+    /* For reports: why one candidate stays. If it need not, makes its step, which the caller frees.
+     * `memos` grows on the heap. */
+    struct hold (*explain)(const struct search_input *input, const struct candidate *candidate,
+                           struct memos *memos, struct step *step);
+};
+
+/* As search_try and search_explain are. */
+typedef struct hold judge_fn(const struct view *view, const struct ledger *ledger,
+                             struct intent intent, struct step *step);
+
+/* False once the caller has asked for the planning to stop. */
+bool search_proceeds(const struct view *view, const struct ledger *ledger);
+/* Whether a hold is worth waiting out. */
+bool search_waits_for(const struct search_input *input, struct hold hold);
+/* The checks for one move, and whether it is its turn beside those in flight. */
+struct hold search_may_start(const struct view *view, const struct ledger *ledger,
+                             struct intent intent);
+/* That, and its landing. Unless it returns a hold it makes the step, which the caller frees. */
+struct hold search_try(const struct view *view, const struct ledger *ledger, struct intent intent,
+                       struct step *step);
+/* The five rules alone, with a hold's facts found. */
+struct hold search_explain(const struct view *view, const struct ledger *ledger,
+                           struct intent intent, struct step *step);
+
+#endif

@@ -1,0 +1,139 @@
+/* What the planner proposes. A step is one pod's move, with its prediction. A command is the steps,
+ * in order, that cure or ease one violation. Both are plain values: making one changes nothing. */
+#ifndef PLAN_STEP_H
+#define PLAN_STEP_H
+
+#include "respread/bitset.h"
+#include "respread/plan.h"
+#include "respread/strategy.h"
+
+/* The move that is being asked about. */
+struct intent {
+    const struct problem *problem;
+    struct pod_info *pod;
+};
+
+/* Whether the pod needs a place: under a restart strategy, one that is not Ready does not. */
+static inline bool intent_needs_landing(struct intent intent)
+{
+    return intent.problem->rank != RANK_RESTART || intent.pod->ready;
+}
+
+/* The nodes' names by index. Views share one for as long as no node comes or goes. */
+struct node_names {
+    const char **of;
+    int count;
+};
+
+struct resource_room {
+    const char *resource;
+    int64_t request;
+    int64_t spare;       /* how much more could be taken without spoiling the prediction */
+    int64_t least_spare; /* and without closing any node */
+    int64_t taken;       /* by other steps, at most */
+};
+
+/* Where a replacement will land, and what that rests on. */
+struct prediction {
+    int node; /* the one that the view assumes, or NO_NODE */
+    enum certainty certainty;
+    bool for_autoscaler;
+
+    /* Bitsets of nodes */
+    uint64_t *feasible;
+    uint64_t *good;    /* feasible, and better */
+    uint64_t *best;    /* the good ones that the scheduler may pick */
+    uint64_t *crowded; /* those that other pods' leaving might open */
+
+    int64_t relief[RANK_COUNT]; /* what the old pod adds to each total */
+    /* The least that each total falls by. Only worked out where candidates are compared. */
+    int64_t gain[RANK_UTILIZATION];
+
+    int64_t *behind;       /* by node: points short of the best good one; NULL under sampling */
+    bool contested;        /* some feasible node is not good, so that scores matter */
+    int64_t margin;        /* by how many points the good nodes win */
+    int64_t shift;         /* how many of those the other steps may have taken away */
+    double points_per_cpu; /* the most that a millicore, or a byte, can shift a score */
+    double points_per_byte;
+    int64_t rounding_points;
+    struct VEC(struct resource_room) rooms;
+    double spare_cpu_milli; /* on all good nodes together, after this pod */
+    double spare_memory_bytes;
+    double spare_pods;
+    bool depends_on_load;
+    bool has_ports;
+    bool has_volumes;
+};
+
+/* Interned uids, in order of address. */
+struct uids VEC(const char *);
+
+/* Of the workload's pods that exist. */
+struct uids uids_of(const struct workload *workload, struct arena *arena);
+bool uids_have(struct uids uids, const char *uid);
+
+enum step_phase {
+    STEP_PROPOSED,
+    STEP_STARTED, /* the old pod was evicted */
+    STEP_CREATED, /* the replacement exists */
+    STEP_BOUND,
+    STEP_SETTLED, /* the step has its outcome */
+};
+
+struct step {
+    struct arena arena;
+    const struct pod *pod;
+    const char *namespace;
+    const char *workload;
+    const struct rule *rule;
+    enum rank rank;
+    const struct node_names *nodes; /* that node indices here refer to */
+    int source;
+    int64_t cpu_milli; /* the pod's size, as scores see it */
+    int64_t memory_bytes;
+    const struct budget *budget; /* the version that it is charged to, or NULL */
+    bool predicted;              /* there is a replacement to wait for */
+    struct prediction prediction;
+
+    /* In the current view; either may be NULL */
+    struct pod_info *old;
+    struct pod_info *replacement;
+
+    /* Once it is under way */
+    struct move *move;
+    enum step_phase phase;
+    bool leaving;         /* the old pod is still there */
+    struct pod expected;  /* the replacement, as modelled */
+    struct uids siblings; /* the workload's pods at the start, none of which is the replacement */
+    const char *replacement_uid;
+};
+struct steps VEC(struct step *);
+
+/* With no prediction yet. */
+struct step step_new(struct intent intent, const struct node_names *nodes);
+void step_free(struct step *step);
+
+/* Whether its replacement has yet to get a node. */
+static inline bool step_is_open(const struct step *step)
+{
+    return step->predicted && step->phase < STEP_BOUND;
+}
+
+static inline bool step_is_settled(const struct step *step)
+{
+    return step->phase == STEP_SETTLED;
+}
+
+static inline const char *step_source(const struct step *step)
+{
+    return step->nodes->of[step->source];
+}
+
+/* It owns its steps, which are on the heap. */
+struct command {
+    struct VEC(struct step) steps;
+};
+
+void command_free(struct command *command);
+
+#endif
