@@ -21,7 +21,7 @@ LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 # The folders of src/ in which `make lint` allows no cycle of includes or calls.
-ACYCLIC := document sched snapshot strategies
+ACYCLIC := controller document plan sched snapshot strategies
 LIBRARY := $(BUILD)/librespread.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*_test.c)))
 TEST_SUPPORT := $(BUILD)/libsupport.a

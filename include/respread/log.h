@@ -3,6 +3,8 @@
 #ifndef RESPREAD_LOG_H
 #define RESPREAD_LOG_H
 
+#include <stdint.h>
+
 #include <stdbool.h>
 
 #include "respread/memory.h"
@@ -30,6 +32,9 @@ void log_configure(enum log_format format, enum log_level lowest);
 void log_record(enum log_level level, const char *message, const struct log_field *fields,
                 size_t count);
 void log_printf(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* One debug record of how long a phase took: load, plan, report, or the whole cycle. */
+void log_timing(const char *phase, int64_t duration_ms);
 
 #define log_debug(...) log_printf(LOG_LEVEL_DEBUG, __VA_ARGS__)
 #define log_info(...) log_printf(LOG_LEVEL_INFO, __VA_ARGS__)

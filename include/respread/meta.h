@@ -72,6 +72,7 @@ enum kind kind_find(const char *api_version, const char *name);
 #define ANNOTATION_RELEASED_AT "respread/released-at" /* an RFC 3339 time */
 #define ANNOTATION_RELEASED_BY "respread/released-by" /* an installation */
 
+#define LABEL_TEMPLATE_HASH "pod-template-hash"
 /* On a pod that a surge took from its ReplicaSet. The value is the pod-template-hash it had. */
 #define LABEL_RELEASED "respread/released"
 /* A PreferNoSchedule taint, whose value names the installation that put it there. */

@@ -65,6 +65,9 @@ bool node_is_ready(const struct node *node);
 /* Being deleted, or tainted by an autoscaler that is about to remove it. */
 bool node_is_leaving(const struct node *node);
 bool taint_is_tolerated(const struct taint *taint, struct tolerations tolerations);
+/* Whether it is a steering taint that this installation clears: its own, or an unnamed one. For a
+ * NULL installation, any. */
+bool taint_steers_for(const struct taint *taint, const char *installation);
 /* The first NoSchedule or NoExecute taint that is not tolerated, or NULL. */
 const struct taint *taints_repel(struct taints taints, struct tolerations tolerations);
 /* key=value:NoSchedule */

@@ -26,14 +26,17 @@ enum hold_reason {
     HOLD_NO_BETTER,
     HOLD_UNCERTAIN,
     HOLD_NODE_NOT_EMPTIED,
+    HOLD_SEARCH_BOUND,
     /* Not affordable */
     HOLD_BUDGET,
     HOLD_CAP,
     HOLD_UNAVAILABLE,
+    HOLD_LAST_REPLICA,
     /* The brakes */
     HOLD_BACKED_OFF,
     HOLD_KEEPS_DRIFTING,
     HOLD_OUTAGE,
+    HOLD_QUIET_TIME,
     HOLD_PAUSED,
     HOLD_OUTSIDE_WINDOW,
     HOLD_REFUSED,
@@ -56,6 +59,11 @@ enum outcome {
     OUTCOME_COUNT
 };
 
+enum method {
+    METHOD_EVICT,
+    METHOD_SURGE /* the replacement starts first */
+};
+
 enum certainty {
     CERTAINTY_CERTAIN,
     CERTAINTY_LIKELY
@@ -64,6 +72,7 @@ enum certainty {
 /* In lower case with hyphens: no-room, not-ready. */
 const char *hold_reason_name(enum hold_reason reason);
 const char *outcome_name(enum outcome outcome);
+const char *method_name(enum method method);
 const char *certainty_name(enum certainty certainty);
 
 static inline bool outcome_is_miss(enum outcome outcome)

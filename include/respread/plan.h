@@ -44,10 +44,14 @@ struct move {
     const struct violation *violation;
     const char *profile; /* the one that makes the move */
     const struct policy *policy;
-    bool restart;              /* made by a restart strategy, so no rebalancing */
-    bool for_autoscaler;       /* the replacement is meant to wait for a new node */
-    const char *counts_before; /* "a=3 b=3 c=0", or NULL if the rule is no spread constraint */
-    const char *counts_after;  /* as predicted */
+    bool restart;        /* made by a restart strategy, so no rebalancing */
+    bool for_autoscaler; /* the replacement is meant to wait for a new node */
+    enum method method;
+    bool goes_dark;             /* it evicts a workload's only Ready replica */
+    struct texts steered_from;  /* the nodes that are tainted until the replacement is bound */
+    const char *makes_room_for; /* namespace/name of the pod that the move serves, or NULL */
+    const char *counts_before;  /* "a=3 b=3 c=0", or NULL if the rule is no spread constraint */
+    const char *counts_after;   /* as predicted */
     const char *from;
     struct texts to;       /* where the replacement may land; empty if nothing is predicted */
     size_t to_count;       /* how many such nodes there are, listed or not */
@@ -99,7 +103,8 @@ struct plan_options {
     enum plan_scope scope;
     const char *only_namespace; /* move nothing outside it; may be NULL */
     const char *own_namespace;  /* whose pause annotation stops everything; may be NULL */
-    /* How long the status of a budget or a quota may trail the pods. */
+    const char *installation;   /* the name on this respread's marks; may be NULL */
+                                /* How long the status of a budget or a quota may trail the pods. */
     int64_t status_lag_ms;
     /* Called often while planning, with the number of moves so far; false stops the planning.
      * It must not change the store. May be NULL. */

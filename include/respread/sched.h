@@ -111,6 +111,14 @@ void sched_undo(struct sched *sched, size_t checkpoint);
  */
 void sched_set_unreachable(struct sched *sched, int node, bool unreachable);
 
+/* Scores as if exactly the nodes of that bitset, or with NULL none, had this installation's
+ * steering taint. Both arguments are borrowed. */
+void sched_steer(struct sched *sched, const char *installation, const uint64_t *nodes);
+/* From now on the owner's replacements are as admission has shown that it makes them. Call it
+ * before any is asked for. */
+void sched_learn_admission(struct sched *sched, const struct owner *owner,
+                           const struct pod_spec *admitted);
+
 /* Asking the scheduler, about a pod that is absent */
 
 /* The filters that go by what other pods hold on the node itself. */
@@ -126,6 +134,8 @@ struct nodes {
 /* Why the core cannot speak for this pod (an unknown scheduler, resource claims), or NULL. The
  * functions below treat such a pod as the default scheduler's. */
 const char *sched_unpredictable(struct sched *sched, const struct pod_info *info);
+/* Whether the model has all that the scheduler would weigh for this pod. */
+bool sched_is_exact(struct sched *sched, const struct pod_info *info);
 /* The nodes that pass every filter, in the order in which the scheduler walks them. Valid until the
  * next sched_filter, sched_pick or sched_preempt. If `verdicts` is not NULL, it gets the first
  * filter that each node fails, by node index. */

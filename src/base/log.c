@@ -1,10 +1,12 @@
 #include "respread/log.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "respread/clock.h"
 #include "respread/json_value.h"
+#include "respread/list.h"
 
 static const char *const level_names[] = {"debug", "info", "warning", "error"};
 
@@ -76,4 +78,12 @@ void log_printf(enum log_level level, const char *format, ...)
     va_end(arguments);
     log_record(level, buffer_text(&message), NULL, 0);
     buffer_free(&message);
+}
+
+void log_timing(const char *phase, int64_t duration_ms)
+{
+    char milliseconds[24];
+    (void)snprintf(milliseconds, sizeof milliseconds, "%" PRId64, duration_ms);
+    const struct log_field fields[] = {{"phase", phase}, {"ms", milliseconds}};
+    log_record(LOG_LEVEL_DEBUG, "timing", fields, COUNT_OF(fields));
 }

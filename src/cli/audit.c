@@ -7,7 +7,7 @@
 static void log_phase(const char *phase, int64_t *started_ms)
 {
     int64_t now_ms = clock_steady_ms();
-    controller_log_phase(phase, now_ms - *started_ms);
+    log_timing(phase, now_ms - *started_ms);
     *started_ms = now_ms;
 }
 

@@ -50,7 +50,7 @@ static int load_snapshot(const struct options *options, struct inputs *inputs,
 {
     int64_t started_ms = clock_steady_ms();
     int code = inputs_load_cluster(options, inputs);
-    controller_log_phase("load", clock_steady_ms() - started_ms);
+    log_timing("load", clock_steady_ms() - started_ms);
     wanted->now_ms = inputs->now_ms;
     wanted->snapshot = (struct report_source){
         .store = inputs->store, .name = inputs->source, .assumptions = inputs->assumptions};

@@ -1,23 +1,13 @@
 /* The life of the process: starting up, and taking leave. */
 #include "respread/controller.h"
 
-#include <inttypes.h>
-
-#include "cycle.h"
+#include "cycle_run.h"
 #include "respread/log.h"
 #include "service.h"
 
 #define PUSH_MS (10 * SECOND_MS)
 /* The last thing done after a signal, of the two seconds that respread allows itself. */
 #define PUSH_AFTER_STOP_MS 1600
-
-void controller_log_phase(const char *phase, int64_t duration_ms)
-{
-    char milliseconds[24];
-    (void)snprintf(milliseconds, sizeof milliseconds, "%" PRId64, duration_ms);
-    const struct log_field fields[] = {{"phase", phase}, {"ms", milliseconds}};
-    log_record(LOG_LEVEL_DEBUG, "timing", fields, COUNT_OF(fields));
-}
 
 void controller_read_history(struct kube *kube, const char *namespace, const char *name,
                              int64_t now_ms, struct history *history)
@@ -57,7 +47,7 @@ static bool load_cluster(struct controller *controller, struct error *error)
     if (controller->informer ? !informer_load(controller->informer, error)
                              : !informer_load_once(controller->kube, store, error))
         return false;
-    controller_log_phase("load", clock_steady_ms() - started_ms);
+    log_timing("load", clock_steady_ms() - started_ms);
     controller_set_ready(controller, true);
     return true;
 }

@@ -1,6 +1,6 @@
-/* The only caller of kube_evict, with the checks that come before every request. */
-#include "cycle.h"
+#include "gate.h"
 
+#include "journal.h"
 #include "respread/log.h"
 
 /* The store stands still while a wave is evicted, so an older wave is planned again. */

@@ -1,5 +1,4 @@
-/* What is told of each move: to the log, the metrics, the history and the cluster's Events. */
-#include "cycle.h"
+#include "journal.h"
 
 #include "respread/log.h"
 

@@ -1,6 +1,7 @@
-/* The live part of a cycle: observe, plan a wave, evict it, wait, and again. */
-#include "cycle.h"
+#include "live.h"
 
+#include "gate.h"
+#include "journal.h"
 #include "respread/log.h"
 
 #define MISSES_THAT_END_A_CYCLE 3

@@ -7,7 +7,7 @@
 
 #include "metrics.h"
 #include "respread/clock.h"
-#include "respread/controller.h"
+#include "respread/controller_options.h"
 
 /* Far longer than any one request or step of planning may take. */
 #define HEALTH_STUCK_MS (5 * MINUTE_MS)

@@ -5,7 +5,7 @@
 #include <malloc.h>
 #endif
 
-#include "cycle.h"
+#include "cycle_run.h"
 #include "respread/log.h"
 #include "triggers.h"
 

@@ -4,7 +4,7 @@
 
 #include <openssl/ssl.h>
 
-#include "respread/controller.h"
+#include "respread/controller_options.h"
 
 struct tls {
     const struct serving *serving;

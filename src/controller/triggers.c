@@ -17,7 +17,8 @@ static struct node_print print_of(const struct node *node)
     EACH (label, node->meta.labels)
         print.shape = fold(fold(print.shape, label->key), label->value);
     EACH (taint, node->taints)
-        print.shape = fold(fold(print.shape + taint->effect, taint->key), taint->value);
+        if (!taint_steers_for(taint, NULL))
+            print.shape = fold(fold(print.shape + taint->effect, taint->key), taint->value);
     return print;
 }
 

@@ -36,6 +36,8 @@ static bool refuse_name(const struct store *store, const char *namespace, const 
     return error_set(error, ERROR_INPUT, "there is no pod %s/%s", namespace, name);
 }
 
+#include "respread/queue.h"
+
 static void add_spread(struct sched *sched, const struct pod_info *pod, const struct spread *spread,
                        struct explanation *out)
 {
@@ -123,8 +125,14 @@ static const char *describe_move(const struct move *move, struct arena *arena)
     EACH (node, move->to)
         VEC_PUSH(arena, &to, *node);
     to.count = MAX(to.count, move->to_count);
-    return arena_printf(arena, "its replacement would land on %s (%s)",
-                        names_brief(to, "or", arena), certainty_name(move->certainty));
+    struct names steered = {0};
+    EACH (node, move->steered_from)
+        VEC_PUSH(arena, &steered, *node);
+    return arena_printf(arena, "its replacement would %sland on %s (%s)%s%s%s",
+                        move->method == METHOD_SURGE ? "start first, by surge, and " : "",
+                        names_brief(to, "or", arena), certainty_name(move->certainty),
+                        steered.count ? ", steered away from " : "", steered.count ? names_brief(steered, "and", arena) : "",
+                        move->goes_dark ? "; it is the only Ready replica, so its workload goes dark meanwhile" : "");
 }
 
 static void judge_bound(struct explanation *out)
@@ -143,10 +151,7 @@ static void judge_bound(struct explanation *out)
 static const struct pod_info *replace(struct sched *sched, struct pod_info *old,
                                       struct explanation *out)
 {
-    const struct owner *owner = sched_owner(old);
-    out->leaves_first = !owner || old->presence == PRESENCE_ABSENT ||
-                        owner->meta.kind == KIND_STATEFUL_SET ||
-                        owner->meta.kind == KIND_DAEMON_SET;
+    out->leaves_first = !sched_owner(old) || old->presence == PRESENCE_ABSENT || queue_replacement_moments(old, UNSET) == REPLACED_AFTER;
     const struct pod_info *replacement = sched_replacement(sched, old);
     if (old->presence != PRESENCE_ABSENT)
         sched_set(sched, old, out->leaves_first ? NO_NODE : old->node,

@@ -27,6 +27,12 @@ bool taint_is_tolerated(const struct taint *taint, struct tolerations toleration
     return false;
 }
 
+bool taint_steers_for(const struct taint *taint, const char *installation)
+{
+    return text_eq(taint->key, TAINT_STEERING) &&
+           (!installation || text_empty(taint->value) || text_eq(taint->value, installation));
+}
+
 const struct taint *taints_repel(struct taints taints, struct tolerations tolerations)
 {
     EACH (taint, taints)

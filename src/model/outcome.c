@@ -19,12 +19,15 @@ const char *hold_reason_name(enum hold_reason reason)
         [HOLD_NO_BETTER] = "no-better",
         [HOLD_UNCERTAIN] = "uncertain",
         [HOLD_NODE_NOT_EMPTIED] = "node-not-emptied",
+        [HOLD_SEARCH_BOUND] = "search-bound",
         [HOLD_BUDGET] = "budget",
         [HOLD_CAP] = "cap",
         [HOLD_UNAVAILABLE] = "unavailable",
+        [HOLD_LAST_REPLICA] = "last-replica",
         [HOLD_BACKED_OFF] = "backed-off",
         [HOLD_KEEPS_DRIFTING] = "keeps-drifting",
         [HOLD_OUTAGE] = "outage",
+        [HOLD_QUIET_TIME] = "quiet-time",
         [HOLD_PAUSED] = "paused",
         [HOLD_OUTSIDE_WINDOW] = "outside-window",
         [HOLD_REFUSED] = "refused",
@@ -43,6 +46,11 @@ const char *outcome_name(enum outcome outcome)
         [OUTCOME_NO_BETTER] = "no-better", [OUTCOME_NOT_READY] = "not-ready",
     };
     return names[outcome];
+}
+
+const char *method_name(enum method method)
+{
+    return method == METHOD_SURGE ? "surge" : "evict";
 }
 
 const char *certainty_name(enum certainty certainty)

@@ -205,7 +205,7 @@ static enum attempt attempt(struct agenda *agenda, struct task task, struct comm
     }
     const struct step *first = command->steps.items;
     if (result == SEARCH_FOUND && leaves_enough(agenda, first) &&
-        interference_admits(agenda->ledger->in_flight, first)) {
+        interference_admits(agenda->view, agenda->ledger->in_flight, first)) {
         push(&agenda->heap, task);
         return ATTEMPT_PROPOSED;
     }

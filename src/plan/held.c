@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "checks/allowed.h"
-#include "checks/checks.h"
+#include "search/judge.h"
 #include "search/table.h"
 
 /* When time has run out, landings are not tried. */
@@ -12,10 +12,10 @@ static struct hold last_word(const struct search_input *input, const struct cand
 {
     struct step step = {0};
     bool hurried = ended || !search_proceeds(input->view, input->ledger);
-    struct hold hold = hurried
-                           ? checks_run(input->view, input->ledger,
-                                        (struct intent){input->problem, candidate->pod})
-                           : search_for(input->problem)->explain(input, candidate, memos, &step);
+    struct hold hold =
+        hurried ? judge_checks(input->view, input->ledger,
+                               (struct intent){.problem = input->problem, .pod = candidate->pod})
+                : search_for(input->problem)->explain(input, candidate, memos, &step);
     step_free(&step);
     if (hold.cause && !(hurried && hold.passing))
         return hold;

@@ -20,6 +20,11 @@ enum hold_reason hold_reason(struct hold hold)
     return causes[hold.cause].reason;
 }
 
+bool hold_is_by_landing(struct hold hold)
+{
+    return hold_reason(hold) >= HOLD_NO_ROOM && hold_reason(hold) <= HOLD_UNCERTAIN;
+}
+
 static void fill_in(const char *words, const struct facts *facts, struct buffer *out)
 {
     const char *const *text = facts->texts;

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "causes.h"
+#include "causes/causes.h"
 #include "respread/list.h"
 #include "respread/outcome.h"
 #include "respread/pool.h"
@@ -49,6 +49,8 @@ static inline struct hold hold_passing_if(struct hold hold, bool passing)
 }
 
 enum hold_reason hold_reason(struct hold hold);
+/* Whether it is about where the replacement would land. */
+bool hold_is_by_landing(struct hold hold);
 /* A sentence without its full stop, then any advice. It is interned, since replicas are mostly held
  * for the same cause. */
 NEVER_NULL const char *hold_words(struct hold hold, struct pool *pool);

@@ -147,6 +147,15 @@ void record_destinations(const struct view *view, struct move *move,
     move->to_domain = topology && domain >= 0 ? topology->names.items[domain] : NULL;
 }
 
+static struct texts steered_names(struct record *record, const struct step *step)
+{
+    struct VEC(const char *) names = {0};
+    for (int node = 0; step->steering && node < step->nodes->count; node++)
+        if (bitset_has(step->prediction.steered, node))
+            VEC_PUSH(record->arena, &names, step->nodes->of[node]);
+    return (struct texts){names.items, names.count};
+}
+
 struct move *record_move(struct record *record, const struct view *view,
                          const struct problem *problem, const struct step *step)
 {
@@ -161,6 +170,9 @@ struct move *record_move(struct record *record, const struct view *view,
         .policy = view_policy(view, step->old),
         .restart = problem->rank == RANK_RESTART,
         .for_autoscaler = step->prediction.for_autoscaler,
+        .method = step->method,
+        .goes_dark = step->method == METHOD_EVICT && is_last_ready_replica(step->old),
+        .steered_from = steered_names(record, step),
         .counts_before = problem->spread ? record_counts(view, problem->spread) : NULL,
         .from = step_source(step),
         .certainty = step->prediction.certainty,

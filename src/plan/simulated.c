@@ -37,6 +37,7 @@ static void finish(struct view *view, struct ledger *ledger, struct step *step)
     sched_set(view->sched, step->old, NO_NODE, PRESENCE_ABSENT);
     if (step->leaving)
         queue_retry(view->queue, step->old, step->source, INT64_MIN);
+    step->steering = false;
     step->move->outcome = OUTCOME_PLANNED;
     step->move->evicted_ms = 0;
     ledger_see_gone(ledger, step, view->now_ms);

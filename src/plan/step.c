@@ -33,6 +33,7 @@ struct step step_new(struct intent intent, const struct node_names *nodes)
                          .workload = pod->workload->title,
                          .rule = intent.problem->rule,
                          .rank = intent.problem->rank,
+                         .method = intent.method,
                          .nodes = nodes,
                          .source = pod->node,
                          .cpu_milli = pod->demand->score_cpu_milli,

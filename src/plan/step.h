@@ -11,12 +11,19 @@
 struct intent {
     const struct problem *problem;
     struct pod_info *pod;
+    enum method method;
 };
 
 /* Whether the pod needs a place: under a restart strategy, one that is not Ready does not. */
 static inline bool intent_needs_landing(struct intent intent)
 {
     return intent.problem->rank != RANK_RESTART || intent.pod->ready;
+}
+
+/* Whether evicting the pod would leave its workload with none that is Ready. */
+static inline bool is_last_ready_replica(const struct pod_info *pod)
+{
+    return pod->ready && pod->workload->ready == 1 && sched_is_service(pod);
 }
 
 /* The nodes' names by index. Views share one for as long as no node comes or goes. */
@@ -44,6 +51,9 @@ struct prediction {
     uint64_t *good;    /* feasible, and better */
     uint64_t *best;    /* the good ones that the scheduler may pick */
     uint64_t *crowded; /* those that other pods' leaving might open */
+
+    uint64_t *steered; /* those that must be tainted meanwhile; NULL if none */
+    int steered_count;
 
     int64_t relief[RANK_COUNT]; /* what the old pod adds to each total */
     /* The least that each total falls by. Only worked out where candidates are compared. */
@@ -87,6 +97,7 @@ struct step {
     const char *workload;
     const struct rule *rule;
     enum rank rank;
+    enum method method;
     const struct node_names *nodes; /* that node indices here refer to */
     int source;
     int64_t cpu_milli; /* the pod's size, as scores see it */
@@ -94,6 +105,8 @@ struct step {
     const struct budget *budget; /* the version that it is charged to, or NULL */
     bool predicted;              /* there is a replacement to wait for */
     struct prediction prediction;
+    const struct pod
+        *serves; /* a Pending pod that must get a node once this step is made, or NULL */
 
     /* In the current view; either may be NULL */
     struct pod_info *old;
@@ -103,6 +116,7 @@ struct step {
     struct move *move;
     enum step_phase phase;
     bool leaving;         /* the old pod is still there */
+    bool steering;        /* its taints may be on the nodes */
     struct pod expected;  /* the replacement, as modelled */
     struct uids siblings; /* the workload's pods at the start, none of which is the replacement */
     const char *replacement_uid;

@@ -72,6 +72,17 @@ static void survey_nodes(struct view *view)
     }
 }
 
+static void find_released(struct view *view)
+{
+    view->released = (struct pod_infos){0};
+    EACH_POINTER (workload, *sched_workloads(view->sched)) {
+        struct pod_info *pod = workload->ownerless ? workload->pods.items[0] : NULL;
+        if (pod && pod->presence == PRESENCE_LIVE &&
+            labels_get(pod->pod->meta.labels, LABEL_RELEASED))
+            VEC_PUSH(&view->arena, &view->released, pod);
+    }
+}
+
 static struct scratch new_scratch(struct arena *arena, size_t nodes)
 {
     return (struct scratch){.costs = ARENA_ARRAY(arena, int64_t, nodes * RANK_COUNT),
@@ -86,6 +97,7 @@ void view_open_bare(struct view *view, struct steps in_flight)
 {
     view_close(view);
     view->sched = sched_new(view->options->store, view->options->scheduler);
+    sched_steer(view->sched, view->options->installation, NULL);
     view->queue = queue_new(view->sched, view->now_ms);
     view->store_version = store_version(view->options->store);
     view->generation++;
@@ -94,6 +106,7 @@ void view_open_bare(struct view *view, struct steps in_flight)
     view->memo->arena = &view->arena;
     name_nodes(view);
     survey_nodes(view);
+    find_released(view);
     view->scratch = new_scratch(&view->arena, (size_t)view->nodes->count);
     EACH_POINTER (step, in_flight)
         step->old = step->replacement = NULL;

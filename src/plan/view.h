@@ -37,7 +37,8 @@ struct view {
         *memo; /* answers that hold for the generation, each by the key that its asker shows */
     struct scratch scratch;
     uint64_t store_version;
-    bool outdated; /* it assumes something that is no longer so */
+    bool outdated;             /* it assumes something that is no longer so */
+    struct pod_infos released; /* by a surge, whoever began it */
     int not_ready_count;
     int64_t *ready_since_ms; /* by node; INT64_MAX for one that can take no pod */
     double cluster_cpu_milli;

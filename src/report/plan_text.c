@@ -126,10 +126,20 @@ static void add_move(const struct move *move, struct table *table)
     struct buffer route = {0};
     buffer_printf(&route, "%s -> ", text_empty(move->from) ? "(no node)" : move->from);
     describe_landing(move, &route);
-    if (!text_eq(move->violation->workload, move->workload))
+    if (move->method == METHOD_SURGE)
+        buffer_add_text(&route, ", by surge");
+    if (move->steered_from.count) {
+        buffer_add_text(&route, ", steered away from ");
+        add_names(&route, move->steered_from.items, move->steered_from.count, move->steered_from.count, "and");
+    }
+    if (move->makes_room_for)
+        buffer_printf(&route, ", to make room for %s", move->makes_room_for);
+    else if (!text_eq(move->violation->workload, move->workload))
         buffer_printf(&route, ", for %s", move->violation->workload);
-    if (move->note)
-        buffer_printf(&route, ": %s", move->note);
+    if (move->goes_dark)
+buffer_add_text(&route, " [goes dark]");
+if (move->note)
+buffer_printf(&route, ": %s", move->note);
     table_add(table, STYLE_FAINT, "wave %d", move->wave);
     table_add(table, outcome_style(move->outcome), "%s", outcome_name(move->outcome));
     table_add(table, STYLE_PLAIN, "%s", move->pod->meta.name);

@@ -106,6 +106,8 @@ struct sched {
     uint64_t unreachable_version;
     bool any_cordoned;
     bool any_soft_taint;
+    const uint64_t *steered; /* these two are sched_steer's */
+    const char *installation;
     bool any_volume_limit;
 
     struct resource *cpu;
@@ -124,7 +126,7 @@ struct sched {
     struct map node_names, resources, demands, topologies, namespace_names, groups, label_index;
     struct map selections, shapes, terms, workload_names, controllers, claim_users;
     struct map node_sets, eligibilities, spreads, replacements, new_claims, volume_takers, images;
-    struct map volume_reaches;
+    struct map volume_reaches, admitted;
     bool images_indexed;
     bool volumes_indexed;
     struct VEC(const struct volume *) unbound_volumes;

@@ -105,6 +105,28 @@ static void overlay_placement(struct pool *pool, struct pod_spec *spec,
         spec->priority_class = template->priority_class;
 }
 
+void sched_learn_admission(struct sched *sched, const struct owner *owner,
+                           const struct pod_spec *admitted)
+{
+    *map_slot(&sched->admitted, MAP_KEY(owner)) =
+        arena_copy(&sched->arena, admitted, sizeof *admitted);
+}
+
+/* Volumes and selectors stay, since they can differ from one of an owner's pods to the next. */
+static void take_admitted(struct pod_spec *spec, const struct pod_spec *admitted)
+{
+    spec->containers = admitted->containers;
+    spec->init_containers = admitted->init_containers;
+    spec->requests = admitted->requests;
+    spec->limits = admitted->limits;
+    spec->overhead = admitted->overhead;
+    spec->tolerations = admitted->tolerations;
+    spec->node_selector = admitted->node_selector;
+    spec->scheduler_name = admitted->scheduler_name;
+    spec->scheduling_gates = admitted->scheduling_gates;
+    spec->priority = admitted->priority;
+}
+
 static struct pod next_generation(struct sched *sched, const struct pod_info *old)
 {
     struct pool *pool = sched->pool;
@@ -135,6 +157,11 @@ static struct pod next_generation(struct sched *sched, const struct pod_info *ol
     /* Once more, for the containers that webhooks add. */
     admission_fill_from_ranges(sched, pod.meta.namespace, &spec);
     admission_prioritize(sched, &spec);
+    const struct pod_spec *admitted = map_get(&sched->admitted, MAP_KEY(owner));
+    if (admitted)
+        take_admitted(&spec, admitted);
+    if (admitted && owner->meta.kind != KIND_DAEMON_SET)
+        spec.node_affinity = admitted->node_affinity;
     pod.spec = pool_intern(pool, &spec, sizeof spec);
     return pod;
 }

@@ -5,13 +5,13 @@
 
 static void prepare_maps(struct sched *sched)
 {
-    struct map *maps[] = {&sched->node_names,    &sched->resources,       &sched->demands,
-                          &sched->topologies,    &sched->namespace_names, &sched->groups,
-                          &sched->label_index,   &sched->selections,      &sched->shapes,
-                          &sched->terms,         &sched->workload_names,  &sched->controllers,
-                          &sched->claim_users,   &sched->node_sets,       &sched->eligibilities,
-                          &sched->spreads,       &sched->replacements,    &sched->new_claims,
-                          &sched->volume_takers, &sched->volume_reaches,  &sched->images};
+    struct map *maps[] = {
+        &sched->node_names,      &sched->resources,  &sched->demands,        &sched->topologies,
+        &sched->namespace_names, &sched->groups,     &sched->label_index,    &sched->selections,
+        &sched->shapes,          &sched->terms,      &sched->workload_names, &sched->controllers,
+        &sched->claim_users,     &sched->node_sets,  &sched->eligibilities,  &sched->spreads,
+        &sched->replacements,    &sched->new_claims, &sched->volume_takers,  &sched->volume_reaches,
+        &sched->admitted,        &sched->images};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = &sched->arena;
 }
@@ -129,6 +129,12 @@ static bool cannot_be_scored(const struct pod_spec *spec)
                 !(each->values.count == 1 && text_to_int(each->values.items[0], &number)))
                 return true;
     return false;
+}
+
+bool sched_is_exact(struct sched *sched, const struct pod_info *info)
+{
+    (void)sched;
+    return !info->shape->profile->inexact;
 }
 
 const char *sched_unpredictable(struct sched *sched, const struct pod_info *info)

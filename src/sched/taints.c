@@ -50,14 +50,31 @@ void taints_why(struct sched *sched, const struct pod_info *info, int node, stru
         taint_describe(taint, out);
 }
 
+void sched_steer(struct sched *sched, const char *installation, const uint64_t *nodes)
+{
+    sched->installation = installation;
+    sched->steered = nodes;
+}
+
+static int64_t count_soft_taints(const struct sched *sched, int node,
+                                 struct tolerations tolerations)
+{
+    const struct taint steering = {TAINT_STEERING, sched->installation, EFFECT_PREFER_NO_SCHEDULE};
+    int64_t count = sched->steered && bitset_has(sched->steered, node) &&
+                    !taint_is_tolerated(&steering, tolerations);
+    EACH (taint, sched->node_infos[node].node->taints)
+        count += taint->effect == EFFECT_PREFER_NO_SCHEDULE &&
+                 !(sched->installation && taint_steers_for(taint, sched->installation)) &&
+                 !taint_is_tolerated(taint, tolerations);
+    return count;
+}
+
 bool taints_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                   int64_t *scores)
 {
-    if (sched->any_soft_taint) {
+    if (sched->any_soft_taint || sched->steered) {
         for (size_t i = 0; i < nodes.count; i++)
-            EACH (taint, sched->node_infos[nodes.items[i]].node->taints)
-                scores[i] += taint->effect == EFFECT_PREFER_NO_SCHEDULE &&
-                             !taint_is_tolerated(taint, info->pod->spec->tolerations);
+            scores[i] += count_soft_taints(sched, nodes.items[i], info->pod->spec->tolerations);
         scores_normalize(scores, nodes.count);
     }
     for (size_t i = 0; i < nodes.count; i++)

@@ -21,9 +21,9 @@ static const struct taint *offending_taint(const struct rule *rule, const struct
 {
     const struct taints_args *args = &rule->config->taints;
     EACH (taint, sched_node(rule->sched, node)->taints) {
-        bool counts =
-            taint->effect == EFFECT_NO_SCHEDULE ||
-            (taint->effect == EFFECT_PREFER_NO_SCHEDULE && args->include_prefer_no_schedule);
+        bool counts = taint->effect == EFFECT_NO_SCHEDULE ||
+                      (taint->effect == EFFECT_PREFER_NO_SCHEDULE &&
+                       args->include_prefer_no_schedule && !taint_steers_for(taint, NULL));
         if (counts && (!args->taints.include.count || is_listed(args->taints.include, taint)) &&
             !is_listed(args->taints.exclude, taint) &&
             !taint_is_tolerated(taint, pod->pod->spec->tolerations))

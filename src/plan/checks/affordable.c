@@ -2,8 +2,17 @@
 
 #include "respread/budgets.h"
 
+/* A surge's eviction comes when the budget has one healthy pod more. */
+static bool allows(struct sched *sched, const struct budget *budget, int64_t unseen,
+                   enum method method)
+{
+    if (method == METHOD_EVICT)
+        return budget_allows(sched, budget, unseen);
+    return budget_spare(sched, budget) >= 0 && budget->current_healthy >= budget->desired_healthy;
+}
+
 static struct hold spend(const struct view *view, const struct ledger *ledger,
-                         const struct budget *budget)
+                         const struct budget *budget, enum method method)
 {
     int64_t unseen = -ledger_unshown(ledger, budget, NULL);
     bool ours = false;
@@ -14,10 +23,10 @@ static struct hold spend(const struct view *view, const struct ledger *ledger,
         ours |= step->budget->meta.name == budget->meta.name &&
                 step->namespace == budget->meta.namespace;
     }
-    if (budget_allows(view->sched, budget, unseen))
+    if (allows(view->sched, budget, unseen, method))
         return NO_HOLD;
     int64_t healthy = MIN(budget->current_healthy, sched_budget_healthy(view->sched, budget));
-    bool status_lags = budget_spare(view->sched, budget) > 0 &&
+    bool status_lags = budget_spare(view->sched, budget) >= (method == METHOD_EVICT) &&
                        ledger_has_disturbed(ledger, budget->meta.namespace);
     return hold_passing_if(HOLD_WITH(BUDGET_SPENT, .texts = {budget->meta.name},
                                      .numbers = {healthy, budget->desired_healthy}),
@@ -34,7 +43,7 @@ struct hold check_budget(const struct view *view, const struct ledger *ledger, s
     case BUDGET_STALE:
         return HOLD_WITH(BUDGET_STALE, .texts = {ruling.budget->meta.name});
     case BUDGET_CHARGED:
-        return spend(view, ledger, ruling.budget);
+        return spend(view, ledger, ruling.budget, intent.method);
     default:
         return NO_HOLD;
     }

@@ -6,11 +6,14 @@
 #include "limit_ranges.h"
 #include "quota.h"
 #include "replaced.h"
+#include "surge.h"
 
 enum applies {
     TO_ALL,
     TO_UNFINISHED, /* a finished pod gets no replacement */
     TO_PREDICTED,  /* those whose replacement is awaited */
+    TO_EVICTED,    /* of those, the ones that go before it has started */
+    TO_SURGED,
 };
 
 /* Cheapest first, and those that say most about the pod before those about the moment. */
@@ -25,13 +28,15 @@ static const struct {
     {check_pause, TO_ALL},
     {check_outage, TO_UNFINISHED},
     {check_history, TO_ALL},
+    {check_foreign_surge, TO_UNFINISHED},
     {check_owner, TO_UNFINISHED},
     {check_template, TO_UNFINISHED},
     {check_limit_ranges, TO_UNFINISHED},
+    {check_surge, TO_SURGED},
     {check_quotas, TO_UNFINISHED},
     {check_budget, TO_UNFINISHED},
     {check_overdue_replacement, TO_PREDICTED},
-    {check_availability, TO_PREDICTED},
+    {check_availability, TO_EVICTED},
     {check_node_count, TO_ALL},
     {check_rule_caps, TO_ALL},
     {check_caps, TO_ALL},
@@ -42,7 +47,10 @@ struct hold checks_run(const struct view *view, const struct ledger *ledger, str
 {
     const bool applies[] = {[TO_ALL] = true,
                             [TO_UNFINISHED] = !pod_is_finished(intent.pod->pod),
-                            [TO_PREDICTED] = intent_needs_landing(intent)};
+                            [TO_PREDICTED] = intent_needs_landing(intent),
+                            [TO_EVICTED] =
+                                intent_needs_landing(intent) && intent.method == METHOD_EVICT,
+                            [TO_SURGED] = intent.method == METHOD_SURGE};
     struct hold passing = NO_HOLD;
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         if (!applies[checks[i].applies])

@@ -23,6 +23,19 @@ static bool leaves_its_mark(struct sched *sched, const struct pod_info *leaving,
            (sched_terms(leaving)->count && sched_heeds(sched, leaving, pod));
 }
 
+/* A surge has its workload to itself. Its released pod still counts for the scheduler, though the
+ * view takes it for gone. */
+static bool crosses_surge(struct sched *sched, const struct step *step, struct intent intent,
+                          const struct pod_info *replacement)
+{
+    const struct workload *workload = intent.pod->workload;
+    if (step->workload == workload->title && step->namespace == workload->namespace)
+        return step->method == METHOD_SURGE || intent.method == METHOD_SURGE;
+    return step->method == METHOD_SURGE && step->old &&
+           (are_related(sched, replacement, step->old) ||
+            are_counted_together(intent.pod, step->old));
+}
+
 bool interference_precedes(const struct view *view, struct steps in_flight, struct intent intent)
 {
     struct sched *sched = view->sched;
@@ -31,6 +44,8 @@ bool interference_precedes(const struct view *view, struct steps in_flight, stru
     const struct pod_info *replacement = predicted ? sched_replacement(sched, pod) : pod;
     EACH_POINTER (step, in_flight) {
         const struct pod_info *other = step->replacement;
+        if (!step_is_settled(step) && crosses_surge(sched, step, intent, replacement))
+            return true;
         if (step_is_open(step) && other &&
             (are_related(sched, replacement, other) || are_related(sched, pod, other) ||
              are_counted_together(pod, other)))
@@ -72,6 +87,8 @@ static bool clashes(const struct step *step, const struct step *other)
     const struct prediction *ours = &step->prediction, *theirs = &other->prediction;
     if (other->nodes != step->nodes || (other->leaving && bitset_has(ours->crowded, other->source)))
         return true;
+    if (other->steering && overlap(theirs->steered, ours->feasible, step->nodes->count))
+        return true;
     bool competes = ours->depends_on_load || (ours->has_ports && theirs->has_ports) ||
                     (ours->has_volumes && theirs->has_volumes);
     return competes && may_arrive(other, step);
@@ -102,7 +119,7 @@ static bool withstands(const struct step *step, const struct step *const *others
     const struct prediction *prediction = &step->prediction;
     int64_t shift = prediction->shift;
     for (size_t i = 0; i < count; i++) {
-        if (!step_is_open(others[i]) && !others[i]->leaving)
+        if (!step_is_open(others[i]) && !others[i]->leaving && !others[i]->steering)
             continue;
         if (clashes(step, others[i]))
             return false;
@@ -118,10 +135,15 @@ static bool withstands(const struct step *step, const struct step *const *others
     return !prediction->contested || shift < prediction->margin;
 }
 
-bool interference_admits(struct steps in_flight, const struct step *step)
+bool interference_admits(const struct view *view, struct steps in_flight, const struct step *step)
 {
     if (!step->predicted)
         return true;
+    int64_t steered = step->prediction.steered_count;
+    EACH_POINTER (other, in_flight)
+        steered += other->steering ? other->prediction.steered_count : 0;
+    if (step->steering && steered > view_cluster_policy(view)->max_steered_nodes)
+        return false;
     EACH_POINTER (other, in_flight)
         if (has_prediction_at_stake(other) && !withstands(other, &step, 1))
             return false;

@@ -12,7 +12,7 @@
 /* Whether the move must wait for one in flight, whatever its landing. */
 bool interference_precedes(const struct view *view, struct steps in_flight, struct intent intent);
 /* Whether this step and those in flight all hold under every tie and order. */
-bool interference_admits(struct steps in_flight, const struct step *step);
+bool interference_admits(const struct view *view, struct steps in_flight, const struct step *step);
 /* For a step that has joined those in flight: notes in `step` what `other` may do to it. Returns
  * whether that adds to the nodes that it may be sent to. */
 bool interference_note(struct step *step, const struct step *other);

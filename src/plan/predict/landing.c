@@ -1,8 +1,10 @@
 #include "landing.h"
 
+#include "../checks/surge.h"
 #include "autoscaler.h"
 #include "respread/budgets.h"
 #include "stakes.h"
+#include "steering.h"
 #include "why_not.h"
 
 /* Makes the hold for a trial that has failed; see why_not. */
@@ -35,8 +37,7 @@ static void measure_gain(const struct trial *trial)
     EACH (node, trial->feasible)
         if (bitset_has(prediction->best, *node))
             best.items[best.count++] = *node;
-    view_price(trial->view, (struct quote){.pod = trial->replacement, .nodes = best},
-               RANK_PREFERRED, scratch->costs);
+    trial_price(trial, best, RANK_PREFERRED);
     for (enum rank rank = 0; rank <= RANK_PREFERRED; rank++) {
         const int64_t *costs = scratch->costs + rank * best.count;
         prediction->gain[rank] = INT64_MAX;
@@ -76,14 +77,18 @@ static struct hold try_nodes(struct trial *trial, failure_fn *failure)
         return hold;
     }
     struct contest contest = sampling_contest(trial);
-    if (!contest_is_won(&contest))
-        return failure(trial, &contest);
+    if (!contest_is_won(&contest) || prediction->steered) {
+        struct prediction steered;
+        if (!view_policy(view, trial->old)->steering || !steering_find(trial, &contest, &steered))
+            return contest.lost ? failure(trial, &contest) : HOLD(OUTSCORED);
+        *prediction = steered;
+    }
     if (!outlasts_pending_pods(trial))
         return HOLD_WITH(PENDING_POD_FIRST, .texts = {view_node_name(view, prediction->node)});
 
-    if (landing_comparisons(view, (struct intent){trial->problem, trial->old}))
+    if (landing_comparisons(view, (struct intent){.problem = trial->problem, .pod = trial->old}))
         measure_gain(trial);
-    if (contest.lost || !contest.sure || sched_profile(trial->replacement)->inexact)
+    if (contest.lost || !contest.sure || !sched_is_exact(view->sched, trial->replacement))
         prediction->certainty = CERTAINTY_LIKELY;
     prediction->margin = MIN(prediction->margin, contest.margin);
     stakes_measure(trial);
@@ -105,6 +110,8 @@ static struct hold try_moment(struct trial *trial, enum presence old, failure_fn
     const struct view *view = trial->view;
     size_t checkpoint = sched_checkpoint(view->sched);
     sched_set(view->sched, trial->old, old == PRESENCE_ABSENT ? NO_NODE : trial->source, old);
+    if (trial->released)
+        sched_set(view->sched, trial->released, trial->source, PRESENCE_LIVE);
     lift_assumed_replacements(trial);
     queue_retry(view->queue, trial->old, trial->source,
                 pod_priority(trial->replacement->pod->spec));
@@ -129,12 +136,24 @@ static struct hold try_moments(struct trial *trial, failure_fn *failure)
         view, (struct quote){.pod = trial->old, .nodes = {&trial->source, 1}, .present = true},
         trial->problem->spread ? RANK_PREFERRED : trial->problem->rank, trial->prediction->relief);
 
+    if (trial->released)
+        return try_moment(trial, PRESENCE_ABSENT, failure);
     unsigned moments = view_replacement_moments(view, trial->old);
     struct hold hold =
         moments & REPLACED_AFTER ? try_moment(trial, PRESENCE_ABSENT, failure) : NO_HOLD;
     if (!hold.cause && moments & REPLACED_BESIDE)
         hold = try_moment(trial, PRESENCE_TERMINATING, failure);
     return hold;
+}
+
+static struct pod_info *as_released(const struct view *view, const struct pod_info *pod)
+{
+    void **slot = map_slot(view->memo, MAP_KEY(pod));
+    if (!*slot) {
+        struct pod released = pod_as_released(pod->pod, view_pool(view));
+        *slot = sched_admit(view->sched, &released);
+    }
+    return *slot;
 }
 
 static struct hold predict(const struct view *view, const struct ledger *ledger,
@@ -150,10 +169,13 @@ static struct hold predict(const struct view *view, const struct ledger *ledger,
                           .problem = intent.problem,
                           .old = intent.pod,
                           .replacement = step->replacement,
+                          .released =
+                              intent.method == METHOD_SURGE ? as_released(view, intent.pod) : NULL,
                           .source = intent.pod->node,
                           .prediction = &step->prediction,
                           .arena = &step->arena};
     struct hold hold = try_moments(&trial, failure);
+    step->steering = step->prediction.steered_count > 0;
     if (hold.cause)
         step_free(step);
     return hold;

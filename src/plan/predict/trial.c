@@ -12,12 +12,22 @@ bool costs_are_better(enum rank own, const int64_t *relief, const int64_t *costs
            (own < RANK_UTILIZATION || !costs[RANK_UTILIZATION * stride]);
 }
 
+void trial_price(const struct trial *trial, struct nodes nodes, enum rank lowest)
+{
+    struct sched *sched = trial->view->sched;
+    size_t checkpoint = sched_checkpoint(sched);
+    if (trial->released)
+        sched_set(sched, trial->released, NO_NODE, PRESENCE_ABSENT);
+    view_price(trial->view, (struct quote){.pod = trial->replacement, .nodes = nodes}, lowest,
+               trial->view->scratch.costs);
+    sched_undo(sched, checkpoint);
+}
+
 void trial_compare(const struct trial *trial, struct nodes nodes)
 {
     const struct scratch *scratch = &trial->view->scratch;
     enum rank own = trial->problem->rank;
-    view_price(trial->view, (struct quote){.pod = trial->replacement, .nodes = nodes}, own,
-               scratch->costs);
+    trial_price(trial, nodes, own);
     memset(scratch->better, 0,
            bitset_words((size_t)trial->view->nodes->count) * sizeof *scratch->better);
     for (size_t i = 0; i < nodes.count; i++)

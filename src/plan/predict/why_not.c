@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "respread/obstacles.h"
+#include "steering.h"
 
 enum {
     MOST_NAMED = 3
@@ -242,5 +243,14 @@ static struct hold why_outscored(const struct trial *trial, const struct contest
 
 struct hold why_not(const struct trial *trial, const struct contest *contest)
 {
-    return with_advice(trial, contest ? why_outscored(trial, contest) : why_no_place(trial));
+    if (!contest)
+        return with_advice(trial, why_no_place(trial));
+    struct contest again = *contest;
+    struct prediction steered;
+    bool steerable =
+        !view_policy(trial->view, trial->old)->steering && steering_find(trial, &again, &steered);
+    struct hold hold = with_advice(trial, why_outscored(trial, contest));
+    if (steerable)
+        hold.advice = hold.advice ? ADVICE_STEERING_OR_CONSTRAINT : ADVICE_STEERING;
+    return hold;
 }

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "../checks/allowed.h"
-#include "../checks/checks.h"
-#include "../predict/landing.h"
+#include "judge.h"
 
 /* By the rule's own policy alone. If a namespace's file could make its pods no longer count, it
  * would cause the eviction of their neighbours. */
@@ -52,7 +51,7 @@ struct obstacle {
 
 /* Adds a step for each pod, as if those before it had ended well, up to the first that is held. */
 static struct obstacle plan_steps(const struct search_input *input, struct command *command,
-                                  judge_fn *predict)
+                                  judge_fn *judge)
 {
     const struct view *view = input->view;
     struct obstacle obstacle = {find_outsider(view, input->problem), NULL};
@@ -62,10 +61,9 @@ static struct obstacle plan_steps(const struct search_input *input, struct comma
     size_t checkpoint = sched_checkpoint(view->sched);
     list_movable(view, input->problem, &pods);
     for (size_t i = 0; !obstacle.hold.cause && i < pods.count; i++) {
-        const struct intent intent = {input->problem, pods.items[i]};
+        const struct intent intent = {.problem = input->problem, .pod = pods.items[i]};
         struct step step;
-        struct hold hold = checks_run(view, &draft, intent);
-        hold = hold.cause ? hold : predict(view, &draft, intent, &step);
+        struct hold hold = judge(view, &draft, intent, &step);
         if (hold.cause) {
             obstacle = (struct obstacle){hold, intent.pod};
         } else {
@@ -86,10 +84,11 @@ static enum search_result find(const struct search_input *input, struct command 
     candidates_sort(input->candidates, 0);
     bool hopeless = false;
     EACH (candidate, *input->candidates) {
-        struct hold hold = search_may_start(input->view, input->ledger,
-                                            (struct intent){input->problem, candidate->pod});
+        struct hold hold =
+            judge_turn(input->view, input->ledger,
+                       (struct intent){.problem = input->problem, .pod = candidate->pod});
         if (!hold.cause && !hopeless) {
-            hold = plan_steps(input, command, landing_predict).hold;
+            hold = plan_steps(input, command, judge_later_step).hold;
             if (!hold.cause)
                 return SEARCH_FOUND;
             command_free(command);
@@ -107,7 +106,7 @@ static void find_obstacle(const struct search_input *input, struct memos *memos)
 {
     const struct view *view = input->view;
     struct command command = {0};
-    struct obstacle obstacle = plan_steps(input, &command, landing_explain);
+    struct obstacle obstacle = plan_steps(input, &command, judge_for_report);
     struct hold hold = obstacle.hold;
     if (obstacle.pod && !hold.passing)
         hold = HOLD_WITH(NEIGHBOUR_STAYS, .texts = {view_node_name(view, input->problem->node),
@@ -123,14 +122,14 @@ static void find_obstacle(const struct search_input *input, struct memos *memos)
 static struct hold explain(const struct search_input *input, const struct candidate *candidate,
                            struct memos *memos, struct step *step)
 {
-    const struct intent intent = {input->problem, candidate->pod};
-    struct hold hold = checks_run(input->view, input->ledger, intent);
+    const struct intent intent = {.problem = input->problem, .pod = candidate->pod};
+    struct hold hold = judge_checks(input->view, input->ledger, intent);
     if (hold.cause)
         return hold;
     if (!memos->count)
         find_obstacle(input, memos);
     hold = memos->items[memos->count > 1 && memos->items[1].candidate == candidate].hold;
-    return hold.cause ? hold : landing_explain(input->view, input->ledger, intent, step);
+    return hold.cause ? hold : judge_for_report(input->view, input->ledger, intent, step);
 }
 
 const struct search empty_node_search = {find, explain};

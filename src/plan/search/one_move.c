@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "../checks/checks.h"
 #include "../predict/landing.h"
+#include "judge.h"
 
 /* A prediction is a pass over the nodes. Where they are few, every pod gets its own. Where they are
  * many, replicas that would relieve as much share one, or a few if scores decided. */
@@ -29,10 +29,10 @@ static struct memo *memo_for(struct sched *sched, struct memos *memos,
 static struct hold judge_once(const struct search_input *input, const struct candidate *candidate,
                               struct memos *memos, struct step *step, judge_fn *judge)
 {
-    const struct intent intent = {input->problem, candidate->pod};
+    const struct intent intent = {.problem = input->problem, .pod = candidate->pod};
     struct memo *memo = memo_for(input->view->sched, memos, candidate);
     if (memo && memo->failures >= predictions_for(input->view, memo->hold)) {
-        struct hold hold = checks_run(input->view, input->ledger, intent);
+        struct hold hold = judge_checks(input->view, input->ledger, intent);
         if (hold.cause)
             return hold;
         hold = memo->hold;
@@ -40,7 +40,7 @@ static struct hold judge_once(const struct search_input *input, const struct can
         return hold;
     }
     struct hold hold = judge(input->view, input->ledger, intent, step);
-    bool by_landing = hold_reason(hold) >= HOLD_NO_ROOM && hold_reason(hold) <= HOLD_UNCERTAIN;
+    bool by_landing = hold_is_by_landing(hold);
     if (by_landing && memo)
         memo->failures++;
     else if (by_landing)
@@ -74,8 +74,8 @@ static bool has_twin_before(const struct candidates *candidates, size_t at)
 static void look_further(const struct search_input *input, size_t next, struct memos *memos,
                          struct step *best)
 {
-    size_t comparisons =
-        landing_comparisons(input->view, (struct intent){input->problem, best->old});
+    size_t comparisons = landing_comparisons(
+        input->view, (struct intent){.problem = input->problem, .pod = best->old});
     for (size_t i = next;
          i < input->candidates->count && (comparisons || best->prediction.for_autoscaler) &&
          search_proceeds(input->view, input->ledger);
@@ -86,7 +86,7 @@ static void look_further(const struct search_input *input, size_t next, struct m
             continue;
         comparisons -= comparisons > 0;
         struct step step;
-        if (judge_once(input, &input->candidates->items[i], memos, &step, search_try).cause)
+        if (judge_once(input, &input->candidates->items[i], memos, &step, judge_first_step).cause)
             continue;
         bool better = gains_more(&step, best);
         step_free(better ? best : &step);
@@ -107,7 +107,7 @@ static enum search_result find(const struct search_input *input, struct command 
             candidates_sort(input->candidates, i);
         struct candidate *candidate = &input->candidates->items[i];
         struct step step;
-        struct hold hold = judge_once(input, candidate, &memos, &step, search_try);
+        struct hold hold = judge_once(input, candidate, &memos, &step, judge_first_step);
         if (search_waits_for(input, hold)) {
             result = SEARCH_MUST_WAIT;
         } else if (hold.cause) {
@@ -125,7 +125,7 @@ static enum search_result find(const struct search_input *input, struct command 
 static struct hold explain(const struct search_input *input, const struct candidate *candidate,
                            struct memos *memos, struct step *step)
 {
-    return judge_once(input, candidate, memos, step, search_explain);
+    return judge_once(input, candidate, memos, step, judge_for_report);
 }
 
 const struct search one_move_search = {find, explain};

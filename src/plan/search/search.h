@@ -37,22 +37,8 @@ struct search {
                            struct memos *memos, struct step *step);
 };
 
-/* As search_try and search_explain are. */
-typedef struct hold judge_fn(const struct view *view, const struct ledger *ledger,
-                             struct intent intent, struct step *step);
-
 /* False once the caller has asked for the planning to stop. */
 bool search_proceeds(const struct view *view, const struct ledger *ledger);
 /* Whether a hold is worth waiting out. */
 bool search_waits_for(const struct search_input *input, struct hold hold);
-/* The checks for one move, and whether it is its turn beside those in flight. */
-struct hold search_may_start(const struct view *view, const struct ledger *ledger,
-                             struct intent intent);
-/* That, and its landing. Unless it returns a hold it makes the step, which the caller frees. */
-struct hold search_try(const struct view *view, const struct ledger *ledger, struct intent intent,
-                       struct step *step);
-/* The five rules alone, with a hold's facts found. */
-struct hold search_explain(const struct view *view, const struct ledger *ledger,
-                           struct intent intent, struct step *step);
-
 #endif

@@ -1,0 +1,215 @@
+#include "cycle_run.h"
+
+#include "journal.h"
+#include "live.h"
+#include "respread/dry_run.h"
+#include "respread/log.h"
+
+/* How long the status of a budget or a quota is given to catch up with the pods. */
+#define STATUS_LAG_MS (10 * SECOND_MS)
+#define PROGRESS_MS (5 * SECOND_MS)
+/* A request under way at the deadline gets this long to bring its answer. */
+#define OVERTIME_MS (5 * SECOND_MS)
+/* For the last writes of a cycle. After a signal, the report and the Lease need time too. */
+#define LAST_WRITES_MS (10 * SECOND_MS)
+#define LAST_WRITES_AFTER_STOP_MS 500
+/* Namespaces in mode report are planned last, and get this long even if the others used it all. */
+#define REPORTED_AT_LEAST_MS (30 * SECOND_MS)
+
+/* What a cycle came to. Either part may be missing. */
+struct result {
+    const struct plan *made;
+    struct VEC(struct planner *) simulators; /* the first owns `simulated` */
+    const struct plan *simulated;
+};
+
+static bool keep_planning(void *context, size_t moves)
+{
+    struct cycle *cycle = context;
+    if (clock_steady_ms() >= cycle->progress_ms) {
+        cycle->progress_ms = clock_steady_ms() + PROGRESS_MS;
+        log_info("planning: %zu move%s so far", moves, text_plural(moves));
+    }
+    return !cycle_interruption(cycle);
+}
+
+static bool new_planner(struct cycle *cycle, enum plan_scope scope, int64_t status_lag_ms,
+                        struct planner **planner, struct error *error)
+{
+    struct controller *controller = cycle->controller;
+    const struct plan_options options = {.store = controller->cluster.store,
+                                         .policies = cycle->policies,
+                                         .scheduler = controller->options->scheduler,
+                                         .history = &controller->state.history,
+                                         .usages = cycle->usages,
+                                         .scope = scope,
+                                         .only_namespace = controller->options->only_namespace,
+                                         .own_namespace = controller->own_namespace,
+                                         .status_lag_ms = status_lag_ms,
+                                         .proceed = keep_planning,
+                                         .context = cycle};
+    int64_t started_ms = clock_steady_ms();
+    cycle->progress_ms = started_ms + PROGRESS_MS;
+    policy_set_time(cycle->policies, controller_now_ms(controller));
+    bool done = planner_new(&options, planner, error);
+    cycle->planning_ms += clock_steady_ms() - started_ms;
+    return done;
+}
+
+static bool simulate(struct cycle *cycle, enum plan_scope scope, struct result *result,
+                     struct error *error)
+{
+    struct planner *planner;
+    if (!new_planner(cycle, scope, 0, &planner, error))
+        return false;
+    VEC_PUSH(&cycle->arena, &result->simulators, planner);
+    int64_t started_ms = clock_steady_ms(), now_ms = controller_now_ms(cycle->controller);
+    dry_run_execute(planner, now_ms);
+    const struct plan *plan = planner_finish(planner, now_ms, cycle_interruption(cycle));
+    cycle->planning_ms += clock_steady_ms() - started_ms;
+    EACH_POINTER (move, plan->moves)
+        journal_simulated(cycle, move);
+    if (result->simulated)
+        planner_merge(result->simulators.items[0], plan);
+    else
+        result->simulated = plan;
+    return true;
+}
+
+static bool enforce(struct cycle *cycle, struct result *result, struct error *error)
+{
+    struct controller *controller = cycle->controller;
+    if (!new_planner(cycle, PLAN_ENFORCED, STATUS_LAG_MS, &cycle->planner, error))
+        return false;
+    const char *ended;
+    bool done = live_execute(cycle, &ended, error);
+
+    struct moves in_flight = planner_in_flight(cycle->planner);
+    EACH_POINTER (move, in_flight)
+        journal_settled(cycle, move);
+    metrics_set(controller->metrics, METRIC_IN_FLIGHT, NULL, 0);
+    controller->patience = (struct patience){.until_ms = clock_steady_ms() + LAST_WRITES_MS,
+                                             .after_stop_ms = LAST_WRITES_AFTER_STOP_MS};
+    state_hurry(&controller->state);
+    journal_flush(cycle);
+
+    int64_t started_ms = clock_steady_ms();
+    cycle->progress_ms = started_ms + PROGRESS_MS;
+    result->made = planner_finish(cycle->planner, clock_wall_ms(), ended);
+    cycle->planning_ms += clock_steady_ms() - started_ms;
+    return done;
+}
+
+static bool uses_mode(const struct policy_set *policies, enum mode mode)
+{
+    EACH (policy, policies->namespaces)
+        if (policy->mode == mode)
+            return true;
+    EACH (namespace, policies->cluster.enforce_namespaces)
+        if (policy_mode(policies, *namespace) == mode)
+            return true;
+    return policies->cluster.mode == mode;
+}
+
+/* Waits for proof that the store is current, which a live plan does before every wave. */
+static bool catch_up(struct cycle *cycle, struct error *error)
+{
+    struct informer *informer = cycle->controller->informer;
+    return !informer || informer_sync(informer, 30 * SECOND_MS, error);
+}
+
+static bool make_plans(struct cycle *cycle, struct result *result, struct error *error)
+{
+    const struct controller_options *options = cycle->controller->options;
+    if (!uses_mode(cycle->policies, MODE_ENFORCE))
+        return catch_up(cycle, error) && simulate(cycle, PLAN_ALL, result, error);
+    /* Namespaces that only report take no cap or room from the others, in a dry run either. */
+    bool done = options->dry_run
+                    ? catch_up(cycle, error) && simulate(cycle, PLAN_ENFORCED, result, error)
+                    : enforce(cycle, result, error);
+    if (!done)
+        return false;
+    if (!uses_mode(cycle->policies, MODE_REPORT) || controller_stopping(cycle->controller))
+        return true;
+    int64_t extra_ms = MIN(options->cycle_timeout_ms, REPORTED_AT_LEAST_MS);
+    cycle->deadline_ms = MAX(cycle->deadline_ms, clock_steady_ms() + extra_ms);
+    return simulate(cycle, PLAN_REPORTED, result, error);
+}
+
+static bool report(struct cycle *cycle, const struct result *result, struct error *error)
+{
+    struct controller *controller = cycle->controller;
+    controller->findings =
+        metrics_set_findings(controller->metrics, result->made, result->simulated);
+    if (result->made && result->simulated)
+        planner_merge(cycle->planner, result->simulated);
+
+    int64_t started_ms = clock_steady_ms();
+    struct plan_report content = {.source = controller->cluster,
+                                  .plan = result->made ? result->made : result->simulated,
+                                  .policies = cycle->policies,
+                                  .dry_run = controller->options->dry_run};
+    content.source.now_ms = controller_now_ms(controller);
+    bool done = report_plan(&content, controller->options->format, stdout, error);
+    log_timing("plan", cycle->planning_ms);
+    log_timing("report", clock_steady_ms() - started_ms);
+    return done;
+}
+
+/* Every cycle says so, since a line at start-up is soon out of sight. */
+static void warn_of_broken_files(const struct cycle *cycle)
+{
+    int broken = 0;
+    EACH (policy, cycle->policies->namespaces) {
+        if (!policy->broken)
+            continue;
+        broken++;
+        log_warning("nothing is evicted in namespace %s until %s is mended", policy->namespace,
+                    policy->file);
+    }
+    metrics_set(cycle->controller->metrics, METRIC_BROKEN_POLICIES, NULL, broken);
+}
+
+static void measure(const struct cycle *cycle, int64_t duration_ms, bool good)
+{
+    struct metrics *metrics = cycle->controller->metrics;
+    log_timing("cycle", duration_ms);
+    metrics_add(metrics, METRIC_LOOP_DURATION, NULL, (double)duration_ms / 1e3);
+    EACH (profile, cycle->policies->cluster.profiles)
+        EACH (strategy, profile->strategies)
+            metrics_add(metrics, METRIC_STRATEGY_DURATION,
+                        LABELS(strategy_name(strategy->id), profile->name),
+                        (double)cycle->planning_ms / 1e3);
+    if (good)
+        metrics_set(metrics, METRIC_LAST_SUCCESS, NULL, (double)clock_wall_ms() / 1e3);
+    metrics_add(metrics, METRIC_CYCLES, LABELS(good ? "ok" : "failed"), 1);
+}
+
+bool cycle_run(struct controller *controller, struct error *error)
+{
+    int64_t started_ms = clock_steady_ms();
+    struct cycle cycle = {.controller = controller,
+                          .policies = *controller->options->policies,
+                          .deadline_ms = started_ms + controller->options->cycle_timeout_ms};
+    controller->patience =
+        (struct patience){.until_ms = cycle.deadline_ms + OVERTIME_MS, .as_leader = true};
+    warn_of_broken_files(&cycle);
+    state_load(&controller->state, controller_now_ms(controller));
+    cycle.usages = kube_fetch_usage(controller->kube, cycle.policies, &cycle.arena);
+
+    struct result result = {0};
+    bool done = make_plans(&cycle, &result, error);
+    struct error lesser;
+    if (result.made || result.simulated)
+        done = report(&cycle, &result, done ? error : &lesser) && done;
+    if (done || error->kind != ERROR_CANCELLED || !controller->stopped_ms)
+        measure(&cycle, clock_steady_ms() - started_ms, done);
+
+    controller->patience = (struct patience){0};
+    if (cycle.planner)
+        planner_free(cycle.planner);
+    EACH_POINTER (simulator, result.simulators)
+        planner_free(simulator);
+    arena_free(&cycle.arena);
+    return done;
+}

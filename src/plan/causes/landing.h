@@ -1,0 +1,36 @@
+/* Rules 3 and 4: the replacement would not be placed, or no better. The first two stand for the
+ * rest until a report asks why. */
+#ifndef PLAN_CAUSES_LANDING_H
+#define PLAN_CAUSES_LANDING_H
+
+// clang-format off
+#define LANDING_CAUSES(X)                                                                          \
+    X(NO_GOOD_NODE, NO_BETTER, "no better node is open to a replacement")                          \
+    X(OUTSCORED, NO_BETTER, "the scheduler may pick a node that is no better")                     \
+    X(PENDING_POD_FIRST, NO_ROOM, "a Pending pod may take the room on %s first")                   \
+    X(PINNED_BY_TEMPLATE, NO_BETTER, "its owner's template puts every pod on %s")                  \
+    X(NONE_WITHIN_TARGET, NO_BETTER, "no node could take it and stay within the target")           \
+    X(NONE_BETTER, NO_BETTER, "no node would be better")                                           \
+    X(NONE_BETTER_BY_ALL_RULES, NO_BETTER,                                                         \
+      "no node would be better without breaking a rule that matters as much or more")              \
+    X(BETTER_ARE_SETTLING, NODE_SETTLING, "%s")                                                    \
+    X(BETTER_ARE_UNFIT, UNSCHEDULABLE, "%s")                                                       \
+    X(FULL_SO_ELSEWHERE, NO_ROOM, "%s, so a replacement could only go to %s")                      \
+    X(CLOSED_SO_ELSEWHERE, NO_BETTER, "%s, so a replacement could only go to %s")                  \
+    X(FULL_SO_PENDING, NO_ROOM, "%s, so a replacement would stay Pending")                         \
+    X(CLOSED_SO_PENDING, UNSCHEDULABLE, "%s, so a replacement would stay Pending")                 \
+    X(PREEMPTS_ONE, WOULD_PREEMPT, "%s, so a replacement would preempt %s/%s")                     \
+    X(PREEMPTS_SEVERAL, WOULD_PREEMPT, "%s, so a replacement would preempt %s/%s and %d more")     \
+    X(WINNER_IS_SETTLING, NODE_SETTLING, "the scheduler may pick %s, which is %s")                 \
+    X(WINNER_IS_UNFIT, UNSCHEDULABLE, "the scheduler may pick %s, which is %s")                    \
+    X(SCORES_UNKNOWN, UNCERTAIN,                                                                   \
+      "the scores of %s are unknown, and it could pick %s, which is no better")                    \
+    X(SAMPLES_DIFFER, UNCERTAIN,                                                                   \
+      "the scheduler scores only %d nodes at a time, and more than one sample in ten would give "  \
+      "a node that is no better")                                                                  \
+    X(TIE, NO_BETTER, "the scheduler scores %s, which is no better, as high as %s")                \
+    X(BEHIND, NO_BETTER,                                                                           \
+      "the scheduler may pick %s, which is no better: %s puts it ahead of %s")
+// clang-format on
+
+#endif
