@@ -24,6 +24,9 @@ static void write_verdict(const struct explanation *explanation, struct json_wri
     if (explanation->verdict == VERDICT_MOVES) {
         json_put_text(json, "strategy", strategy_name(move->violation->strategy));
         json_put_texts(json, "to", move->to);
+        json_put_text(json, "method", method_name(move->method));
+        json_put_texts(json, "steeredFrom", move->steered_from);
+        json_put_bool(json, "goesDark", move->goes_dark);
         json_put_text(json, "certainty", certainty_name(move->certainty));
     }
     json_close(json);

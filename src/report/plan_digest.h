@@ -35,7 +35,5 @@ void plan_digest_free(struct plan_digest *digest);
 void plan_write_text(struct plan_digest *digest, struct terminal *terminal);
 /* The members of the report's object. */
 void plan_write_json(struct plan_digest *digest, struct json_writer *json);
-/* For the page's picture: where each workload's pods were, and where they went. */
-void plan_write_picture(struct plan_digest *digest, struct json_writer *json);
 
 #endif

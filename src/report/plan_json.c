@@ -1,5 +1,5 @@
 #include "in_effect.h"
-#include "picture.h"
+
 #include "plan_digest.h"
 #include "respread/clock.h"
 #include "source.h"
@@ -142,32 +142,4 @@ void plan_write_json(struct plan_digest *digest, struct json_writer *json)
     EACH (policy, report->policies->namespaces)
         write_policy(policy, &digest->arena, json);
     json_close(json);
-}
-
-static void leave_out(struct sched *sched, const char *namespace, const char *name,
-                      struct map *left_out)
-{
-    struct pod_info *info = name ? sched_find_pod(sched, namespace, name) : NULL;
-    if (info)
-        *map_slot(left_out, MAP_KEY(info)) = info;
-}
-
-/* After a dry run the store holds the pods that would go, and after a real one their replacements.
- * The picture lists neither: the page adds each move's two ends to the pods that stay. */
-void plan_write_picture(struct plan_digest *digest, struct json_writer *json)
-{
-    struct sched *sched = sched_new(digest->report->source.store, NULL);
-    struct map left_out = {.arena = &digest->arena};
-    json_open_array(json, "landings");
-    EACH_POINTER (move, digest->report->plan->moves) {
-        json_put_int(json, NULL,
-                     move->landed_on ? sched_node_index(sched, move->landed_on) : NO_NODE);
-        if (move->outcome == OUTCOME_REFUSED)
-            continue;
-        leave_out(sched, move->namespace, move->pod->meta.name, &left_out);
-        leave_out(sched, move->namespace, move->replacement, &left_out);
-    }
-    json_close(json);
-    picture_write(sched, NULL, &left_out, json);
-    sched_free(sched);
 }
