@@ -146,8 +146,6 @@ static void write_ends(struct replay *replay, const struct move *move, struct js
         replay_prediction(replay, move, json);
     else if (move->replacement)
         replay_arrival(replay, move, json);
-    if (outcome_is_miss(move->outcome))
-        json_put_bool(json, "miss", true);
     json_close(json);
 }
 

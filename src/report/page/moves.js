@@ -13,7 +13,6 @@ function linkMoves(data) {
       (each) => each.strategy === move.strategy && each.rule === move.rule,
     );
     move.ends = data.ends[index];
-    move.miss ??= Boolean(move.ends.miss);
   });
 }
 
