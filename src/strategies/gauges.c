@@ -143,6 +143,30 @@ static double percent_of(const struct rule *rule, int node, size_t threshold)
     return scale ? 100 * (double)gauges_usage(rule, node, threshold) / (double)scale : 0;
 }
 
+/* What pods that are shutting down still hold. A measurement has them in it already. */
+static double percent_leaving(const struct rule *rule, int node, size_t threshold)
+{
+    const struct resource *resource = ((const struct gauges *)rule->state)->resources[threshold];
+    if (is_measured(rule, threshold) || !resource->allocatable[node])
+        return 0;
+    return 100 * (double)(resource->requested[node] - resource->live[node]) /
+           (double)resource->allocatable[node];
+}
+
+/* Over the nodes that have the resource: one without GPUs says nothing of how GPUs are used. */
+static double mean_percent(const struct rule *rule, size_t threshold)
+{
+    const struct gauges *gauges = rule->state;
+    double sum = 0, count = 0;
+    for (int node = 0; node < sched_node_count(rule->sched); node++) {
+        if (gauges->of[node] && gauges->of[node]->scale[threshold]) {
+            sum += percent_of(rule, node, threshold);
+            count++;
+        }
+    }
+    return count ? sum / count : 0;
+}
+
 /* `means` are all zero unless the thresholds are deviations from them. */
 static void judge(struct rule *rule, int node, const double *means)
 {
@@ -157,7 +181,7 @@ static void judge(struct rule *rule, int node, const double *means)
                                          : threshold->low_percent;
         double target = packing ? 100 : MIN(100, means[i] + threshold->target_percent);
         gauge->ceiling[i] = (int64_t)(target * (double)gauge->scale[i] / 100);
-        gauge->underused &= percent <= low;
+        gauge->underused &= percent + percent_leaving(rule, node, i) <= low;
         gauge->overused |= percent > target;
         gauge->fullness = MAX(gauge->fullness, percent);
     }
@@ -195,11 +219,9 @@ static bool judge_all(struct rule *rule)
             continue;
         gauges->of[node] = new_gauge(rule, node);
         judged++;
-        for (size_t i = 0; args->use_deviation && i < args->thresholds.count; i++)
-            means[i] += percent_of(rule, node, i);
     }
-    for (size_t i = 0; judged && i < args->thresholds.count; i++)
-        means[i] /= (double)judged;
+    for (size_t i = 0; args->use_deviation && i < args->thresholds.count; i++)
+        means[i] = mean_percent(rule, i);
     for (int node = 0; node < sched_node_count(rule->sched); node++) {
         if (gauges->of[node]) {
             judge(rule, node, means);
