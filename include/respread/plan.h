@@ -77,6 +77,13 @@ struct held {
     const char *message;
 };
 
+/* The nodes that HighNodeUtilization has emptied, and what they have allocatable. */
+struct freed {
+    size_t nodes;
+    int64_t cpu_milli;
+    int64_t memory_bytes;
+};
+
 struct plan {
     struct VEC(struct violation *) violations; /* by namespace and workload */
     struct moves moves;                        /* in the order made */
@@ -86,6 +93,7 @@ struct plan {
     size_t node_count;
     size_t pod_count;
     int wave_count;
+    struct freed freed;
 };
 
 enum plan_scope {

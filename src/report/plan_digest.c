@@ -1,6 +1,7 @@
 #include "plan_digest.h"
 
 #include "respread/map.h"
+#include "respread/quantity.h"
 
 struct grouping {
     struct plan_digest *digest;
@@ -114,10 +115,21 @@ static const char *summarize(struct plan_digest *digest)
         buffer_printf(&out, " That %s %s.", cures, violations == 1 ? "it" : "them all");
     else if (cured)
         buffer_printf(&out, " That %s %zu of the violations.", cures, cured);
+    if (plan->freed.nodes)
+        buffer_printf(&out, " It %s %zu node%s, with %s cpu and %s of memory.",
+                      digest->evictions ? "frees" : "would free", plan->freed.nodes,
+                      text_plural(plan->freed.nodes), digest->cpu_freed, digest->memory_freed);
     if (digest->held_pods)
         buffer_printf(&out, " %zu pod%s held.", digest->held_pods,
                       digest->held_pods == 1 ? " is" : "s are");
     return buffer_finish(&out, &digest->arena);
+}
+
+static const char *as_quantity(int64_t milli, struct arena *arena)
+{
+    struct buffer text = {0};
+    quantity_format(milli, &text);
+    return buffer_finish(&text, arena);
 }
 
 void plan_digest_init(struct plan_digest *digest, const struct plan_report *report)
@@ -136,6 +148,10 @@ void plan_digest_init(struct plan_digest *digest, const struct plan_report *repo
     EACH (held, report->plan->held)
         add_held(&grouping, held);
     VEC_SORT(&digest->sections, compare_sections);
+    const struct freed *freed = &report->plan->freed;
+    digest->cpu_freed = as_quantity(freed->cpu_milli, &digest->arena);
+    digest->memory_freed =
+        as_quantity(MIN(freed->memory_bytes, INT64_MAX / 1000) * 1000, &digest->arena);
     digest->summary = summarize(digest);
     buffer_free(&grouping.key);
     arena_free(&scratch);

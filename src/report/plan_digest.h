@@ -26,6 +26,8 @@ struct plan_digest {
     size_t outcomes[OUTCOME_COUNT];
     size_t held_pods; /* each once, though several rules may hold it */
     size_t held_by_reason[HOLD_REASON_COUNT];
+    const char *cpu_freed; /* these two are quantities */
+    const char *memory_freed;
     const char *summary; /* a few sentences */
 };
 

@@ -18,6 +18,9 @@ static void write_summary(const struct plan_digest *digest, struct json_writer *
     json_put_int(json, "evictions", (int64_t)digest->evictions);
     json_put_int(json, "misses", (int64_t)digest->misses);
     json_put_int(json, "heldPods", (int64_t)digest->held_pods);
+    json_put_int(json, "nodesFreed", (int64_t)plan->freed.nodes);
+    json_put_text(json, "cpuFreed", digest->cpu_freed);
+    json_put_text(json, "memoryFreed", digest->memory_freed);
     json_close(json);
 }
 
