@@ -1,5 +1,7 @@
 #include "evictor.h"
 
+#include <strings.h>
+
 struct subject {
     const struct view *view;
     const struct policy *policy;
@@ -83,13 +85,38 @@ static struct hold is_bare(const struct subject *subject)
     return HOLD(BARE);
 }
 
+/* `list` is cluster-autoscaler's: names between commas. */
+static bool lists_volume(const char *list, const char *name)
+{
+    for (size_t length; list && *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && text_starts(list, name))
+            return true;
+    }
+    return false;
+}
+
+/* Replicas that stand in for each other cannot each hold something that matters. */
+static bool is_scratch(const struct subject *subject, const char *volume)
+{
+    const struct workload *workload = subject->info->workload;
+    return (text_eq(workload->kind, "Deployment") && workload->desired > 1) ||
+           text_eq(annotation(subject, ANNOTATION_SAFE_TO_EVICT), "true") ||
+           lists_volume(annotation(subject, ANNOTATION_SAFE_VOLUMES), volume);
+}
+
 static struct hold has_local_storage(const struct subject *subject)
 {
-    EACH (volume, subject->pod->spec->volumes)
-        if (in_force(subject, PROTECT_LOCAL_STORAGE) && (volume->empty_dir || volume->host_path) &&
-            !texts_have(subject->policy->ignore_local_volumes, volume->name))
-            return HOLD_WITH(LOCAL_STORAGE,
-                             .texts = {volume->name, volume->empty_dir ? "emptyDir" : "hostPath"});
+    const struct policy *policy = subject->policy;
+    EACH (volume, subject->pod->spec->volumes) {
+        if (!in_force(subject, PROTECT_LOCAL_STORAGE) ||
+            !(volume->empty_dir || volume->host_path) ||
+            texts_have(policy->ignore_local_volumes, volume->name) ||
+            (policy->scratch_storage && volume->empty_dir && is_scratch(subject, volume->name)))
+            continue;
+        return HOLD_WITH(LOCAL_STORAGE,
+                         .texts = {volume->name, volume->empty_dir ? "emptyDir" : "hostPath"});
+    }
     return NO_HOLD;
 }
 
@@ -109,7 +136,9 @@ static struct hold has_claim(const struct subject *subject)
             continue;
         const struct claim *claim = store_find(subject->view->options->store, KIND_CLAIM,
                                                subject->pod->meta.namespace, volume->claim_name);
-        if (!classes.count || !claim || text_empty(claim_class(claim)) ||
+        /* descheduler goes by the field, and Kubernetes by the beta annotation. Either protects. */
+        if (!classes.count || !claim || text_empty(claim->spec.storage_class) ||
+            text_empty(claim_class(claim)) || texts_have(classes, claim->spec.storage_class) ||
             texts_have(classes, claim_class(claim)))
             return HOLD_WITH(HAS_CLAIM, .texts = {volume->name});
     }
@@ -192,11 +221,22 @@ static const struct {
     {is_in_other_namespace, false},
 };
 
+/* To descheduler any value means yes, but whoever writes "false" does not mean that. */
+static bool asks_for_eviction(const struct subject *subject)
+{
+    static const char *const refusals[] = {"false", "no", "off", "never", "0"};
+    const char *value = annotation(subject, ANNOTATION_EVICT);
+    for (size_t i = 0; value && i < COUNT_OF(refusals); i++)
+        if (strcasecmp(value, refusals[i]) == 0)
+            return false;
+    return value;
+}
+
 void evictor_ask(const struct view *view, const struct policy *policy,
                  const struct evictor *evictor, const struct pod_info *pod, struct collector *found)
 {
     const struct subject subject = {view, policy, evictor, pod, pod->pod};
-    bool lifted = annotation(&subject, ANNOTATION_EVICT);
+    bool lifted = asks_for_eviction(&subject);
     for (size_t i = 0; collector_wants_more(found) && i < COUNT_OF(protections); i++)
         if (!(lifted && protections[i].liftable))
             collector_add(found, protections[i].check(&subject));

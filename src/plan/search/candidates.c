@@ -39,7 +39,8 @@ int candidates_by_importance(const struct pod *a, const struct pod *b)
 }
 
 /* Utilization comes after importance, as descheduler's users expect: it would otherwise take the
- * largest pod, whatever its priority. Then the smaller pod goes, which leaves room for more. */
+ * largest pod, whatever its priority. It comes after disruption too, so that a node gives several
+ * cheap pods before a dear one. Then the smaller pod goes, which leaves room for more. */
 static int by_merit(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
@@ -47,6 +48,8 @@ static int by_merit(const void *left, const void *right)
     RETURN_IF_DIFFERENT(b->urgency, a->urgency);
     for (enum rank rank = 0; rank < RANK_UTILIZATION; rank++)
         RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
+    RETURN_IF_DIFFERENT(pod_priority(one->spec), pod_priority(other->spec));
+    RETURN_IF_DIFFERENT(a->disruption, b->disruption);
     RETURN_IF_DIFFERENT(candidates_by_importance(one, other), 0);
     RETURN_IF_DIFFERENT(b->due, a->due);
     for (enum rank rank = RANK_UTILIZATION; rank < RANK_COUNT; rank++)
@@ -104,6 +107,38 @@ static double difficulty(const struct pod_spec *spec, double size)
     return size + (spec->node_selector.count || spec->node_affinity);
 }
 
+static bool has_state(const struct pod_info *pod)
+{
+    EACH (volume, pod->pod->spec->volumes)
+        if (!text_empty(volume->claim_name) || volume->ephemeral)
+            return true;
+    return text_eq(pod->workload->kind, "StatefulSet");
+}
+
+/* Then it is the last Ready replica only until the sibling's replacement has started. */
+static bool follows_sibling(const struct rule *rule, const struct pod_info *pod)
+{
+    const struct owner_reference *ours = meta_controller(&pod->pod->meta);
+    if (!ours || pod->workload->desired < 2)
+        return false;
+    EACH (move, *rule->relocations) {
+        const struct owner_reference *theirs = meta_controller(&move->pod->meta);
+        if (move->to && theirs && text_eq(theirs->name, ours->name) &&
+            text_eq(move->pod->meta.namespace, pod->workload->namespace))
+            return true;
+    }
+    return false;
+}
+
+static enum disruption disruption_of(const struct view *view, const struct rule *rule,
+                                     const struct pod_info *pod)
+{
+    bool last = is_last_ready_replica(pod) && !follows_sibling(rule, pod);
+    if (last && !view_policy(view, pod)->keeps_last_replica)
+        return DISRUPTS_SERVICE;
+    return has_state(pod) ? DISRUPTS_STATE : last ? DISRUPTS_BY_SURGE : DISRUPTS_REPLICA;
+}
+
 static struct candidate candidate_for(const struct view *view, const struct problem *problem,
                                       struct pod_info *pod)
 {
@@ -115,6 +150,7 @@ static struct candidate candidate_for(const struct view *view, const struct prob
         .urgency = rule->strategy->urgency            ? rule->strategy->urgency(rule, pod)
                    : problem->cure == CURE_EMPTY_NODE ? difficulty(pod->pod->spec, size)
                                                       : 0,
+        .disruption = disruption_of(view, rule, pod),
         .size = size,
         .due = map_get(&view->due, MAP_KEY(pod)) != NULL,
     };

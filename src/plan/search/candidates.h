@@ -4,10 +4,19 @@
 
 #include "../view.h"
 
+/* What a pod's move costs those who depend on it, cheapest first. */
+enum disruption {
+    DISRUPTS_REPLICA,  /* one of several that are alike */
+    DISRUPTS_BY_SURGE, /* the only Ready replica, whose replacement would start first */
+    DISRUPTS_STATE,    /* it has a claim, or is a StatefulSet's */
+    DISRUPTS_SERVICE,  /* the only Ready replica */
+};
+
 struct candidate {
     struct pod_info *pod;
     int64_t relief[RANK_COUNT]; /* what it adds to each total where it is */
     double urgency;
+    enum disruption disruption;
     double size; /* its share of the cluster */
     bool due;    /* a restart strategy wants it too */
     bool held;   /* a search has tried it in vain */
