@@ -14,14 +14,33 @@ bool node_is_leaving(const struct node *node)
     return node->meta.deleted_ms != 0;
 }
 
+/* Kubernetes compares only numbers that are written as it would write them: no + and no 007. */
+static bool read_plain_number(const char *text, int64_t *number)
+{
+    return text_to_int(text, number) && *text != '+' &&
+           (text[*text == '-'] != '0' || text_eq(text, "0"));
+}
+
+static bool tolerates_value(const struct toleration *toleration, const char *value)
+{
+    int64_t actual, bound;
+    if (text_empty(toleration->op) || text_eq(toleration->op, "Equal"))
+        return text_eq(toleration->value, value);
+    if (text_eq(toleration->op, "Exists"))
+        return true;
+    if (!read_plain_number(value, &actual) || !read_plain_number(toleration->value, &bound))
+        return false;
+    return text_eq(toleration->op, "Gt") ? actual > bound
+                                         : text_eq(toleration->op, "Lt") && actual < bound;
+}
+
 bool taint_is_tolerated(const struct taint *taint, struct tolerations tolerations)
 {
     EACH (toleration, tolerations) {
         if ((toleration->effect != EFFECT_ANY && toleration->effect != taint->effect) ||
             (!text_empty(toleration->key) && !text_eq(toleration->key, taint->key)))
             continue;
-        bool by_value = text_empty(toleration->op) || text_eq(toleration->op, "Equal");
-        if (by_value ? text_eq(toleration->value, taint->value) : text_eq(toleration->op, "Exists"))
+        if (tolerates_value(toleration, taint->value))
             return true;
     }
     return false;

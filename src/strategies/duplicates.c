@@ -4,6 +4,11 @@
 
 #include "rules.h"
 
+struct state {
+    int *counts;    /* by node */
+    uint64_t *open; /* scratch for open_nodes */
+};
+
 static bool has_image(struct containers containers, const char *image)
 {
     EACH (container, containers)
@@ -29,7 +34,7 @@ static bool are_duplicates(const struct pod_info *a, const struct pod_info *b)
 /* Adds the pod's live duplicates to the counts by node (+1), or takes them out again (-1). */
 static int count_duplicates(const struct rule *rule, const struct pod_info *pod, int sign)
 {
-    int *counts = rule->state, total = 0;
+    int *counts = ((struct state *)rule->state)->counts, total = 0;
     EACH_POINTER (other, pod->workload->pods) {
         if (rule_sees(rule, other) && are_duplicates(pod, other)) {
             counts[other->node] += sign;
@@ -39,24 +44,57 @@ static int count_duplicates(const struct rule *rule, const struct pod_info *pod,
     return total;
 }
 
+static int count_nodes(const struct rule *rule, const uint64_t *nodes)
+{
+    int count = 0;
+    for (size_t i = 0; i < bitset_words((size_t)sched_node_count(rule->sched)); i++)
+        count += __builtin_popcountll(nodes[i] & rule->nodes[i]);
+    return count;
+}
+
+static bool have_same_reach(const struct pod_spec *a, const struct pod_spec *b)
+{
+    return a->node_selector.items == b->node_selector.items &&
+           a->node_affinity == b->node_affinity && a->tolerations.items == b->tolerations.items;
+}
+
+static void add_reach(const struct rule *rule, const struct pod_spec *spec, uint64_t *open)
+{
+    const uint64_t *affine = sched_affine_nodes(rule->sched, spec);
+    const uint64_t *tolerated = sched_tolerated_nodes(rule->sched, spec);
+    for (size_t i = 0; i < bitset_words((size_t)sched_node_count(rule->sched)); i++)
+        open[i] |= affine[i] & tolerated[i];
+}
+
+/* How many nodes the pod or any of its duplicates may use. They can be of different templates. */
+static int open_nodes(const struct rule *rule, const struct pod_info *pod)
+{
+    uint64_t *open = ((struct state *)rule->state)->open;
+    const struct pod_spec *last = pod->pod->spec;
+    memset(open, 0, bitset_words((size_t)sched_node_count(rule->sched)) * sizeof *open);
+    add_reach(rule, last, open);
+    EACH_POINTER (other, pod->workload->pods)
+        if (!have_same_reach(last, other->pod->spec) && rule_sees(rule, other) &&
+            are_duplicates(pod, other))
+            add_reach(rule, last = other->pod->spec, open);
+    return count_nodes(rule, open);
+}
+
 static int share_per_node(const struct rule *rule, const struct pod_info *pod, int duplicates)
 {
-    const uint64_t *affine = sched_affine_nodes(rule->sched, pod->pod->spec);
-    const uint64_t *tolerated = sched_tolerated_nodes(rule->sched, pod->pod->spec);
-    int open = 0;
-    for (size_t i = 0; i < bitset_words((size_t)sched_node_count(rule->sched)); i++)
-        open += __builtin_popcountll(affine[i] & tolerated[i] & rule->nodes[i]);
+    int open = open_nodes(rule, pod);
     return open < 2 ? duplicates : (duplicates + open - 1) / open;
 }
 
-/* Appends the pods on nodes that have more than their share, for each set of duplicates. */
-static void find_surplus(const struct rule *rule, const struct workload *workload,
-                         struct pod_infos *out)
+/* Appends the pods on nodes that have more than their share, for each set of duplicates. Returns a
+ * pod that shares its node with one and has no other to spread to, or NULL. */
+static const struct pod_info *find_surplus(const struct rule *rule, const struct workload *workload,
+                                           struct pod_infos *out)
 {
     struct arena scratch = {0};
     struct pod_infos seen = {0};
-    const struct pod_info *last = NULL;
-    const int *counts = rule->state;
+    const struct pod_info *last = NULL, *confined = NULL;
+    const int *counts = ((struct state *)rule->state)->counts;
     EACH_POINTER (pod, workload->pods) {
         if (!rule_sees(rule, pod) || (last && are_duplicates(last, pod)))
             continue;
@@ -74,12 +112,15 @@ static void find_surplus(const struct rule *rule, const struct workload *workloa
             if (!rule_sees(rule, other) || counts[other->node] < 2 || !are_duplicates(pod, other))
                 continue;
             share = share ? share : share_per_node(rule, pod, duplicates);
+            if (share == duplicates)
+                confined = other;
             if (counts[other->node] > share)
                 VEC_PUSH(NULL, out, other);
         }
         count_duplicates(rule, pod, -1);
     }
     arena_free(&scratch);
+    return confined;
 }
 
 static void offenders(const struct problem *problem, struct pod_infos *out)
@@ -87,33 +128,44 @@ static void offenders(const struct problem *problem, struct pod_infos *out)
     find_surplus(problem->rule, problem->workload, out);
 }
 
+static void report(struct rule *rule, struct workload *workload, const char *detail)
+{
+    rule_report(rule, (struct problem){.rank = RANK_PREFERRED,
+                                       .workload = workload,
+                                       .title = "duplicates",
+                                       .detail = detail});
+}
+
 static void find(struct rule *rule)
 {
     struct pod_infos crowded = {0};
-    rule->state = ARENA_ARRAY(rule->arena, int, (size_t)sched_node_count(rule->sched));
+    size_t nodes = (size_t)sched_node_count(rule->sched);
+    struct state *state = rule->state = ARENA_NEW(rule->arena, struct state);
+    *state = (struct state){ARENA_ARRAY(rule->arena, int, nodes), bitset_new(rule->arena, nodes)};
+    bool several = count_nodes(rule, rule->nodes) > 1;
     EACH_POINTER (workload, *sched_workloads(rule->sched)) {
         crowded.count = 0;
-        if (workload->pods.count > 1)
-            find_surplus(rule, workload, &crowded);
-        if (!crowded.count)
-            continue;
-        rule_report(
-            rule,
-            (struct problem){
-                .rank = RANK_PREFERRED,
-                .workload = workload,
-                .title = "duplicates",
-                .detail = arena_printf(
-                    rule->arena,
-                    "%zu pods are on nodes that have more than their share, such as %s",
-                    crowded.count, sched_node(rule->sched, crowded.items[0]->node)->meta.name)});
+        const struct pod_info *confined =
+            workload->pods.count > 1 ? find_surplus(rule, workload, &crowded) : NULL;
+        if (crowded.count)
+            report(rule, workload,
+                   arena_printf(rule->arena,
+                                "%zu pods are on nodes that have more than their share, such as %s",
+                                crowded.count,
+                                sched_node(rule->sched, crowded.items[0]->node)->meta.name));
+        else if (confined && several)
+            report(rule, workload,
+                   arena_printf(rule->arena,
+                                "pods share %s, but node affinity, selectors and taints leave them "
+                                "fewer than two nodes",
+                                sched_node(rule->sched, confined->node)->meta.name));
     }
     free(crowded.items);
 }
 
 static void price(struct rule *rule, const struct quote *quote)
 {
-    const int *counts = rule->state;
+    const int *counts = ((struct state *)rule->state)->counts;
     int64_t *costs = quote->costs[RANK_PREFERRED];
     if (!costs || !rule_covers(rule, quote->pod))
         return;

@@ -1,5 +1,7 @@
 /* LowNodeUtilization: while some nodes are underused, relieves those that are over the target. The
  * measure is how far all nodes are over it. */
+#include <inttypes.h>
+
 #include "gauges.h"
 
 static size_t threshold_count(const struct rule *rule)
@@ -22,23 +24,76 @@ static bool is_over(const struct rule *rule, int node, size_t threshold)
     return overage(gauges->of[node], threshold, gauges_usage(rule, node, threshold)) > 0;
 }
 
+static bool has_resources_for(const struct rule *rule, int node, const struct pod_info *pod)
+{
+    const struct gauges *gauges = rule->state;
+    for (size_t i = 0; i < threshold_count(rule); i++)
+        if (!gauges->of[node]->scale[i] && gauges_pod_usage(rule, pod, i) > 0)
+            return false;
+    return true;
+}
+
 /* An idle node that a pod may never use, such as the control plane's, is no reason to move it. */
-static bool tolerates_an_underused_node(const struct rule *rule, const struct pod_info *pod)
+static bool suits_an_underused_node(const struct rule *rule, const struct pod_info *pod)
 {
     const uint64_t *tolerated = sched_tolerated_nodes(rule->sched, pod->pod->spec);
     EACH (node, ((const struct gauges *)rule->state)->underused)
-        if (bitset_has(tolerated, *node))
+        if (bitset_has(tolerated, *node) && has_resources_for(rule, *node, pod))
             return true;
     return false;
 }
 
-/* A DaemonSet's pods tolerate much, and go nowhere. */
-static bool has_pod_to_give(const struct rule *rule, int node)
+static bool would_relieve(const struct rule *rule, const struct pod_info *pod)
 {
-    EACH_POINTER (pod, *sched_pods_on(rule->sched, node))
-        if (!text_eq(pod->workload->kind, "DaemonSet") && tolerates_an_underused_node(rule, pod))
-            return true;
-    return false;
+    bool relieves = false;
+    for (size_t i = 0; pod->presence == PRESENCE_LIVE && i < threshold_count(rule); i++) {
+        int64_t usage = gauges_pod_usage(rule, pod, i);
+        if (usage < 0)
+            return false;
+        relieves |= usage > 0 && is_over(rule, pod->node, i);
+    }
+    return relieves;
+}
+
+/* Why no node may be relieved in this cycle. */
+static const char *why_idle(const struct rule *rule)
+{
+    const struct gauges *gauges = rule->state;
+    size_t underused = 0;
+    for (int node = 0; node < sched_node_count(rule->sched); node++)
+        underused += gauges->of[node] && gauges->of[node]->underused;
+    if (!underused)
+        return ", but no uncordoned node is underused: at or below all of the thresholds";
+    return arena_printf(
+        rule->arena,
+        ", but only %zu node%s underused, and numberOfNodes asks for more than %" PRId64, underused,
+        underused == 1 ? " is" : "s are", rule->config->utilization.number_of_nodes);
+}
+
+/* What keeps the node's pods from being offenders, and so from having a hold to explain it. A
+ * DaemonSet's pods tolerate much, and go nowhere. */
+static const char *why_passed_over(const struct rule *rule, int node)
+{
+    size_t relieving = 0, covered = 0, unsuited = 0;
+    EACH_POINTER (pod, *sched_pods_on(rule->sched, node)) {
+        if (text_eq(pod->workload->kind, "DaemonSet") || !would_relieve(rule, pod))
+            continue;
+        relieving++;
+        if (rule_covers(rule, pod)) {
+            covered++;
+            unsuited += !suits_an_underused_node(rule, pod);
+        }
+    }
+    if (!relieving)
+        return ", but no pod that could move is known to add to that";
+    if (!covered)
+        return ", but the pods that add to that are in namespaces which the strategy leaves out";
+    if (!unsuited)
+        return "";
+    return arena_printf(rule->arena,
+                        ", but for %zu of its pods every underused node has a taint that is not "
+                        "tolerated, or lacks a resource",
+                        unsuited);
 }
 
 static struct problem_cap cap_for(const struct utilization_args *args)
@@ -55,46 +110,43 @@ static struct problem_cap cap_for(const struct utilization_args *args)
     return cap;
 }
 
+static bool is_still_over(const struct rule *rule, int node)
+{
+    const struct gauge *gauge = ((const struct gauges *)rule->state)->of[node];
+    for (size_t i = 0; gauge && gauge->overused && i < threshold_count(rule); i++)
+        if (is_over(rule, node, i))
+            return true;
+    return false;
+}
+
 static void find(struct rule *rule)
 {
     const struct gauges *gauges = gauges_read(rule);
-    for (int node = 0; gauges->active && node < sched_node_count(rule->sched); node++) {
-        bool over = false;
-        for (size_t i = 0;
-             gauges->of[node] && gauges->of[node]->overused && i < threshold_count(rule); i++)
-            over |= is_over(rule, node, i);
-        if (over && has_pod_to_give(rule, node))
-            rule_report(
-                rule, (struct problem){.rank = RANK_UTILIZATION,
-                                       .node = node,
-                                       .title = "targetThresholds",
-                                       .detail = arena_printf(rule->arena, "over its target at %s",
-                                                              gauges_summary(rule, node)),
-                                       .urgency = gauges->of[node]->fullness,
-                                       .cap = cap_for(&rule->config->utilization),
-                                       .depends_on_load =
-                                           rule->config->utilization.source != USAGE_PROMETHEUS});
+    const char *idle = gauges->active ? NULL : why_idle(rule);
+    for (int node = 0; node < sched_node_count(rule->sched); node++) {
+        if (!is_still_over(rule, node))
+            continue;
+        const char *detail =
+            arena_printf(rule->arena, "over its target at %s%s", gauges_summary(rule, node),
+                         idle ? idle : why_passed_over(rule, node));
+        rule_report(rule, (struct problem){.rank = RANK_UTILIZATION,
+                                           .node = node,
+                                           .title = "targetThresholds",
+                                           .detail = detail,
+                                           .urgency = gauges->of[node]->fullness,
+                                           .cap = cap_for(&rule->config->utilization),
+                                           .depends_on_load = rule->config->utilization.source !=
+                                                              USAGE_PROMETHEUS});
     }
-}
-
-static bool would_relieve(const struct rule *rule, const struct pod_info *pod)
-{
-    bool relieves = false;
-    for (size_t i = 0; i < threshold_count(rule); i++) {
-        int64_t usage = gauges_pod_usage(rule, pod, i);
-        if (usage < 0)
-            return false;
-        relieves |= usage > 0 && is_over(rule, pod->node, i);
-    }
-    return relieves;
 }
 
 static void offenders(const struct problem *problem, struct pod_infos *out)
 {
-    const struct pod_infos *pods = sched_pods_on(problem->rule->sched, problem->node);
-    EACH_POINTER (pod, *pods)
-        if (pod->presence == PRESENCE_LIVE && would_relieve(problem->rule, pod) &&
-            tolerates_an_underused_node(problem->rule, pod))
+    const struct rule *rule = problem->rule;
+    if (!((const struct gauges *)rule->state)->active)
+        return;
+    EACH_POINTER (pod, *sched_pods_on(rule->sched, problem->node))
+        if (would_relieve(rule, pod) && suits_an_underused_node(rule, pod))
             VEC_PUSH(NULL, out, pod);
 }
 

@@ -32,20 +32,19 @@ static int64_t weight_at(struct rule *rule, const struct pod_spec *spec, int nod
     return weight;
 }
 
-/* The most that any node open to the pod offers, whether or not it has room. */
+/* The most that any node which the pod selects offers. If that node is full or tainted, the pod's
+ * hold says so. */
 static int64_t best_weight(struct rule *rule, const struct pod_spec *spec)
 {
-    const uint64_t *affine = sched_affine_nodes(rule->sched, spec),
-                   *tolerated = sched_tolerated_nodes(rule->sched, spec);
-    void **slot = map_slot(rule->state, MAP_KEY(spec->preferred_nodes.items, affine, tolerated));
+    const uint64_t *affine = sched_affine_nodes(rule->sched, spec);
+    void **slot = map_slot(rule->state, MAP_KEY(spec->preferred_nodes.items, affine));
     if (!*slot) {
         struct nodes all = sched_order(rule->sched);
         int64_t *best = *slot = ARENA_NEW(rule->arena, int64_t),
                 *weights = memory_alloc(all.count, sizeof *weights);
         sched_add_preferences(rule->sched, spec->preferred_nodes, all, weights);
         for (size_t i = 0; i < all.count; i++)
-            if (bitset_has(affine, all.items[i]) && bitset_has(tolerated, all.items[i]) &&
-                bitset_has(rule->nodes, all.items[i]))
+            if (bitset_has(affine, all.items[i]) && bitset_has(rule->nodes, all.items[i]))
                 *best = MAX(*best, weights[i]);
         free(weights);
     }

@@ -101,7 +101,8 @@ static bool is_mutual(const struct rule *rule, const struct pod_info *rival,
     return mutual;
 }
 
-/* Keeps the bearers that have a rival which the rule's filters admit, and adds the mutual ones. */
+/* Keeps the bearers that have a rival which the rule's filters admit, and which is not lost with
+ * its node. Adds the mutual rivals. */
 static void match_rivals(struct rule *rule, const struct term *term,
                          const struct pod_infos *bearers, struct pod_infos *out)
 {
@@ -116,7 +117,8 @@ static void match_rivals(struct rule *rule, const struct term *term,
     sched_selected(term->selection, &rivals);
     EACH_POINTER (rival, rivals) {
         int domain = domain_of[rival->node];
-        if (domain < 0 || !bearer_in[domain] || !rule_admits(rule, rival))
+        if (domain < 0 || !bearer_in[domain] || !rule_admits(rule, rival) ||
+            rule_finds_lost(rule, rival))
             continue;
         admitted[domain]++;
         if (!has_term(sched_terms(rival), term) && rule_sees(rule, rival) &&
@@ -131,18 +133,24 @@ static void match_rivals(struct rule *rule, const struct term *term,
     free(bearer_in);
 }
 
-static void offenders(const struct problem *problem, struct pod_infos *out)
+/* `out` grows on the heap. */
+static void find_broken(struct rule *rule, const struct workload *workload, const struct term *term,
+                        struct pod_infos *out)
 {
-    struct rule *rule = problem->rule;
-    const struct term *term = problem->subject;
     const struct state *counts = count_term(rule, term);
-    struct pod_infos broken = {0};
-    EACH_POINTER (pod, problem->workload->pods)
+    EACH_POINTER (pod, workload->pods)
         if (rule_sees(rule, pod) && is_broken_at(counts, term, pod->node) &&
             has_term(sched_terms(pod), term) && rule_covers(rule, pod))
-            VEC_PUSH(NULL, is_anti(term) ? &broken : out, pod);
+            VEC_PUSH(NULL, out, pod);
+}
+
+static void offenders(const struct problem *problem, struct pod_infos *out)
+{
+    const struct term *term = problem->subject;
+    struct pod_infos broken = {0};
+    find_broken(problem->rule, problem->workload, term, is_anti(term) ? &broken : out);
     if (broken.count)
-        match_rivals(rule, term, &broken, out);
+        match_rivals(problem->rule, term, &broken, out);
     free(broken.items);
 }
 
@@ -153,10 +161,11 @@ static void report(struct rule *rule, struct workload *workload, struct term *te
     struct problem problem = {
         .rule = rule, .rank = rank_of(term), .workload = workload, .subject = term};
     struct pod_infos pods = {0};
-    size_t count = 0;
-    offenders(&problem, &pods);
-    EACH_POINTER (pod, pods)
-        count += pod->workload == workload;
+    find_broken(rule, workload, term, &pods);
+    size_t count = pods.count;
+    pods.count = 0;
+    if (count)
+        offenders(&problem, &pods);
     free(pods.items);
     if (!count)
         return;
@@ -167,8 +176,11 @@ static void report(struct rule *rule, struct workload *workload, struct term *te
     buffer_printf(&title, " over %s", term->topology->key);
     problem.title = buffer_finish(&title, rule->arena);
     problem.detail =
-        arena_printf(rule->arena, "%zu pod%s %s such a pod in the same domain", count,
-                     count == 1 ? " is" : "s are", is_anti(term) ? "beside" : "without");
+        arena_printf(rule->arena, "%zu pod%s %s such a pod in the same domain%s", count,
+                     count == 1 ? " is" : "s are", is_anti(term) ? "beside" : "without",
+                     pods.count ? ""
+                                : ", but that pod's node is not Ready, or the strategy's "
+                                  "namespaces or labelSelector leave it out");
     rule_report(rule, problem);
 }
 

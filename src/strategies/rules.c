@@ -39,44 +39,104 @@ bool rule_sees(const struct rule *rule, const struct pod_info *pod)
     return pod->presence == PRESENCE_LIVE && bitset_has(rule->nodes, pod->node);
 }
 
-/* The restart strategies also take finished pods, but none that is made up or not yet bound. */
+bool rule_finds_lost(const struct rule *rule, const struct pod_info *pod)
+{
+    return !bitset_has(rule->nodes, pod->node) &&
+           !node_is_ready(sched_node(rule->sched, pod->node));
+}
+
+/* Whether the policy selects the node, Ready or not. */
+static bool selects_node(const struct rule *rule, int node)
+{
+    const struct selector *selector = rule->policy->node_selector;
+    return bitset_has(rule->nodes, node) || !selector ||
+           selector_matches(selector, sched_node(rule->sched, node)->meta.labels);
+}
+
+/* The view may have given a Pending pod a node that the scheduler has yet to give it. */
+static bool has_node(const struct pod_info *pod)
+{
+    return pod->node != NO_NODE && !text_empty(pod->pod->node_name);
+}
+
+static bool is_due(struct rule *rule, const struct pod_rule *pod_rule, const struct pod_info *pod)
+{
+    return !pod->simulated && pod_rule->is_broken_by(rule, pod) && !pod->pod->meta.deleted_ms &&
+           rule_covers(rule, pod);
+}
+
+/* The restart strategies also take finished pods, and those of nodes that are not Ready. */
 static bool offends(struct rule *rule, const struct pod_rule *pod_rule, const struct pod_info *pod)
 {
     if (pod_rule->rank != RANK_RESTART)
         return rule_sees(rule, pod) && pod_rule->is_broken_by(rule, pod) && rule_covers(rule, pod);
-    return !pod->simulated && pod->node != NO_NODE && bitset_has(rule->nodes, pod->node) &&
-           pod_rule->is_broken_by(rule, pod) && !text_empty(pod->pod->node_name) &&
-           !pod->pod->meta.deleted_ms &&
-           (pod->presence == PRESENCE_LIVE || pod_is_finished(pod->pod)) && rule_covers(rule, pod);
+    return is_due(rule, pod_rule, pod) && has_node(pod) && selects_node(rule, pod->node) &&
+           (pod->presence == PRESENCE_LIVE || pod_is_finished(pod->pod));
+}
+
+/* A finished pod without a node may be one that the view has just removed. */
+static bool is_due_without_node(struct rule *rule, const struct pod_rule *pod_rule,
+                                const struct pod_info *pod)
+{
+    return !has_node(pod) && sched_node_index(rule->sched, pod->pod->node_name) == NO_NODE &&
+           is_due(rule, pod_rule, pod);
+}
+
+/* Pods that share a problem. */
+struct group {
+    const struct pod_info *first;
+    size_t count;
+};
+
+static void join(struct group *group, const struct pod_info *pod)
+{
+    if (group->count++ == 0)
+        group->first = pod;
+}
+
+/* With `why_left`, the problem has no offenders. */
+static void report(struct rule *rule, const struct pod_rule *pod_rule, struct group group,
+                   const char *why_left)
+{
+    struct buffer detail = {0};
+    buffer_printf(&detail, "%s ", group.first->pod->meta.name);
+    pod_rule->describe(rule, group.first, &detail);
+    if (group.count > 1)
+        buffer_printf(&detail, " (and %zu more pod%s)", group.count - 1,
+                      text_plural(group.count - 1));
+    if (why_left)
+        buffer_printf(&detail, ", but %s", why_left);
+    rule_report(rule,
+                (struct problem){.rank = pod_rule->rank,
+                                 .workload = group.first->workload,
+                                 .title = why_left ? arena_printf(rule->arena, "%s, without a node",
+                                                                  pod_rule->title)
+                                                   : pod_rule->title,
+                                 .detail = buffer_finish(&detail, rule->arena),
+                                 .subject = why_left ? NULL : (void *)pod_rule});
 }
 
 static void find_in_workload(struct rule *rule, const struct pod_rule *pod_rule,
                              struct workload *workload)
 {
-    const struct pod_info *first = NULL;
+    struct group offenders = {0}, nodeless = {0};
     const struct shape *unconcerned = NULL;
-    size_t count = 0;
     EACH_POINTER (pod, workload->pods) {
         if (pod->shape == unconcerned ||
-            (pod_rule->concerns && !pod_rule->concerns(pod->pod->spec))) {
+            (pod_rule->concerns && !pod_rule->concerns(pod->pod->spec)))
             unconcerned = pod->shape;
-            continue;
-        }
-        if (offends(rule, pod_rule, pod) && count++ == 0)
-            first = pod;
+        else if (offends(rule, pod_rule, pod))
+            join(&offenders, pod);
+        else if (pod_rule->rank == RANK_RESTART && is_due_without_node(rule, pod_rule, pod))
+            join(&nodeless, pod);
     }
-    if (!first)
-        return;
-    struct buffer detail = {0};
-    buffer_printf(&detail, "%s ", first->pod->meta.name);
-    pod_rule->describe(rule, first, &detail);
-    if (count > 1)
-        buffer_printf(&detail, " (and %zu more pod%s)", count - 1, text_plural(count - 1));
-    rule_report(rule, (struct problem){.rank = pod_rule->rank,
-                                       .workload = workload,
-                                       .title = pod_rule->title,
-                                       .detail = buffer_finish(&detail, rule->arena),
-                                       .subject = (void *)pod_rule});
+    if (offenders.count)
+        report(rule, pod_rule, offenders, NULL);
+    if (nodeless.count)
+        report(rule, pod_rule, nodeless,
+               text_empty(nodeless.first->pod->node_name)
+                   ? "it has not been scheduled, and a new pod would fare no better"
+                   : "its node no longer exists, so Kubernetes will remove it");
 }
 
 void pod_rule_find(struct rule *rule, const struct pod_rule *pod_rule)
@@ -90,6 +150,6 @@ void pod_rule_find(struct rule *rule, const struct pod_rule *pod_rule)
 void pod_rule_offenders(const struct problem *problem, struct pod_infos *out)
 {
     EACH_POINTER (pod, problem->workload->pods)
-        if (offends(problem->rule, problem->subject, pod))
+        if (problem->subject && offends(problem->rule, problem->subject, pod))
             VEC_PUSH(NULL, out, pod);
 }

@@ -15,6 +15,9 @@ void rule_report(struct rule *rule, struct problem problem);
 bool rule_admits(const struct rule *rule, const struct pod_info *pod);
 /* Whether the pod is live on a node that the rule sees. */
 bool rule_sees(const struct rule *rule, const struct pod_info *pod);
+/* Whether the pod's node is not Ready. The scheduler still counts such a pod, but it is no reason
+ * to move a healthy one. */
+bool rule_finds_lost(const struct rule *rule, const struct pod_info *pod);
 
 /* A rule that each pod keeps or breaks by itself. Its problems are one per workload. */
 struct pod_rule {

@@ -3,6 +3,7 @@
  * A constraint's measure is the sum over its domains of max(0, count - minimum - maxSkew) squared,
  * with the scheduler's own minimum. The square makes 6/0 to 5/1 a gain, and 5/1/0 to 4/2/0 too. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "rules.h"
 
@@ -101,22 +102,50 @@ static void find(struct rule *rule)
     }
 }
 
+/* The census's counts without the pods that are lost with their nodes, on the heap; NULL if none
+ * is. `pods` are those that the constraint selects. */
+static int *count_survivors(const struct problem *problem, const struct census *census,
+                            const struct pod_infos *pods)
+{
+    const struct topology *topology = problem->spread->topology;
+    int *counts = NULL;
+    EACH_POINTER (pod, *pods) {
+        if (!bitset_has(census->nodes, pod->node) || !rule_finds_lost(problem->rule, pod))
+            continue;
+        if (!counts) {
+            counts = memory_alloc(topology->names.count, sizeof *counts);
+            EACH (domain, census->occupied)
+                counts[*domain] = census->counts[*domain];
+        }
+        counts[topology->domain_of[pod->node]]--;
+    }
+    return counts;
+}
+
+/* A pod from a domain that is within the skew can help too, by raising the minimum. Lost pods are
+ * listed so that the report shows them held, but no other goes on their account. */
 static void offenders(const struct problem *problem, struct pod_infos *out)
 {
     const struct spread *spread = problem->spread;
     const struct census *census = sched_census(problem->rule->sched, spread);
     if (census->maximum - census->minimum <= spread->constraint.max_skew)
         return;
-    /* A pod from a domain that is within the skew can help too, by raising the minimum. */
-    size_t kept = out->count, start = out->count;
-    sched_selected(spread->selection, out);
-    for (size_t i = start; i < out->count; i++) {
-        int node = out->items[i]->node;
-        if (bitset_has(census->nodes, node) &&
-            census->counts[spread->topology->domain_of[node]] > census->minimum + 1)
-            out->items[kept++] = out->items[i];
+    struct pod_infos pods = {0};
+    sched_selected(spread->selection, &pods);
+    int *survivors = count_survivors(problem, census, &pods);
+    const int *counts = survivors ? survivors : census->counts;
+    bool skewed = false;
+    EACH (domain, census->occupied)
+        skewed |= counts[*domain] - census->minimum > spread->constraint.max_skew;
+    EACH_POINTER (pod, pods) {
+        int domain = spread->topology->domain_of[pod->node];
+        if (bitset_has(census->nodes, pod->node) &&
+            (rule_finds_lost(problem->rule, pod) ? census->counts[domain] > census->minimum + 1
+                                                 : skewed && counts[domain] > census->minimum + 1))
+            VEC_PUSH(NULL, out, pod);
     }
-    out->count = kept;
+    free(survivors);
+    free(pods.items);
 }
 
 static int64_t excess(int64_t count, int64_t allowed)

@@ -1,5 +1,6 @@
 #include "allowed.h"
 
+#include "clean_up.h"
 #include "evictor.h"
 #include "replaced.h"
 
@@ -16,6 +17,8 @@ struct hold check_node_count(const struct view *view, const struct ledger *ledge
                              struct intent intent)
 {
     (void)ledger;
+    if (is_clean_up(intent.problem->rule, intent.pod))
+        return NO_HOLD;
     int seen = 0;
     for (size_t i = 0; seen < 2 && i < bitset_words((size_t)view->nodes->count); i++)
         seen += __builtin_popcountll(intent.problem->rule->nodes[i]);
@@ -28,6 +31,7 @@ struct subject {
     const struct policy *policy;
     const struct pod_info *pod;
     bool restart; /* a restart strategy is asking */
+    bool clean_up;
 };
 
 static struct hold asks_not_to_be_disrupted(const struct subject *subject)
@@ -40,12 +44,19 @@ static struct hold asks_not_to_be_disrupted(const struct subject *subject)
     return NO_HOLD;
 }
 
+/* A StatefulSet replaces a pod only once its kubelet has said that it is gone. */
+static bool can_go_without_kubelet(const struct subject *subject)
+{
+    return subject->clean_up && (pod_is_finished(subject->pod->pod) ||
+                                 !text_eq(subject->pod->workload->kind, "StatefulSet"));
+}
+
 static struct hold is_on_unavailable_node(const struct subject *subject)
 {
     const struct view *view = subject->view;
     int index = subject->pod->node;
     const struct node *node = sched_node(view->sched, index);
-    if (view->ready_since_ms[index] == INT64_MAX)
+    if (view->ready_since_ms[index] == INT64_MAX && !can_go_without_kubelet(subject))
         return HOLD_WITH(
             NODE_UNAVAILABLE,
             .texts = {node->meta.name, node_is_ready(node) ? "being removed" : "not Ready"});
@@ -113,9 +124,13 @@ static struct hold is_unpredictable(const struct subject *subject)
     return why ? HOLD_WITH(UNPREDICTABLE, .texts = {why}) : NO_HOLD;
 }
 
-static struct hold (*const own_protections[])(const struct subject *) = {
-    asks_not_to_be_disrupted, is_on_unavailable_node, has_unknown_owner, is_rolling_out,
-    would_cost_its_job,       shares_claim,           is_unpredictable,
+static const struct {
+    struct hold (*check)(const struct subject *subject);
+    bool holds_clean_up;
+} own_protections[] = {
+    {asks_not_to_be_disrupted, true}, {is_on_unavailable_node, true}, {has_unknown_owner, false},
+    {is_rolling_out, false},          {would_cost_its_job, false},    {shares_claim, false},
+    {is_unpredictable, false},
 };
 
 struct hold protections_find(const struct view *view, const struct policy *policy,
@@ -129,9 +144,11 @@ struct hold protections_find(const struct view *view, const struct policy *polic
     if (policy->own_profiles)
         EACH (profile, view_cluster_policy(view)->profiles)
             evictor_ask(view, policy, &profile->evictor, pod, &found);
-    const struct subject subject = {view, policy, pod, rule && rule->strategy->urgency};
+    const struct subject subject = {view, policy, pod, rule && rule->strategy->urgency,
+                                    is_clean_up(rule, pod)};
     for (size_t i = 0; collector_wants_more(&found) && i < COUNT_OF(own_protections); i++)
-        collector_add(&found, own_protections[i](&subject));
+        if (!subject.clean_up || own_protections[i].holds_clean_up)
+            collector_add(&found, own_protections[i].check(&subject));
     return found.first;
 }
 

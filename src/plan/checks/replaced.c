@@ -1,5 +1,7 @@
 #include "replaced.h"
 
+#include "clean_up.h"
+
 enum failure {
     FAILURE_IGNORED,
     FAILURE_COUNTED,
@@ -214,6 +216,8 @@ struct hold check_template(const struct view *view, const struct ledger *ledger,
         !text_starts(spec->priority_class, "system-") &&
         !store_find(store, KIND_PRIORITY_CLASS, "", spec->priority_class))
         return HOLD_WITH(PRIORITY_CLASS_GONE, .texts = {spec->priority_class});
+    if (is_clean_up(intent.problem->rule, intent.pod)) /* wherever the next lands, none is lost */
+        return NO_HOLD;
     if (!text_eq(spec->runtime_class, intent.pod->pod->spec->runtime_class))
         return HOLD_WITH(NEW_RUNTIME_CLASS, .texts = {spec->runtime_class});
     if (spec->scheduling_gates.count)
