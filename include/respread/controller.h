@@ -14,6 +14,11 @@ void controller_push_rejection(const struct controller_options *options);
 MUST_CHECK bool controller_run(const struct controller_options *options, size_t *findings,
                                struct error *error);
 
+/* Undoes the surges and lifts the taints of this installation, or with `all` of any. It reads only
+ * the options on the connection and the names. Fails if a mark is left. */
+MUST_CHECK bool controller_cleanup(const struct controller_options *options, bool all,
+                                   struct error *error);
+
 /* For commands that only look: fills an empty history from the state ConfigMap, or warns.
  * `namespace` and `name` are as `own_namespace` and `state_name` above. */
 void controller_read_history(struct kube *kube, const char *namespace, const char *name,

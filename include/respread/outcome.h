@@ -45,17 +45,23 @@ enum hold_reason {
 };
 
 enum outcome {
-    OUTCOME_PLANNED, /* not evicted: a dry run, or mode report */
-    OUTCOME_EVICTED, /* and the cycle ended before its replacement was Ready */
-    OUTCOME_LANDED,  /* the replacement is Ready on a better node */
-    OUTCOME_REMOVED, /* evicted, with no replacement to wait for */
-    OUTCOME_REFUSED, /* the API server said no */
+    OUTCOME_PLANNED,    /* not evicted: a dry run, or mode report */
+    OUTCOME_EVICTED,    /* and the cycle ended before its replacement was proven */
+    OUTCOME_RELEASED,   /* a surge that the cycle could neither finish nor undo */
+    OUTCOME_LANDED,     /* the replacement is proven on a better node */
+    OUTCOME_REMOVED,    /* evicted, with no replacement to wait for */
+    OUTCOME_REFUSED,    /* the API server said no */
+    OUTCOME_EVACUATING, /* a webhook moves the pod in its own way */
+    OUTCOME_SUPERSEDED, /* others changed the workload or its nodes in mid-move */
+    OUTCOME_UNDONE,     /* a surge was called off, through no fault of the new pod */
     /* The misses */
     OUTCOME_NOT_CREATED,
     OUTCOME_PENDING,
     OUTCOME_PREEMPTED,
     OUTCOME_NO_BETTER,
     OUTCOME_NOT_READY,
+    OUTCOME_CRASHED,
+    OUTCOME_NOT_PLACED,
     OUTCOME_COUNT
 };
 

@@ -59,14 +59,29 @@ struct move {
     enum certainty certainty;
     int wave; /* from 1 */
 
+    bool awaited;        /* a replacement is to be followed */
+    bool replaced_after; /* which is created only once the pod is gone */
+
     enum outcome outcome;
-    const char *replacement; /* its name and node, once known; or NULL */
-    const char *landed_on;   /* in a simulation, the node that it assumed */
-    const char *note;        /* what went wrong, or NULL */
-    int64_t evicted_ms;
+    const char *replacement; /* its name, uid and node, once known; or NULL */
+    const char *replacement_uid;
+    const char *landed_on; /* in a simulation, the node that it assumed */
+    const char *note;      /* what went wrong, or NULL */
+    bool creation_failed;  /* the miss says that the namespace creates no pods */
+    int64_t started_ms;
+    int64_t evicted_ms; /* for a surge, 0 until its last act */
     int64_t settled_ms;
 };
 struct moves VEC(struct move *);
+
+/* Whether the Eviction API has taken the move's pod, or may have. */
+static inline bool move_evicted(const struct move *move)
+{
+    if (move->method == METHOD_SURGE)
+        return move->evicted_ms != 0;
+    return move->outcome != OUTCOME_PLANNED && move->outcome != OUTCOME_REFUSED &&
+           move->outcome != OUTCOME_EVACUATING;
+}
 
 struct held {
     const char *namespace;
@@ -121,6 +136,7 @@ struct plan_options {
 };
 
 struct planner;
+struct ledger;
 
 /* Fails, with ERROR_INPUT, if a policy names a PriorityClass that the cluster lacks. */
 MUST_CHECK bool planner_new(const struct plan_options *options, struct planner **made,
@@ -134,27 +150,64 @@ void planner_begin_wave(struct planner *planner, int64_t now_ms);
 /* The move to make now, given those in flight, or NULL if the wave has no more. Proposing it counts
  * for nothing: if neither of the next two follows, it may be proposed again. */
 const struct move *planner_next(struct planner *planner);
-/* The eviction was accepted, or may have been: its answer was lost. */
+/* The pod was evicted or, for a surge, released; or may have been, since the answer was lost. */
 void planner_started(struct planner *planner, int64_t now_ms);
+/* The eviction began a migration. It counts against the caps, and nothing is awaited. */
+void planner_evacuating(struct planner *planner, const char *message, int64_t now_ms);
 
-enum refusal {
-    REFUSAL_BUDGET,
-    REFUSAL_OTHER,
-    REFUSAL_PAUSED, /* it was never asked for, so it is left out of the plan */
+struct refusal {
+    enum hold_reason reason; /* HOLD_BUDGET, HOLD_PAUSED or HOLD_REFUSED */
+    const char *message;     /* which is copied */
+    bool of_eviction;        /* a real one, so that the move is listed as refused */
+    bool of_workload;        /* it would be the same for the pod's siblings */
 };
 
 /* The pod is held for the rest of the cycle. */
-void planner_refused(struct planner *planner, enum refusal refusal, const char *message);
+void planner_refused(struct planner *planner, struct refusal refusal);
+/* Admission would make this of the proposed move's replacement. True if that is not what was
+ * predicted with: the wave is then over, and the move must not be made. `admitted` must be interned
+ * in the store's pool. */
+bool planner_learn(struct planner *planner, const struct pod *admitted);
+/* Proposes the surge of one pod, if the cycle would allow it now and `node` would be a good
+ * landing; or NULL. For a surge that another run began, so its taints are left out. */
+const struct move *planner_propose_surge(struct planner *planner, const struct pod *pod,
+                                         const char *node, int64_t now_ms);
 
 /* Looks for replacements in the store. Returns the moves that reached their outcome since the last
- * call, valid until the next. */
+ * call, valid until the next. One that had landed comes again if its replacement falls over. */
 struct moves planner_observe(struct planner *planner, int64_t now_ms);
+
+/* A write that a move in flight needs now. */
+struct chore {
+    enum chore_kind {
+        CHORE_UNSTEER, /* lift the taints of move->steered_from */
+        CHORE_EVICT,   /* the released pod */
+        CHORE_UNDO,    /* give it back to its ReplicaSet, which is to delete `replacement` */
+    } kind;
+    const struct move *move;
+    const struct pod *replacement; /* may be NULL */
+};
+struct chores VEC(struct chore);
+
+/* As of the last planner_observe, and valid until the next. Each comes again until it is answered.
+ */
+struct chores planner_chores(struct planner *planner);
+void planner_chore_done(struct planner *planner, const struct chore *chore, int64_t now_ms);
+/* A refused eviction undoes the surge, and a refused undo leaves the pod released. */
+void planner_chore_refused(struct planner *planner, const struct chore *chore,
+                           struct refusal refusal, int64_t now_ms);
+/* The cycle must end: every taint is to be lifted, and every surge undone. */
+void planner_abandon(struct planner *planner, const char *why);
+
 /* For a dry run, in place of that: every move in flight has gone as predicted. */
 void planner_suppose_landed(struct planner *planner);
-/* The moves that were evicted and have no outcome yet, valid until the planner is next called. */
+/* The moves that were started and have no outcome yet, valid until the planner is next called. */
 struct moves planner_in_flight(struct planner *planner);
 /* After an empty wave: whether waiting could still bring an outcome or another move. */
 bool planner_awaits(const struct planner *planner);
+
+/* For tests, which hold it to a recount. */
+NEVER_NULL const struct ledger *planner_ledger(const struct planner *planner);
 
 /* Ends the cycle, and says what is still held. `ended` is why it was cut short, or NULL. */
 NEVER_NULL const struct plan *planner_finish(struct planner *planner, int64_t now_ms,

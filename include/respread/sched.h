@@ -119,6 +119,10 @@ void sched_steer(struct sched *sched, const char *installation, const uint64_t *
 void sched_learn_admission(struct sched *sched, const struct owner *owner,
                            const struct pod_spec *admitted);
 
+/* Whether that would teach nothing. `admitted` must be interned in the store's pool. */
+bool sched_admitted_as_modelled(const struct pod_info *replacement,
+                                const struct pod_spec *admitted);
+
 /* Asking the scheduler, about a pod that is absent */
 
 /* The filters that go by what other pods hold on the node itself. */

@@ -28,6 +28,8 @@ struct controller {
 
     struct report_source cluster;
     const char *own_namespace;
+    struct arena arena;
+    const char *installation;  /* the name on its marks; NULL for a snapshot, or to clear any */
     struct kube *kube;         /* NULL for a snapshot file */
     struct informer *informer; /* NULL if the cluster is listed only once */
     struct lease *lease;       /* NULL without an election */
@@ -38,6 +40,7 @@ struct controller {
     int64_t stopped_ms;    /* when the signal was noticed, or 0 */
     int64_t not_before_ms; /* until then, the informer may not show the latest eviction */
     size_t findings;
+    bool told_of_preflight; /* that it lacks the right */
 };
 
 /* The hook for every request: it follows `patience`. */

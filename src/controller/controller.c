@@ -2,6 +2,7 @@
 #include "respread/controller.h"
 
 #include "cycle_run.h"
+#include "leftovers.h"
 #include "respread/log.h"
 #include "service.h"
 
@@ -32,10 +33,22 @@ static bool connect_to_cluster(struct controller *controller, struct error *erro
     const struct kubeconfig *config = kube_config(controller->kube);
     if (text_empty(controller->own_namespace))
         controller->own_namespace = config->namespace;
+    controller->installation =
+        installation_name(controller->own_namespace, options->state_name, &controller->arena);
     controller->cluster = (struct report_source){.store = store_new(), .name = config->server};
     state_init(&controller->state, controller->kube, controller->own_namespace,
                options->state_name);
     return true;
+}
+
+static void disconnect(struct controller *controller)
+{
+    if (controller->kube) {
+        state_free(&controller->state);
+        kube_free(controller->kube);
+        store_free(controller->cluster.store);
+    }
+    arena_free(&controller->arena);
 }
 
 static bool load_cluster(struct controller *controller, struct error *error)
@@ -82,11 +95,7 @@ static bool run_on_cluster(struct controller *controller, struct error *error)
     server_stop(server);
     if (controller->informer)
         informer_free(controller->informer);
-    if (controller->kube) {
-        state_free(&controller->state);
-        kube_free(controller->kube);
-        store_free(controller->cluster.store);
-    }
+    disconnect(controller);
     return done;
 }
 
@@ -134,5 +143,33 @@ bool controller_run(const struct controller_options *options, size_t *findings, 
 
     signals_finish(&controller.signals);
     metrics_free(controller.metrics);
+    return done;
+}
+
+static bool clean_up(struct controller *controller, struct error *error)
+{
+    static const enum kind kinds[] = {KIND_NODE, KIND_POD, KIND_REPLICA_SET};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (!informer_load_kind_once(controller->kube, controller->cluster.store, kinds[i], error))
+            return false;
+    struct cycle cycle = {.controller = controller, .deadline_ms = INT64_MAX};
+    bool lifted = leftovers_lift_taints(&cycle), done = leftovers_settle_surges(&cycle, error);
+    arena_free(&cycle.arena);
+    if (done && (!lifted || cycle.stuck_pods))
+        return error_set(error, ERROR_SERVER, "some marks could not be taken back");
+    if (done)
+        log_info("no mark of %s is left",
+                 controller->installation ? controller->installation : "any installation");
+    return done;
+}
+
+bool controller_cleanup(const struct controller_options *options, bool all, struct error *error)
+{
+    struct controller controller = {.options = options, .own_namespace = options->own_namespace};
+    bool done = connect_to_cluster(&controller, error);
+    if (all)
+        controller.installation = NULL;
+    done = done && clean_up(&controller, error);
+    disconnect(&controller);
     return done;
 }

@@ -7,7 +7,7 @@
 /* Times are on the steady clock. */
 struct cycle {
     struct controller *controller;
-    struct policy_set *policies;
+    struct policy_set *policies; /* NULL for a cleanup */
     struct arena arena;
     struct usages usages;
     struct planner *planner; /* the live one */
@@ -17,7 +17,14 @@ struct cycle {
 
     struct VEC(struct kube_event) events; /* not yet posted */
     bool events_failed;
-    size_t evictions; /* that the server accepted */
+    size_t writes;                    /* to pods, that the server accepted */
+    struct VEC(const char *) tainted; /* nodes whose steering taint could not be lifted */
+    bool taints_stuck;                /* an earlier run's, which predictions must therefore heed */
+    size_t stuck_pods;                /* released, and neither given back nor evicted */
+    struct map preflighted;           /* a set of workloads */
+    bool preflight_forbidden;
+    struct VEC(const char *) namespaces; /* in which it has begun a move */
+    struct VEC(const struct move *) landed;
     int misses_in_a_row;
 };
 

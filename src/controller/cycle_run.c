@@ -1,9 +1,11 @@
 #include "cycle_run.h"
 
 #include "journal.h"
+#include "leftovers.h"
 #include "live.h"
 #include "respread/dry_run.h"
 #include "respread/log.h"
+#include "rights.h"
 
 /* How long the status of a budget or a quota is given to catch up with the pods. */
 #define STATUS_LAG_MS (10 * SECOND_MS)
@@ -45,6 +47,8 @@ static bool new_planner(struct cycle *cycle, enum plan_scope scope, int64_t stat
                                          .scope = scope,
                                          .only_namespace = controller->options->only_namespace,
                                          .own_namespace = controller->own_namespace,
+                                         .installation =
+                                             cycle->taints_stuck ? NULL : controller->installation,
                                          .status_lag_ms = status_lag_ms,
                                          .proceed = keep_planning,
                                          .context = cycle};
@@ -76,18 +80,39 @@ static bool simulate(struct cycle *cycle, enum plan_scope scope, struct result *
     return true;
 }
 
+/* Waits for proof that the store is current, which a live plan does before every wave. It is to
+ * show the latest write too. */
+static bool catch_up(struct cycle *cycle, struct error *error)
+{
+    struct controller *controller = cycle->controller;
+    if (!controller->informer)
+        return true;
+    while (cycle->writes && clock_steady_ms() < controller->not_before_ms &&
+           !cycle_interruption(cycle))
+        controller_pump(controller, controller->not_before_ms - clock_steady_ms());
+    return informer_sync(controller->informer, 30 * SECOND_MS, error);
+}
+
+static bool clear_leftovers(struct cycle *cycle, struct error *error)
+{
+    bool done = leftovers_settle_surges(cycle, error);
+    journal_in_flight(cycle, (struct moves){0});
+    return done && (!cycle->writes || catch_up(cycle, error));
+}
+
 static bool enforce(struct cycle *cycle, struct result *result, struct error *error)
 {
     struct controller *controller = cycle->controller;
     if (!new_planner(cycle, PLAN_ENFORCED, STATUS_LAG_MS, &cycle->planner, error))
         return false;
-    const char *ended;
-    bool done = live_execute(cycle, &ended, error);
+    const char *ended = NULL;
+    bool done = clear_leftovers(cycle, error);
+    if (done)
+        done = live_execute(cycle, &ended, error);
+    else
+        ended = arena_text(&cycle->arena, error->text);
 
-    struct moves in_flight = planner_in_flight(cycle->planner);
-    EACH_POINTER (move, in_flight)
-        journal_settled(cycle, move);
-    metrics_set(controller->metrics, METRIC_IN_FLIGHT, NULL, 0);
+    journal_close(cycle, planner_in_flight(cycle->planner));
     controller->patience = (struct patience){.until_ms = clock_steady_ms() + LAST_WRITES_MS,
                                              .after_stop_ms = LAST_WRITES_AFTER_STOP_MS};
     state_hurry(&controller->state);
@@ -111,22 +136,34 @@ static bool uses_mode(const struct policy_set *policies, enum mode mode)
     return policies->cluster.mode == mode;
 }
 
-/* Waits for proof that the store is current, which a live plan does before every wave. */
-static bool catch_up(struct cycle *cycle, struct error *error)
+/* Every run but a dry run takes back a dead run's marks, whatever its mode. */
+static bool prepare(struct cycle *cycle, bool evicts, struct error *error)
 {
-    struct informer *informer = cycle->controller->informer;
-    return !informer || informer_sync(informer, 30 * SECOND_MS, error);
+    struct controller *controller = cycle->controller;
+    if (!controller->kube)
+        return true;
+    if (!rights_check(cycle, evicts, error) || (!evicts && !catch_up(cycle, error)))
+        return false;
+    state_see_nodes(&controller->state, controller->cluster.store, cycle->policies,
+                    controller_now_ms(controller));
+    state_see_pods(&controller->state, controller->cluster.store);
+    if (controller->options->dry_run)
+        return true;
+    cycle->taints_stuck = !leftovers_lift_taints(cycle);
+    return evicts || clear_leftovers(cycle, error);
 }
 
 static bool make_plans(struct cycle *cycle, struct result *result, struct error *error)
 {
     const struct controller_options *options = cycle->controller->options;
-    if (!uses_mode(cycle->policies, MODE_ENFORCE))
-        return catch_up(cycle, error) && simulate(cycle, PLAN_ALL, result, error);
+    bool enforces = uses_mode(cycle->policies, MODE_ENFORCE);
+    if (!prepare(cycle, enforces && !options->dry_run, error))
+        return false;
+    if (!enforces)
+        return simulate(cycle, PLAN_ALL, result, error);
     /* Namespaces that only report take no cap or room from the others, in a dry run either. */
-    bool done = options->dry_run
-                    ? catch_up(cycle, error) && simulate(cycle, PLAN_ENFORCED, result, error)
-                    : enforce(cycle, result, error);
+    bool done = options->dry_run ? simulate(cycle, PLAN_ENFORCED, result, error)
+                                 : enforce(cycle, result, error);
     if (!done)
         return false;
     if (!uses_mode(cycle->policies, MODE_REPORT) || controller_stopping(cycle->controller))
@@ -191,6 +228,7 @@ bool cycle_run(struct controller *controller, struct error *error)
     struct cycle cycle = {.controller = controller,
                           .policies = *controller->options->policies,
                           .deadline_ms = started_ms + controller->options->cycle_timeout_ms};
+    cycle.preflighted.arena = &cycle.arena;
     controller->patience =
         (struct patience){.until_ms = cycle.deadline_ms + OVERTIME_MS, .as_leader = true};
     warn_of_broken_files(&cycle);

@@ -1,77 +1,86 @@
 #include "gate.h"
 
-#include "journal.h"
-#include "respread/log.h"
+#include <glib.h>
 
-/* The store stands still while a wave is evicted, so an older wave is planned again. */
-#define WAVE_LIFE_MS (5 * SECOND_MS)
+#include "respread/kube_marks.h"
+
+/* The store stands still while a wave is made, so an older wave is planned again. */
+#define LIFE_MS (5 * SECOND_MS)
+/* The scheduler learns of a taint through a watch, and nothing shows when it has. */
+#define SCHEDULER_LAG_MS 500
 #define ATTEMPTS 3
 
-struct gate {
-    struct cycle *cycle;
-    struct kube *kube;
-    struct pool *pool; /* of the objects that are read past the informer */
-    int64_t lapses_ms; /* on the steady clock */
-    bool lapsed;
-    bool in_doubt; /* of whether a pod is going */
-};
-
-enum verdict {
-    VERDICT_GO,
-    VERDICT_PAUSED,
-    VERDICT_STOP
-};
-
-static bool is_refusal(enum eviction_answer answer)
+struct gate gate_open(struct cycle *cycle)
 {
-    return answer >= EVICTION_BUDGET && answer <= EVICTION_DENIED;
+    return (struct gate){
+        .cycle = cycle, .pool = pool_new(), .lapses_ms = clock_steady_ms() + LIFE_MS};
 }
 
-static enum verdict check_pause(struct gate *gate, const char *namespace, struct error *why)
+void gate_close(struct gate *gate)
+{
+    pool_free(gate->pool);
+}
+
+struct refusal gate_refusal(enum gate_answer answer, const struct error *why)
+{
+    return (struct refusal){.reason = answer == GATE_PAUSED   ? HOLD_PAUSED
+                                      : answer == GATE_BUDGET ? HOLD_BUDGET
+                                                              : HOLD_REFUSED,
+                            .message = why->text};
+}
+
+static struct kube *kube_of(const struct gate *gate)
+{
+    return gate->cycle->controller->kube;
+}
+
+static enum gate_answer check_pause(struct gate *gate, const char *namespace, struct error *why)
 {
     const void *object;
-    if (!kube_get(gate->kube, gate->pool, KIND_NAMESPACE, "", namespace, &object, why))
-        return VERDICT_STOP;
+    if (!kube_get(kube_of(gate), gate->pool, KIND_NAMESPACE, "", namespace, &object, why))
+        return GATE_TROUBLE;
     const struct meta *meta = object;
     if (!meta || !text_eq(labels_get(meta->annotations, ANNOTATION_PAUSED), "true"))
-        return VERDICT_GO;
+        return GATE_DONE;
     error_format(why, ERROR_CANCELLED, "namespace %s is annotated " ANNOTATION_PAUSED, namespace);
-    return VERDICT_PAUSED;
+    return GATE_PAUSED;
 }
 
 static bool is_open(struct gate *gate, struct error *why)
 {
+    const struct informer *informer = gate->cycle->controller->informer;
     const char *interruption = cycle_interruption(gate->cycle);
     if (interruption)
         return error_set(why, ERROR_CANCELLED, "%s", interruption);
     gate->lapsed = clock_steady_ms() >= gate->lapses_ms;
     if (gate->lapsed)
         return error_set(why, ERROR_NETWORK, "the plan went stale before it could be carried out");
-    return informer_fresh(gate->cycle->controller->informer, why);
+    return !informer || informer_fresh(informer, why);
 }
 
-/* The checks that send nothing come last, so that no wait lies between them and the eviction. */
-static enum verdict check(struct gate *gate, const struct move *move, struct error *why)
+/* The checks that send nothing come last, so that no wait lies between them and the write. */
+enum gate_answer gate_check(struct gate *gate, const char *namespace, struct error *why)
 {
     const char *own = gate->cycle->controller->own_namespace;
-    enum verdict verdict = check_pause(gate, move->namespace, why);
-    if (verdict == VERDICT_GO && !text_eq(own, move->namespace))
-        verdict = check_pause(gate, own, why);
-    if (verdict != VERDICT_GO)
-        return verdict;
-    return kube_await_turn(gate->kube, why) && is_open(gate, why) ? VERDICT_GO : VERDICT_STOP;
+    enum gate_answer answer = check_pause(gate, namespace, why);
+    if (answer == GATE_DONE && !text_eq(own, namespace))
+        answer = check_pause(gate, own, why);
+    if (answer != GATE_DONE)
+        return answer;
+    return kube_await_turn(kube_of(gate), why) && is_open(gate, why) ? GATE_DONE : GATE_TROUBLE;
 }
 
-static void request(struct gate *gate, const struct move *move, struct eviction_result *result)
+static enum gate_answer answer_to(const struct eviction_result *result)
 {
-    const struct eviction eviction = {
-        .namespace = move->namespace,
-        .name = move->pod->meta.name,
-        .uid = move->pod->meta.uid,
-        .grace_seconds = policy_grace_seconds(gate->cycle->policies, move->pod),
-        .reason = arena_printf(&gate->cycle->arena, "triggered by %s/%s", move->profile,
-                               strategy_name(move->violation->strategy))};
-    kube_evict(gate->kube, &eviction, result);
+    static const enum gate_answer answers[] = {
+        [EVICTION_ACCEPTED] = GATE_DONE,          [EVICTION_GONE] = GATE_GONE,
+        [EVICTION_REPLACED] = GATE_GONE,          [EVICTION_BUDGET] = GATE_BUDGET,
+        [EVICTION_SEVERAL_BUDGETS] = GATE_BUDGET, [EVICTION_NAMESPACE_TERMINATING] = GATE_REFUSED,
+        [EVICTION_DENIED] = GATE_REFUSED,         [EVICTION_UNAUTHORIZED] = GATE_TROUBLE,
+        [EVICTION_THROTTLED] = GATE_TROUBLE,      [EVICTION_NOT_SENT] = GATE_TROUBLE,
+        [EVICTION_EVACUATING] = GATE_EVACUATING,  [EVICTION_UNKNOWN] = GATE_IN_DOUBT,
+    };
+    return answers[result->answer];
 }
 
 /* An HTTP status means that the server is done with the request, unless it is a proxy's. */
@@ -83,27 +92,27 @@ static bool is_final(const struct eviction_result *result)
 /* After an answer that said nothing: looks at the pod, and asks again while it is still there,
  * which the UID precondition makes harmless. The answer stays unknown while a request may yet be
  * carried out, and the pod then counts as going. */
-static void resolve_doubt(struct gate *gate, const struct move *move,
+static void resolve_doubt(struct gate *gate, const struct eviction *eviction,
                           struct eviction_result *result)
 {
-    const struct meta *meta = &move->pod->meta;
     bool all_final = is_final(result);
     struct error ignored;
     for (int attempt = 1;; attempt++) {
         const void *object;
-        if (!kube_get(gate->kube, gate->pool, KIND_POD, meta->namespace, meta->name, &object,
-                      &ignored))
+        if (!kube_get(kube_of(gate), gate->pool, KIND_POD, eviction->namespace, eviction->name,
+                      &object, &ignored))
             return;
         const struct meta *now = object;
-        if (!now || now->deleted_ms || !text_eq(now->uid, meta->uid)) {
+        if (!now || now->deleted_ms || !text_eq(now->uid, eviction->uid)) {
             result->answer = EVICTION_ACCEPTED;
             return;
         }
-        if (attempt == ATTEMPTS || check(gate, move, &ignored) != VERDICT_GO)
+        if (attempt == ATTEMPTS || gate_check(gate, eviction->namespace, &ignored) != GATE_DONE)
             break;
         struct eviction_result again;
-        request(gate, move, &again);
-        if (again.answer == EVICTION_ACCEPTED || is_refusal(again.answer)) {
+        kube_evict(kube_of(gate), eviction, &again);
+        enum gate_answer answer = answer_to(&again);
+        if (answer == GATE_DONE || answer == GATE_EVACUATING || gate_refuses(answer)) {
             *result = again;
             return;
         }
@@ -113,65 +122,137 @@ static void resolve_doubt(struct gate *gate, const struct move *move,
         result->answer = EVICTION_DENIED;
 }
 
-/* False if the rest of the wave must not follow. */
-static bool pass_move(struct gate *gate, const struct move *move, struct error *error)
+static struct eviction eviction_of(const struct gate *gate, const struct pod *pod,
+                                   const char *reason)
+{
+    const struct policy_set *policies = gate->cycle->policies;
+    return (struct eviction){.namespace = pod->meta.namespace,
+                             .name = pod->meta.name,
+                             .uid = pod->meta.uid,
+                             .grace_seconds =
+                                 policies ? policy_grace_seconds(policies, pod) : UNSET,
+                             .reason = reason};
+}
+
+static enum gate_answer wrote(struct gate *gate, enum gate_answer answer)
+{
+    gate->cycle->writes += answer == GATE_DONE;
+    if (answer <= GATE_IN_DOUBT)
+        gate->cycle->controller->not_before_ms = clock_steady_ms() + INFORMER_LAG_MS;
+    return answer;
+}
+
+enum gate_answer gate_evict(struct gate *gate, const struct pod *pod, const char *reason,
+                            struct error *why)
+{
+    const struct eviction eviction = eviction_of(gate, pod, reason);
+    struct eviction_result result;
+    enum gate_answer answer = gate_check(gate, pod->meta.namespace, why);
+    if (answer != GATE_DONE)
+        return answer;
+    kube_evict(kube_of(gate), &eviction, &result);
+    if (result.answer == EVICTION_UNKNOWN)
+        resolve_doubt(gate, &eviction, &result);
+    *why = result.error;
+    return wrote(gate, answer_to(&result));
+}
+
+enum gate_answer gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
+                                   struct error *why)
+{
+    struct eviction eviction = eviction_of(gate, pod, reason);
+    struct eviction_result result;
+    eviction.dry_run = true;
+    kube_evict(kube_of(gate), &eviction, &result);
+    *why = result.error;
+    if (result.answer == EVICTION_UNKNOWN)
+        return is_final(&result) ? GATE_REFUSED : GATE_TROUBLE;
+    return answer_to(&result);
+}
+
+/* A server that is out of reach, or overloaded, has not said no. */
+static enum gate_answer answer_to_mark(enum mark_result result, const struct error *why)
+{
+    if (result != MARK_REFUSED)
+        return result == MARK_DONE ? GATE_DONE : result == MARK_GONE ? GATE_GONE : GATE_IN_DOUBT;
+    bool passing = why->kind == ERROR_NETWORK || why->kind == ERROR_CANCELLED ||
+                   why->status == 401 || why->status == 429 || why->status > 500;
+    return passing ? GATE_TROUBLE : GATE_REFUSED;
+}
+
+enum gate_answer gate_release(struct gate *gate, const struct pod *pod, struct error *why)
+{
+    enum gate_answer answer = gate_check(gate, pod->meta.namespace, why);
+    if (answer != GATE_DONE)
+        return answer;
+    enum mark_result result = kube_release_pod(
+        kube_of(gate), pod, gate->cycle->controller->installation, clock_wall_ms(), why);
+    return wrote(gate, answer_to_mark(result, why));
+}
+
+/* Without the lowered cost the ReplicaSet could delete a pod that has no part in this. */
+enum gate_answer gate_restore(struct gate *gate, const struct pod *released,
+                              const struct pod *surplus, struct error *why)
+{
+    enum mark_result result =
+        surplus ? kube_lower_deletion_cost(kube_of(gate), surplus, why) : MARK_DONE;
+    if (result == MARK_DONE || result == MARK_GONE)
+        result = kube_restore_pod(kube_of(gate), released, why);
+    return wrote(gate, answer_to_mark(result, why));
+}
+
+/* The time that this takes is no reason to plan again. */
+static void let_scheduler_see(struct gate *gate, int64_t began_ms)
+{
+    if (!controller_stopping(gate->cycle->controller))
+        g_usleep((gulong)SCHEDULER_LAG_MS * 1000);
+    gate->lapses_ms += clock_steady_ms() - began_ms;
+}
+
+enum gate_answer gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
+                            struct error *why)
+{
+    int64_t began_ms = clock_steady_ms();
+    enum gate_answer answer = gate_check(gate, namespace, why);
+    struct texts tried = {nodes.items, 0};
+    while (answer == GATE_DONE && tried.count < nodes.count) {
+        enum mark_result result = kube_add_steering(kube_of(gate), nodes.items[tried.count],
+                                                    gate->cycle->controller->installation, why);
+        answer = answer_to_mark(result, why);
+        tried.count += result != MARK_REFUSED;
+    }
+    if (answer == GATE_DONE)
+        let_scheduler_see(gate, began_ms);
+    else
+        gate_unsteer(gate, tried);
+    return answer == GATE_IN_DOUBT ? GATE_TROUBLE : answer;
+}
+
+static bool lift(struct gate *gate, const char *node, struct error *why)
+{
+    enum mark_result result =
+        kube_remove_steering(kube_of(gate), node, gate->cycle->controller->installation, why);
+    return result == MARK_DONE || result == MARK_GONE;
+}
+
+void gate_unsteer(struct gate *gate, struct texts nodes)
+{
+    int64_t began_ms = clock_steady_ms();
+    struct error ignored;
+    EACH (node, nodes)
+        if (!lift(gate, *node, &ignored))
+            VEC_PUSH(&gate->cycle->arena, &gate->cycle->tainted, *node);
+    if (nodes.count)
+        let_scheduler_see(gate, began_ms);
+}
+
+bool gate_unsteer_rest(struct gate *gate, struct error *why)
 {
     struct cycle *cycle = gate->cycle;
-    enum verdict verdict = check(gate, move, error);
-    if (verdict == VERDICT_PAUSED) {
-        log_info("%s/%s stays: %s", move->namespace, move->pod->meta.name, error->text);
-        planner_refused(cycle->planner, REFUSAL_PAUSED, error->text);
-        return true;
-    }
-    struct eviction_result result = {.answer = EVICTION_NOT_SENT, .error = *error};
-    if (verdict == VERDICT_GO)
-        request(gate, move, &result);
-    if (result.answer == EVICTION_UNKNOWN)
-        resolve_doubt(gate, move, &result);
-
-    if (is_refusal(result.answer)) {
-        const char *message = arena_text(&cycle->arena, result.error.text);
-        planner_refused(cycle->planner,
-                        result.answer <= EVICTION_SEVERAL_BUDGETS ? REFUSAL_BUDGET : REFUSAL_OTHER,
-                        message);
-        journal_refused(cycle, move, message);
-        return true;
-    }
-    bool accepted = result.answer == EVICTION_ACCEPTED;
-    gate->in_doubt = result.answer == EVICTION_UNKNOWN;
-    cycle->evictions += accepted;
-    if (accepted || gate->in_doubt) {
-        cycle->controller->not_before_ms = clock_steady_ms() + INFORMER_LAG_MS;
-        planner_started(cycle->planner, clock_wall_ms());
-        journal_evicted(cycle, move, accepted ? NULL : result.error.text);
-    }
-    *error = result.error;
-    return accepted;
-}
-
-/* Planning takes none of the wave's life, or a large cluster would never see a move. */
-static const struct move *next_move(struct gate *gate)
-{
-    int64_t started_ms = clock_steady_ms();
-    const struct move *move = planner_next(gate->cycle->planner);
-    int64_t took_ms = clock_steady_ms() - started_ms;
-    gate->cycle->planning_ms += took_ms;
-    gate->lapses_ms += took_ms;
-    return move;
-}
-
-bool gate_pass_wave(struct cycle *cycle, size_t *proposed, struct error *error)
-{
-    struct gate gate = {.cycle = cycle,
-                        .kube = cycle->controller->kube,
-                        .pool = pool_new(),
-                        .lapses_ms = clock_steady_ms() + WAVE_LIFE_MS};
-    *error = (struct error){0};
-    size_t before = cycle->evictions;
-    bool going = true;
-    for (const struct move *move; going && (move = next_move(&gate)); ++*proposed)
-        going = pass_move(&gate, move, error);
-    pool_free(gate.pool);
-    /* Under a low QPS a wide wave is routinely cut in two. */
-    return going || (gate.lapsed && !gate.in_doubt && cycle->evictions > before);
+    size_t kept = 0;
+    for (size_t i = 0; i < cycle->tainted.count; i++)
+        if (!lift(gate, cycle->tainted.items[i], why))
+            cycle->tainted.items[kept++] = cycle->tainted.items[i];
+    cycle->tainted.count = kept;
+    return !kept;
 }

@@ -17,6 +17,21 @@ static void count_outcome(struct cycle *cycle, const struct move *move)
     metrics_add(cycle->controller->metrics, METRIC_MOVES, LABELS(outcome_name(move->outcome)), 1);
 }
 
+static void count_method(struct cycle *cycle, const struct move *move)
+{
+    metrics_add(cycle->controller->metrics, METRIC_METHODS,
+                LABELS(method_name(move->method), move->steered_from.count ? "true" : "false"), 1);
+}
+
+/* "a1, a2", or NULL. */
+static const char *steered_nodes(struct arena *arena, const struct move *move)
+{
+    struct buffer text = {0};
+    EACH (node, move->steered_from)
+        buffer_printf(&text, "%s%s", text.length ? ", " : "", *node);
+    return text.length ? buffer_finish(&text, arena) : NULL;
+}
+
 /* "c1, c2, c3 or 4 more", or NULL if no landing is predicted. */
 static const char *predicted_nodes(struct arena *arena, const struct move *move, size_t most)
 {
@@ -35,7 +50,11 @@ static const char *prospect(struct arena *arena, const struct move *move)
     if (move->for_autoscaler)
         return "; the replacement is meant to wait for a new node";
     const char *nodes = predicted_nodes(arena, move, NODES_NAMED);
-    return nodes ? arena_printf(arena, "; the replacement should land on %s", nodes) : "";
+    const char *steered = steered_nodes(arena, move);
+    if (!nodes)
+        return "";
+    return arena_printf(arena, "; the replacement should land on %s%s%s", nodes,
+                        steered ? ", steered away from " : "", steered ? steered : "");
 }
 
 static void queue_pod_event(struct cycle *cycle, const struct move *move, struct kube_event event)
@@ -70,45 +89,126 @@ static void queue_owner_event(struct cycle *cycle, const struct move *move, stru
     VEC_PUSH(&cycle->arena, &cycle->events, event);
 }
 
-void journal_evicted(struct cycle *cycle, const struct move *move, const char *doubt)
+const char *journal_reason(struct cycle *cycle, const struct move *move)
+{
+    return arena_printf(&cycle->arena, "triggered by %s/%s", move->profile,
+                        strategy_name(move->violation->strategy));
+}
+
+bool journal_must_write_ahead(const struct cycle *cycle, const struct move *move)
+{
+    return move->awaited &&
+           !texts_have((struct texts){cycle->namespaces.items, cycle->namespaces.count},
+                       move->namespace);
+}
+
+static void save_state(struct controller *controller)
+{
+    if (!state_save(&controller->state, clock_wall_ms()))
+        metrics_add(controller->metrics, METRIC_STATE_FAILURES, NULL, 1);
+}
+
+void journal_write_ahead(struct cycle *cycle, const struct move *move)
+{
+    struct controller *controller = cycle->controller;
+    VEC_PUSH(&cycle->arena, &cycle->namespaces, move->namespace);
+    state_await_creation(&controller->state, controller->cluster.store, move, false,
+                         clock_wall_ms());
+    state_hurry(&controller->state);
+    save_state(controller);
+}
+
+static void queue_events(struct cycle *cycle, const struct move *move, const char *reason,
+                         const char *act, const char *sequel)
 {
     const struct violation *violation = move->violation;
-    const char *name = move->pod->meta.name;
+    const struct kube_event event = {
+        .reason = reason,
+        .note = arena_printf(&cycle->arena, "respread %s pod %s from node %s for %s: %s%s", act,
+                             move->pod->meta.name, move->from, violation->rule, violation->detail,
+                             sequel)};
+    queue_pod_event(cycle, move, event);
+    queue_owner_event(cycle, move, event);
+}
+
+void journal_started(struct cycle *cycle, const struct move *move, const char *doubt)
+{
+    struct controller *controller = cycle->controller;
     if (!move->restart)
-        state_add_move(&cycle->controller->state, move, clock_wall_ms());
+        state_add_move(&controller->state, move, clock_wall_ms());
+    if (move->awaited) {
+        state_await_creation(&controller->state, controller->cluster.store, move, false,
+                             clock_wall_ms());
+        state_note_pod(&controller->state, move, NOTE_CREATED, "");
+    }
+    count_method(cycle, move);
+    if (move->method == METHOD_EVICT) {
+        journal_evicted(cycle, move, doubt);
+        return;
+    }
+    const char *landing = prospect(&cycle->arena, move);
+    log_info("wave %d: released %s/%s on %s for a surge%s%s%s", move->wave, move->namespace,
+             move->pod->meta.name, move->from, landing, doubt ? "; " : "", doubt ? doubt : "");
+    queue_events(cycle, move, "SurgeStarted", "began a surge to move", landing);
+}
+
+void journal_taken_up(const struct move *move, const struct pod *replacement)
+{
+    log_info("finishing the surge of %s/%s that an earlier run left; its replacement %s is on %s",
+             move->namespace, move->pod->meta.name, replacement->meta.name, replacement->node_name);
+}
+
+void journal_evicted(struct cycle *cycle, const struct move *move, const char *doubt)
+{
+    const char *name = move->pod->meta.name;
     count_eviction(cycle, move, doubt ? "error" : "success");
     if (doubt) {
         log_warning("wave %d: %s/%s may or may not be going, and counts as down: %s", move->wave,
                     move->namespace, name, doubt);
         return;
     }
-    const char *landing = prospect(&cycle->arena, move);
+    const char *sequel =
+        move->method == METHOD_SURGE
+            ? arena_printf(&cycle->arena, "; by surge, its replacement %s is Ready on %s",
+                           move->replacement, move->landed_on)
+            : prospect(&cycle->arena, move);
     log_info("wave %d: evicted %s/%s from %s%s", move->wave, move->namespace, name, move->from,
-             landing);
-    const struct kube_event event = {
-        .reason = strategy_name(violation->strategy),
-        .note = arena_printf(&cycle->arena, "respread evicted pod %s from node %s for %s: %s%s",
-                             name, move->from, violation->rule, violation->detail, landing)};
-    queue_pod_event(cycle, move, event);
-    queue_owner_event(cycle, move, event);
+             sequel);
+    queue_events(cycle, move, strategy_name(move->violation->strategy), "evicted", sequel);
+}
+
+void journal_evacuating(struct cycle *cycle, const struct move *move)
+{
+    count_eviction(cycle, move, "success");
+    count_method(cycle, move);
+    state_note_pod(&cycle->controller->state, move, NOTE_EVACUATING, move->pod->meta.uid);
+    journal_settled(cycle, move);
+}
+
+void journal_held(const struct move *move, const char *message)
+{
+    log_info("%s/%s stays: %s", move->namespace, move->pod->meta.name, message);
 }
 
 void journal_refused(struct cycle *cycle, const struct move *move, const char *message)
 {
     count_eviction(cycle, move, "error");
-    count_outcome(cycle, move);
-    log_info("%s/%s stays: %s", move->namespace, move->pod->meta.name, message);
+    metrics_add(cycle->controller->metrics, METRIC_MOVES, LABELS(outcome_name(OUTCOME_REFUSED)), 1);
+    journal_held(move, message);
     if (move->policy->failure_events)
-        queue_pod_event(
-            cycle, move,
-            (struct kube_event){.warning = true, .reason = "EvictionFailed", .note = message});
+        queue_pod_event(cycle, move,
+                        (struct kube_event){.warning = true,
+                                            .reason = "EvictionFailed",
+                                            .note = arena_text(&cycle->arena, message)});
 }
 
 void journal_simulated(struct cycle *cycle, const struct move *move)
 {
     count_outcome(cycle, move);
-    if (cycle->controller->options->dry_run)
-        count_eviction(cycle, move, "success");
+    if (!cycle->controller->options->dry_run)
+        return;
+    count_eviction(cycle, move, "success");
+    count_method(cycle, move);
 }
 
 static const char *tell_outcome(struct arena *arena, const struct move *move)
@@ -116,14 +216,14 @@ static const char *tell_outcome(struct arena *arena, const struct move *move)
     if (move->outcome == OUTCOME_LANDED)
         return arena_printf(arena, "replaced by %s, Ready on %s after %s", move->replacement,
                             move->landed_on,
-                            clock_duration(move->settled_ms - move->evicted_ms).text);
-    if (outcome_is_miss(move->outcome))
-        return arena_printf(arena, "a miss: %s",
-                            move->note ? move->note : outcome_name(move->outcome));
+                            clock_duration(move->settled_ms - move->started_ms).text);
+    bool undone =
+        move->method == METHOD_SURGE && !move->evicted_ms && move->outcome != OUTCOME_RELEASED;
     if (move->note)
-        return move->note;
-    return move->outcome == OUTCOME_EVICTED ? "the cycle ended before its replacement was Ready"
-                                            : "no replacement to wait for";
+        return arena_printf(arena, "%s%s%s", outcome_is_miss(move->outcome) ? "a miss: " : "",
+                            move->note, undone ? "; the surge is off" : "");
+    return move->outcome == OUTCOME_REMOVED ? "no replacement to wait for"
+                                            : "the cycle ended before its replacement was proven";
 }
 
 /* The one record that explains an eviction. */
@@ -150,11 +250,13 @@ static void log_eviction(struct cycle *cycle, const struct move *move, const cha
         {"after", move->counts_after},
         {"from", move->from},
         {"predicted", predicted_nodes(arena, move, MOVE_MAX_TO)},
+        {"method", method_name(move->method)},
+        {"steered_from", steered_nodes(arena, move)},
         {"certainty", certainty_name(move->certainty)},
         {"actual", move->landed_on},
         {"replacement", move->replacement},
         {"wave", arena_printf(arena, "%d", move->wave)},
-        {"evicted_at", evicted.text},
+        {"evicted_at", move->evicted_ms ? evicted.text : NULL},
         {"backed_off_until", backed_off_until_ms ? until.text : NULL},
     };
     log_record(outcome_is_miss(move->outcome) ? LOG_LEVEL_WARNING : LOG_LEVEL_INFO,
@@ -162,35 +264,93 @@ static void log_eviction(struct cycle *cycle, const struct move *move, const cha
                fields, cycle->controller->options->brief_log ? 0 : COUNT_OF(fields));
 }
 
-void journal_settled(struct cycle *cycle, const struct move *move)
+/* Returns when the workload's back-off ends. */
+static int64_t note_miss(struct cycle *cycle, const struct move *move, const char *story)
 {
     struct controller *controller = cycle->controller;
+    cycle->misses_in_a_row++;
+    int64_t until_ms = state_add_miss(&controller->state, move, clock_wall_ms());
+    if (move->creation_failed)
+        state_await_creation(&controller->state, controller->cluster.store, move, true,
+                             clock_wall_ms());
+    metrics_add(controller->metrics, METRIC_PREDICTIONS, LABELS("miss"), 1);
+    const char *note = arena_printf(
+        &cycle->arena, "respread leaves this workload alone until %s; %s pod %s was %s",
+        clock_time(until_ms).text, move->method == METHOD_SURGE ? "the surge of" : "evicting",
+        move->pod->meta.name, story);
+    queue_owner_event(
+        cycle, move,
+        (struct kube_event){.warning = true, .reason = "ReplacementMissed", .note = note});
+    return until_ms;
+}
+
+/* A landing counts as a success only when the cycle ends, since its pod may yet fall over. */
+void journal_settled(struct cycle *cycle, const struct move *move)
+{
     const char *story = tell_outcome(&cycle->arena, move);
-    int64_t until_ms = 0;
+    int64_t until_ms = outcome_is_miss(move->outcome) ? note_miss(cycle, move, story) : 0;
     if (move->outcome == OUTCOME_LANDED) {
         cycle->misses_in_a_row = 0;
+        VEC_PUSH(&cycle->arena, &cycle->landed, move);
+    } else {
+        count_outcome(cycle, move);
+    }
+    if (move->outcome == OUTCOME_UNDONE)
+        queue_owner_event(cycle, move,
+                          (struct kube_event){.reason = "SurgeUndone",
+                                              .note = arena_printf(
+                                                  &cycle->arena,
+                                                  "respread gave pod %s back to its ReplicaSet: %s",
+                                                  move->pod->meta.name, move->note)});
+    if (move->awaited && (move->replacement_uid || move->outcome != OUTCOME_EVICTED))
+        state_note_pod(&cycle->controller->state, move, NOTE_CREATED, move->replacement_uid);
+    log_eviction(cycle, move, story, until_ms);
+}
+
+void journal_in_flight(struct cycle *cycle, struct moves in_flight)
+{
+    size_t released = cycle->stuck_pods;
+    EACH_POINTER (move, in_flight)
+        released += move->outcome == OUTCOME_RELEASED;
+    metrics_set(cycle->controller->metrics, METRIC_IN_FLIGHT, NULL, (double)in_flight.count);
+    metrics_set(cycle->controller->metrics, METRIC_RELEASED, NULL, (double)released);
+}
+
+void journal_close(struct cycle *cycle, struct moves in_flight)
+{
+    struct controller *controller = cycle->controller;
+    EACH_POINTER (namespace, cycle->namespaces) {
+        const struct move *uncreated = NULL;
+        EACH_POINTER (move, in_flight)
+            uncreated = move->awaited && !move->replacement && move->namespace == namespace
+                            ? move
+                            : uncreated;
+        const struct history_namespace *known =
+            history_find_namespace(&controller->state.history, namespace);
+        if (uncreated && (!known || *known->awaited))
+            state_await_creation(&controller->state, controller->cluster.store, uncreated, false,
+                                 clock_wall_ms());
+        else
+            state_end_waiting(&controller->state, namespace);
+    }
+    EACH_POINTER (move, in_flight) {
+        journal_settled(cycle, move);
+        cycle->stuck_pods += move->outcome == OUTCOME_RELEASED;
+    }
+    EACH_POINTER (move, cycle->landed) {
+        if (move->outcome != OUTCOME_LANDED)
+            continue;
         state_add_success(&controller->state, move, clock_wall_ms());
         metrics_add(controller->metrics, METRIC_PREDICTIONS, LABELS("hit"), 1);
-    } else if (outcome_is_miss(move->outcome)) {
-        cycle->misses_in_a_row++;
-        until_ms = state_add_miss(&controller->state, move, clock_wall_ms());
-        metrics_add(controller->metrics, METRIC_PREDICTIONS, LABELS("miss"), 1);
-        const char *note = arena_printf(
-            &cycle->arena, "respread leaves this workload alone until %s; evicting pod %s was %s",
-            clock_time(until_ms).text, move->pod->meta.name, story);
-        queue_owner_event(
-            cycle, move,
-            (struct kube_event){.warning = true, .reason = "ReplacementMissed", .note = note});
+        count_outcome(cycle, move);
     }
-    count_outcome(cycle, move);
-    log_eviction(cycle, move, story, until_ms);
+    journal_in_flight(cycle, (struct moves){0});
 }
 
 void journal_flush(struct cycle *cycle)
 {
     struct controller *controller = cycle->controller;
-    if (!state_save(&controller->state, clock_wall_ms()))
-        metrics_add(controller->metrics, METRIC_STATE_FAILURES, NULL, 1);
+    save_state(controller);
 
     size_t posted = 0;
     for (struct error error; posted < cycle->events.count; posted++) {

@@ -1,16 +1,33 @@
-/* What is told of each move. Each function writes the log, the metrics and the history, and queues
- * Events. */
+/* What is told of each move: to the log, the metrics, the history and the cluster's Events. */
 #ifndef CONTROLLER_JOURNAL_H
 #define CONTROLLER_JOURNAL_H
 
 #include "cycle.h"
 
-/* `doubt` is why it is not known whether the pod is going, or NULL. */
+/* What an eviction says of its cause. */
+const char *journal_reason(struct cycle *cycle, const struct move *move);
+
+/* A run may die before it can tell whether a replacement was created. So before the cycle's first
+ * move in a namespace, the stored state says that one is awaited. */
+bool journal_must_write_ahead(const struct cycle *cycle, const struct move *move);
+void journal_write_ahead(struct cycle *cycle, const struct move *move);
+
+/* The pod was evicted or released. `doubt` is why that is not known for sure, or NULL. */
+void journal_started(struct cycle *cycle, const struct move *move, const char *doubt);
+void journal_taken_up(const struct move *move, const struct pod *replacement);
+/* For a surge, that comes later. */
 void journal_evicted(struct cycle *cycle, const struct move *move, const char *doubt);
+void journal_evacuating(struct cycle *cycle, const struct move *move);
+/* A real eviction was refused. */
 void journal_refused(struct cycle *cycle, const struct move *move, const char *message);
-/* An evicted pod's move has its outcome, or the cycle is over without one. */
+/* Something before it was. */
+void journal_held(const struct move *move, const char *message);
+/* A move has its outcome, or the cycle is over without one. */
 void journal_settled(struct cycle *cycle, const struct move *move);
 void journal_simulated(struct cycle *cycle, const struct move *move);
+void journal_in_flight(struct cycle *cycle, struct moves in_flight);
+/* The cycle makes no more moves. `in_flight` are those that have no outcome. */
+void journal_close(struct cycle *cycle, struct moves in_flight);
 /* Saves the history and posts the Events. Failing at either is only worth a warning. */
 void journal_flush(struct cycle *cycle);
 

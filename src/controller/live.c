@@ -1,8 +1,8 @@
 #include "live.h"
 
-#include "gate.h"
 #include "journal.h"
 #include "respread/log.h"
+#include "wave.h"
 
 #define MISSES_THAT_END_A_CYCLE 3
 /* Time alone can bring an outcome, and a stalled watch looks like a quiet one. */
@@ -14,11 +14,13 @@
 /* Long enough for an API server to restart. */
 #define LONGEST_TROUBLE_MS (2 * MINUTE_MS)
 #define LONGEST_RETRY_MS (10 * SECOND_MS)
+/* For taking marks back, even after a signal. */
+#define LAST_CHORES_MS (15 * SECOND_MS)
 #define FIRST_PROGRESS_MS (2 * SECOND_MS)
 #define NEXT_PROGRESS_MS (15 * SECOND_MS)
 
 enum pass {
-    PASS_EVICTED, /* another wave may follow at once */
+    PASS_ACTED, /* more may follow at once */
     PASS_WAITING,
     PASS_TROUBLED, /* by the API server */
     PASS_FINISHED,
@@ -53,21 +55,29 @@ static enum pass make_pass(struct live *live, struct error *error)
     if (!informer_sync(controller->informer, SYNC_WAIT_MS, error))
         return PASS_TROUBLED;
 
-    int64_t started_ms = clock_steady_ms(), now_ms = clock_wall_ms();
+    int64_t started_ms = clock_steady_ms(), before_ms = cycle->planning_ms;
+    size_t acts = 0;
     cycle->progress_ms = started_ms + NEXT_PROGRESS_MS;
+    policy_set_time(cycle->policies, clock_wall_ms());
+    state_see_nodes(&controller->state, controller->cluster.store, cycle->policies,
+                    clock_wall_ms());
     observe(live);
-    policy_set_time(cycle->policies, now_ms);
-    if (!live->braked)
-        planner_begin_wave(cycle->planner, now_ms);
-    int64_t before_ms = cycle->planning_ms;
     cycle->planning_ms += clock_steady_ms() - started_ms;
-    size_t proposed = 0;
-    bool passed = gate_pass_wave(cycle, &proposed, error);
+    bool done = wave_do_chores(cycle, &acts, error);
+    /* What the chores have changed is to be seen before anything is planned. */
+    if (done && !acts && !live->braked) {
+        started_ms = clock_steady_ms();
+        planner_begin_wave(cycle->planner, clock_wall_ms());
+        cycle->planning_ms += clock_steady_ms() - started_ms;
+        done = wave_make_moves(cycle, &acts, error);
+    }
     live->planned_in_ms = cycle->planning_ms - before_ms;
 
-    if (proposed) {
+    if (!done)
+        return PASS_TROUBLED;
+    if (acts) {
         live->progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS;
-        return passed ? PASS_EVICTED : PASS_TROUBLED;
+        return PASS_ACTED;
     }
     if (cycle_interruption(cycle)) /* which may be why the wave is empty */
         return PASS_WAITING;
@@ -79,18 +89,18 @@ static enum pass make_pass(struct live *live, struct error *error)
 static void show_progress(struct live *live)
 {
     struct moves in_flight = planner_in_flight(live->cycle->planner);
-    metrics_set(live->cycle->controller->metrics, METRIC_IN_FLIGHT, NULL, (double)in_flight.count);
+    journal_in_flight(live->cycle, in_flight);
     if (clock_steady_ms() < live->progress_ms)
         return;
     live->progress_ms = clock_steady_ms() + NEXT_PROGRESS_MS;
     const struct move *oldest = NULL;
     EACH_POINTER (move, in_flight)
-        if (!oldest || move->evicted_ms < oldest->evicted_ms)
+        if (!oldest || move->started_ms < oldest->started_ms)
             oldest = move;
     if (oldest)
-        log_info("waiting for %zu replacement%s; %s/%s went %s ago", in_flight.count,
+        log_info("waiting for %zu replacement%s; the move of %s/%s began %s ago", in_flight.count,
                  text_plural(in_flight.count), oldest->namespace, oldest->pod->meta.name,
-                 clock_duration(clock_wall_ms() - oldest->evicted_ms).text);
+                 clock_duration(clock_wall_ms() - oldest->started_ms).text);
     else
         log_info("waiting for the cluster to allow the next move");
 }
@@ -124,35 +134,64 @@ static bool bear_trouble(struct live *live, const struct error *trouble)
     return true;
 }
 
-bool live_execute(struct cycle *cycle, const char **ended, struct error *error)
+static bool make_passes(struct live *live, const char **ended, struct error *error)
 {
-    struct live live = {.cycle = cycle, .progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS};
+    struct cycle *cycle = live->cycle;
     while (!(*ended = cycle_interruption(cycle))) {
         struct error trouble;
-        size_t evictions = cycle->evictions;
-        enum pass pass = make_pass(&live, &trouble);
+        size_t writes = cycle->writes;
+        enum pass pass = make_pass(live, &trouble);
         if (pass == PASS_FINISHED) {
-            *ended = live.braked ? "three replacements in a row missed" : NULL;
+            *ended = live->braked ? "three replacements in a row missed" : NULL;
             return true;
         }
         if (cycle_interruption(cycle))
             continue;
         journal_flush(cycle);
-        show_progress(&live);
-        if (pass != PASS_TROUBLED || cycle->evictions > evictions)
-            live.trouble_since_ms = 0;
+        show_progress(live);
+        if (pass != PASS_TROUBLED || cycle->writes > writes)
+            live->trouble_since_ms = 0;
         if (pass != PASS_TROUBLED) {
-            rest(cycle, MAX(SHORTEST_REST_MS, REST_PER_PASS * MIN(live.planned_in_ms, SECOND_MS)),
+            rest(cycle, MAX(SHORTEST_REST_MS, REST_PER_PASS * MIN(live->planned_in_ms, SECOND_MS)),
                  pass == PASS_WAITING ? QUIET_PASS_MS : 0);
             continue;
         }
         *error = trouble;
-        if (!bear_trouble(&live, error)) {
+        if (!bear_trouble(live, error)) {
             *ended = arena_text(&cycle->arena, error->text);
             return false;
         }
     }
     /* Running out of time is an outcome, unless the API server is what it was spent on. */
-    return !live.trouble_since_ms || controller_stopping(cycle->controller) ||
+    return !live->trouble_since_ms || controller_stopping(cycle->controller) ||
            !controller_leads(cycle->controller);
+}
+
+/* One who is no longer the leader leaves its marks to the one who is. */
+static void take_marks_back(struct live *live, const char *why)
+{
+    struct cycle *cycle = live->cycle;
+    struct controller *controller = cycle->controller;
+    struct error trouble;
+    size_t acts = 0;
+    if (!controller_leads(controller))
+        return;
+    controller->patience = (struct patience){.until_ms = clock_steady_ms() + LAST_CHORES_MS,
+                                             .after_stop_ms = LAST_CHORES_MS,
+                                             .as_leader = true};
+    planner_abandon(cycle->planner, why);
+    if (!wave_do_chores(cycle, &acts, &trouble))
+        log_warning("%s; the next run, or respread cleanup, takes back the marks that are left",
+                    trouble.text);
+    if (acts)
+        observe(live);
+}
+
+bool live_execute(struct cycle *cycle, const char **ended, struct error *error)
+{
+    struct live live = {.cycle = cycle, .progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS};
+    bool done = make_passes(&live, ended, error);
+    if (*ended)
+        take_marks_back(&live, *ended);
+    return done;
 }

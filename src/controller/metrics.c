@@ -54,6 +54,16 @@ static const struct metric_info {
         {"respread_moves_total", "counter", "Moves, by what became of them.", {"outcome"}, 0},
     [METRIC_IN_FLIGHT] =
         {"respread_moves_in_flight", "gauge", "Evicted pods whose replacement is awaited.", {0}, 0},
+    [METRIC_METHODS] = {"respread_moves_started_total",
+                        "counter",
+                        "Moves, by how they were made.",
+                        {"method", "steered"},
+                        0},
+    [METRIC_RELEASED] = {"respread_released_pods",
+                         "gauge",
+                         "Pods that a surge has taken from their ReplicaSet.",
+                         {0},
+                         0},
     [METRIC_CYCLES] =
         {"respread_cycles_total", "counter", "Cycles that ended well, or failed.", {"result"}, 0},
     [METRIC_LAST_SUCCESS] = {"respread_last_successful_cycle_timestamp_seconds",
@@ -230,7 +240,6 @@ struct metrics *metrics_new(void)
     find_series(metrics, METRIC_CYCLES, LABELS("ok"));
     find_series(metrics, METRIC_CYCLES, LABELS("failed"));
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
-
         find_series(metrics, METRIC_MOVES, LABELS(outcome_name(outcome)));
     metrics_set(metrics, METRIC_BUILD_INFO, LABELS(RESPREAD_VERSION), 0);
     metrics_set(metrics, METRIC_PROCESS_START, NULL, (double)clock_wall_ms() / 1e3);

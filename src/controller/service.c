@@ -25,6 +25,7 @@ struct loop {
     int64_t tick_ms;
     int64_t policy_check_ms;
     int64_t node_check_ms;
+    int64_t quiet_until_ms; /* on the wall clock */
 };
 
 static void reload_policies(struct controller *controller)
@@ -61,6 +62,17 @@ static void check_policies(struct loop *loop, bool cycle_due)
     loop->fingerprint = fingerprint;
 }
 
+static bool quiet_time_is_over(struct loop *loop)
+{
+    struct controller *controller = loop->controller;
+    const struct policy_set *policies = *controller->options->policies;
+    int64_t now_ms = clock_wall_ms(),
+            until_ms = history_quiet_until(&controller->state.history, policies->cluster.quiet_ms);
+    loop->quiet_until_ms = until_ms ? until_ms : loop->quiet_until_ms;
+    state_see_nodes(&controller->state, controller->cluster.store, policies, now_ms);
+    return loop->quiet_until_ms > loop->triggers.cycle_ms && loop->quiet_until_ms <= now_ms;
+}
+
 static void check_nodes(struct loop *loop)
 {
     struct controller *controller = loop->controller;
@@ -71,6 +83,8 @@ static void check_nodes(struct loop *loop)
     triggers_observe(&loop->triggers, controller->cluster.store, clock_wall_ms());
     loop->trigger = triggers_due(&loop->triggers, controller->cluster.store, policy->node_settle_ms,
                                  clock_wall_ms());
+    if (quiet_time_is_over(loop) && !loop->trigger)
+        loop->trigger = "quietTime is over";
 }
 
 /* Fails if the Lease is out of reach from the start, which no waiting will mend. */
@@ -161,6 +175,7 @@ bool service_run(struct controller *controller, struct error *error)
                         .fingerprint = controller->options->policy_fingerprint,
                         .leading = !controller->lease};
     triggers_reset(&loop.triggers, clock_wall_ms());
+    state_load(&controller->state, clock_wall_ms());
     bool done = serve(&loop, error);
     triggers_free(&loop.triggers);
     return done;

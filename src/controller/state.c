@@ -1,7 +1,10 @@
 #include "state.h"
 
+#include <glib.h>
+
 #include "respread/clock.h"
 #include "respread/log.h"
+#include "respread/youngest.h"
 #include "state_format.h"
 
 #define SAVE_EVERY_MS (5 * SECOND_MS)
@@ -111,6 +114,68 @@ bool state_save(struct state *state, int64_t now_ms)
 void state_hurry(struct state *state)
 {
     state->due_ms = 0;
+}
+
+/* It is stored, so it must not differ from one build to the next. Never 0. */
+static uint32_t digest_cordons(const struct store *store)
+{
+    uint32_t digest = 1;
+    struct objects nodes = store_list(store, KIND_NODE);
+    EACH (object, nodes) {
+        const struct node *node = *object;
+        if (node->unschedulable)
+            digest = digest * 1000003 + g_str_hash(node->meta.name);
+    }
+    return digest ? digest : 1;
+}
+
+void state_see_nodes(struct state *state, const struct store *store,
+                     const struct policy_set *policies, int64_t now_ms)
+{
+    uint64_t version = store_kind_version(store, KIND_NODE);
+    if (!state->cordoned || version != state->nodes_version)
+        state->cordoned = digest_cordons(store);
+    state->nodes_version = version;
+    int64_t quiet_ms = policies->cluster.quiet_ms;
+    EACH (policy, policies->namespaces)
+        quiet_ms = MAX(quiet_ms, policy->quiet_ms);
+    state->changed |= history_see_cordons(&state->history, state->cordoned, quiet_ms, now_ms);
+}
+
+void state_see_pods(struct state *state, const struct store *store)
+{
+    for (size_t i = state->history.namespaces.count; i-- > 0;) {
+        const struct history_namespace *known = &state->history.namespaces.items[i];
+        if (youngest_pod_ms(store, known->name) > known->youngest_ms) {
+            history_forget_namespace(&state->history, known->name);
+            state->changed = true;
+        }
+    }
+}
+
+void state_await_creation(struct state *state, const struct store *store, const struct move *move,
+                          bool failed, int64_t now_ms)
+{
+    history_set_namespace(&state->history, move->namespace, failed ? "" : move->workload, now_ms,
+                          youngest_pod_ms(store, move->namespace));
+    state->changed = true;
+}
+
+void state_end_waiting(struct state *state, const char *namespace)
+{
+    const struct history_namespace *known = history_find_namespace(&state->history, namespace);
+    if (known && *known->awaited) {
+        history_forget_namespace(&state->history, namespace);
+        state->changed = true;
+    }
+}
+
+void state_note_pod(struct state *state, const struct move *move, enum pod_note note,
+                    const char *uid)
+{
+    history_note_pod(history_entry(&state->history, move->namespace, move->workload), note,
+                     move->started_ms, uid);
+    state->changed = true;
 }
 
 void state_add_move(struct state *state, const struct move *move, int64_t now_ms)

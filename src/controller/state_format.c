@@ -20,6 +20,23 @@ static int compare_importance(const void *a, const void *b)
     return order ? order : text_compare(left->workload, right->workload);
 }
 
+static const char *const note_keys[] = {
+    [NOTE_CREATED] = "created", [NOTE_EVACUATING] = "evacuating"};
+
+/* A time of 0 is left out. */
+static void put_time(json_t *object, const char *key, int64_t at_ms)
+{
+    if (at_ms)
+        json_object_set_new(object, key, json_string(clock_time(at_ms).text));
+}
+
+static void append(json_t *object, const char *key, json_t *item)
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, json_array());
+    json_array_append_new(json_object_get(object, key), item);
+}
+
 static json_t *encode_entry(const struct history_entry *entry)
 {
     json_t *item = json_pack("{so so}", "namespace", json_value_text(entry->namespace), "workload",
@@ -34,7 +51,29 @@ static json_t *encode_entry(const struct history_entry *entry)
         json_array_append_new(moves, json_pack("{ss sI}", "at", clock_time(tally->last_ms).text,
                                                "count", (json_int_t)tally->count));
     json_object_set_new(item, "moves", moves);
+    EACH (noted, entry->pods)
+        append(item, note_keys[noted->note],
+               json_pack("{ss so}", "at", clock_time(noted->at_ms).text, "uid",
+                         json_value_text(noted->uid)));
     return item;
+}
+
+static void encode_cluster(const struct history *history, json_t *root)
+{
+    EACH (known, history->namespaces) {
+        json_t *item = json_pack("{so}", "name", json_value_text(known->name));
+        if (*known->awaited)
+            json_object_set_new(item, "awaited", json_value_text(known->awaited));
+        put_time(item, "since", known->since_ms);
+        put_time(item, "youngestPod", known->youngest_ms);
+        append(root, "namespaces", item);
+    }
+    if (!history->cordons.digest)
+        return;
+    json_t *cordons = json_pack("{sI}", "digest", (json_int_t)history->cordons.digest);
+    put_time(cordons, "changed", history->cordons.changed_ms);
+    put_time(cordons, "since", history->cordons.since_ms);
+    json_object_set_new(root, "cordons", cordons);
 }
 
 static size_t written_bytes(const json_t *json)
@@ -51,6 +90,7 @@ const char *state_encode(const struct history *history, struct arena *arena)
 
     json_t *workloads = json_array();
     json_t *root = json_pack("{si so}", "version", STATE_VERSION, "workloads", workloads);
+    encode_cluster(history, root);
     size_t bytes = written_bytes(root);
     EACH_POINTER (entry, ranked) {
         json_t *item = encode_entry(entry);
@@ -64,6 +104,46 @@ const char *state_encode(const struct history *history, struct arena *arena)
     struct buffer text = {0};
     json_value_write(root, 0, &text);
     return buffer_finish(&text, arena);
+}
+
+static bool get_time(const json_t *object, const char *key, int64_t *at_ms)
+{
+    const json_t *value = json_object_get(object, key);
+    *at_ms = 0;
+    return !value || (json_is_string(value) && clock_parse_time(json_string_value(value), at_ms));
+}
+
+static bool decode_notes(const json_t *item, struct history_entry *entry)
+{
+    for (enum pod_note note = 0; note < COUNT_OF(note_keys); note++) {
+        const json_t *notes = json_object_get(item, note_keys[note]);
+        for (size_t i = 0; i < json_array_size(notes); i++) {
+            const char *uid = json_string_value(json_object_get(json_array_get(notes, i), "uid"));
+            int64_t at_ms;
+            if (!uid || !get_time(json_array_get(notes, i), "at", &at_ms))
+                return false;
+            history_note_pod(entry, note, at_ms, uid);
+        }
+    }
+    return true;
+}
+
+static bool decode_cluster(json_t *root, struct history *history)
+{
+    const json_t *namespaces = json_object_get(root, "namespaces"),
+                 *cordons = json_object_get(root, "cordons");
+    for (size_t i = 0; i < json_array_size(namespaces); i++) {
+        json_t *item = json_array_get(namespaces, i);
+        const char *name, *awaited = "";
+        int64_t since_ms, youngest_ms;
+        if (json_unpack(item, "{s:s, s?s}", "name", &name, "awaited", &awaited) != 0 ||
+            !get_time(item, "since", &since_ms) || !get_time(item, "youngestPod", &youngest_ms))
+            return false;
+        history_set_namespace(history, name, awaited, since_ms, youngest_ms);
+    }
+    history->cordons.digest = (uint32_t)json_integer_value(json_object_get(cordons, "digest"));
+    return get_time(cordons, "changed", &history->cordons.changed_ms) &&
+           get_time(cordons, "since", &history->cordons.since_ms);
 }
 
 static bool decode_tally(json_t *item, struct history_entry *entry)
@@ -92,10 +172,11 @@ static bool decode_entry(json_t *item, struct history *history)
     for (size_t i = 0; i < json_array_size(moves); i++)
         if (!decode_tally(json_array_get(moves, i), entry))
             return false;
-    return !until || clock_parse_time(until, &entry->backed_off_until_ms);
+    return decode_notes(item, entry) &&
+           (!until || clock_parse_time(until, &entry->backed_off_until_ms));
 }
 
-static bool decode_root(const json_t *root, struct history *history, struct error *error)
+static bool decode_root(json_t *root, struct history *history, struct error *error)
 {
     json_int_t version = json_integer_value(json_object_get(root, "version"));
     if (version > STATE_VERSION)
@@ -106,7 +187,8 @@ static bool decode_root(const json_t *root, struct history *history, struct erro
     for (size_t i = 0; i < json_array_size(workloads); i++)
         if (!decode_entry(json_array_get(workloads, i), history))
             return error_set(error, ERROR_INPUT, "workload %zu is malformed", i + 1);
-    return true;
+    return decode_cluster(root, history) ||
+           error_set(error, ERROR_INPUT, "its namespaces or cordons are malformed");
 }
 
 bool state_decode(const char *text, struct history *history, struct error *error)

@@ -7,6 +7,10 @@
 
 #define FIRST_BACK_OFF_MS (10 * MINUTE_MS)
 #define DAILY_MOVES_PER_REPLICA 2
+#define LONGEST_QUIET_MS HOUR_MS
+
+static const int64_t note_lasts_ms[] = {
+    [NOTE_CREATED] = 30 * MINUTE_MS, [NOTE_EVACUATING] = 15 * MINUTE_MS};
 
 /* Whether the workload has an entry; `at` is where it is, or belongs. */
 static bool locate(const struct history *history, const char *namespace, const char *workload,
@@ -68,6 +72,40 @@ bool history_moved_since(const struct history *history, const char *namespace, c
     return entry->moves.count && entry->moves.items[entry->moves.count - 1].last_ms >= since_ms;
 }
 
+int64_t history_noted_until(const struct history *history, const char *workload,
+                            const struct meta *pod, enum pod_note note, bool unseen)
+{
+    size_t at;
+    int64_t until_ms = 0;
+    if (!history || !locate(history, pod->namespace, workload, &at))
+        return 0;
+    EACH (noted, history->entries.items[at]->pods) {
+        /* Kubernetes' times are whole seconds. */
+        bool meant = *noted->uid ? text_eq(noted->uid, pod->uid)
+                                 : unseen && pod->created_ms + SECOND_MS > noted->at_ms;
+        if (noted->note == note && meant)
+            until_ms = MAX(until_ms, noted->at_ms + note_lasts_ms[note]);
+    }
+    return until_ms;
+}
+
+const struct history_namespace *history_find_namespace(const struct history *history,
+                                                       const char *namespace)
+{
+    for (size_t i = 0; history && i < history->namespaces.count; i++)
+        if (text_eq(history->namespaces.items[i].name, namespace))
+            return &history->namespaces.items[i];
+    return NULL;
+}
+
+int64_t history_quiet_until(const struct history *history, int64_t quiet_ms)
+{
+    if (!history || !history->cordons.since_ms)
+        return 0;
+    return MIN(history->cordons.changed_ms + quiet_ms,
+               history->cordons.since_ms + LONGEST_QUIET_MS);
+}
+
 struct history_entry *history_entry(struct history *history, const char *namespace,
                                     const char *workload)
 {
@@ -113,6 +151,59 @@ void history_add_success(struct history_entry *entry, int64_t now_ms)
     entry->backed_off_until_ms = 0;
 }
 
+void history_note_pod(struct history_entry *entry, enum pod_note note, int64_t at_ms,
+                      const char *uid)
+{
+    EACH (noted, entry->pods) {
+        if (noted->note == note && (*noted->uid ? text_eq(noted->uid, uid)
+                                                : noted->at_ms / SECOND_MS == at_ms / SECOND_MS)) {
+            free(noted->uid);
+            *noted = entry->pods.items[--entry->pods.count];
+            break;
+        }
+    }
+    if (uid)
+        VEC_PUSH(NULL, &entry->pods, (struct history_pod){note, at_ms, memory_text(uid)});
+}
+
+void history_set_namespace(struct history *history, const char *name, const char *awaited,
+                           int64_t since_ms, int64_t youngest_ms)
+{
+    struct history_namespace known = {memory_text(name), memory_text(awaited), since_ms,
+                                      youngest_ms};
+    history_forget_namespace(history, name);
+    VEC_PUSH(NULL, &history->namespaces, known);
+}
+
+void history_forget_namespace(struct history *history, const char *name)
+{
+    EACH (known, history->namespaces) {
+        if (text_eq(known->name, name)) {
+            free(known->name);
+            free(known->awaited);
+            *known = history->namespaces.items[--history->namespaces.count];
+            return;
+        }
+    }
+}
+
+/* A run of changes ends only when a look finds all quiet. For a CronJob that sees a change each
+ * time, however long its period, it is one run. */
+bool history_see_cordons(struct history *history, uint32_t digest, int64_t quiet_ms, int64_t now_ms)
+{
+    struct history_cordons *cordons = &history->cordons;
+    if (!cordons->digest)
+        cordons->digest = digest;
+    else if (cordons->digest != digest)
+        *cordons = (struct history_cordons){digest, now_ms,
+                                            cordons->since_ms ? cordons->since_ms : now_ms};
+    else if (cordons->since_ms && now_ms >= cordons->changed_ms + MAX(quiet_ms, 1))
+        cordons->since_ms = 0;
+    else
+        return false;
+    return true;
+}
+
 int64_t history_moves(const struct history_entry *entry)
 {
     int64_t total = 0;
@@ -123,12 +214,23 @@ int64_t history_moves(const struct history_entry *entry)
 
 void history_merge(struct history *history, const struct history *other)
 {
+    if (!history->cordons.digest ||
+        (other->cordons.digest && other->cordons.changed_ms >= history->cordons.changed_ms))
+        history->cordons = other->cordons;
+    EACH (theirs, other->namespaces) {
+        const struct history_namespace *ours = history_find_namespace(history, theirs->name);
+        if (!ours || ours->since_ms <= theirs->since_ms)
+            history_set_namespace(history, theirs->name, theirs->awaited, theirs->since_ms,
+                                  theirs->youngest_ms);
+    }
     EACH_POINTER (theirs, other->entries) {
         struct history_entry *ours = history_entry(history, theirs->namespace, theirs->workload);
         if (theirs->backed_off_until_ms > ours->backed_off_until_ms) {
             ours->backed_off_until_ms = theirs->backed_off_until_ms;
             ours->misses = theirs->misses;
         }
+        EACH (noted, theirs->pods)
+            history_note_pod(ours, noted->note, noted->at_ms, noted->uid);
         if (history_moves(theirs) <= history_moves(ours))
             continue;
         ours->moves.count = 0;
@@ -142,6 +244,9 @@ static void free_entry(struct history_entry *entry)
     free(entry->namespace);
     free(entry->workload);
     free(entry->moves.items);
+    EACH (noted, entry->pods)
+        free(noted->uid);
+    free(entry->pods.items);
     free(entry);
 }
 
@@ -153,9 +258,16 @@ static bool expire_entry(struct history_entry *entry, int64_t now_ms)
         if (tally->last_ms + DAY_MS > now_ms)
             entry->moves.items[kept++] = *tally;
     entry->moves.count = kept;
+    for (size_t i = entry->pods.count; i-- > 0;) {
+        struct history_pod *noted = &entry->pods.items[i];
+        if (noted->at_ms + note_lasts_ms[noted->note] <= now_ms) {
+            free(noted->uid);
+            *noted = entry->pods.items[--entry->pods.count];
+        }
+    }
     if (entry->backed_off_until_ms + DAY_MS <= now_ms)
         history_add_success(entry, now_ms);
-    return kept || entry->backed_off_until_ms;
+    return kept || entry->pods.count || entry->backed_off_until_ms;
 }
 
 void history_expire(struct history *history, int64_t now_ms)
@@ -168,6 +280,9 @@ void history_expire(struct history *history, int64_t now_ms)
             free_entry(entry);
     }
     history->entries.count = kept;
+    for (size_t i = history->namespaces.count; i-- > 0;)
+        if (history->namespaces.items[i].since_ms + DAY_MS <= now_ms)
+            history_forget_namespace(history, history->namespaces.items[i].name);
 }
 
 void history_free(struct history *history)
@@ -175,5 +290,8 @@ void history_free(struct history *history)
     EACH_POINTER (entry, history->entries)
         free_entry(entry);
     free(history->entries.items);
+    while (history->namespaces.count)
+        history_forget_namespace(history, history->namespaces.items[0].name);
+    free(history->namespaces.items);
     *history = (struct history){0};
 }

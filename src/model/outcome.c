@@ -39,11 +39,15 @@ const char *hold_reason_name(enum hold_reason reason)
 const char *outcome_name(enum outcome outcome)
 {
     static const char *const names[OUTCOME_COUNT] = {
-        [OUTCOME_PLANNED] = "planned",     [OUTCOME_EVICTED] = "evicted",
-        [OUTCOME_LANDED] = "landed",       [OUTCOME_REMOVED] = "removed",
-        [OUTCOME_REFUSED] = "refused",     [OUTCOME_NOT_CREATED] = "not-created",
-        [OUTCOME_PENDING] = "pending",     [OUTCOME_PREEMPTED] = "preempted",
-        [OUTCOME_NO_BETTER] = "no-better", [OUTCOME_NOT_READY] = "not-ready",
+        [OUTCOME_PLANNED] = "planned",       [OUTCOME_EVICTED] = "evicted",
+        [OUTCOME_LANDED] = "landed",         [OUTCOME_REMOVED] = "removed",
+        [OUTCOME_REFUSED] = "refused",       [OUTCOME_NOT_CREATED] = "not-created",
+        [OUTCOME_PENDING] = "pending",       [OUTCOME_PREEMPTED] = "preempted",
+        [OUTCOME_NO_BETTER] = "no-better",   [OUTCOME_NOT_READY] = "not-ready",
+        [OUTCOME_RELEASED] = "released",     [OUTCOME_EVACUATING] = "evacuating",
+        [OUTCOME_SUPERSEDED] = "superseded", [OUTCOME_UNDONE] = "undone",
+        [OUTCOME_CRASHED] = "crashed",       [OUTCOME_NOT_PLACED] = "not-placed",
+
     };
     return names[outcome];
 }

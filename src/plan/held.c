@@ -128,3 +128,34 @@ struct pod_verdict held_verdict(struct record *record, struct view *view,
     free(candidates.items);
     return verdict;
 }
+
+static bool surges_for(const struct search_input *input, const struct pod_info *pod,
+                       struct step *step)
+{
+    struct memos memos = {0};
+    *step = (struct step){0};
+    candidates_list(input->view, input->problem, input->candidates);
+    EACH (candidate, *input->candidates)
+        if (candidate->pod == pod &&
+            search_for(input->problem)->explain(input, candidate, &memos, step).cause)
+            *step = (struct step){0};
+    free(memos.items);
+    if (step->method != METHOD_SURGE)
+        step_free(step);
+    return step->method == METHOD_SURGE;
+}
+
+const struct problem *held_find_surge(struct view *view, const struct ledger *ledger,
+                                      const struct pod_info *pod, struct step *step)
+{
+    const struct problem *found = NULL;
+    struct candidates candidates = {0};
+    view_find_problems(view);
+    for (enum rank rank = 0; rank <= RANK_RESTART; rank++)
+        EACH_POINTER (problem, view->problems)
+            if (!found && problem->rank == rank &&
+                surges_for(&(struct search_input){view, ledger, problem, &candidates}, pod, step))
+                found = problem;
+    free(candidates.items);
+    return found;
+}

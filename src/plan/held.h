@@ -11,4 +11,9 @@ void held_list(struct record *record, struct view *view, const struct ledger *le
 struct pod_verdict held_verdict(struct record *record, struct view *view,
                                 const struct ledger *ledger, const struct pod *pod);
 
+/* The problem of the highest rank for which the pod could surge now, or NULL. Makes its step, which
+ * the caller frees. */
+const struct problem *held_find_surge(struct view *view, const struct ledger *ledger,
+                                      const struct pod_info *pod, struct step *step);
+
 #endif

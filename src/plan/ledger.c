@@ -2,11 +2,16 @@
 
 #include <stdlib.h>
 
-/* What the cycle has done to one workload. */
+/* What the cycle has done to one workload, or with no workload's name to a namespace. */
 struct account {
+    bool touched;
     struct uids originals;
+    int64_t ready_before;
     bool missed;
     bool called_autoscaler;
+    bool lasted; /* a replacement has, for minReadyTime */
+    const struct hold *refusal;
+    enum creation creation;
 };
 
 /* The first part of a count's key, by its address. */
@@ -61,19 +66,38 @@ static void add(struct ledger *ledger, int64_t amount, const void *key, size_t s
     *count = quantity_add(*count, amount);
 }
 
-static struct account *account_of(const struct ledger *ledger, const char *namespace,
-                                  const char *workload)
+static const struct account *account_of(const struct ledger *ledger, const char *namespace,
+                                        const char *workload)
 {
-    return map_get(&ledger->accounts, MAP_KEY(namespace, workload));
+    static const struct account blank;
+    const struct account *account = map_get(&ledger->accounts, MAP_KEY(namespace, workload));
+    return account ? account : &blank;
+}
+
+static struct account *open_account(struct ledger *ledger, const char *namespace,
+                                    const char *workload)
+{
+    void **slot = map_slot(&ledger->accounts, MAP_KEY(namespace, workload));
+    return *slot = *slot ? *slot : ARENA_NEW(ledger->arena, struct account);
+}
+
+static void count_against_caps(struct ledger *ledger, const char *namespace, const char *node)
+{
+    add(ledger, 1, MAP_KEY(evictions, NULL, NULL));
+    add(ledger, 1, MAP_KEY(evictions, NULL, node));
+    add(ledger, 1, MAP_KEY(evictions, namespace, NULL));
+    add(ledger, 1, MAP_KEY(evictions, namespace, node));
+}
+
+void ledger_count_evacuation(struct ledger *ledger, const struct pod *pod)
+{
+    count_against_caps(ledger, pod->meta.namespace, pod->node_name);
 }
 
 void ledger_count(struct ledger *ledger, const struct step *step)
 {
     const char *node = step_source(step);
-    add(ledger, 1, MAP_KEY(evictions, NULL, NULL));
-    add(ledger, 1, MAP_KEY(evictions, NULL, node));
-    add(ledger, 1, MAP_KEY(evictions, step->namespace, NULL));
-    add(ledger, 1, MAP_KEY(evictions, step->namespace, node));
+    count_against_caps(ledger, step->namespace, node);
     add(ledger, 1, MAP_KEY(of_workload, step->namespace, step->workload));
     if (!read_count(ledger, MAP_KEY(for_rule, step->rule, node)))
         add(ledger, ledger->wave, MAP_KEY(first_wave, step->rule, node));
@@ -82,12 +106,13 @@ void ledger_count(struct ledger *ledger, const struct step *step)
 
 void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms)
 {
-    void **slot = map_slot(&ledger->accounts, MAP_KEY(step->namespace, step->workload));
-    struct account *account = *slot;
-    if (!account) {
-        account = *slot = ARENA_NEW(ledger->arena, struct account);
+    struct account *account = open_account(ledger, step->namespace, step->workload);
+    if (!account->touched) {
+        account->touched = true;
         account->originals = uids_of(step->old->workload, ledger->arena);
+        account->ready_before = step->old->workload->ready;
     }
+    step->on_probation = step->predicted && !account->lasted;
     const struct prediction *prediction = &step->prediction;
     ledger_count(ledger, step);
     account->called_autoscaler |= prediction->for_autoscaler;
@@ -107,22 +132,61 @@ void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hol
         arena_copy(ledger->arena, &hold, sizeof hold);
 }
 
+void ledger_refuse_workload(struct ledger *ledger, const struct step *step, struct hold hold)
+{
+    open_account(ledger, step->namespace, step->workload)->refusal =
+        arena_copy(ledger->arena, &hold, sizeof hold);
+}
+
+void ledger_see_created(struct ledger *ledger, struct step *step)
+{
+    struct account *account = open_account(ledger, step->namespace, NULL);
+    account->creation = MAX(account->creation, CREATION_WORKS);
+    step->phase = STEP_CREATED;
+}
+
+void ledger_end_probation(struct ledger *ledger, struct step *step, bool lasted, int64_t now_ms)
+{
+    open_account(ledger, step->namespace, step->workload)->lasted |= lasted && step->on_probation;
+    step->on_probation = false;
+    ledger->last_event_ms = now_ms;
+}
+
+static void count_miss(struct ledger *ledger, const struct move *move)
+{
+    ledger->landed = 0;
+    open_account(ledger, move->namespace, move->workload)->missed = true;
+    if (move->creation_failed)
+        open_account(ledger, move->namespace, NULL)->creation = CREATION_FAILS;
+}
+
+void ledger_see_crash(struct ledger *ledger, const struct move *move, int64_t now_ms)
+{
+    count_miss(ledger, move);
+    ledger->last_event_ms = now_ms;
+}
+
+/* Waves do not widen while a replacement shows a failure. */
 void ledger_settle(struct ledger *ledger, struct step *step, enum outcome outcome, int64_t now_ms)
 {
+    bool any_failing = false;
     step->phase = STEP_SETTLED;
+    EACH_POINTER (other, ledger->in_flight)
+        any_failing |= other->failing && !step_is_settled(other);
     ledger->last_event_ms = now_ms;
-    ledger->landed += outcome == OUTCOME_LANDED;
+    ledger->landed += outcome == OUTCOME_LANDED && !any_failing;
     ledger->removed += outcome == OUTCOME_REMOVED;
-    if (outcome_is_miss(outcome)) {
-        ledger->landed = 0;
-        account_of(ledger, step->namespace, step->workload)->missed = true;
-    }
+    step->on_probation &= outcome == OUTCOME_LANDED;
+    if (outcome == OUTCOME_LANDED && step->readiness.seen_ms)
+        VEC_PUSH(ledger->arena, &ledger->proven, (struct proven){step->move, step->readiness});
+    if (outcome_is_miss(outcome))
+        count_miss(ledger, step->move);
 }
 
 void ledger_see_gone(struct ledger *ledger, struct step *step, int64_t now_ms)
 {
     step->leaving = false;
-    ledger->last_event_ms = now_ms;
+    ledger->last_event_ms = step->gone_ms = now_ms;
 }
 
 void ledger_tidy(struct ledger *ledger)
@@ -130,7 +194,7 @@ void ledger_tidy(struct ledger *ledger)
     size_t kept = 0;
     for (size_t i = 0; i < ledger->in_flight.count; i++) {
         struct step *step = ledger->in_flight.items[i];
-        if (step_is_settled(step) && !step->leaving)
+        if (step_is_settled(step) && !step->leaving && !step->steering && !step->on_probation)
             discard(step);
         else
             ledger->in_flight.items[kept++] = step;
@@ -185,25 +249,46 @@ int64_t ledger_unsettled(const struct ledger *ledger, const char *namespace, con
 
 bool ledger_has_missed(const struct ledger *ledger, const struct workload *workload)
 {
-    const struct account *account = account_of(ledger, workload->namespace, workload->title);
-    return account && account->missed;
+    return account_of(ledger, workload->namespace, workload->title)->missed;
 }
 
 bool ledger_has_called_autoscaler(const struct ledger *ledger, const struct workload *workload)
 {
-    const struct account *account = account_of(ledger, workload->namespace, workload->title);
-    return account && account->called_autoscaler;
+    return account_of(ledger, workload->namespace, workload->title)->called_autoscaler;
 }
 
 bool ledger_is_new(const struct ledger *ledger, const struct pod_info *pod)
 {
     const struct account *account =
         account_of(ledger, pod->workload->namespace, pod->workload->title);
-    return pod->simulated || (account && !uids_have(account->originals, pod->pod->meta.uid));
+    return pod->simulated ||
+           (account->touched && !uids_have(account->originals, pod->pod->meta.uid));
 }
 
-struct hold ledger_refusal(const struct ledger *ledger, const struct pod *pod)
+struct hold ledger_refusal(const struct ledger *ledger, const struct pod_info *pod)
 {
-    const struct hold *hold = map_get(&ledger->refusals, MAP_KEY(pod->meta.uid));
+    const struct hold *hold = map_get(&ledger->refusals, MAP_KEY(pod->pod->meta.uid));
+    hold =
+        hold ? hold : account_of(ledger, pod->workload->namespace, pod->workload->title)->refusal;
     return hold ? *hold : NO_HOLD;
+}
+
+bool ledger_is_on_probation(const struct ledger *ledger, const struct workload *workload)
+{
+    EACH_POINTER (step, ledger->in_flight)
+        if (step->on_probation && step->workload == workload->title &&
+            step->namespace == workload->namespace)
+            return true;
+    return false;
+}
+
+int64_t ledger_ready_before(const struct ledger *ledger, const char *namespace,
+                            const char *workload)
+{
+    return account_of(ledger, namespace, workload)->ready_before;
+}
+
+enum creation ledger_creation(const struct ledger *ledger, const char *namespace)
+{
+    return account_of(ledger, namespace, NULL)->creation;
 }

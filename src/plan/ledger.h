@@ -10,20 +10,29 @@
 #include "respread/map.h"
 #include "step.h"
 
+/* A replacement that was proven, and is watched until the cycle ends. */
+struct proven {
+    struct move *move;
+    struct readiness readiness;
+};
+
 struct ledger {
     const struct ledger *base; /* for a draft, which holds only what it adds */
     struct arena *arena;
     struct map counts;
-    struct map accounts; /* by workload */
+    struct map accounts; /* by workload, and by namespace */
     struct map refusals; /* uid to struct hold */
-    /* The steps that have no outcome yet, or whose old pod is still there. On the heap. */
+    /* The steps that have no outcome yet, whose old pod or taints are still there, or that are on
+     * probation. On the heap. */
     struct steps in_flight;
+    struct VEC(struct proven) proven;
     struct relocations relocations;
     int wave;       /* the number of the one being planned */
     int64_t landed; /* since the last miss */
     int64_t removed;
     int64_t autoscaler_moves;
     int64_t last_event_ms;
+    bool abandoned; /* the cycle is ending, with steps in flight */
 };
 
 struct ledger ledger_new(struct arena *arena);
@@ -37,7 +46,15 @@ struct ledger ledger_draft(const struct ledger *base, struct arena *arena);
 void ledger_count(struct ledger *ledger, const struct step *step);
 /* The same for one that was really started, and is now in flight. The ledger takes it over. */
 void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms);
+/* An eviction that someone else carries out, or that an earlier cycle asked for. */
+void ledger_count_evacuation(struct ledger *ledger, const struct pod *pod);
 void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hold);
+void ledger_refuse_workload(struct ledger *ledger, const struct step *step, struct hold hold);
+void ledger_see_created(struct ledger *ledger, struct step *step);
+/* With `lasted`, the workload's further steps need none. */
+void ledger_end_probation(struct ledger *ledger, struct step *step, bool lasted, int64_t now_ms);
+/* For a move that had landed. */
+void ledger_see_crash(struct ledger *ledger, const struct move *move, int64_t now_ms);
 void ledger_settle(struct ledger *ledger, struct step *step, enum outcome outcome, int64_t now_ms);
 void ledger_see_gone(struct ledger *ledger, struct step *step, int64_t now_ms);
 /* Frees the steps that are over. */
@@ -64,6 +81,18 @@ bool ledger_has_missed(const struct ledger *ledger, const struct workload *workl
 bool ledger_has_called_autoscaler(const struct ledger *ledger, const struct workload *workload);
 /* Whether the pod was made during the cycle, for a workload that the cycle has evicted from. */
 bool ledger_is_new(const struct ledger *ledger, const struct pod_info *pod);
-struct hold ledger_refusal(const struct ledger *ledger, const struct pod *pod);
+struct hold ledger_refusal(const struct ledger *ledger, const struct pod_info *pod);
+bool ledger_is_on_probation(const struct ledger *ledger, const struct workload *workload);
+/* How many pods the workload had Ready before the cycle first touched it. */
+int64_t ledger_ready_before(const struct ledger *ledger, const char *namespace,
+                            const char *workload);
+
+/* What the cycle's replacements have shown of a namespace. */
+enum creation {
+    CREATION_UNTRIED,
+    CREATION_WORKS,
+    CREATION_FAILS,
+};
+enum creation ledger_creation(const struct ledger *ledger, const char *namespace);
 
 #endif

@@ -5,6 +5,10 @@
 #include "agenda.h"
 #include "checks/evictor.h"
 #include "checks/pace.h"
+#include "chores.h"
+#include "cures.h"
+#include "evacuations.h"
+#include "evidence.h"
 #include "held.h"
 #include "predict/interference.h"
 #include "predict/landing.h"
@@ -24,7 +28,8 @@ struct planner {
     bool wave_has_moves;
     const struct problem *problem; /* these two are what the executor has yet to answer */
     struct command proposed;
-    struct moves answer; /* what the last call returned; on the heap */
+    struct moves answer; /* these two are what the last call returned; on the heap */
+    struct chores chores;
 };
 
 bool planner_new(const struct plan_options *options, struct planner **made, struct error *error)
@@ -50,6 +55,7 @@ void planner_free(struct planner *planner)
     view_close(&planner->view);
     ledger_free(&planner->ledger);
     free(planner->answer.items);
+    free(planner->chores.items);
     arena_free(&planner->arena);
     free(planner);
 }
@@ -60,6 +66,17 @@ static void end_wave(struct planner *planner)
     planner->wave_is_open = planner->wave_has_moves = false;
 }
 
+static void refresh(struct planner *planner, int64_t now_ms)
+{
+    bool first = !planner->view.generation;
+    planner->view.now_ms = now_ms;
+    view_refresh(&planner->view, planner->ledger.in_flight);
+    if (first) {
+        planner->first_store_version = planner->view.store_version;
+        evacuations_count(&planner->view, &planner->ledger);
+    }
+}
+
 void planner_begin_wave(struct planner *planner, int64_t now_ms)
 {
     end_wave(planner);
@@ -67,10 +84,16 @@ void planner_begin_wave(struct planner *planner, int64_t now_ms)
     planner->wave_is_open = pace_has_room(&planner->view, &planner->ledger);
     if (!planner->wave_is_open)
         return;
-    if (!planner->view.generation)
-        planner->first_store_version = store_version(planner->options.store);
-    view_refresh(&planner->view, planner->ledger.in_flight);
+    refresh(planner, now_ms);
     agenda_begin_wave(&planner->agenda);
+}
+
+static const struct move *propose(struct planner *planner)
+{
+    struct step *step = planner->proposed.steps.items;
+    step->move = record_move(&planner->record, &planner->view, planner->problem, step);
+    step->move->wave = planner->ledger.wave;
+    return step->move;
 }
 
 const struct move *planner_next(struct planner *planner)
@@ -81,11 +104,26 @@ const struct move *planner_next(struct planner *planner)
     planner->wave_is_open = planner->problem;
     if (!planner->problem)
         return NULL;
-    struct step *step = planner->proposed.steps.items;
-    landing_avoid_others(&planner->view, planner->ledger.in_flight, step);
-    step->move = record_move(&planner->record, &planner->view, planner->problem, step);
-    step->move->wave = planner->ledger.wave;
-    return step->move;
+    landing_avoid_others(&planner->view, planner->ledger.in_flight, planner->proposed.steps.items);
+    return propose(planner);
+}
+
+const struct move *planner_propose_surge(struct planner *planner, const struct pod *pod,
+                                         const char *node, int64_t now_ms)
+{
+    command_free(&planner->proposed);
+    refresh(planner, now_ms);
+    struct sched *sched = planner->view.sched;
+    struct step step;
+    planner->problem =
+        held_find_surge(&planner->view, &planner->ledger,
+                        sched_find_pod(sched, pod->meta.namespace, pod->meta.name), &step);
+    if (!planner->problem)
+        return NULL;
+    step.steering = false;
+    step.prediction.node = sched_node_index(sched, node);
+    VEC_PUSH(NULL, &planner->proposed.steps, step);
+    return evidence_was_good(&step, node) ? propose(planner) : NULL;
 }
 
 /* The proposed step's move goes into the plan. The view must show the step as made. */
@@ -107,37 +145,67 @@ static void note_interference(struct planner *planner, struct step *step, const 
         record_destinations(&planner->view, step->move, &step->prediction);
 }
 
-void planner_started(struct planner *planner, int64_t now_ms)
+static struct step *start(struct planner *planner, enum outcome outcome, int64_t now_ms)
 {
     struct step *step = memory_alloc(1, sizeof *step);
     *step = planner->proposed.steps.items[0];
     planner->proposed.steps.items[0].arena = (struct arena){0};
-    step->siblings = uids_of(step->old->workload, &step->arena);
-    step->move->evicted_ms = now_ms;
+    step->outset = evidence_outset(&planner->view, step, &step->arena);
+    step->move->started_ms = now_ms;
+    step->move->evicted_ms = outcome == OUTCOME_EVICTED ? now_ms : 0;
     EACH_POINTER (other, planner->ledger.in_flight) {
         note_interference(planner, step, other);
         note_interference(planner, other, step);
     }
     ledger_start(&planner->ledger, step, now_ms);
     view_start_step(&planner->view, step);
-    add_to_plan(planner, step->move, OUTCOME_EVICTED);
+    add_to_plan(planner, step->move, outcome);
+    return step;
 }
 
-void planner_refused(struct planner *planner, enum refusal refusal, const char *message)
+void planner_started(struct planner *planner, int64_t now_ms)
 {
-    static const enum cause causes[] = {[REFUSAL_BUDGET] = CAUSE_REFUSED_BY_BUDGET,
-                                        [REFUSAL_OTHER] = CAUSE_REFUSED,
-                                        [REFUSAL_PAUSED] = CAUSE_FOUND_PAUSED};
-    const struct step *step = planner->proposed.steps.items;
+    bool surges = planner->proposed.steps.items[0].method == METHOD_SURGE;
+    start(planner, surges ? OUTCOME_RELEASED : OUTCOME_EVICTED, now_ms);
+}
+
+void planner_evacuating(struct planner *planner, const char *message, int64_t now_ms)
+{
+    struct step *step = start(planner, OUTCOME_EVACUATING, now_ms);
     step->move->note = pool_text(view_pool(&planner->view), message);
-    ledger_refuse(&planner->ledger, step->pod,
-                  (struct hold){.cause = causes[refusal], .facts.texts = {step->move->note}});
-    if (refusal == REFUSAL_PAUSED)
+    ledger_refuse(&planner->ledger, step->pod, HOLD(EVACUATING));
+    ledger_settle(&planner->ledger, step, OUTCOME_EVACUATING, now_ms);
+}
+
+static struct hold hold_for(struct planner *planner, struct refusal refusal)
+{
+    return (struct hold){.cause = refusal.reason == HOLD_BUDGET   ? CAUSE_REFUSED_BY_BUDGET
+                                  : refusal.reason == HOLD_PAUSED ? CAUSE_FOUND_PAUSED
+                                                                  : CAUSE_REFUSED,
+                         .facts.texts = {pool_text(view_pool(&planner->view), refusal.message)}};
+}
+
+void planner_refused(struct planner *planner, struct refusal refusal)
+{
+    const struct step *step = planner->proposed.steps.items;
+    struct hold hold = hold_for(planner, refusal);
+    ledger_refuse(&planner->ledger, step->pod, hold);
+    if (refusal.of_workload)
+        ledger_refuse_workload(&planner->ledger, step, hold);
+    if (!refusal.of_eviction)
         return;
     size_t checkpoint = sched_checkpoint(planner->view.sched);
     view_try_step(&planner->view, step);
+    step->move->note = hold.facts.texts[0];
     add_to_plan(planner, step->move, OUTCOME_REFUSED);
     sched_undo(planner->view.sched, checkpoint);
+}
+
+bool planner_learn(struct planner *planner, const struct pod *admitted)
+{
+    bool differs = view_learn(&planner->view, planner->proposed.steps.items, admitted->spec);
+    planner->wave_is_open &= !differs;
+    return differs;
 }
 
 struct moves planner_observe(struct planner *planner, int64_t now_ms)
@@ -147,6 +215,28 @@ struct moves planner_observe(struct planner *planner, int64_t now_ms)
     planner->answer.count = 0;
     track_steps(&planner->view, &planner->ledger, &planner->answer);
     return planner->answer;
+}
+
+struct chores planner_chores(struct planner *planner)
+{
+    chores_list(&planner->view, &planner->ledger, &planner->chores);
+    return planner->chores;
+}
+
+void planner_chore_done(struct planner *planner, const struct chore *chore, int64_t now_ms)
+{
+    chores_done(&planner->view, &planner->ledger, chore, now_ms);
+}
+
+void planner_chore_refused(struct planner *planner, const struct chore *chore,
+                           struct refusal refusal, int64_t now_ms)
+{
+    chores_refused(&planner->view, &planner->ledger, chore, hold_for(planner, refusal), now_ms);
+}
+
+void planner_abandon(struct planner *planner, const char *why)
+{
+    chores_abandon(&planner->ledger, arena_text(&planner->arena, why));
 }
 
 void planner_suppose_landed(struct planner *planner)
@@ -168,9 +258,27 @@ struct moves planner_in_flight(struct planner *planner)
 bool planner_awaits(const struct planner *planner)
 {
     EACH_POINTER (step, planner->ledger.in_flight)
-        if (!step_is_settled(step) || planner->agenda.any_held)
+        if (!step_is_settled(step) || step->steering ||
+            (step->leaving && step->move->evicted_ms && planner->agenda.any_held))
             return true;
     return planner->agenda.any_waiting;
+}
+
+const struct ledger *planner_ledger(const struct planner *planner)
+{
+    return &planner->ledger;
+}
+
+/* Once the cluster has answered, the last counts are what it shows, with nothing assumed. */
+static void take_stock(struct planner *planner)
+{
+    bool answered = store_version(planner->options.store) != planner->first_store_version ||
+                    planner->ledger.in_flight.count;
+    if (answered)
+        view_open_bare(&planner->view, planner->ledger.in_flight);
+    record_outcomes(&planner->record, &planner->view);
+    if (answered)
+        cures_withdraw(&planner->view, &planner->ledger, &planner->record.plan);
 }
 
 const struct plan *planner_finish(struct planner *planner, int64_t now_ms, const char *ended)
@@ -180,15 +288,9 @@ const struct plan *planner_finish(struct planner *planner, int64_t now_ms, const
     end_wave(planner);
     view->now_ms = now_ms;
     plan->ended = ended ? arena_text(&planner->arena, ended) : NULL;
-    if (plan->moves.count) {
-        /* Once the cluster has answered, the last counts are what it shows, with nothing assumed.
-         */
-        if (store_version(planner->options.store) != planner->first_store_version ||
-            planner->ledger.in_flight.count)
-            view_open_bare(view, planner->ledger.in_flight);
-        record_outcomes(&planner->record, view);
-    }
-    view_refresh(view, planner->ledger.in_flight);
+    if (plan->moves.count)
+        take_stock(planner);
+    refresh(planner, now_ms);
     if (plan->violations.count || !planner->agenda.round)
         held_list(&planner->record, view, &planner->ledger);
     plan->node_count = (size_t)view->nodes->count;
@@ -211,7 +313,6 @@ void planner_merge(struct planner *planner, const struct plan *other)
 
 struct pod_verdict planner_explain(struct planner *planner, const struct pod *pod, int64_t now_ms)
 {
-    planner->view.now_ms = now_ms;
-    view_refresh(&planner->view, planner->ledger.in_flight);
+    refresh(planner, now_ms);
     return held_verdict(&planner->record, &planner->view, &planner->ledger, pod);
 }

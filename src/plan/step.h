@@ -84,10 +84,33 @@ bool uids_have(struct uids uids, const char *uid);
 
 enum step_phase {
     STEP_PROPOSED,
-    STEP_STARTED, /* the old pod was evicted */
+    STEP_STARTED, /* the old pod was evicted, or released */
     STEP_CREATED, /* the replacement exists */
     STEP_BOUND,
+    STEP_READY,
+    STEP_PROVEN,  /* a surge's old pod may now be evicted */
+    STEP_MOVED,   /* only the pod that it serves may be left to wait for */
+    STEP_UNDOING, /* a surge has failed, and its old pod is yet to be given back */
+    STEP_UNDONE,
     STEP_SETTLED, /* the step has its outcome */
+};
+
+/* A pod's state when it was first seen Ready, to tell whether it has stayed so. */
+struct readiness {
+    int64_t seen_ms;
+    int64_t changed_ms; /* the condition's own time */
+    int64_t restarts;
+};
+
+/* What a step's workload and the nodes were like when it started, to tell others' doing from its
+ * own. */
+struct outset {
+    struct uids siblings;      /* the workload's pods, none of which is the replacement */
+    const struct owner *owner; /* these two may be NULL */
+    const struct owner *deployment;
+    int64_t live;           /* the owner's other pods that were running */
+    int64_t ready;          /* the workload's, the old pod included */
+    const uint64_t *closed; /* a bitset of the nodes that were cordoned or not Ready */
 };
 
 struct step {
@@ -115,11 +138,16 @@ struct step {
     /* Once it is under way */
     struct move *move;
     enum step_phase phase;
-    bool leaving;         /* the old pod is still there */
-    bool steering;        /* its taints may be on the nodes */
-    struct pod expected;  /* the replacement, as modelled */
-    struct uids siblings; /* the workload's pods at the start, none of which is the replacement */
-    const char *replacement_uid;
+    bool leaving;        /* the old pod is still there */
+    bool steering;       /* its taints may be on the nodes */
+    struct pod expected; /* the replacement, as modelled */
+    struct outset outset;
+    struct readiness readiness;
+    int64_t gone_ms; /* when the old pod was, or 0 */
+    int64_t proven_ms;
+    bool failing;      /* the replacement shows an error, such as an image that cannot be pulled */
+    bool on_probation; /* it is its workload's first, and has yet to last minReadyTime */
+    enum outcome undone_as; /* what it will come to once undone */
 };
 struct steps VEC(struct step *);
 

@@ -1,133 +1,392 @@
 #include "track.h"
 
+#include "checks/brakes.h"
+#include "evidence.h"
 #include "predict/landing.h"
 #include "respread/clock.h"
 
-static const struct pod *find_pod(const struct store *store, const char *namespace,
-                                  const char *name, const char *uid)
-{
-    const struct pod *pod = name ? store_find(store, KIND_POD, namespace, name) : NULL;
-    return pod && text_eq(pod->meta.uid, uid) ? pod : NULL;
-}
+/* How long one of Kubernetes' own controllers may take to create a pod that is due. */
+#define CREATION_MS (10 * SECOND_MS)
+/* How long the scheduler may take to try a Pending pod again, once there is room. */
+#define RETRY_MS (30 * SECOND_MS)
 
-static bool could_replace(const struct pod *pod, const struct step *step, struct steps in_flight)
-{
-    const struct owner_reference *ours = meta_controller(&step->pod->meta),
-                                 *theirs = meta_controller(&pod->meta);
-    if (!ours || !theirs || ours->name != theirs->name || ours->kind != theirs->kind ||
-        pod->meta.deleted_ms || uids_have(step->siblings, pod->meta.uid))
-        return false;
-    EACH_POINTER (other, in_flight)
-        if (other->replacement_uid == pod->meta.uid)
-            return false;
-    return pod->meta.name == step->pod->meta.name ||
-           kind_find(ours->api_version, ours->kind) != KIND_STATEFUL_SET;
-}
-
-static void identify(const struct store *store, struct steps in_flight, struct step *step)
-{
-    struct objects pods = store_list_in(store, KIND_POD, step->namespace);
-    for (size_t i = 0; step->phase == STEP_STARTED && i < pods.count; i++) {
-        const struct pod *pod = pods.items[i];
-        if (!could_replace(pod, step, in_flight))
-            continue;
-        step->replacement_uid = pod->meta.uid;
-        step->move->replacement = pod->meta.name;
-        step->phase = STEP_CREATED;
-    }
-}
-
-static bool is_better(struct view *view, struct steps in_flight, const struct step *step,
-                      const struct pod *replacement)
-{
-    int node = step->prediction.node;
-    if (node != NO_NODE && step->nodes->of[node] == replacement->node_name)
-        return true;
-    view_refresh(view, in_flight);
-    view_find_problems(view);
-    const struct pod_info *info =
-        sched_find_pod(view->sched, step->namespace, replacement->meta.name);
-    return info->node == NO_NODE || landing_is_better(view, step, info);
-}
-
-struct news {
-    enum outcome outcome; /* OUTCOME_EVICTED while there is none */
-    const char *note;
+/* One look at one step. */
+struct look {
+    struct view *view;
+    struct ledger *ledger;
+    const struct store *store;
+    struct step *step;
+    struct offspring offspring;
+    const struct pod *old; /* these two are NULL if the store has none */
+    const struct pod *replacement;
 };
 
-static struct news overdue(const struct view *view, const struct step *step)
+/* How a step ends. */
+struct ending {
+    enum outcome outcome; /* OUTCOME_PLANNED while it goes on */
+    const char *note;
+};
+#define GOES_ON ((struct ending){OUTCOME_PLANNED, NULL})
+#define ENDS(look, outcome, ...)                                                                   \
+    ((struct ending){outcome, arena_printf((look)->view->cycle_arena, __VA_ARGS__)})
+
+static int64_t since(const struct look *look, int64_t then_ms)
 {
-    struct clock_text time = clock_duration(view_cluster_policy(view)->replacement_timeout_ms);
-    struct arena *arena = view->cycle_arena;
-    if (step->phase == STEP_STARTED)
-        return (struct news){OUTCOME_NOT_CREATED,
-                             arena_printf(arena, "no replacement was created within %s%s",
-                                          time.text,
-                                          step->leaving ? "; the evicted pod is still there" : "")};
-    if (step->phase == STEP_CREATED)
-        return (struct news){
-            OUTCOME_PENDING,
-            arena_printf(arena, "the replacement was still Pending after %s", time.text)};
-    return (struct news){OUTCOME_NOT_READY,
-                         arena_printf(arena, "the replacement was not Ready within %s", time.text)};
+    return look->view->now_ms - then_ms;
 }
 
-static bool is_late(const struct view *view, const struct step *step)
+static int64_t timeout_ms(const struct look *look)
 {
-    return view->now_ms - step->move->evicted_ms >=
-           view_cluster_policy(view)->replacement_timeout_ms;
+    return view_cluster_policy(look->view)->replacement_timeout_ms;
 }
 
-static struct news follow(struct view *view, struct steps in_flight, struct step *step)
+static bool is_late(const struct look *look)
 {
-    if (!step->predicted)
-        return (struct news){OUTCOME_REMOVED, NULL};
-    const struct pod *pod = find_pod(view->options->store, step->namespace, step->move->replacement,
-                                     step->replacement_uid);
-    if (step->phase != STEP_STARTED && (!pod || pod->meta.deleted_ms || pod->phase == PHASE_FAILED))
-        return (struct news){OUTCOME_NOT_READY,
-                             "the replacement failed or was deleted before it was Ready"};
-    if (pod && text_empty(pod->node_name) && !text_empty(pod->nominated_node))
-        return (struct news){OUTCOME_PREEMPTED,
-                             arena_printf(view->cycle_arena, "the replacement is preempting on %s",
-                                          pod->nominated_node)};
-    if (pod && step->phase == STEP_CREATED && !text_empty(pod->node_name)) {
+    return since(look, look->step->move->started_ms) >= timeout_ms(look);
+}
+
+static bool is_surging(const struct step *step)
+{
+    return step->method == METHOD_SURGE && step->phase < STEP_MOVED;
+}
+
+/* A miss, unless others have changed what the prediction rested on. */
+static struct ending miss_unless_disturbed(const struct look *look, struct ending miss)
+{
+    const char *change = evidence_disturbance(look->store, look->step, &look->offspring,
+                                              look->replacement->node_name);
+    return change ? ENDS(look, OUTCOME_SUPERSEDED, "%s, but %s", miss.note, change) : miss;
+}
+
+/* When the owner should have created the replacement; 0 if it has a reason to wait. A Job waits
+ * after a failure, and nothing is known of an operator. */
+static int64_t creation_due_ms(const struct look *look)
+{
+    const struct step *step = look->step;
+    const struct owner *owner = look->offspring.owner;
+    if (!owner || owner->meta.kind == KIND_JOB ||
+        (owner->meta.kind == KIND_STATEFUL_SET && !text_eq(owner->management_policy, "Parallel") &&
+         look->offspring.ready < owner->replicas - 1))
+        return 0;
+    return step->move->replaced_after ? step->gone_ms : step->move->started_ms;
+}
+
+static struct ending await_creation(const struct look *look)
+{
+    struct step *step = look->step;
+    const char *unwanted = evidence_unwanted(step, &look->offspring);
+    if (unwanted)
+        return (struct ending){OUTCOME_SUPERSEDED, unwanted};
+    int64_t due_ms = creation_due_ms(look);
+    bool refused = evidence_fails_to_create(look->offspring.owner),
+         overdue = due_ms && since(look, due_ms) >= CREATION_MS;
+    if (!refused && !overdue && !is_late(look))
+        return GOES_ON;
+    if (is_surging(step) && !labels_get(look->old->meta.labels, LABEL_RELEASED))
+        return (struct ending){OUTCOME_UNDONE, "the pod is not released after all"};
+    step->move->creation_failed = refused || overdue || !step->leaving;
+    if (refused)
+        return (struct ending){
+            OUTCOME_NOT_CREATED,
+            "its owner fails to create the replacement; kubectl describe says why"};
+    return ENDS(look, OUTCOME_NOT_CREATED, "no replacement was created within %s%s",
+                clock_duration(overdue ? CREATION_MS : timeout_ms(look)).text,
+                step->move->creation_failed ? "" : "; the old pod is still there");
+}
+
+/* A node that the prediction did not call good may have joined or opened since, or the replacement
+ * may be one of several. Then the rules are asked again, of the cluster as it is. */
+static bool is_better(const struct look *look)
+{
+    struct view *view = look->view;
+    if (evidence_was_good(look->step, look->replacement->node_name))
+        return true;
+    view->outdated = true;
+    view_refresh(view, look->ledger->in_flight);
+    view_find_problems(view);
+    const struct pod_info *pod =
+        sched_find_pod(view->sched, look->step->namespace, look->replacement->meta.name);
+    return pod->node == NO_NODE || landing_is_better(view, look->step, pod);
+}
+
+static struct ending await_binding(const struct look *look)
+{
+    const struct pod *pod = look->replacement;
+    struct step *step = look->step;
+    if (evidence_preempts(look->store, pod))
+        return miss_unless_disturbed(look, ENDS(look, OUTCOME_PREEMPTED,
+                                                "the replacement is preempting on %s",
+                                                pod->nominated_node));
+    if (!text_empty(pod->node_name)) {
         step->phase = STEP_BOUND;
         step->move->landed_on = pod->node_name;
-        if (!is_better(view, in_flight, step, pod))
-            return (struct news){OUTCOME_NO_BETTER,
-                                 arena_printf(view->cycle_arena,
-                                              "the replacement went to %s, which is no better",
-                                              pod->node_name)};
+        return is_better(look) ? GOES_ON
+                               : miss_unless_disturbed(
+                                     look, ENDS(look, OUTCOME_NO_BETTER,
+                                                "the replacement went to %s, which is no better",
+                                                pod->node_name));
     }
-    if (pod && (pod_is_ready(pod) || pod->phase == PHASE_SUCCEEDED))
-        return (struct news){OUTCOME_LANDED, NULL};
-    return is_late(view, step) ? overdue(view, step) : (struct news){OUTCOME_EVICTED, NULL};
+    if (is_late(look))
+        return miss_unless_disturbed(look, ENDS(look, OUTCOME_PENDING,
+                                                "the replacement was still Pending after %s",
+                                                clock_duration(timeout_ms(look)).text));
+    const char *change = evidence_unschedulable(pod) && !step->prediction.for_autoscaler
+                             ? evidence_disturbance(look->store, step, &look->offspring, NULL)
+                             : NULL;
+    return change ? ENDS(look, OUTCOME_SUPERSEDED, "the replacement is Pending, but %s", change)
+                  : GOES_ON;
 }
 
-void track_steps(struct view *view, struct ledger *ledger, struct moves *settled)
+static struct ending await_readiness(const struct look *look)
+{
+    struct step *step = look->step;
+    const struct pod *pod = look->replacement;
+    if (pod_is_ready(pod) || pod->phase == PHASE_SUCCEEDED) {
+        step->phase = STEP_READY;
+        step->readiness = evidence_readiness(pod, look->view->now_ms);
+    }
+    step->failing = step->phase != STEP_READY && evidence_failing(pod);
+    if (pod->phase == PHASE_FAILED)
+        return (struct ending){OUTCOME_NOT_READY, "the replacement failed before it was Ready"};
+    if (step->phase == STEP_READY || !is_late(look))
+        return GOES_ON;
+    return ENDS(look, OUTCOME_NOT_READY, "the replacement was not Ready within %s",
+                clock_duration(timeout_ms(look)).text);
+}
+
+/* How long the replacement must stay Ready, to be proven and to end its probation. */
+static int64_t proof_ms(const struct view *view, const struct step *step, bool with_min_ready_time)
+{
+    const struct owner *owner =
+        step->outset.deployment ? step->outset.deployment : step->outset.owner;
+    int64_t own_ms = owner ? MIN(owner->min_ready_seconds, INT32_MAX) * SECOND_MS : 0;
+    return with_min_ready_time
+               ? MAX(own_ms, policy_for(view->options->policies, step->namespace)->min_ready_ms)
+               : own_ms;
+}
+
+static struct ending check_standing(const struct look *look)
+{
+    const char *crash = evidence_crash(look->store, look->replacement, look->step->readiness);
+    if (crash)
+        return ENDS(look, OUTCOME_CRASHED, "the replacement %s after %s", crash,
+                    clock_duration(since(look, look->step->readiness.seen_ms)).text);
+    if (!pod_is_ready(look->replacement) && look->replacement->phase != PHASE_SUCCEEDED)
+        return (struct ending){OUTCOME_SUPERSEDED,
+                               "the replacement has completed, or lost its node"};
+    return GOES_ON;
+}
+
+/* A workload that was scaled up meanwhile needs the old pod until its further ones are Ready. */
+static bool can_spare_old_pod(const struct look *look)
+{
+    const struct outset *outset = &look->step->outset;
+    int64_t wants = sched_owner_wants(look->offspring.owner);
+    return look->offspring.ready >=
+           MIN(wants, outset->ready + MAX(0, wants - sched_owner_wants(outset->owner)));
+}
+
+static struct ending await_proof(const struct look *look)
+{
+    struct step *step = look->step;
+    struct ending ending = check_standing(look);
+    int64_t left_ms =
+        proof_ms(look->view, step, is_surging(step)) - since(look, step->readiness.seen_ms);
+    if (ending.outcome || left_ms > 0)
+        return ending;
+    if (!is_surging(step)) {
+        step->phase = STEP_MOVED;
+    } else if (can_spare_old_pod(look)) {
+        step->proven_ms = step->proven_ms ? step->proven_ms : look->view->now_ms;
+        step->phase = STEP_PROVEN;
+    } else if (-left_ms >= timeout_ms(look)) {
+        return (struct ending){OUTCOME_UNDONE,
+                               "the workload has too few Ready pods to spare the old one"};
+    }
+    return GOES_ON;
+}
+
+/* The room is there once every pod that the command took from the node is gone. */
+static struct ending await_served_pod(const struct look *look)
+{
+    const struct step *step = look->step;
+    const struct meta *meta = step->serves ? &step->serves->meta : NULL;
+    const struct pod *served =
+        meta ? evidence_find_pod(look->store, meta->namespace, meta->name, meta->uid) : NULL;
+    if (!served || served->meta.deleted_ms || !text_empty(served->node_name))
+        return (struct ending){OUTCOME_LANDED, NULL};
+    bool room_is_there = !step->leaving && since(look, step->gone_ms) >= RETRY_MS;
+    EACH_POINTER (other, look->ledger->in_flight)
+        room_is_there &= !other->leaving || step_source(other) != step_source(step);
+    if (!room_is_there && since(look, step->move->evicted_ms) < timeout_ms(look) + RETRY_MS)
+        return GOES_ON;
+    return ENDS(look, OUTCOME_NOT_PLACED, "%s/%s is still Pending, though room was made for it",
+                meta->namespace, meta->name);
+}
+
+/* What calls a surge off, whatever its new pod does. */
+static struct ending check_surge_stands(const struct look *look)
+{
+    struct hold stop = brakes_stop(look->view, look->step->namespace);
+    if (!look->old || look->old->meta.deleted_ms)
+        return (struct ending){OUTCOME_SUPERSEDED, "someone else removed the old pod"};
+    if (look->offspring.owner_gone)
+        return (struct ending){OUTCOME_SUPERSEDED, "its owner was deleted"};
+    if (stop.cause)
+        return (struct ending){OUTCOME_UNDONE, hold_words(stop, view_pool(look->view))};
+    if (evidence_rollout(look->store, look->step))
+        return (struct ending){OUTCOME_UNDONE, "a rollout began, or the Deployment was paused"};
+    struct labels annotations = look->old->meta.annotations;
+    if (text_eq(labels_get(annotations, ANNOTATION_DO_NOT_DISRUPT), "true") ||
+        text_eq(labels_get(annotations, ANNOTATION_SAFE_TO_EVICT), "false"))
+        return (struct ending){OUTCOME_UNDONE, "the old pod has asked not to be disrupted"};
+    return GOES_ON;
+}
+
+static struct ending advance(const struct look *look)
+{
+    switch (look->step->phase) {
+    case STEP_STARTED:
+        return await_creation(look);
+    case STEP_CREATED:
+        return await_binding(look);
+    case STEP_BOUND:
+        return await_readiness(look);
+    case STEP_READY:
+        return await_proof(look);
+    case STEP_MOVED:
+        return await_served_pod(look);
+    case STEP_UNDONE:
+        return (struct ending){look->step->undone_as, look->step->move->note};
+    default:
+        return GOES_ON;
+    }
+}
+
+static struct ending follow(const struct look *look)
+{
+    struct step *step = look->step;
+    if (!step->predicted)
+        return (struct ending){OUTCOME_REMOVED, NULL};
+    struct ending ending = is_surging(step) ? check_surge_stands(look) : GOES_ON;
+    if (ending.outcome)
+        return ending;
+    if (step->phase > STEP_STARTED && step->phase < STEP_MOVED &&
+        (!look->replacement || look->replacement->meta.deleted_ms))
+        return (struct ending){OUTCOME_SUPERSEDED, "someone else removed the replacement"};
+    /* It is proven anew at each look, for as long as the old pod's eviction is put off. */
+    if (step->phase == STEP_PROVEN)
+        step->phase = STEP_READY;
+    for (enum step_phase was = STEP_PROPOSED; !ending.outcome && was != step->phase;) {
+        was = step->phase;
+        ending = advance(look);
+    }
+    return ending;
+}
+
+static void settle(const struct look *look, struct ending ending, struct moves *settled)
+{
+    struct step *step = look->step;
+    look->view->outdated = true;
+    step->move->note = ending.note;
+    if (is_surging(step) && look->old && !look->old->meta.deleted_ms) {
+        step->phase = STEP_UNDOING;
+        step->undone_as = ending.outcome;
+        return;
+    }
+    step->move->outcome = ending.outcome;
+    step->move->settled_ms = look->view->now_ms;
+    ledger_settle(look->ledger, step, ending.outcome, look->view->now_ms);
+    VEC_PUSH(NULL, settled, step->move);
+}
+
+static struct look look_at(struct view *view, struct ledger *ledger, struct step *step)
 {
     const struct store *store = view->options->store;
-    EACH_POINTER (step, ledger->in_flight)
-        if (step->predicted)
-            identify(store, ledger->in_flight, step);
-    EACH_POINTER (step, ledger->in_flight) {
-        struct move *move = step->move;
-        if (step->leaving &&
-            (!find_pod(store, step->namespace, step->pod->meta.name, step->pod->meta.uid) ||
-             (step_is_settled(step) && is_late(view, step))))
-            ledger_see_gone(ledger, step, view->now_ms);
-        if (step_is_settled(step))
+    const struct move *move = step->move;
+    struct look look = {
+        view,
+        ledger,
+        store,
+        step,
+        .old = evidence_find_pod(store, step->namespace, step->pod->meta.name, step->pod->meta.uid),
+        .replacement =
+            evidence_find_pod(store, step->namespace, move->replacement, move->replacement_uid)};
+    if (step->predicted && (step_is_open(step) || is_surging(step)))
+        look.offspring = evidence_offspring(store, ledger->in_flight, step);
+    return look;
+}
+
+/* Until one is bound, the new pod that has fared best stands for the replacement. One that was seen
+ * and is removed stays it, which ends the step. */
+static void identify(const struct look *look)
+{
+    const struct pod *best = look->offspring.best;
+    struct step *step = look->step;
+    bool removed =
+        step->phase == STEP_CREATED && (!look->replacement || look->replacement->meta.deleted_ms);
+    if (!step_is_open(step) || !best || removed)
+        return;
+    step->move->replacement = best->meta.name;
+    step->move->replacement_uid = best->meta.uid;
+    ledger_see_created(look->ledger, step);
+}
+
+/* An old pod that never goes is not waited for beyond the timeout. */
+static void follow_old_pod(const struct look *look)
+{
+    struct step *step = look->step;
+    if (step->leaving && (!look->old || (step_is_settled(step) && is_late(look))))
+        ledger_see_gone(look->ledger, step, look->view->now_ms);
+}
+
+static void follow_probation(const struct look *look)
+{
+    struct step *step = look->step;
+    const struct pod *pod = look->replacement;
+    if (!step->on_probation || !step_is_settled(step))
+        return;
+    bool stands = step->move->outcome == OUTCOME_LANDED && pod &&
+                  (pod_is_ready(pod) || pod->phase == PHASE_SUCCEEDED);
+    if (!stands || since(look, step->readiness.seen_ms) >= proof_ms(look->view, step, true))
+        ledger_end_probation(look->ledger, step, stands, look->view->now_ms);
+}
+
+static void watch_proven(struct view *view, struct ledger *ledger, struct moves *settled)
+{
+    const struct store *store = view->options->store;
+    EACH (proven, ledger->proven) {
+        struct move *move = proven->move;
+        const struct pod *pod =
+            evidence_find_pod(store, move->namespace, move->replacement, move->replacement_uid);
+        const char *crash =
+            move->outcome == OUTCOME_LANDED ? evidence_crash(store, pod, proven->readiness) : NULL;
+        if (!crash)
             continue;
-        struct news news = follow(view, ledger->in_flight, step);
-        if (news.outcome == OUTCOME_EVICTED)
-            continue;
-        view->outdated |= step_is_open(step) || !step->predicted;
-        move->outcome = news.outcome;
-        move->note = news.note;
+        move->outcome = OUTCOME_CRASHED;
+        move->note = arena_printf(view->cycle_arena, "the replacement %s after %s", crash,
+                                  clock_duration(view->now_ms - proven->readiness.seen_ms).text);
         move->settled_ms = view->now_ms;
-        ledger_settle(ledger, step, news.outcome, view->now_ms);
+        ledger_see_crash(ledger, move, view->now_ms);
         VEC_PUSH(NULL, settled, move);
+    }
+}
+
+/* Every replacement is identified before any landing is judged, since that may build a view. */
+void track_steps(struct view *view, struct ledger *ledger, struct moves *settled)
+{
+    watch_proven(view, ledger, settled);
+    EACH_POINTER (step, ledger->in_flight) {
+        const struct look look = look_at(view, ledger, step);
+        follow_old_pod(&look);
+        identify(&look);
+    }
+    EACH_POINTER (step, ledger->in_flight) {
+        const struct look look = look_at(view, ledger, step);
+        struct ending ending = step_is_settled(step) ? GOES_ON : follow(&look);
+        if (ending.outcome)
+            settle(&look, ending, settled);
+        follow_probation(&look);
     }
     ledger_tidy(ledger);
 }

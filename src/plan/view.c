@@ -57,12 +57,15 @@ static void survey_nodes(struct view *view)
     const struct resource *cpu = sched_resource(view->sched, "cpu"),
                           *memory = sched_resource(view->sched, "memory");
     view->ready_since_ms = ARENA_ARRAY(&view->arena, int64_t, (size_t)view->nodes->count);
+    view->closed = bitset_new(&view->arena, (size_t)view->nodes->count);
     view->not_ready_count = 0;
     view->cluster_cpu_milli = view->cluster_memory_bytes = 1;
     for (int index = 0; index < view->nodes->count; index++) {
         const struct node *node = sched_node(view->sched, index);
         const struct condition *ready = conditions_find(node->conditions, "Ready");
         view->not_ready_count += !node_is_ready(node);
+        if (node->unschedulable || !node_is_ready(node))
+            bitset_add(view->closed, index);
         view->ready_since_ms[index] = !ready || !node_is_ready(node) || node_is_leaving(node)
                                           ? INT64_MAX
                                       : ready->changed_ms ? ready->changed_ms
@@ -81,6 +84,27 @@ static void find_released(struct view *view)
             labels_get(pod->pod->meta.labels, LABEL_RELEASED))
             VEC_PUSH(&view->arena, &view->released, pod);
     }
+}
+
+/* An owner that has changed since may make other pods. */
+static void heed_admission(struct view *view)
+{
+    EACH (admitted, view->admitted) {
+        const struct meta *then = admitted->owner;
+        const struct owner *owner =
+            store_find(view->options->store, then->kind, then->namespace, then->name);
+        if (owner && owner->template_spec == ((const struct owner *)then)->template_spec)
+            sched_learn_admission(view->sched, owner, admitted->spec);
+    }
+}
+
+bool view_learn(struct view *view, const struct step *step, const struct pod_spec *admitted)
+{
+    const struct owner *owner = sched_owner(step->old);
+    if (!owner || sched_admitted_as_modelled(step->replacement, admitted))
+        return false;
+    VEC_PUSH(view->cycle_arena, &view->admitted, (struct admitted){&owner->meta, admitted});
+    return view->outdated = true;
 }
 
 static struct scratch new_scratch(struct arena *arena, size_t nodes)
@@ -107,6 +131,8 @@ void view_open_bare(struct view *view, struct steps in_flight)
     name_nodes(view);
     survey_nodes(view);
     find_released(view);
+    view->owed = (struct pod_infos){0};
+    heed_admission(view);
     view->scratch = new_scratch(&view->arena, (size_t)view->nodes->count);
     EACH_POINTER (step, in_flight)
         step->old = step->replacement = NULL;
@@ -119,23 +145,41 @@ static struct pod_info *find_by_uid(const struct view *view, const char *namespa
     return pod && text_eq(pod->pod->meta.uid, uid) ? pod : NULL;
 }
 
-/* The watch may not have shown the eviction yet, nor the replacement. */
+/* The watch may not have shown the eviction yet, nor the replacement. One that is Ready counts as
+ * down until it is proven. */
 static void assume(struct view *view, struct step *step)
 {
+    const struct move *move = step->move;
     step->old = find_by_uid(view, step->namespace, step->pod->meta.name, step->pod->meta.uid);
-    if (step->old && step->old->presence == PRESENCE_LIVE)
+    if (step->leaving && step->old && step->old->presence == PRESENCE_LIVE)
         sched_set(view->sched, step->old, step->old->node, PRESENCE_TERMINATING);
+    struct pod_info *found =
+        find_by_uid(view, step->namespace, move->replacement, move->replacement_uid);
+    if (found && found->ready && step->phase < STEP_PROVEN)
+        sched_set_ready(view->sched, found, false);
     if (!step_is_open(step))
         return;
 
-    struct pod_info *found =
-        find_by_uid(view, step->namespace, step->move->replacement, step->replacement_uid);
     step->replacement = found ? found : sched_admit(view->sched, &step->expected);
     int assumed = step->prediction.node;
     int node =
         assumed == NO_NODE ? NO_NODE : sched_node_index(view->sched, step->nodes->of[assumed]);
     if (step->replacement->presence == PRESENCE_ABSENT && node != NO_NODE)
         sched_set_starting(view->sched, step->replacement, node);
+}
+
+/* The pods that the queue has made up come last in their workloads. */
+static void find_owed(struct view *view, struct pod_infos expected)
+{
+    EACH_POINTER (workload, *sched_workloads(view->sched)) {
+        for (size_t i = workload->pods.count; i-- > 0 && workload->pods.items[i]->simulated;) {
+            bool owed = true;
+            EACH_POINTER (replacement, expected)
+                owed &= replacement != workload->pods.items[i];
+            if (owed)
+                VEC_PUSH(&view->arena, &view->owed, workload->pods.items[i]);
+        }
+    }
 }
 
 void view_refresh(struct view *view, struct steps in_flight)
@@ -152,6 +196,7 @@ void view_refresh(struct view *view, struct steps in_flight)
             VEC_PUSH(NULL, &expected, step->replacement);
     }
     queue_place_all(view->queue, expected);
+    find_owed(view, expected);
     free(expected.items);
 }
 
@@ -169,6 +214,32 @@ static void prepare_rule(struct view *view, struct rule *rule)
     rule->nodes = seen;
     rule->state = NULL;
     memset(&rule->problems, 0, sizeof rule->problems);
+}
+
+static bool has_offenders(const struct problem *problem)
+{
+    struct pod_infos offenders = {0};
+    problem->rule->strategy->offenders(problem, &offenders);
+    free(offenders.items);
+    return offenders.count > 0;
+}
+
+static bool is_only_of_owed_pods(const struct view *view, const struct problem *problem)
+{
+    if (!view->owed.count || !has_offenders(problem))
+        return false;
+    size_t checkpoint = sched_checkpoint(view->sched);
+    EACH_POINTER (pod, view->owed)
+        sched_set(view->sched, pod, NO_NODE, PRESENCE_ABSENT);
+    bool remains = has_offenders(problem);
+    sched_undo(view->sched, checkpoint);
+    return !remains;
+}
+
+void view_offenders(const struct view *view, const struct problem *problem, struct pod_infos *out)
+{
+    if (!is_only_of_owed_pods(view, problem))
+        problem->rule->strategy->offenders(problem, out);
 }
 
 /* The pods of a restart strategy's problem are the ones to take for other problems too. */
@@ -194,7 +265,8 @@ void view_find_problems(struct view *view)
         prepare_rule(view, rule);
         rule->strategy->find(rule);
         EACH_POINTER (problem, rule->problems) {
-            if (problem->workload && !view_in_scope(view, problem->workload->namespace))
+            if ((problem->workload && !view_in_scope(view, problem->workload->namespace)) ||
+                is_only_of_owed_pods(view, problem))
                 continue;
             VEC_PUSH(&view->problem_arena, &view->problems, problem);
             if (problem->rank == RANK_RESTART)

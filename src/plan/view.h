@@ -20,11 +20,18 @@ struct scratch {
     uint64_t *better;
 };
 
+/* What a preflight has shown of one owner's pods. */
+struct admitted {
+    const struct meta *owner;
+    const struct pod_spec *spec;
+};
+
 struct view {
     /* For the whole cycle */
     const struct plan_options *options;
     struct arena *cycle_arena;
     struct VEC(struct rule) rules;
+    struct VEC(struct admitted) admitted;
     int64_t now_ms;
     unsigned generation; /* grows when the view is built anew, and its pods are other objects */
     const struct node_names *nodes;
@@ -39,6 +46,8 @@ struct view {
     uint64_t store_version;
     bool outdated;             /* it assumes something that is no longer so */
     struct pod_infos released; /* by a surge, whoever began it */
+    struct pod_infos owed;     /* which their owners have yet to create */
+    uint64_t *closed;          /* a bitset of the nodes that are cordoned or not Ready */
     int not_ready_count;
     int64_t *ready_since_ms; /* by node; INT64_MAX for one that can take no pod */
     double cluster_cpu_milli;
@@ -62,6 +71,12 @@ void view_refresh(struct view *view, struct steps in_flight);
 void view_open_bare(struct view *view, struct steps in_flight);
 /* Has every rule find its problems, unless the view is as it was the last time. */
 void view_find_problems(struct view *view);
+
+/* Appends the pods that might go for a problem to `out`, which grows on the heap. There are none if
+ * it is only pods that do not exist yet that make it a problem. */
+void view_offenders(const struct view *view, const struct problem *problem, struct pod_infos *out);
+/* Whether the step's replacement, as admitted, differs from the model. Later views then heed it. */
+bool view_learn(struct view *view, const struct step *step, const struct pod_spec *admitted);
 
 /* The step has begun: its old pod is leaving, and its replacement starting where predicted. */
 void view_start_step(struct view *view, struct step *step);

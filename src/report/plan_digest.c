@@ -39,7 +39,8 @@ static void add_move(struct grouping *grouping, const struct move *move)
     section->misses += outcome_is_miss(move->outcome);
     digest->misses += outcome_is_miss(move->outcome);
     digest->outcomes[move->outcome]++;
-    digest->evictions += move->outcome != OUTCOME_PLANNED && move->outcome != OUTCOME_REFUSED;
+    digest->evictions += move_evicted(move);
+    digest->started += move->outcome != OUTCOME_PLANNED && move->outcome != OUTCOME_REFUSED;
 }
 
 static void add_held(struct grouping *grouping, const struct held *held)
@@ -72,15 +73,24 @@ static void summarize_moves(const struct plan_digest *digest, struct buffer *out
 {
     const struct plan *plan = digest->report->plan;
     size_t planned = digest->outcomes[OUTCOME_PLANNED], refused = digest->outcomes[OUTCOME_REFUSED];
-    if (digest->evictions) {
-        buffer_printf(out, " Evicted %zu pod%s: ", digest->evictions,
-                      text_plural(digest->evictions));
+    if (digest->started) {
+        if (digest->started == digest->evictions)
+            buffer_printf(out, " Evicted %zu pod%s: ", digest->evictions,
+                          text_plural(digest->evictions));
+        else
+            buffer_printf(out, " Began %zu move%s, with %zu eviction%s: ", digest->started,
+                          text_plural(digest->started), digest->evictions,
+                          text_plural(digest->evictions));
         const struct {
             size_t count;
             const char *fate;
         } fates[] = {{digest->outcomes[OUTCOME_LANDED], "landed as predicted"},
                      {digest->outcomes[OUTCOME_REMOVED], "with no replacement to wait for"},
                      {digest->outcomes[OUTCOME_EVICTED], "still awaited"},
+                     {digest->outcomes[OUTCOME_EVACUATING], "migrating"},
+                     {digest->outcomes[OUTCOME_SUPERSEDED], "superseded by other changes"},
+                     {digest->outcomes[OUTCOME_UNDONE], "undone"},
+                     {digest->outcomes[OUTCOME_RELEASED], "left released"},
                      {digest->misses, "missed"}};
         for (size_t i = 0, shown = 0; i < COUNT_OF(fates); i++)
             if (fates[i].count)
@@ -109,7 +119,7 @@ static const char *summarize(struct plan_digest *digest)
     struct buffer out = {0};
     buffer_printf(&out, "%zu violation%s.", violations, text_plural(violations));
     summarize_moves(digest, &out);
-    const char *cures = digest->evictions ? "cures" : "would cure";
+    const char *cures = digest->started ? "cures" : "would cure";
     size_t cured = plan->moves.count ? digest->cured : 0;
     if (cured && cured == violations)
         buffer_printf(&out, " That %s %s.", cures, violations == 1 ? "it" : "them all");

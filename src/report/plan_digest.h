@@ -21,6 +21,7 @@ struct plan_digest {
     struct arena arena;
     struct VEC(struct section *) sections; /* misses, then moves, then the rest; each by name */
     size_t cured;
+    size_t started; /* moves that were really begun */
     size_t evictions;
     size_t misses;
     size_t outcomes[OUTCOME_COUNT];

@@ -85,7 +85,7 @@ static void write_violation(struct plan_digest *digest, const struct violation *
     if (!text_empty(violation->detail))
         terminal_add(terminal, STYLE_PLAIN, ": %s", violation->detail);
     if (violation->cured)
-        terminal_add(terminal, STYLE_GOOD, " [%s]", digest->evictions ? "cured" : "would be cured");
+        terminal_add(terminal, STYLE_GOOD, " [%s]", digest->started ? "cured" : "would be cured");
     else
         terminal_add(terminal, STYLE_WARNING, " [remains]");
     terminal_end(terminal);
@@ -116,9 +116,9 @@ static enum style outcome_style(enum outcome outcome)
 {
     if (outcome_is_miss(outcome))
         return STYLE_BAD;
-    if (outcome == OUTCOME_REFUSED || outcome == OUTCOME_EVICTED)
-        return STYLE_WARNING;
-    return outcome == OUTCOME_PLANNED ? STYLE_PLAIN : STYLE_GOOD;
+    if (outcome == OUTCOME_LANDED || outcome == OUTCOME_REMOVED)
+        return STYLE_GOOD;
+    return outcome == OUTCOME_PLANNED ? STYLE_PLAIN : STYLE_WARNING;
 }
 
 static void add_move(const struct move *move, struct table *table)
@@ -130,16 +130,17 @@ static void add_move(const struct move *move, struct table *table)
         buffer_add_text(&route, ", by surge");
     if (move->steered_from.count) {
         buffer_add_text(&route, ", steered away from ");
-        add_names(&route, move->steered_from.items, move->steered_from.count, move->steered_from.count, "and");
+        add_names(&route, move->steered_from.items, move->steered_from.count,
+                  move->steered_from.count, "and");
     }
     if (move->makes_room_for)
         buffer_printf(&route, ", to make room for %s", move->makes_room_for);
     else if (!text_eq(move->violation->workload, move->workload))
         buffer_printf(&route, ", for %s", move->violation->workload);
     if (move->goes_dark)
-buffer_add_text(&route, " [goes dark]");
-if (move->note)
-buffer_printf(&route, ": %s", move->note);
+        buffer_add_text(&route, " [goes dark]");
+    if (move->note)
+        buffer_printf(&route, ": %s", move->note);
     table_add(table, STYLE_FAINT, "wave %d", move->wave);
     table_add(table, outcome_style(move->outcome), "%s", outcome_name(move->outcome));
     table_add(table, STYLE_PLAIN, "%s", move->pod->meta.name);

@@ -127,6 +127,21 @@ static void take_admitted(struct pod_spec *spec, const struct pod_spec *admitted
     spec->priority = admitted->priority;
 }
 
+bool sched_admitted_as_modelled(const struct pod_info *replacement, const struct pod_spec *admitted)
+{
+    const struct pod_spec *modelled = replacement->pod->spec;
+    return modelled->containers.items == admitted->containers.items &&
+           modelled->init_containers.items == admitted->init_containers.items &&
+           modelled->requests.items == admitted->requests.items &&
+           modelled->overhead.items == admitted->overhead.items &&
+           modelled->tolerations.items == admitted->tolerations.items &&
+           modelled->node_selector.items == admitted->node_selector.items &&
+           modelled->node_affinity == admitted->node_affinity &&
+           modelled->scheduler_name == admitted->scheduler_name &&
+           modelled->scheduling_gates.count == admitted->scheduling_gates.count &&
+           modelled->priority == admitted->priority;
+}
+
 static struct pod next_generation(struct sched *sched, const struct pod_info *old)
 {
     struct pool *pool = sched->pool;

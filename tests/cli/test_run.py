@@ -72,7 +72,7 @@ class Gate(MockTest):
                 answer = say(document(objects.namespace(paused, annotations=PAUSED)))
                 api.inject(answer, "get namespaces", ALWAYS, lambda r, name=paused: r.name == name)
                 result = program.run(*self.flags(api), "--own-namespace=ops")
-                self.assertEqual((writes(api), result.moves), ([], []))
+                self.assertEqual((writes(api), result.moves), (["configmaps"], []))  # the cordons
                 self.assertEqual([held["reason"] for held in result.held], ["paused"])
 
     def test_nothing_is_evicted_if_the_pause_cannot_be_checked(self):
@@ -80,7 +80,7 @@ class Gate(MockTest):
         refusal = 'User "u" cannot get resource "namespaces" in API group ""'
         api.inject(say(status(403, refusal)), "get namespaces", ALWAYS)
         self.assert_one_line(program.run(*self.flags(api), code=1), "namespaces")
-        self.assertEqual(writes(api), [])
+        self.assertEqual(writes(api), ["configmaps"])
 
     def test_an_answer_that_says_nothing_is_settled_by_looking_at_the_pod(self):
         broken = say(status(500, "etcd is unwell"))
@@ -179,7 +179,10 @@ class State(MockTest):
     def test_only_rebalancing_counts_as_drift(self):
         api = self.serve()
         program.run(*self.flags(api, policy(PodLifeTime={"maxPodLifeTimeSeconds": 3600})))
-        self.assertEqual((len(api.evicted), api.seen("create configmaps")), (2, []))
+        stored = json.loads(
+            json.loads(api.seen("update configmaps")[-1].body)["data"]["state.json"]
+        )
+        self.assertEqual((len(api.evicted), stored["workloads"][0]["moves"]), (2, []))
 
     def test_one_that_cannot_be_understood_is_left_alone(self):
         for text, complaint in (("{oops", "line 1"), ('{"version": 2}', "a newer respread")):

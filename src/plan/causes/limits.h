@@ -24,11 +24,21 @@
       "it keeps drifting: something undoes its moves, so it rests until %t")                       \
     X(BACKED_OFF, BACKED_OFF, "a replacement missed, so it is backed off until %t")                \
     X(MISSED_IN_CYCLE, BACKED_OFF, "a replacement missed in this cycle")                           \
+    X(CREATION_FAILED_IN_CYCLE, BACKED_OFF,                                                        \
+      "a replacement in its namespace was not created in this cycle")                              \
+    X(CREATION_FAILED, BACKED_OFF,                                                                 \
+      "a replacement in its namespace was not created, so it is backed off until a controller "    \
+      "creates a pod there, or until %t")                                                          \
+    X(QUIET_TIME, QUIET_TIME,                                                                      \
+      "a node was cordoned or uncordoned, perhaps for an upgrade, so it waits until %t")           \
+    X(RESTING, JUST_MOVED, "an earlier move created it, so it rests until %t")                     \
+    X(EVACUATING, JUST_MOVED, "its eviction is in progress in the background")                     \
     X(OVERDUE_REPLACEMENT, BACKED_OFF,                                                             \
       "%s may be the replacement of an earlier move, and is not Ready after replacementTimeout")   \
     /* What the executor was told, in the words that it was told */                                \
     X(REFUSED_BY_BUDGET, BUDGET, "%s")                                                             \
     X(REFUSED, REFUSED, "%s")                                                                      \
+    X(SURGE_UNDONE, REFUSED, "a surge of its workload was undone in this cycle: %s")               \
     X(FOUND_PAUSED, PAUSED, "%s")                                                                  \
     /* No fault of the pod's */                                                                    \
     X(NOT_ITS_TURN, CYCLE_ENDED, "it waits for a move in flight")                                  \

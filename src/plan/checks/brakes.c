@@ -1,12 +1,13 @@
 #include "brakes.h"
 
 #include "respread/clock.h"
+#include "respread/youngest.h"
 
 struct hold check_refusals(const struct view *view, const struct ledger *ledger,
                            struct intent intent)
 {
     (void)view;
-    return ledger_refusal(ledger, intent.pod->pod);
+    return ledger_refusal(ledger, intent.pod);
 }
 
 static bool is_paused(const struct store *store, const char *namespace)
@@ -15,14 +16,20 @@ static bool is_paused(const struct store *store, const char *namespace)
     return object && text_eq(labels_get(object->annotations, ANNOTATION_PAUSED), "true");
 }
 
-struct hold check_pause(const struct view *view, const struct ledger *ledger, struct intent intent)
+struct hold brakes_stop(const struct view *view, const char *namespace)
 {
-    (void)ledger;
-    const char *namespaces[] = {view->options->own_namespace, intent.pod->pod->meta.namespace};
+    const char *namespaces[] = {view->options->own_namespace, namespace};
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
         if (is_paused(view->options->store, namespaces[i]))
             return HOLD_WITH(PAUSED, .texts = {namespaces[i]});
-    return view_policy(view, intent.pod)->outside_window ? HOLD(OUTSIDE_WINDOW) : NO_HOLD;
+    return policy_for(view->options->policies, namespace)->outside_window ? HOLD(OUTSIDE_WINDOW)
+                                                                          : NO_HOLD;
+}
+
+struct hold check_pause(const struct view *view, const struct ledger *ledger, struct intent intent)
+{
+    (void)ledger;
+    return brakes_stop(view, intent.pod->pod->meta.namespace);
 }
 
 struct hold check_outage(const struct view *view, const struct ledger *ledger, struct intent intent)
@@ -48,6 +55,69 @@ struct hold check_history(const struct view *view, const struct ledger *ledger,
     if (reason)
         return HOLD_WITH(BACKED_OFF, .numbers = {until_ms});
     return ledger_has_missed(ledger, workload) ? HOLD(MISSED_IN_CYCLE) : NO_HOLD;
+}
+
+static bool lacks_pods(const struct view *view, const char *namespace, const char *title)
+{
+    EACH_POINTER (workload, *sched_workloads(view->sched)) {
+        if (workload->namespace != namespace || !text_eq(workload->title, title))
+            continue;
+        int64_t active = 0;
+        EACH_POINTER (pod, workload->pods)
+            active += sched_is_active(pod);
+        return active < workload->desired;
+    }
+    return true;
+}
+
+/* Where the run that made the move ended before it could tell, the workload does. */
+static bool still_creates_none(const struct view *view, const char *namespace,
+                               const struct history_namespace *known)
+{
+    enum {
+        UNKNOWN,
+        CREATES,
+        CREATES_NONE
+    };
+    int64_t *answer = map_counter(view->memo, MAP_KEY(namespace));
+    if (*answer == UNKNOWN) {
+        bool none = youngest_pod_ms(view->options->store, namespace) <= known->youngest_ms &&
+                    (!*known->awaited || lacks_pods(view, namespace, known->awaited));
+        *answer = none ? CREATES_NONE : CREATES;
+    }
+    return *answer == CREATES_NONE;
+}
+
+struct hold check_creation(const struct view *view, const struct ledger *ledger,
+                           struct intent intent)
+{
+    const char *namespace = intent.pod->workload->namespace;
+    if (ledger_creation(ledger, namespace) == CREATION_FAILS)
+        return HOLD(CREATION_FAILED_IN_CYCLE);
+    const struct history_namespace *known =
+        history_find_namespace(view->options->history, namespace);
+    /* What this cycle has begun there, it follows itself. */
+    if (!known || known->since_ms + DAY_MS <= view->now_ms ||
+        (*known->awaited && ledger_has_disturbed(ledger, namespace)) ||
+        !still_creates_none(view, namespace, known))
+        return NO_HOLD;
+    return HOLD_WITH(CREATION_FAILED, .numbers = {known->since_ms + DAY_MS});
+}
+
+/* What can wait keeps out of an upgrade's way, and does not move one pod again and again. */
+struct hold check_quiet_time(const struct view *view, const struct ledger *ledger,
+                             struct intent intent)
+{
+    const struct history *history = view->options->history;
+    const struct workload *workload = intent.pod->workload;
+    if (intent.problem->rank < RANK_SOFT_SPREAD || intent.problem->rank == RANK_RESTART)
+        return NO_HOLD;
+    int64_t until_ms = history_quiet_until(history, view_policy(view, intent.pod)->quiet_ms);
+    if (until_ms > view->now_ms)
+        return HOLD_WITH(QUIET_TIME, .numbers = {until_ms});
+    until_ms = history_noted_until(history, workload->title, &intent.pod->pod->meta, NOTE_CREATED,
+                                   !ledger_evictions_of(ledger, workload));
+    return until_ms > view->now_ms ? HOLD_WITH(RESTING, .numbers = {until_ms}) : NO_HOLD;
 }
 
 /* A cycle may end before its replacement's time is up, and so never see it miss. */

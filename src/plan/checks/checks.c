@@ -28,6 +28,8 @@ static const struct {
     {check_pause, TO_ALL},
     {check_outage, TO_UNFINISHED},
     {check_history, TO_ALL},
+    {check_creation, TO_PREDICTED},
+    {check_quiet_time, TO_ALL},
     {check_foreign_surge, TO_UNFINISHED},
     {check_owner, TO_UNFINISHED},
     {check_template, TO_UNFINISHED},

@@ -1,5 +1,5 @@
 /* How many steps may be in flight at once. The first wave is one move, and each success widens the
- * next. */
+ * next. Each namespace and each workload starts with one move too. */
 #ifndef PLAN_CHECKS_PACE_H
 #define PLAN_CHECKS_PACE_H
 

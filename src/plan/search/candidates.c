@@ -162,7 +162,7 @@ void candidates_list(const struct view *view, const struct problem *problem, str
     const struct shape *covered = NULL;
     struct pod_infos pods = {0};
     out->count = 0;
-    rule->strategy->offenders(problem, &pods);
+    view_offenders(view, problem, &pods);
     EACH_POINTER (pod, pods) {
         if (pod->shape != covered && !candidates_admit(view, rule, pod))
             continue;

@@ -9,6 +9,8 @@
 #include "respread/sched.h"
 
 #define STEP_MS 100
+#define IDLE_MS (2 * SECOND_MS)
+#define INSTALLATION "stage"
 
 /* Splits "{A: {...}, B: {...}}" at its top level. */
 static void write_profile(const char *profile, struct buffer *out)
@@ -74,6 +76,32 @@ static void put(struct stage *stage, const void *object, size_t size)
     store_put(stage->store, pool_intern(store_pool(stage->store), object, size));
 }
 
+static struct labels without(struct pool *pool, struct labels labels, const char *key)
+{
+    struct VEC(struct label) kept = {0};
+    EACH (label, labels)
+        if (!text_eq(label->key, key))
+            VEC_PUSH(NULL, &kept, *label);
+    labels =
+        (struct labels){pool_array(pool, kept.items, kept.count, sizeof *kept.items), kept.count};
+    free(kept.items);
+    return labels;
+}
+
+static bool is_wanted(const struct stage *stage, const struct pod *old)
+{
+    const struct owner_reference *reference = meta_controller(&old->meta);
+    const struct owner *owner =
+        store_find(stage->store, KIND_REPLICA_SET, old->meta.namespace, reference->name);
+    struct objects pods = store_list_in(stage->store, KIND_POD, old->meta.namespace);
+    int64_t active = 0;
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        active += pod->meta.owners.items == old->meta.owners.items && !pod->meta.deleted_ms;
+    }
+    return !owner || active < owner->replicas;
+}
+
 static bool keeps_its_name(const struct pod *pod)
 {
     const struct owner_reference *owner = meta_controller(&pod->meta);
@@ -82,7 +110,8 @@ static bool keeps_its_name(const struct pod *pod)
 
 static void replace(struct stage *stage, const struct pod *old)
 {
-    if (!meta_controller(&old->meta) || pod_is_finished(old) || is_app(old, stage->never_replaced))
+    if (!meta_controller(&old->meta) || pod_is_finished(old) ||
+        is_app(old, stage->never_replaced) || !is_wanted(stage, old))
         return;
     struct pool *pool = store_pool(stage->store);
     struct buffer name = {0};
@@ -93,6 +122,7 @@ static void replace(struct stage *stage, const struct pod *old)
     pod.meta.name = keeps_its_name(old) ? old->meta.name : pod.meta.uid;
     pod.meta.created_ms = pod.started_ms = stage->now_ms;
     pod.meta.deleted_ms = 0;
+
     put(stage, &pod, sizeof pod);
     buffer_free(&name);
 }
@@ -121,16 +151,28 @@ static bool schedule(struct stage *stage, const struct pod *pending)
     return *pod.node_name;
 }
 
-static void start(struct stage *stage, const struct pod *bound)
+static void report(struct stage *stage, const struct pod *bound, bool is_ready)
 {
     struct pool *pool = store_pool(stage->store);
     struct condition ready = {pool_text(pool, "Ready"),
-                              pool_text(pool, is_app(bound, stage->never_ready) ? "False" : "True"),
-                              pool_text(pool, ""), stage->now_ms};
+                              pool_text(pool, is_ready ? "True" : "False"), pool_text(pool, ""),
+                              stage->now_ms};
+    struct container_status waiting = {.name = ready.reason,
+                                       .waiting_reason = pool_text(pool, "ImagePullBackOff")};
     struct pod pod = *bound;
     pod.phase = PHASE_RUNNING;
     pod.conditions = (struct conditions){pool_array(pool, &ready, 1, sizeof ready), 1};
+    if (is_app(bound, stage->bad_image))
+        pod.containers =
+            (struct container_statuses){pool_array(pool, &waiting, 1, sizeof waiting), 1};
     put(stage, &pod, sizeof pod);
+}
+
+static bool is_due_to_crash(const struct stage *stage, const struct pod *pod)
+{
+    return is_app(pod, stage->crashing) && pod_is_ready(pod) &&
+           pod->meta.created_ms >= CLUSTER_NOW_MS &&
+           stage->now_ms >= pod->conditions.items[0].changed_ms + stage->crash_after_ms;
 }
 
 /* A ReplicaSet's replacement is scheduled before the old pod has stopped, if it can be at all. */
@@ -157,9 +199,11 @@ static bool advance(struct stage *stage, const struct pod *pod)
         return stop(stage, pod);
     if (!*pod->node_name)
         return !is_app(pod, stage->never_scheduled) && schedule(stage, pod);
-    if (pod->phase == PHASE_PENDING)
-        start(stage, pod);
-    return pod->phase == PHASE_PENDING;
+    bool starts = pod->phase == PHASE_PENDING, crashes = is_due_to_crash(stage, pod);
+    if (starts || crashes)
+        report(stage, pod,
+               starts && !is_app(pod, stage->never_ready) && !is_app(pod, stage->bad_image));
+    return starts || crashes;
 }
 
 static bool recount_budgets(struct stage *stage)
@@ -198,6 +242,97 @@ static bool step(struct stage *stage)
     return recount_budgets(stage);
 }
 
+void stage_delete_pod(struct stage *stage, const struct pod *old)
+{
+    struct pod pod = *old;
+    pod.meta.deleted_ms = stage->now_ms;
+    put(stage, &pod, sizeof pod);
+    if (!keeps_its_name(old))
+        replace(stage, old);
+}
+
+static void set_replicas(struct stage *stage, enum kind kind, const char *namespace,
+                         const char *name, int64_t replicas)
+{
+    struct owner owner = *(const struct owner *)store_find(stage->store, kind, namespace, name);
+    owner.replicas = replicas;
+    put(stage, &owner, sizeof owner);
+}
+
+/* By one replica. The youngest pod goes. */
+void stage_scale(struct stage *stage, const char *namespace, const char *set, int64_t replicas)
+{
+    const struct owner *was = store_find(stage->store, KIND_REPLICA_SET, namespace, set);
+    struct objects pods = store_list_in(stage->store, KIND_POD, namespace);
+    const struct pod *youngest = NULL;
+    int64_t active = 0;
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        if (pod->meta.deleted_ms || !meta_controller(&pod->meta) ||
+            meta_controller(&pod->meta)->name != was->meta.name)
+            continue;
+        active++;
+        youngest = youngest && youngest->meta.created_ms > pod->meta.created_ms ? youngest : pod;
+    }
+    set_replicas(stage, KIND_REPLICA_SET, namespace, set, replicas);
+    set_replicas(stage, KIND_DEPLOYMENT, namespace, meta_controller(&was->meta)->name, replicas);
+    if (youngest && active > replicas)
+        stage_delete_pod(stage, youngest);
+    else if (youngest)
+        replace(stage, youngest);
+}
+
+void stage_cordon(struct stage *stage, const char *name, bool cordoned)
+{
+    struct node node = *(const struct node *)store_find(stage->store, KIND_NODE, "", name);
+    node.unschedulable = cordoned;
+    put(stage, &node, sizeof node);
+}
+
+int stage_ready(const struct stage *stage, const char *app)
+{
+    struct objects pods = store_list(stage->store, KIND_POD);
+    int ready = 0;
+    EACH (pod, pods)
+        ready += is_app(*pod, app) && pod_is_ready(*pod);
+    return ready;
+}
+
+static void steer(struct stage *stage, struct texts nodes, bool on)
+{
+    struct pool *pool = store_pool(stage->store);
+    EACH (name, nodes) {
+        struct node node = *(const struct node *)store_find(stage->store, KIND_NODE, "", *name);
+        struct taint *taints = memory_alloc(node.taints.count + 1, sizeof *taints);
+        size_t count = 0;
+        EACH (taint, node.taints)
+            if (!taint_steers_for(taint, NULL))
+                taints[count++] = *taint;
+        ck_assert_msg((count == node.taints.count) == on, "%s is steered twice, or not at all",
+                      *name);
+        if (on)
+            taints[count++] =
+                (struct taint){pool_text(pool, TAINT_STEERING), pool_text(pool, INSTALLATION),
+                               EFFECT_PREFER_NO_SCHEDULE};
+        node.taints = (struct taints){pool_array(pool, taints, count, sizeof *taints), count};
+        put(stage, &node, sizeof node);
+        free(taints);
+    }
+}
+
+static void release(struct stage *stage, const struct pod *old)
+{
+    struct pool *pool = store_pool(stage->store);
+    struct label mark = {pool_text(pool, LABEL_RELEASED),
+                         labels_get(old->meta.labels, LABEL_TEMPLATE_HASH)};
+    struct pod pod = *old;
+    pod.meta.labels = labels_merge(pool, without(pool, old->meta.labels, LABEL_TEMPLATE_HASH),
+                                   (struct labels){&mark, 1});
+    pod.meta.owners = (struct owner_references){0};
+    put(stage, &pod, sizeof pod);
+    replace(stage, old);
+}
+
 /* As the Eviction API does, for pods that are Ready. */
 static void evict(struct stage *stage, const struct pod *old)
 {
@@ -211,11 +346,58 @@ static void evict(struct stage *stage, const struct pod *old)
                       budget.meta.name, old->meta.name);
         put(stage, &budget, sizeof budget);
     }
-    struct pod pod = *old;
-    pod.meta.deleted_ms = stage->now_ms;
-    put(stage, &pod, sizeof pod);
-    if (!keeps_its_name(old))
-        replace(stage, old);
+    stage_delete_pod(stage, old);
+}
+
+static bool refuses(struct stage *stage, const struct pod *pod)
+{
+    return is_app(pod, stage->refused) ||
+           (stage->refuses_one_in && !stage_roll(&stage->dice, stage->refuses_one_in));
+}
+
+static const struct refusal webhook = {HOLD_REFUSED, "a webhook says no", .of_eviction = true};
+
+static bool make_moves(struct stage *stage, struct planner *planner)
+{
+    bool any = false;
+    planner_begin_wave(planner, stage->now_ms);
+    for (const struct move *move; (move = planner_next(planner)); any = true) {
+        if (move->method == METHOD_EVICT && refuses(stage, move->pod)) {
+            planner_refused(planner, webhook);
+            continue;
+        }
+        if (stage->on_eviction)
+            stage->on_eviction(stage, move);
+        steer(stage, move->steered_from, true);
+        (move->method == METHOD_SURGE ? release : evict)(stage, move->pod);
+        planner_started(planner, stage->now_ms);
+    }
+    return any;
+}
+
+static bool do_chores(struct stage *stage, struct planner *planner)
+{
+    struct chores chores = planner_chores(planner);
+    EACH (chore, chores) {
+        const struct pod *old = chore->move->pod;
+        if (chore->kind == CHORE_EVICT && refuses(stage, old)) {
+            planner_chore_refused(planner, chore, webhook, stage->now_ms);
+            continue;
+        }
+        if (chore->kind == CHORE_UNSTEER) {
+            steer(stage, chore->move->steered_from, false);
+        } else if (chore->kind == CHORE_EVICT) {
+            while (recount_budgets(stage))
+                continue;
+            evict(stage, store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
+        } else {
+            store_put(stage->store, old);
+            if (chore->replacement)
+                stage_delete_pod(stage, chore->replacement);
+        }
+        planner_chore_done(planner, chore, stage->now_ms);
+    }
+    return chores.count > 0;
 }
 
 static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
@@ -225,7 +407,9 @@ static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
     struct plan_options options = {.store = stage->store,
                                    .policies = stage->policies,
                                    .scheduler = stage->scheduler,
+                                   .history = stage->history,
                                    .own_namespace = "respread",
+                                   .installation = INSTALLATION,
                                    .status_lag_ms = status_lag_ms};
     policy_set_time(stage->policies, stage->now_ms);
     ck_assert_msg(planner_new(&options, &planner, &error), "%s", error.text);
@@ -245,27 +429,17 @@ struct planner *stage_cycle(struct stage *stage, const struct plan **plan)
     struct planner *planner = new_planner(stage, 10 * SECOND_MS);
     for (int64_t deadline_ms = stage->now_ms + DAY_MS;;) {
         ck_assert_msg(stage->now_ms < deadline_ms, "the cycle does not end");
+        if (stage->on_pass)
+            stage->on_pass(stage, planner);
         planner_observe(planner, stage->now_ms);
-        planner_begin_wave(planner, stage->now_ms);
-
-        bool busy = false;
-        for (const struct move *move; (move = planner_next(planner)); busy = true) {
-            if (is_app(move->pod, stage->refused)) {
-                planner_refused(planner, REFUSAL_OTHER, "a webhook says no");
-                continue;
-            }
-            if (stage->on_eviction)
-                stage->on_eviction(stage, move);
-            evict(stage, move->pod);
-            planner_started(planner, stage->now_ms);
-        }
+        bool busy = do_chores(stage, planner) || make_moves(stage, planner);
         if (!busy && !planner_awaits(planner))
             break;
         stage->most_in_flight = MAX(stage->most_in_flight, planner_in_flight(planner).count);
 
         for (int steps = 1 + stage_roll(&stage->dice, 3); steps > 0; steps--)
             busy |= step(stage);
-        stage->now_ms += busy ? STEP_MS : 20 * SECOND_MS;
+        stage->now_ms += busy ? STEP_MS : IDLE_MS;
     }
     *plan = planner_finish(planner, stage->now_ms, NULL);
     while (step(stage))
@@ -280,6 +454,10 @@ const char *stage_summary(const struct plan *plan, struct arena *arena)
         buffer_printf(&out, "%s:%s>", move->pod->meta.name, move->from);
         EACH (node, move->to)
             buffer_printf(&out, "%s%s", node == move->to.items ? "" : "|", *node);
+        if (move->method == METHOD_SURGE)
+            buffer_add_text(&out, "^");
+        EACH (node, move->steered_from)
+            buffer_printf(&out, "~%s", *node);
         if (move->outcome != OUTCOME_PLANNED)
             buffer_printf(&out, "=%s", outcome_name(move->outcome));
         buffer_add_text(&out, " ");

@@ -10,6 +10,7 @@ struct stage {
     struct store *store;
     struct policy_set *policies;
     const struct scheduler_config *scheduler;
+    const struct history *history;
     uint64_t dice;
     int64_t now_ms;
     int pods_made;
@@ -20,10 +21,16 @@ struct stage {
     const char *never_scheduled;
     const char *never_gone;
     const char *refused;
+    const char *bad_image; /* its pods wait in ImagePullBackOff */
+    const char *crashing;  /* its new pods stop being Ready after `crash_after_ms` */
+    int64_t crash_after_ms;
+    int refuses_one_in;      /* of all evictions; 0 for none */
     const char *forced_node; /* where the scheduler puts every pod, whatever it should do */
 
     /* Called before each eviction; may be NULL. */
     void (*on_eviction)(struct stage *stage, const struct move *move);
+    /* Called before each look at the cluster, which it may change; may be NULL. */
+    void (*on_pass)(struct stage *stage, struct planner *planner);
     void *context;
     size_t most_in_flight;
 };
@@ -35,12 +42,21 @@ void stage_free(struct stage *stage);
 /* From 0 to below `sides`. */
 int stage_roll(uint64_t *dice, int sides);
 
+/* What others do to the cluster. Each leaves the ReplicaSets to follow as they would. */
+void stage_delete_pod(struct stage *stage, const struct pod *pod);
+/* A Deployment by one replica, by the name of its ReplicaSet. */
+void stage_scale(struct stage *stage, const char *namespace, const char *set, int64_t replicas);
+void stage_cordon(struct stage *stage, const char *node, bool cordoned);
+/* The app's pods that are Ready. */
+int stage_ready(const struct stage *stage, const char *app);
+
 /* Each gives a planner that has planned, and that the caller frees. */
 struct planner *stage_dry_run(struct stage *stage, const struct plan **plan);
 /* Runs a live cycle to its end, then lets the cluster come to rest. */
 struct planner *stage_cycle(struct stage *stage, const struct plan **plan);
 
-/* "web-0:a1>c1|c2 ... / web-1,web-2:no-room", with the outcome after each move that has one. */
+/* "web-0:a1>c1|c2 ... / web-1,web-2:no-room", with ^ after a surge, ~a1 for each node steered from,
+ * and the outcome after each move that has one. */
 const char *stage_summary(const struct plan *plan, struct arena *arena);
 
 #endif

@@ -1,0 +1,13 @@
+/* The marks that a dead run has left: this installation's own, and unnamed ones. */
+#ifndef CONTROLLER_LEFTOVERS_H
+#define CONTROLLER_LEFTOVERS_H
+
+#include "cycle.h"
+
+/* Returns whether none is left. Those that are, it warns of. */
+bool leftovers_lift_taints(struct cycle *cycle);
+/* With cycle->planner, a surge that it would begin now is taken up where it was left. Every other
+ * is undone. */
+MUST_CHECK bool leftovers_settle_surges(struct cycle *cycle, struct error *error);
+
+#endif

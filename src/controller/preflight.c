@@ -1,0 +1,89 @@
+#include "preflight.h"
+
+#include "journal.h"
+#include "respread/kube_preflight.h"
+#include "respread/log.h"
+
+static enum preflight_answer hold(struct cycle *cycle, const struct move *move,
+                                  struct refusal refusal)
+{
+    journal_held(move, refusal.message);
+    planner_refused(cycle->planner, refusal);
+    return PREFLIGHT_HELD;
+}
+
+static void go_without(struct cycle *cycle, const struct error *why)
+{
+    if (!cycle->controller->told_of_preflight)
+        log_info("moving pods without a preflight, which needs the right to create pods as a dry "
+                 "run: %s",
+                 why->text);
+    cycle->controller->told_of_preflight = cycle->preflight_forbidden = true;
+}
+
+static enum preflight_answer try_creation(struct cycle *cycle, const struct move *move)
+{
+    struct controller *controller = cycle->controller;
+    struct admission admission;
+    kube_try_replacement(controller->kube, store_pool(controller->cluster.store), move->pod,
+                         &admission);
+    switch (admission.answer) {
+    case ADMISSION_ADMITTED:
+        return planner_learn(cycle->planner, admission.pod) ? PREFLIGHT_LEARNED : PREFLIGHT_GO;
+    case ADMISSION_NO_RIGHT:
+        go_without(cycle, &admission.error);
+        return PREFLIGHT_GO;
+    case ADMISSION_UNKNOWN:
+        return PREFLIGHT_GO;
+    default:
+        /* The planner has found that what the old pod frees is enough. */
+        if (admission.answer == ADMISSION_OVER_QUOTA && move->replaced_after)
+            return PREFLIGHT_GO;
+        return hold(
+            cycle, move,
+            (struct refusal){HOLD_REFUSED,
+                             arena_printf(&cycle->arena, "a replacement would be refused: %s",
+                                          admission.error.text),
+                             .of_workload = true});
+    }
+}
+
+/* A budget that a surge would satisfy still refuses at this point. */
+static enum preflight_answer try_eviction(struct gate *gate, const struct move *move,
+                                          struct error *trouble)
+{
+    enum gate_answer answer =
+        gate_try_eviction(gate, move->pod, journal_reason(gate->cycle, move), trouble);
+    if (answer == GATE_BUDGET && move->method == METHOD_SURGE && trouble->status == 429)
+        return PREFLIGHT_GO;
+    if (gate_refuses(answer))
+        return hold(gate->cycle, move, gate_refusal(answer, trouble));
+    return answer >= GATE_GONE ? PREFLIGHT_TROUBLE : PREFLIGHT_GO;
+}
+
+/* Creation is tried once for a workload. An eviction is tried then too, and before every move that
+ * writes something else first. */
+enum preflight_answer preflight(struct gate *gate, const struct move *move, struct error *trouble)
+{
+    struct cycle *cycle = gate->cycle;
+    if (!move->policy->preflight || !move->awaited)
+        return PREFLIGHT_GO;
+    void **asked = map_slot(&cycle->preflighted, MAP_KEY(move->namespace, move->workload));
+    bool first = !*asked && !cycle->preflight_forbidden;
+    bool marks = move->method == METHOD_SURGE || move->steered_from.count;
+    if (!first && !marks)
+        return PREFLIGHT_GO;
+    /* Nothing is asked of a namespace that is paused. */
+    enum gate_answer answer = gate_check(gate, move->namespace, trouble);
+    if (answer != GATE_DONE)
+        return gate_refuses(answer) ? hold(cycle, move, gate_refusal(answer, trouble))
+                                    : PREFLIGHT_TROUBLE;
+
+    int64_t began_ms = clock_steady_ms();
+    enum preflight_answer result = first ? try_creation(cycle, move) : PREFLIGHT_GO;
+    *asked = cycle;
+    if (result == PREFLIGHT_GO && (marks || !cycle->preflight_forbidden))
+        result = try_eviction(gate, move, trouble);
+    gate->lapses_ms += clock_steady_ms() - began_ms;
+    return result;
+}

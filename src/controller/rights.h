@@ -1,0 +1,11 @@
+/* Whether respread may do what the policy's surge and steering need. */
+#ifndef CONTROLLER_RIGHTS_H
+#define CONTROLLER_RIGHTS_H
+
+#include "cycle.h"
+
+/* Fails if a missing right would stop a cycle that evicts; any other only warns. It also has the
+ * autoscalers read from now on, if they are needed and may be. */
+MUST_CHECK bool rights_check(struct cycle *cycle, bool evicts, struct error *error);
+
+#endif

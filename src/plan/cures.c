@@ -1,0 +1,35 @@
+#include "cures.h"
+
+/* A Job's Ready pods also fall as it gets done, so only its replacements speak for it. */
+static bool has_lost(const struct workload *workload, const struct ledger *ledger,
+                     const struct move *move)
+{
+    if (move->outcome == OUTCOME_EVICTED || move->outcome == OUTCOME_CRASHED)
+        return true;
+    if (!workload || text_eq(workload->kind, "Job"))
+        return outcome_is_miss(move->outcome);
+    return workload->ready <
+           MIN(workload->desired, ledger_ready_before(ledger, move->namespace, move->workload));
+}
+
+void cures_withdraw(const struct view *view, const struct ledger *ledger, struct plan *plan)
+{
+    struct arena arena = {0};
+    struct map workloads = {.arena = &arena}, lost = {.arena = &arena};
+    EACH_POINTER (workload, *sched_workloads(view->sched))
+        *map_slot(&workloads, MAP_KEY(workload->namespace, workload->title)) = workload;
+    EACH_POINTER (move, plan->moves) {
+        const struct workload *workload =
+            map_get(&workloads, MAP_KEY(move->namespace, move->workload));
+        bool harmed = move->awaited && move_evicted(move) && has_lost(workload, ledger, move);
+        if (harmed)
+            *map_slot(&lost, MAP_KEY(move->namespace, move->workload)) = move;
+        /* The store may not show yet that an undone surge's pod is back. */
+        if (harmed || (move->method == METHOD_SURGE && !move->evicted_ms))
+            *map_slot(&lost, MAP_KEY(move->violation)) = move;
+    }
+    EACH_POINTER (violation, plan->violations)
+        violation->cured &= !map_get(&lost, MAP_KEY(violation)) &&
+                            !map_get(&lost, MAP_KEY(violation->namespace, violation->workload));
+    arena_free(&arena);
+}

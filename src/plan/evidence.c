@@ -1,0 +1,256 @@
+#include "evidence.h"
+
+#include <stdlib.h>
+
+const struct pod *evidence_find_pod(const struct store *store, const char *namespace,
+                                    const char *name, const char *uid)
+{
+    const struct pod *pod = name ? store_find(store, KIND_POD, namespace, name) : NULL;
+    return pod && text_eq(pod->meta.uid, uid) ? pod : NULL;
+}
+
+struct outset evidence_outset(const struct view *view, const struct step *step, struct arena *arena)
+{
+    const struct workload *workload = step->old->workload;
+    struct outset outset = {
+        .siblings = uids_of(workload, arena),
+        .owner = sched_owner(step->old),
+        .deployment = workload->deployment,
+        .ready = workload->ready,
+        .closed = arena_copy(arena, view->closed,
+                             bitset_words((size_t)view->nodes->count) * sizeof *view->closed),
+    };
+    EACH_POINTER (pod, workload->pods)
+        outset.live += pod != step->old && !pod->simulated && pod->presence == PRESENCE_LIVE &&
+                       sched_owner(pod) == outset.owner;
+    return outset;
+}
+
+static int by_name(const void *name, const void *entry)
+{
+    return text_compare(name, *(const char *const *)entry);
+}
+
+/* NO_NODE for one that has joined since. */
+static int index_then(const struct step *step, const char *node)
+{
+    const struct node_names *names = step->nodes;
+    const char **found = bsearch(node, names->of, (size_t)names->count, sizeof *names->of, by_name);
+    return found ? (int)(found - names->of) : NO_NODE;
+}
+
+bool evidence_was_good(const struct step *step, const char *node)
+{
+    int index = index_then(step, node);
+    return index != NO_NODE && bitset_has(step->prediction.good, index);
+}
+
+bool evidence_unschedulable(const struct pod *pod)
+{
+    const struct condition *scheduled = conditions_find(pod->conditions, "PodScheduled");
+    return text_empty(pod->node_name) && scheduled && text_eq(scheduled->reason, "Unschedulable");
+}
+
+/* More is better. A pod that the scheduler has yet to try may still do well. */
+static int standing(const struct step *step, const struct pod *pod)
+{
+    if (text_empty(pod->node_name))
+        return evidence_unschedulable(pod) ? 0 : 2;
+    return evidence_was_good(step, pod->node_name) ? 3 + pod_is_ready(pod) : 1;
+}
+
+static bool could_replace(const struct pod *pod, const struct step *step, struct steps in_flight)
+{
+    const struct owner_reference *owner = meta_controller(&pod->meta);
+    EACH_POINTER (other, in_flight)
+        if (other != step && other->move->replacement_uid == pod->meta.uid)
+            return false;
+    return pod->meta.name == step->pod->meta.name ||
+           kind_find(owner->api_version, owner->kind) != KIND_STATEFUL_SET;
+}
+
+static const struct owner *owner_now(const struct store *store, const struct owner *then)
+{
+    const struct owner *now =
+        then ? store_find(store, then->meta.kind, then->meta.namespace, then->meta.name) : NULL;
+    return now && now->meta.uid == then->meta.uid && !now->meta.deleted_ms ? now : NULL;
+}
+
+struct offspring evidence_offspring(const struct store *store, struct steps in_flight,
+                                    const struct step *step)
+{
+    const struct owner_reference *ours = meta_controller(&step->pod->meta);
+    struct offspring found = {.owner = owner_now(store, step->outset.owner)};
+    found.owner_gone = step->outset.owner && !found.owner;
+    struct objects pods = store_list_in(store, KIND_POD, step->namespace);
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        const struct owner_reference *theirs = meta_controller(&pod->meta);
+        if (!theirs || ours->name != theirs->name || ours->kind != theirs->kind ||
+            pod->meta.deleted_ms || pod->meta.uid == step->pod->meta.uid)
+            continue;
+        bool active = !pod_is_finished(pod),
+             known = uids_have(step->outset.siblings, pod->meta.uid);
+        found.active += active;
+        found.ready += pod_is_ready(pod);
+        found.live_siblings += active && known;
+        if (known || !could_replace(pod, step, in_flight))
+            continue;
+        found.newcomers++;
+        if (!found.best || standing(step, pod) > standing(step, found.best))
+            found.best = pod;
+    }
+    return found;
+}
+
+const char *evidence_unwanted(const struct step *step, const struct offspring *offspring)
+{
+    const struct owner *owner = offspring->owner;
+    if (offspring->owner_gone)
+        return "its owner was deleted";
+    if (!owner)
+        return NULL;
+    const char *dash = strrchr(step->pod->meta.name, '-');
+    int64_t ordinal;
+    bool wanted =
+        owner->meta.kind == KIND_STATEFUL_SET && dash && text_to_int(dash + 1, &ordinal)
+            ? ordinal >= owner->first_ordinal && ordinal - owner->first_ordinal < owner->replicas
+            : offspring->active < sched_owner_wants(owner);
+    return wanted ? NULL : "its owner no longer wants a replacement";
+}
+
+bool evidence_fails_to_create(const struct owner *owner)
+{
+    const struct condition *failure =
+        owner ? conditions_find(owner->conditions, "ReplicaFailure") : NULL;
+    return failure && text_eq(failure->status, "True") && text_eq(failure->reason, "FailedCreate");
+}
+
+static bool has_new_template(const struct store *store, const struct owner *then)
+{
+    const struct owner *now = owner_now(store, then);
+    return now && (now->template_spec != then->template_spec ||
+                   now->template_labels.items != then->template_labels.items ||
+                   now->update_revision != then->update_revision || now->paused != then->paused);
+}
+
+/* The store does not keep all of a template, so a rollout may show only in its new ReplicaSet. */
+static bool has_successor(const struct store *store, const struct step *step)
+{
+    struct objects sets = store_list_in(store, KIND_REPLICA_SET, step->namespace);
+    EACH (object, sets) {
+        const struct owner *set = *object;
+        const struct owner_reference *owner = meta_controller(&set->meta);
+        if (owner && owner->uid == step->outset.deployment->meta.uid &&
+            owner->name == step->outset.deployment->meta.name &&
+            set->meta.name != step->outset.owner->meta.name && set->replicas > 0)
+            return true;
+    }
+    return false;
+}
+
+bool evidence_rollout(const struct store *store, const struct step *step)
+{
+    const struct outset *outset = &step->outset;
+    return has_new_template(store, outset->owner) || has_new_template(store, outset->deployment) ||
+           (outset->deployment && outset->owner && has_successor(store, step));
+}
+
+static bool takes_pods(const struct node *node)
+{
+    return node && !node->unschedulable && node_is_ready(node);
+}
+
+static const char *change_of_nodes(const struct store *store, const struct step *step,
+                                   const char *landed_on)
+{
+    EACH (name, step->move->to) {
+        const struct node *node = store_find(store, KIND_NODE, "", *name);
+        if (!takes_pods(node) || taints_repel(node->taints, step->expected.spec->tolerations))
+            return "a node that it was meant for was closed meanwhile";
+    }
+    int index = text_empty(landed_on) ? NO_NODE : index_then(step, landed_on);
+    if (index != NO_NODE && bitset_has(step->outset.closed, index) &&
+        takes_pods(store_find(store, KIND_NODE, "", landed_on)))
+        return "that node was opened meanwhile";
+    return NULL;
+}
+
+const char *evidence_disturbance(const struct store *store, const struct step *step,
+                                 const struct offspring *offspring, const char *landed_on)
+{
+    const struct owner *then = step->outset.owner, *now = offspring->owner;
+    if (evidence_rollout(store, step))
+        return "a rollout began meanwhile";
+    if (then && now && sched_owner_wants(then) != sched_owner_wants(now))
+        return "the workload was scaled meanwhile";
+    if (offspring->newcomers > 1 || offspring->live_siblings < step->outset.live)
+        return "other pods of the workload came or went meanwhile";
+    return change_of_nodes(store, step, landed_on);
+}
+
+bool evidence_preempts(const struct store *store, const struct pod *pod)
+{
+    if (!text_empty(pod->node_name) || text_empty(pod->nominated_node))
+        return false;
+    struct objects pods = store_list(store, KIND_POD);
+    EACH (object, pods) {
+        const struct pod *other = *object;
+        const struct condition *target =
+            other->node_name == pod->nominated_node
+                ? conditions_find(other->conditions, "DisruptionTarget")
+                : NULL;
+        if (target && text_eq(target->status, "True") &&
+            text_eq(target->reason, "PreemptionByScheduler") &&
+            pod_priority(other->spec) < pod_priority(pod->spec))
+            return true;
+    }
+    return false;
+}
+
+static int64_t count_restarts(const struct pod *pod)
+{
+    int64_t restarts = 0;
+    EACH (status, pod->init_containers)
+        restarts = quantity_add(restarts, status->restart_count);
+    EACH (status, pod->containers)
+        restarts = quantity_add(restarts, status->restart_count);
+    return restarts;
+}
+
+static bool any_stuck(struct container_statuses statuses)
+{
+    EACH (status, statuses)
+        if (!text_empty(status->waiting_reason) &&
+            !text_eq(status->waiting_reason, "ContainerCreating") &&
+            !text_eq(status->waiting_reason, "PodInitializing"))
+            return true;
+    return false;
+}
+
+bool evidence_failing(const struct pod *pod)
+{
+    return count_restarts(pod) > 0 || any_stuck(pod->init_containers) || any_stuck(pod->containers);
+}
+
+struct readiness evidence_readiness(const struct pod *pod, int64_t now_ms)
+{
+    const struct condition *ready = conditions_find(pod->conditions, "Ready");
+    return (struct readiness){now_ms, ready ? ready->changed_ms : 0, count_restarts(pod)};
+}
+
+const char *evidence_crash(const struct store *store, const struct pod *pod,
+                           struct readiness readiness)
+{
+    if (!pod || pod->meta.deleted_ms || pod->phase == PHASE_SUCCEEDED)
+        return NULL;
+    struct readiness now = evidence_readiness(pod, 0);
+    if (pod_is_ready(pod) && now.changed_ms == readiness.changed_ms &&
+        now.restarts == readiness.restarts)
+        return NULL;
+    const struct node *node = store_find(store, KIND_NODE, "", pod->node_name);
+    const struct condition *ready = conditions_find(pod->conditions, "Ready");
+    if (!node || !node_is_ready(node) || (ready && text_eq(ready->reason, "PodCompleted")))
+        return NULL;
+    return now.restarts != readiness.restarts ? "restarted" : "stopped being Ready";
+}

@@ -1,0 +1,49 @@
+/* What the store shows of a step in flight: questions, with no side effects. */
+#ifndef PLAN_EVIDENCE_H
+#define PLAN_EVIDENCE_H
+
+#include "view.h"
+
+/* NULL unless the store has a pod of that name and uid. */
+const struct pod *evidence_find_pod(const struct store *store, const char *namespace,
+                                    const char *name, const char *uid);
+struct outset evidence_outset(const struct view *view, const struct step *step,
+                              struct arena *arena);
+
+/* The pods of the step's owner, but for the old one. */
+struct offspring {
+    const struct owner *owner; /* as it is now; NULL if it is gone, or of an unknown kind */
+    bool owner_gone;
+    int64_t active;
+    int64_t ready;
+    int64_t live_siblings;  /* of those that there were at the outset */
+    int64_t newcomers;      /* any of which could be the replacement */
+    const struct pod *best; /* the newcomer that has fared best, or NULL */
+};
+
+struct offspring evidence_offspring(const struct store *store, struct steps in_flight,
+                                    const struct step *step);
+/* Why the owner will make no replacement and is right not to, as a clause; or NULL. */
+const char *evidence_unwanted(const struct step *step, const struct offspring *offspring);
+bool evidence_fails_to_create(const struct owner *owner);
+/* Whether the workload's template has changed since the outset, or its Deployment is paused. */
+bool evidence_rollout(const struct store *store, const struct step *step);
+/* What others have changed that the prediction rested on, as a clause; or NULL. `landed_on` may be
+ * empty. */
+const char *evidence_disturbance(const struct store *store, const struct step *step,
+                                 const struct offspring *offspring, const char *landed_on);
+
+/* Whether the prediction had the node among the good ones. */
+bool evidence_was_good(const struct step *step, const char *node);
+/* A nomination alone may be for an ordinary binding. */
+bool evidence_preempts(const struct store *store, const struct pod *pod);
+bool evidence_unschedulable(const struct pod *pod);
+/* A container has restarted, or waits for anything but its start. */
+bool evidence_failing(const struct pod *pod);
+struct readiness evidence_readiness(const struct pod *pod, int64_t now_ms);
+/* How a pod has failed to stay Ready, as a clause; or NULL. It is no fault of the pod's if it is
+ * being deleted, has completed, or has lost its node. */
+const char *evidence_crash(const struct store *store, const struct pod *pod,
+                           struct readiness readiness);
+
+#endif
