@@ -2,7 +2,7 @@
  *
  * An informer has no thread: the store changes only inside these calls, on the caller's thread. A
  * kind is replaced only by a complete list. The client and the store must outlive the informer, and
- * the client's cancel hook ends any wait. */
+ * the client's cancel hook ends any wait. The store's release is read with the nodes. */
 #ifndef RESPREAD_INFORMER_H
 #define RESPREAD_INFORMER_H
 

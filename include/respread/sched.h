@@ -54,6 +54,10 @@ struct workloads VEC(struct workload *);
 NEVER_NULL struct sched *sched_new(struct store *store, const struct scheduler_config *config);
 void sched_free(struct sched *sched);
 
+/* NULL if the core has a model of the cluster's release. Otherwise a sentence for the log and for a
+ * report's assumptions. */
+const char *sched_release_warning(const struct store *store, struct arena *arena);
+
 struct store *sched_store(const struct sched *sched);
 int sched_node_count(const struct sched *sched);
 const struct node *sched_node(const struct sched *sched, int node);

@@ -31,6 +31,12 @@ const void *store_find(const struct store *store, enum kind kind, const char *na
 struct objects store_list(const struct store *store, enum kind kind);
 struct objects store_list_in(const struct store *store, enum kind kind, const char *namespace);
 
+/* The API server's gitVersion, or RELEASE_UNKNOWN. NULL for a snapshot file that names none. */
+const char *store_release(const struct store *store);
+void store_set_release(struct store *store, const char *release);
+/* Sets a release that no later call changes. NULL does nothing. */
+void store_override_release(struct store *store, const char *release);
+
 /* Whether the kind was read at all. A snapshot file may lack some. */
 bool store_knows(const struct store *store, enum kind kind);
 /* Grows whenever a field that respread reads changes: in any object, or in one kind. */

@@ -35,6 +35,7 @@ struct options {
     const char *context;
     const char *namespace; /* -n */
     const char *snapshot;
+    const char *kubernetes_version;
     int64_t now_ms; /* or UNSET */
     double qps;
     int64_t burst;
@@ -140,7 +141,7 @@ struct inputs {
     int64_t now_ms;        /* --now, else when the snapshot was taken, else the time of reading */
     const char *namespace; /* for a name without one: -n, else the context's, else "default" */
     const char *source;    /* the snapshot's path or the server's URL */
-    struct texts assumptions; /* about kinds that the snapshot lacks; already logged */
+    struct texts assumptions; /* about the release, and what a snapshot lacks; already logged */
 };
 
 /* Each logs what it has to say and gives an exit code, EXIT_DONE on success. Start from a zeroed

@@ -71,6 +71,8 @@ static const struct flag cluster[] = {
      .help = "read the cluster from a file, a folder, or - for stdin; nothing is evicted"},
     {"now", FLAG_TIME, CLUSTER, AT(now_ms), "TIME",
      .help = "the clock for a snapshot, such as 2025-01-31T12:00:00Z"},
+    {"kubernetes-version", FLAG_TEXT, CLUSTER, AT(kubernetes_version), "VERSION",
+     .help = "the scheduler's release, such as 1.36, in place of the API server's or the snapshot's"},
     {"client-connection-qps", FLAG_NUMBER, CLUSTER, AT(qps), "N", .fallback = "50",
      .help = "requests a second to the API server; a negative number sets no limit"},
     {"client-connection-burst", FLAG_INTEGER, CLUSTER, AT(burst), "N", .fallback = "100",

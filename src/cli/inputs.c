@@ -1,6 +1,7 @@
 #include "cli.h"
 #include "respread/clock.h"
 #include "respread/informer.h"
+#include "respread/sched.h"
 #include "respread/snapshot.h"
 
 int inputs_load_settings(const struct options *options, struct inputs *inputs)
@@ -44,13 +45,28 @@ static bool read_server(const struct options *options, struct inputs *inputs, st
     return true;
 }
 
+static void warn_of_release(struct inputs *inputs)
+{
+    const char *warning = sched_release_warning(inputs->store, &inputs->arena);
+    if (!warning)
+        return;
+    log_warning("%s", warning);
+    struct VEC(const char *) all = {0};
+    VEC_PUSH(&inputs->arena, &all, warning);
+    EACH (assumption, inputs->assumptions)
+        VEC_PUSH(&inputs->arena, &all, *assumption);
+    inputs->assumptions = (struct texts){all.items, all.count};
+}
+
 int inputs_load_cluster(const struct options *options, struct inputs *inputs)
 {
     struct error error = {0};
     inputs->store = store_new();
+    store_override_release(inputs->store, options->kubernetes_version);
     inputs->now_ms = clock_wall_ms();
     if (!(options->snapshot ? read_snapshot : read_server)(options, inputs, &error))
         return cli_fail(&error);
+    warn_of_release(inputs);
     if (options->namespace)
         inputs->namespace = options->namespace;
     if (inputs->policies)

@@ -6,6 +6,7 @@
 
 #include "flags.h"
 #include "respread/clock.h"
+#include "respread/release.h"
 #include "respread/spelling.h"
 
 struct given {
@@ -263,6 +264,11 @@ static bool check_inputs(struct parser *parser)
         return refuse(parser, "only one input can come from stdin");
     if (options->now_ms != UNSET && !options->snapshot)
         return refuse(parser, "--now needs --snapshot: a live cluster has its own time");
+    if (options->kubernetes_version &&
+        !release_parse(options->kubernetes_version, &(struct release){0}))
+        return refuse(parser,
+                      "--kubernetes-version: \"%s\" is not a version such as 1.36 or v1.36.2",
+                      options->kubernetes_version);
     if (options->snapshot && (options->kubeconfig || options->context))
         warn(parser->invocation, "--%s has no effect: the cluster is read from --snapshot",
              options->kubeconfig ? "kubeconfig" : "context");

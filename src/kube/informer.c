@@ -4,6 +4,7 @@
 
 #include "reflector.h"
 #include "respread/log.h"
+#include "version_reader.h"
 #include "wait.h"
 
 /* How old the proof that a kind is current may be. */
@@ -29,6 +30,7 @@ struct informer {
     struct http *http;
     struct reflector reflectors[KIND_COUNT];
     bool wanted[KIND_COUNT]; /* the reflectors of the others are at rest */
+    struct version_reader version;
     bool follows;
     int64_t ran_ms;
     bool troubled; /* a failure was logged, and recovery not yet */
@@ -50,6 +52,8 @@ static struct informer *create(struct kube *kube, struct store *store, bool foll
     struct informer *informer = memory_alloc(1, sizeof *informer);
     *informer =
         (struct informer){.kube = kube, .store = store, .http = http_new(), .follows = follows};
+    informer->version =
+        (struct version_reader){.kube = kube, .http = informer->http, .store = store};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         set_up_reflector(informer, kind, !kind_info(kind)->on_request);
     return informer;
@@ -66,6 +70,7 @@ void informer_free(struct informer *informer)
         return;
     for (size_t i = 0; i < KIND_COUNT; i++)
         reflector_free(&informer->reflectors[i]);
+    version_reader_free(&informer->version);
     http_free(informer->http);
     free(informer);
 }
@@ -78,6 +83,17 @@ void informer_want(struct informer *informer, enum kind kind, bool wanted)
     set_up_reflector(informer, kind, wanted);
     if (!wanted)
         store_forget(informer->store, kind);
+}
+
+/* An upgrade restarts the API server, which breaks the watches. So its version is read whenever the
+ * nodes have been listed, or their watch has recovered. */
+static void follow_version(struct informer *informer)
+{
+    const struct reflector *nodes = &informer->reflectors[KIND_NODE];
+    if (nodes->phase == PHASE_LIST || nodes->failures)
+        version_reader_doubt(&informer->version);
+    else if (informer->wanted[KIND_NODE])
+        version_reader_run(&informer->version);
 }
 
 static void run_once(struct informer *informer, int64_t wait_ms)
@@ -94,6 +110,7 @@ static void run_once(struct informer *informer, int64_t wait_ms)
             reflector_resume(&informer->reflectors[i]);
         reflector_review(&informer->reflectors[i], run_ms);
     }
+    follow_version(informer);
     informer->ran_ms = now_ms;
 }
 
@@ -152,7 +169,7 @@ bool informer_load(struct informer *informer, struct error *error)
         expect_barrier(informer);
         run_once(informer, CLOSE_LOOK_MS);
 
-        done = true;
+        done = store_release(informer->store) || !informer->wanted[KIND_NODE];
         for (size_t i = 0; i < KIND_COUNT; i++) {
             const struct reflector *reflector = &informer->reflectors[i];
             if (reflector->failures > failures[i] && is_hopeless(informer, reflector))

@@ -19,6 +19,8 @@ struct shelf {
 struct store {
     struct pool *pool;
     struct shelf shelves[KIND_COUNT];
+    char *release;
+    bool release_overridden;
     uint64_t version;
     size_t live_bytes; /* the pool's size when it last held no garbage to speak of */
 };
@@ -36,6 +38,7 @@ void store_free(struct store *store)
         return;
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         free(store->shelves[kind].objects.items);
+    free(store->release);
     pool_free(store->pool);
     free(store);
 }
@@ -178,6 +181,28 @@ struct objects store_list_in(const struct store *store, enum kind kind, const ch
     const struct shelf *shelf = &store->shelves[kind];
     size_t first = lower_bound(shelf, namespace, ""), end = lower_bound(shelf, namespace, NULL);
     return (struct objects){first < end ? shelf->objects.items + first : NULL, end - first};
+}
+
+const char *store_release(const struct store *store)
+{
+    return store->release;
+}
+
+void store_set_release(struct store *store, const char *release)
+{
+    if (store->release_overridden || text_eq(store->release, release))
+        return;
+    free(store->release);
+    store->release = memory_text(release);
+    store->version++;
+}
+
+void store_override_release(struct store *store, const char *release)
+{
+    if (!release)
+        return;
+    store_set_release(store, release);
+    store->release_overridden = true;
 }
 
 bool store_knows(const struct store *store, enum kind kind)

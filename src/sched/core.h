@@ -2,6 +2,7 @@
 #ifndef SCHED_CORE_H
 #define SCHED_CORE_H
 
+#include "releases.h"
 #include "respread/bitset.h"
 #include "respread/map.h"
 #include "respread/sched_index.h"
@@ -90,6 +91,7 @@ struct sched {
     struct store *store;
     struct pool *pool;
     const struct scheduler_config *config;
+    struct release_model release;
 
     int node_count;
     struct node_info *node_infos;

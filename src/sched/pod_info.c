@@ -53,7 +53,7 @@ static struct shape *shape_for(struct sched *sched, const struct pod *pod, struc
     EACH (container, spec->containers)
         add_ports(sched, shape, container);
     EACH (container, spec->init_containers)
-        if (container_is_sidecar(container))
+        if (container_is_sidecar(container) && sched->release.has[TRAIT_SIDECAR_PORTS])
             add_ports(sched, shape, container);
     sched->lowest_priority = MIN(sched->lowest_priority, pod_priority(spec));
     return *slot = shape;

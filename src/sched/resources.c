@@ -137,7 +137,7 @@ bool resources_score(struct sched *sched, const struct pod_info *info, struct no
     return true;
 }
 
-static double imbalance(const struct scoreds *resources, int node)
+static double imbalance(const struct scoreds *resources, int node, bool with_pod)
 {
     double shares[MOST_SCORED_RESOURCES], total = 0, squares = 0;
     size_t count = 0;
@@ -145,7 +145,7 @@ static double imbalance(const struct scoreds *resources, int node)
          each++) {
         if (!each->allocatable[node])
             continue;
-        double share = (double)quantity_add(each->requested[node], each->request) /
+        double share = (double)quantity_add(each->requested[node], with_pod ? each->request : 0) /
                        (double)each->allocatable[node];
         total += shares[count++] = MIN(share, 1);
     }
@@ -157,15 +157,25 @@ static double imbalance(const struct scoreds *resources, int node)
     return sqrt(squares / (double)count);
 }
 
+static int64_t balance(const struct scoreds *resources, int node, bool with_pod)
+{
+    return (int64_t)((1 - imbalance(resources, node, with_pod)) * MAX_SCORE);
+}
+
 bool balance_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                    int64_t *scores)
 {
     struct scoreds resources;
-    bool asks = false;
+    bool applies = !sched->release.has[TRAIT_BALANCE_SKIPS];
     gather(sched, info, info->shape->profile->balance_resources, false, &resources);
     for (size_t i = 0; i < resources.count; i++)
-        asks |= resources.items[i].request > 0;
-    for (size_t i = 0; asks && i < nodes.count; i++)
-        scores[i] = (int64_t)((1 - imbalance(&resources, nodes.items[i])) * MAX_SCORE);
-    return asks;
+        applies |= resources.items[i].request > 0;
+    for (size_t i = 0; applies && i < nodes.count; i++) {
+        scores[i] = balance(&resources, nodes.items[i], true);
+        if (sched->release.has[TRAIT_BALANCE_OF_CHANGE]) {
+            int64_t change = scores[i] - balance(&resources, nodes.items[i], false);
+            scores[i] = MAX_SCORE / 2 + (MAX_SCORE / 2 + change) / 2;
+        }
+    }
+    return applies;
 }

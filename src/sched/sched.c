@@ -37,6 +37,7 @@ struct sched *sched_new(struct store *store, const struct scheduler_config *conf
     sched->store = store;
     sched->pool = store_pool(store);
     sched->config = config;
+    sched->release = release_model_for(store);
     prepare_maps(sched);
     nodes_index(sched);
     prepare_scratch(sched);
@@ -133,8 +134,7 @@ static bool cannot_be_scored(const struct pod_spec *spec)
 
 bool sched_is_exact(struct sched *sched, const struct pod_info *info)
 {
-    (void)sched;
-    return !info->shape->profile->inexact;
+    return sched->release.exact && !info->shape->profile->inexact;
 }
 
 const char *sched_unpredictable(struct sched *sched, const struct pod_info *info)

@@ -11,6 +11,7 @@
 #include "respread/cluster_dump.h"
 #include "respread/decode.h"
 #include "respread/log.h"
+#include "respread/release.h"
 
 enum {
     MAX_FOLDER_DEPTH = 8
@@ -24,6 +25,7 @@ struct loader {
     struct VEC(const void *) objects;
     bool known[KIND_COUNT];
     int64_t taken_ms;
+    char *release;
 
     /* A support bundle keeps other JSON and YAML beside its objects. */
     bool skips_other_files;
@@ -100,11 +102,27 @@ static bool add_object(struct loader *loader, enum kind kind, const struct doc *
     return true;
 }
 
+static bool read_release(struct loader *loader, const struct doc *name, struct error *error)
+{
+    if (!text_eq(name->text, RELEASE_UNKNOWN) && !release_parse(name->text, &(struct release){0}))
+        return refuse(loader, name, "expected a version of Kubernetes, such as v1.34.1", error);
+    free(loader->release);
+    loader->release = memory_text(name->text);
+    return true;
+}
+
+/* From `kubectl version -o json`, or a support bundle's cluster_version.json. NULL for the rest. */
+static const struct doc *server_version(const struct doc *document)
+{
+    const struct doc *server = doc_get(document, "serverVersion");
+    return doc_get(server ? server : doc_get(document, "info"), "gitVersion");
+}
+
 /* Reads what snapshot_write says about its file. */
 static bool read_header(struct loader *loader, const struct doc *list, struct error *error)
 {
     const struct doc *header = doc_get(list, "respread"), *kinds = doc_get(header, "kinds");
-    const struct doc *taken = doc_get(header, "taken");
+    const struct doc *taken = doc_get(header, "taken"), *release = doc_get(header, "kubernetes");
     int64_t format = 0, taken_ms = 0;
     if (!header)
         return true;
@@ -124,7 +142,7 @@ static bool read_header(struct loader *loader, const struct doc *list, struct er
         if (kind != KIND_COUNT)
             loader->known[kind] = true;
     }
-    return true;
+    return !release || read_release(loader, release, error);
 }
 
 static bool check_kind_spelling(struct loader *loader, const struct doc *name, struct error *error)
@@ -208,6 +226,8 @@ static void forget_waiting(struct loader *loader)
 static bool take_document(void *context, const struct doc *document, struct error *error)
 {
     struct loader *loader = context;
+    if (server_version(document))
+        return read_release(loader, server_version(document), error);
     bool all_taken = document->type == DOC_LIST && document->entries.count == 0;
     bool ok = all_taken || add_any(loader, NULL, document, error);
     EACH_POINTER (item, loader->waiting)
@@ -331,6 +351,8 @@ static bool add_to_store(const struct loader *loader, struct store *store)
         free(all.items);
         any = true;
     }
+    if (loader->release)
+        store_set_release(store, loader->release);
     warn_of_repeats(loader, store);
     return any;
 }
@@ -338,6 +360,7 @@ static bool add_to_store(const struct loader *loader, struct store *store)
 static void free_loader(struct loader *loader)
 {
     forget_waiting(loader);
+    free(loader->release);
     free(loader->objects.items);
     EACH (path, loader->skipped)
         free(*path);

@@ -172,6 +172,11 @@ static void write_header(const struct store *store, int64_t taken_ms, struct buf
                   SNAPSHOT_FORMAT);
     if (taken_ms)
         buffer_printf(text, "\"taken\":\"%s\",", clock_time(taken_ms).text);
+    if (store_release(store)) {
+        buffer_add_text(text, "\"kubernetes\":");
+        buffer_add_json(text, store_release(store));
+        buffer_add_text(text, ",");
+    }
     buffer_add_text(text, "\"kinds\":[");
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         if (store_knows(store, kind)) {

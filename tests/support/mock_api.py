@@ -27,6 +27,7 @@ class MockApi(FaultyServer):
 
     def __init__(self, *parts, landing: str | None = None, **options):
         self.landing, self.evicted = landing, []
+        self.version = "v1.34.1"
         self.admits = lambda request: request.headers["Authorization"] == f"Bearer {TOKEN}"
         self._objects, self._events = {}, []
         self._changed = threading.Condition()
@@ -50,6 +51,8 @@ class MockApi(FaultyServer):
             return status(401, "Unauthorized")
         if (request.verb, request.resource) == ("create", "pods"):  # as under the default rights
             return status(403, 'User "u" cannot create resource "pods" in API group ""')
+        if request.path.endswith("/version"):
+            return document({"gitVersion": self.version})
         kind = _KINDS.get(request.resource.partition("/")[0])
         if not kind or "/metrics.k8s.io/" in request.path:
             return status(404, "the server could not find the requested resource")

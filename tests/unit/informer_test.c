@@ -42,6 +42,8 @@ static struct stub_reply answer(void *context, const struct stub_request *reques
                                 struct arena *arena)
 {
     struct script *script = context;
+    if (strstr(request->line, " /version "))
+        return (struct stub_reply){.code = 200, .body = "{\"gitVersion\":\"v1.34.1\"}"};
     bool pods = strstr(request->line, "/pods?");
     if (strstr(request->line, "watch=1")) {
         struct stub_reply reply = {.code = 200};
