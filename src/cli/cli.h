@@ -79,6 +79,9 @@ struct options {
     /* audit */
     const char *topology_key;
 
+    /* snapshot */
+    bool autoscalers;
+
     /* simulate */
     struct texts filenames; /* -f; may be empty if `drain` or `remove` is not */
     int64_t replicas;       /* or UNSET */

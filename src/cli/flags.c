@@ -32,6 +32,11 @@ static const struct flag audit[] = {
      .help = "the node label whose values are taken away one by one"},
 };
 
+static const struct flag snapshot[] = {
+    {"autoscalers", FLAG_SWITCH, COMMAND_SNAPSHOT, AT(autoscalers),
+     .help = "also save HorizontalPodAutoscalers, for planning with surge on"},
+};
+
 static const struct flag policy[] = {
     {"policy-config-file", FLAG_TEXT, SETTINGS, AT(policy.file), "FILE",
      .help = "the cluster's policy; a built-in one serves for looking"},
@@ -180,6 +185,7 @@ static const struct flag ignored[] = {
 static const struct flag_group groups[] = {
     GROUP("Simulation", simulation),
     GROUP("Audit", audit),
+    GROUP("Snapshot", snapshot),
     GROUP("Policy", policy),
     GROUP("Cycle", cycle),
     GROUP("Cluster", cluster),

@@ -39,6 +39,9 @@ static bool read_server(const struct options *options, struct inputs *inputs, st
     inputs->kube = kube_open(choice, limits, error);
     if (!inputs->kube || !informer_load_once(inputs->kube, inputs->store, error))
         return false;
+    if (options->autoscalers &&
+        !informer_load_kind_once(inputs->kube, inputs->store, KIND_AUTOSCALER, error))
+        return false;
     inputs->now_ms = clock_wall_ms();
     inputs->source = kube_config(inputs->kube)->server;
     inputs->namespace = kube_config(inputs->kube)->namespace;

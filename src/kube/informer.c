@@ -90,7 +90,7 @@ void informer_want(struct informer *informer, enum kind kind, bool wanted)
 static void follow_version(struct informer *informer)
 {
     const struct reflector *nodes = &informer->reflectors[KIND_NODE];
-    if (nodes->phase == PHASE_LIST || nodes->failures)
+    if (nodes->phase == PHASE_LIST || (nodes->phase == PHASE_WATCH && nodes->failures))
         version_reader_doubt(&informer->version);
     else if (informer->wanted[KIND_NODE])
         version_reader_run(&informer->version);
