@@ -41,7 +41,9 @@ struct explanation {
     struct amounts requests;
     const char *unpredictable; /* why the nodes' verdicts may be wrong, or NULL */
     struct VEC(struct explained_spread) spreads;
-    struct pod_verdict plan;    /* for a bound pod */
+    struct pod_verdict plan;
+    bool room_is_off;           /* plan.room is what makeRoomFor: [PendingPods] would bring */
+    struct texts room_steps;    /* each of those moves, in words */
     struct prospects prospects; /* the pod's or, if it is bound, its replacement's */
     bool leaves_first;          /* the replacement comes only once the pod is gone */
     enum verdict verdict;

@@ -215,12 +215,13 @@ NEVER_NULL const struct plan *planner_finish(struct planner *planner, int64_t no
 /* Adds the plan of another scope to a finished planner's. Keep both planners until done with it. */
 void planner_merge(struct planner *planner, const struct plan *other);
 
-/* What the planner makes of one bound pod, as the first move of a cycle. */
+/* What the planner makes of one pod, as the first move of a cycle. */
 struct pod_verdict {
     const struct policy *policy;
     struct VEC(const char *) protections;            /* each that covers it, as a sentence */
     struct VEC(const struct violation *) violations; /* those that moving it could help */
     const struct move *move;                         /* if it may go */
+    struct moves room;       /* for a Pending pod: the moves, in order, after which it fits */
     enum hold_reason reason; /* if it may not; HOLD_NONE if no rule asks it to */
     const char *message;
 };

@@ -71,7 +71,8 @@ enum strategy_id {
     /* respread's own, switched on under `respread:` */
     STRATEGY_POD_AFFINITY,
     STRATEGY_PREFERRED_POD_AFFINITY,
-    STRATEGY_COUNT
+    STRATEGY_COUNT,                        /* of those that a profile can have */
+    STRATEGY_PENDING_PODS = STRATEGY_COUNT /* makeRoomFor enables it, once for the cluster */
 };
 
 /* As policies and reports spell it. */

@@ -14,6 +14,7 @@ enum rank {
     RANK_HARD_SPREAD,
     RANK_SOFT_SPREAD,
     RANK_PREFERRED,
+    RANK_PENDING,
     RANK_UTILIZATION,
     RANK_PACKING, /* below utilization, so that Low- and HighNodeUtilization cannot fight */
     RANK_COUNT,
@@ -55,6 +56,7 @@ struct rule {
 enum cure {
     CURE_ONE_MOVE,   /* each move gains by itself */
     CURE_EMPTY_NODE, /* every offender must be able to go, or none does */
+    CURE_PLACE_POD,  /* others give way until a Pending pod fits */
 };
 
 /* What a node's problem may take from that node in a cycle. Zeroed, it is no limit. */
@@ -75,7 +77,9 @@ struct problem {
     void *subject;      /* the strategy's */
     const struct spread *spread;
     const struct pod_info *bearer; /* a pod that `spread` bears on */
-    double urgency;                /* orders nodes' problems; more is sooner */
+    struct pod_info *pending;      /* the pod to be placed, or NULL */
+    const uint64_t *last_resorts;  /* a bitset of nodes to use only if no other will do, or NULL */
+    double urgency;                /* orders nodes and Pending pods; more is sooner */
     enum cure cure;
     struct problem_cap cap;
     bool depends_on_load; /* another pod's landing could make a good node a bad one */

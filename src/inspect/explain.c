@@ -1,5 +1,6 @@
 #include "respread/explain.h"
 
+#include "respread/queue.h"
 #include "respread/spelling.h"
 
 const char *verdict_name(enum verdict verdict)
@@ -35,8 +36,6 @@ static bool refuse_name(const struct store *store, const char *namespace, const 
                          namespace, name, meant->namespace, meant->name);
     return error_set(error, ERROR_INPUT, "there is no pod %s/%s", namespace, name);
 }
-
-#include "respread/queue.h"
 
 static void add_spread(struct sched *sched, const struct pod_info *pod, const struct spread *spread,
                        struct explanation *out)
@@ -131,8 +130,11 @@ static const char *describe_move(const struct move *move, struct arena *arena)
     return arena_printf(arena, "its replacement would %sland on %s (%s)%s%s%s",
                         move->method == METHOD_SURGE ? "start first, by surge, and " : "",
                         names_brief(to, "or", arena), certainty_name(move->certainty),
-                        steered.count ? ", steered away from " : "", steered.count ? names_brief(steered, "and", arena) : "",
-                        move->goes_dark ? "; it is the only Ready replica, so its workload goes dark meanwhile" : "");
+                        steered.count ? ", steered away from " : "",
+                        steered.count ? names_brief(steered, "and", arena) : "",
+                        move->goes_dark
+                            ? "; it is the only Ready replica, so its workload goes dark meanwhile"
+                            : "");
 }
 
 static void judge_bound(struct explanation *out)
@@ -147,11 +149,41 @@ static void judge_bound(struct explanation *out)
                  text_empty(plan->message) ? "no enabled rule asks it to move" : plan->message);
 }
 
+static void describe_room(struct explanation *out)
+{
+    struct VEC(const char *) steps = {0};
+    EACH_POINTER (move, out->plan.room)
+        VEC_PUSH(&out->arena, &steps,
+                 arena_printf(&out->arena, "%s/%s leaves %s: %s", move->namespace,
+                              move->pod->meta.name, move->from, describe_move(move, &out->arena)));
+    out->room_steps = (struct texts){steps.items, steps.count};
+}
+
+/* The same policies, but that room is made for the namespace's Pending pods, and at once. Another
+ * namespace that has turned it off where the cluster has it on still gives none. */
+static const struct policy_set *with_room_made(const struct policy_set *policies,
+                                               const char *namespace, struct arena *arena)
+{
+    struct policy_set *copy = arena_copy(arena, policies, sizeof *policies);
+    copy->cluster.room_for_pending = true;
+    copy->cluster.min_pending_ms = 0;
+    memset(&copy->namespaces, 0, sizeof copy->namespaces);
+    EACH (policy, policies->namespaces) {
+        struct policy own = *policy;
+        own.room_for_pending |=
+            !policies->cluster.room_for_pending || text_eq(own.namespace, namespace);
+        own.min_pending_ms = 0;
+        VEC_PUSH(arena, &copy->namespaces, own);
+    }
+    return copy;
+}
+
 /* A pod that its owner replaces at once still holds its room while the replacement is placed. */
 static const struct pod_info *replace(struct sched *sched, struct pod_info *old,
                                       struct explanation *out)
 {
-    out->leaves_first = !sched_owner(old) || old->presence == PRESENCE_ABSENT || queue_replacement_moments(old, UNSET) == REPLACED_AFTER;
+    out->leaves_first = !sched_owner(old) || old->presence == PRESENCE_ABSENT ||
+                        queue_replacement_moments(old, UNSET) == REPLACED_AFTER;
     const struct pod_info *replacement = sched_replacement(sched, old);
     if (old->presence != PRESENCE_ABSENT)
         sched_set(sched, old, out->leaves_first ? NO_NODE : old->node,
@@ -169,13 +201,16 @@ bool explain_pod(const struct plan_options *options, const char *namespace, cons
     if (!pod)
         return refuse_name(options->store, namespace, name, error);
     bool bound = !text_empty(pod->node_name);
-    if (bound) {
-        if (!planner_new(options, &explanation->planner, error))
-            return false;
-        explanation->plan = planner_explain(explanation->planner, pod, now_ms);
-    }
-
     struct arena *arena = &explanation->arena;
+    struct plan_options asked = *options;
+    if (!bound)
+        asked.policies = with_room_made(options->policies, namespace, arena);
+    if (!planner_new(&asked, &explanation->planner, error))
+        return false;
+    explanation->plan = planner_explain(explanation->planner, pod, now_ms);
+    explanation->room_is_off = !explanation->policy->room_for_pending;
+    describe_room(explanation);
+
     struct sched *sched = sched_new(options->store, options->scheduler);
     struct pod_info *info = sched_find_pod(sched, namespace, name);
     explanation->workload = arena_text(arena, info->workload->title);

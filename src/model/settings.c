@@ -4,7 +4,7 @@
 
 const char *strategy_name(enum strategy_id id)
 {
-    static const char *const names[STRATEGY_COUNT] = {
+    static const char *const names[] = {
         [STRATEGY_TOPOLOGY_SPREAD] = "RemovePodsViolatingTopologySpreadConstraint",
         [STRATEGY_NODE_TAINTS] = "RemovePodsViolatingNodeTaints",
         [STRATEGY_NODE_AFFINITY] = "RemovePodsViolatingNodeAffinity",
@@ -17,6 +17,7 @@ const char *strategy_name(enum strategy_id id)
         [STRATEGY_FAILED_PODS] = "RemoveFailedPods",
         [STRATEGY_POD_AFFINITY] = "CurePodAffinity",
         [STRATEGY_PREFERRED_POD_AFFINITY] = "CurePreferredPodAffinity",
+        [STRATEGY_PENDING_PODS] = "MakeRoomForPendingPods",
     };
     return names[id];
 }

@@ -13,8 +13,11 @@
 
 struct agenda agenda_new(struct view *view, const struct ledger *ledger, struct record *record)
 {
-    return (struct agenda){
-        .view = view, .ledger = ledger, .record = record, .idle.arena = view->cycle_arena};
+    return (struct agenda){.view = view,
+                           .ledger = ledger,
+                           .record = record,
+                           .idle.arena = view->cycle_arena,
+                           .moves_aside.arena = view->cycle_arena};
 }
 
 void agenda_free(struct agenda *agenda)
@@ -22,10 +25,13 @@ void agenda_free(struct agenda *agenda)
     free(agenda->heap.items);
     free(agenda->deferred.tasks.items);
     free(agenda->candidates.items);
+    free(agenda->under_way.items);
 }
 
 static bool comes_before(const struct task *a, const struct task *b)
 {
+    if (a->under_way != b->under_way)
+        return a->under_way;
     if (a->turn != b->turn)
         return a->turn < b->turn;
     if (a->problem->rank != b->problem->rank)
@@ -60,6 +66,72 @@ static struct task pop(struct tasks *heap)
     return first;
 }
 
+static struct undertaking undertaking_of(const struct agenda *agenda, const struct task *task)
+{
+    const struct problem *problem = task->problem;
+    return (struct undertaking){task->violation, problem->cure == CURE_EMPTY_NODE
+                                                     ? view_node_name(agenda->view, problem->node)
+                                                     : NULL};
+}
+
+static struct undertaking *undertaking_for(const struct agenda *agenda,
+                                           const struct violation *violation)
+{
+    EACH (undertaking, agenda->under_way)
+        if (undertaking->violation == violation)
+            return undertaking;
+    return NULL;
+}
+
+static void end_undertaking(struct agenda *agenda, const struct violation *violation)
+{
+    struct undertaking *undertaking = undertaking_for(agenda, violation);
+    if (!undertaking)
+        return;
+    *undertaking = agenda->under_way.items[--agenda->under_way.count];
+    agenda->round_changed = true;
+}
+
+static int64_t *moves_aside_for(struct agenda *agenda, const struct violation *violation)
+{
+    return map_counter(&agenda->moves_aside, MAP_KEY(violation));
+}
+
+/* The ledger shows whether the executor has made the step. */
+static void follow_proposal(struct agenda *agenda)
+{
+    struct proposal proposal = agenda->proposal;
+    const struct violation *violation = proposal.undertaking.violation;
+    agenda->proposal = (struct proposal){0};
+    if (!violation || agenda->ledger->relocations.count == proposal.moves_before)
+        return;
+    int64_t *moves_aside = moves_aside_for(agenda, violation);
+    *moves_aside = proposal.aside ? *moves_aside + 1 : 0;
+    end_undertaking(agenda, violation);
+    if (!proposal.last)
+        VEC_PUSH(NULL, &agenda->under_way, proposal.undertaking);
+}
+
+static void reserve(const struct view *view, const char *name, uint64_t **set, struct arena *arena)
+{
+    int node = name ? sched_node_index(view->sched, name) : NO_NODE;
+    if (node == NO_NODE)
+        return;
+    *set = *set ? *set : bitset_new(arena, (size_t)view->nodes->count);
+    bitset_add(*set, node);
+}
+
+static const uint64_t *nodes_being_emptied(const struct agenda *agenda, struct arena *arena)
+{
+    uint64_t *set = NULL;
+    EACH (undertaking, agenda->under_way)
+        reserve(agenda->view, undertaking->emptied, &set, arena);
+    EACH_POINTER (step, agenda->ledger->in_flight)
+        if (step->rank == RANK_PACKING)
+            reserve(agenda->view, step_source(step), &set, arena);
+    return set;
+}
+
 static int64_t turn_of(const struct agenda *agenda, const struct problem *problem,
                        const struct pod *pod)
 {
@@ -77,7 +149,7 @@ static bool rate(struct agenda *agenda, struct task *task)
     const struct problem *problem = task->problem;
     struct candidates *candidates = &agenda->candidates;
     size_t kept = 0;
-    candidates_list(agenda->view, problem, candidates);
+    search_for(problem)->list(agenda->view, problem, candidates);
     for (size_t i = 0; i < candidates->count; i++)
         if (candidates->items[i].pod->marker != task->number &&
             !candidates->items[i].pod->simulated)
@@ -89,10 +161,12 @@ static bool rate(struct agenda *agenda, struct task *task)
     candidates_lead(candidates);
     const struct candidate *best = &candidates->items[0];
     task->pod = best->pod->pod;
+    task->under_way = undertaking_for(agenda, task->violation);
     task->turn = turn_of(agenda, problem, task->pod);
     task->worth = problem->rank == RANK_RESTART ? best->urgency
-                  : problem->workload           ? (double)best->relief[problem->rank] / best->size
-                                                : problem->urgency;
+                  : problem->workload && !problem->pending
+                      ? (double)best->relief[problem->rank] / best->size
+                      : problem->urgency;
     return true;
 }
 
@@ -113,6 +187,11 @@ static void fill_heap(struct agenda *agenda)
         if (*idle_in(agenda, &task) != agenda->round && rate(agenda, &task))
             push(&agenda->heap, task);
     }
+    /* The rest have lost their reason. */
+    agenda->under_way.count = 0;
+    EACH (task, agenda->heap)
+        if (task->under_way)
+            VEC_PUSH(NULL, &agenda->under_way, undertaking_of(agenda, task));
 }
 
 static void begin_round(struct agenda *agenda)
@@ -127,6 +206,7 @@ void agenda_begin_wave(struct agenda *agenda)
 {
     const struct view *view = agenda->view;
     bool rebuilt = agenda->generation != view->generation;
+    follow_proposal(agenda);
     agenda->generation = view->generation;
     agenda->round_changed |= rebuilt;
     agenda->proposed = 0;
@@ -189,11 +269,37 @@ enum attempt {
     ATTEMPT_ENDS_WAVE,
 };
 
+/* Where each step gains by itself, no one is any the worse if the rest never come. */
+static void propose(struct agenda *agenda, struct task task, const struct command *command)
+{
+    bool aside = command->steps.items[0].aside;
+    agenda->proposal = (struct proposal){
+        .undertaking = undertaking_of(agenda, &task),
+        .aside = aside,
+        .last = !aside && (task.problem->cure != CURE_EMPTY_NODE || command->steps.count == 1),
+        .moves_before = agenda->ledger->relocations.count,
+    };
+    task.under_way = !agenda->proposal.last;
+    push(&agenda->heap, task);
+}
+
+static enum search_result search(struct agenda *agenda, struct task task, struct command *command)
+{
+    struct arena arena = {0};
+    const struct search_input input = {agenda->view,
+                                       agenda->ledger,
+                                       task.problem,
+                                       &agenda->candidates,
+                                       nodes_being_emptied(agenda, &arena),
+                                       *moves_aside_for(agenda, task.violation)};
+    enum search_result result = search_for(task.problem)->find(&input, command);
+    arena_free(&arena);
+    return result;
+}
+
 static enum attempt attempt(struct agenda *agenda, struct task task, struct command *command)
 {
-    const struct search_input input = {agenda->view, agenda->ledger, task.problem,
-                                       &agenda->candidates};
-    enum search_result result = search_for(task.problem)->find(&input, command);
+    enum search_result result = search(agenda, task, command);
     EACH (candidate, agenda->candidates) {
         if (candidate->held)
             candidate->pod->marker = task.number;
@@ -201,16 +307,19 @@ static enum attempt attempt(struct agenda *agenda, struct task task, struct comm
     }
     if (result == SEARCH_NOTHING) {
         *idle_in(agenda, &task) = agenda->round;
+        end_undertaking(agenda, task.violation);
         return ATTEMPT_FAILED;
     }
     const struct step *first = command->steps.items;
     if (result == SEARCH_FOUND && leaves_enough(agenda, first) &&
         interference_admits(agenda->view, agenda->ledger->in_flight, first)) {
-        push(&agenda->heap, task);
+        propose(agenda, task, command);
         return ATTEMPT_PROPOSED;
     }
     command_free(command);
     defer(agenda, task);
+    if (result == SEARCH_ALL_MUST_WAIT)
+        return ATTEMPT_ENDS_WAVE;
     return result == SEARCH_FOUND && !waits_for_older_step(agenda) ? ATTEMPT_ENDS_WAVE
                                                                    : ATTEMPT_FAILED;
 }
@@ -225,8 +334,10 @@ static bool take_first(struct agenda *agenda, struct task *task)
         if (!agenda->heap.count || !search_proceeds(agenda->view, agenda->ledger))
             return false;
         *task = pop(&agenda->heap);
-        if (!rate(agenda, task))
+        if (!rate(agenda, task)) {
+            end_undertaking(agenda, task->violation);
             continue;
+        }
         /* Other moves may have done some of its work since it was last rated. */
         if (!agenda->heap.count || !comes_before(&agenda->heap.items[0], task))
             return true;
@@ -238,6 +349,7 @@ const struct problem *agenda_next(struct agenda *agenda, struct command *command
 {
     enum attempt result = ATTEMPT_FAILED;
     struct task task;
+    follow_proposal(agenda);
     while (result == ATTEMPT_FAILED && pace_has_room(agenda->view, agenda->ledger) &&
            take_first(agenda, &task))
         result = attempt(agenda, task, command);

@@ -2,7 +2,10 @@
  *
  * Problems wait in a heap: by rank, then by how much their next move would cure for the room it
  * takes. One that can offer no move leaves the heap for the rest of the round. When the heap is
- * empty and anything has changed, a new round looks at all of them again. */
+ * empty and anything has changed, a new round looks at all of them again.
+ *
+ * A command that is half made comes before all the rest, and nothing may land on a node that one is
+ * emptying. */
 #ifndef PLAN_AGENDA_H
 #define PLAN_AGENDA_H
 
@@ -12,6 +15,7 @@
 struct task {
     const struct problem *problem;
     const struct violation *violation;
+    bool under_way;
     int64_t turn; /* the namespace's evictions, while namespaces share a cap */
     double worth;
     const struct pod *pod; /* the best that it offers */
@@ -25,6 +29,20 @@ struct deferred {
     double cpu_milli;
     double memory_bytes;
     int64_t moves;
+};
+
+/* A command of which some steps have been made, and more are to follow. */
+struct undertaking {
+    const struct violation *violation;
+    const char *emptied; /* the node, or NULL */
+};
+
+/* The step that was proposed last, until it is known whether it was made. */
+struct proposal {
+    struct undertaking undertaking; /* with no violation if there is none */
+    bool aside;
+    bool last; /* nothing is left to do or to wait for */
+    size_t moves_before;
 };
 
 struct agenda {
@@ -41,6 +59,10 @@ struct agenda {
     bool round_changed; /* anything, since the round began */
     bool any_waiting;
     bool any_held;
+
+    struct VEC(struct undertaking) under_way;
+    struct map moves_aside; /* by violation */
+    struct proposal proposal;
 
     /* The wave */
     struct deferred deferred;

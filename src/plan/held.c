@@ -4,6 +4,7 @@
 
 #include "checks/allowed.h"
 #include "search/judge.h"
+#include "search/pending_pod.h"
 #include "search/table.h"
 
 /* When time has run out, landings are not tried. */
@@ -12,10 +13,11 @@ static struct hold last_word(const struct search_input *input, const struct cand
 {
     struct step step = {0};
     bool hurried = ended || !search_proceeds(input->view, input->ledger);
-    struct hold hold =
-        hurried ? judge_checks(input->view, input->ledger,
-                               (struct intent){.problem = input->problem, .pod = candidate->pod})
-                : search_for(input->problem)->explain(input, candidate, memos, &step);
+    struct hold hold = NO_HOLD;
+    if (!hurried)
+        hold = search_for(input->problem)->explain(input, candidate, memos, &step);
+    else if (!input->problem->pending)
+        hold = judge_checks(input->view, input->ledger, search_intent(input, candidate->pod));
     step_free(&step);
     if (hold.cause && !(hurried && hold.passing))
         return hold;
@@ -37,10 +39,10 @@ void held_list(struct record *record, struct view *view, const struct ledger *le
     struct memos memos = {0};
     view_find_problems(view);
     EACH_POINTER (problem, view->problems) {
-        const struct search_input input = {view, ledger, problem, &candidates};
+        const struct search_input input = {view, ledger, problem, .candidates = &candidates};
         size_t real = 0;
         record_violation(record, view, problem);
-        candidates_list(view, problem, &candidates);
+        search_for(problem)->list(view, problem, &candidates);
         candidates_sort(&candidates, 0);
         memos.count = 0;
         EACH (candidate, candidates)
@@ -107,22 +109,42 @@ static void add_problem(struct record *record, const struct search_input *input,
     }
 }
 
+static void add_room(struct record *record, const struct search_input *input,
+                     struct pod_verdict *verdict)
+{
+    struct command command = {0};
+    struct hold hold = pending_pod_plan(input, &command);
+    EACH (step, command.steps)
+        VEC_PUSH(record->arena, &verdict->room,
+                 record_move(record, input->view, input->problem, step));
+    verdict->reason = hold_reason(hold);
+    verdict->message = hold.cause ? hold_words(hold, view_pool(input->view)) : NULL;
+    command_free(&command);
+}
+
 struct pod_verdict held_verdict(struct record *record, struct view *view,
                                 const struct ledger *ledger, const struct pod *pod)
 {
     struct pod_verdict verdict = {.policy =
                                       policy_for(view->options->policies, pod->meta.namespace)};
     const struct pod_info *info = sched_find_pod(view->sched, pod->meta.namespace, pod->meta.name);
-    if (!info || info->node == NO_NODE)
+    if (!info)
+        return verdict;
+    view_find_problems(view);
+    EACH_POINTER (problem, view->problems)
+        if (problem->pending == info)
+            add_room(record, &(struct search_input){view, ledger, .problem = problem}, &verdict);
+    if (info->node == NO_NODE || text_empty(pod->node_name))
         return verdict;
 
     struct candidates candidates = {0};
-    view_find_problems(view);
     for (enum rank rank = 0; rank <= RANK_RESTART; rank++)
         EACH_POINTER (problem, view->problems)
             if (problem->rank == rank)
-                add_problem(record, &(struct search_input){view, ledger, problem, &candidates},
-                            info, &verdict);
+                add_problem(
+                    record,
+                    &(struct search_input){view, ledger, problem, .candidates = &candidates}, info,
+                    &verdict);
     if (!verdict.violations.count)
         add_protections(record, view, NULL, info, &verdict);
     free(candidates.items);
@@ -154,7 +176,8 @@ const struct problem *held_find_surge(struct view *view, const struct ledger *le
     for (enum rank rank = 0; rank <= RANK_RESTART; rank++)
         EACH_POINTER (problem, view->problems)
             if (!found && problem->rank == rank &&
-                surges_for(&(struct search_input){view, ledger, problem, &candidates}, pod, step))
+                surges_for(&(struct search_input){view, ledger, problem, .candidates = &candidates},
+                           pod, step))
                 found = problem;
     free(candidates.items);
     return found;

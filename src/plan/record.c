@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "respread/quantity.h"
+
 enum {
     MOST_DOMAINS = 24, /* in a violation */
     MOST_DOMAINS_IN_A_LINE = 8,
@@ -159,6 +161,7 @@ static struct texts steered_names(struct record *record, const struct step *step
 struct move *record_move(struct record *record, const struct view *view,
                          const struct problem *problem, const struct step *step)
 {
+    const struct pod *served = step->makes_room_for;
     struct move *move = ARENA_NEW(record->arena, struct move);
     *move = (struct move){
         .pod = step->pod,
@@ -175,6 +178,9 @@ struct move *record_move(struct record *record, const struct view *view,
         .replaced_after = view_replacement_moments(view, step->old) == REPLACED_AFTER,
         .goes_dark = step->method == METHOD_EVICT && is_last_ready_replica(step->old),
         .steered_from = steered_names(record, step),
+        .makes_room_for =
+            served ? arena_printf(record->arena, "%s/%s", served->meta.namespace, served->meta.name)
+                   : NULL,
         .counts_before = problem->spread ? record_counts(view, problem->spread) : NULL,
         .from = step_source(step),
         .certainty = step->prediction.certainty,
@@ -252,8 +258,36 @@ static void count_again(const struct view *view, struct finding *finding)
     }
 }
 
+static bool is_empty(const struct sched *sched, int node)
+{
+    EACH_POINTER (pod, *sched_pods_on(sched, node))
+        if (pod->presence == PRESENCE_LIVE && !pod_belongs_to_node(pod->pod))
+            return false;
+    return true;
+}
+
+static struct freed count_freed(struct record *record, struct sched *sched)
+{
+    const int64_t *cpu = sched_resource(sched, "cpu")->allocatable,
+                  *memory = sched_resource(sched, "memory")->allocatable;
+    uint64_t *counted = bitset_new(record->arena, (size_t)sched_node_count(sched));
+    struct freed freed = {0};
+    EACH_POINTER (move, record->plan.moves) {
+        int node = sched_node_index(sched, move->from);
+        if (move->violation->strategy != STRATEGY_HIGH_UTILIZATION || node == NO_NODE ||
+            bitset_has(counted, node) || !is_empty(sched, node))
+            continue;
+        bitset_add(counted, node);
+        freed.nodes++;
+        freed.cpu_milli = quantity_add(freed.cpu_milli, cpu[node]);
+        freed.memory_bytes = quantity_add(freed.memory_bytes, memory[node]);
+    }
+    return freed;
+}
+
 void record_outcomes(struct record *record, struct view *view)
 {
+    record->plan.freed = count_freed(record, view->sched);
     EACH_POINTER (violation, record->plan.violations) {
         violation->cured = true;
         if (violation->topology_key)
@@ -342,6 +376,9 @@ void record_merge(struct record *record, const struct plan *other)
     EACH_POINTER (warning, other->warnings)
         record_warning(record, warning);
     plan->wave_count = MAX(plan->wave_count, other->wave_count);
+    plan->freed.nodes += other->freed.nodes;
+    plan->freed.cpu_milli = quantity_add(plan->freed.cpu_milli, other->freed.cpu_milli);
+    plan->freed.memory_bytes = quantity_add(plan->freed.memory_bytes, other->freed.memory_bytes);
     plan->ended = plan->ended ? plan->ended : other->ended;
     sort(plan);
 }

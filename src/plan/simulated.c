@@ -37,6 +37,12 @@ static void finish(struct view *view, struct ledger *ledger, struct step *step)
     sched_set(view->sched, step->old, NO_NODE, PRESENCE_ABSENT);
     if (step->leaving)
         queue_retry(view->queue, step->old, step->source, INT64_MIN);
+    struct pod_info *served =
+        step->serves
+            ? sched_find_pod(view->sched, step->serves->meta.namespace, step->serves->meta.name)
+            : NULL;
+    if (served && served->presence == PRESENCE_ABSENT)
+        sched_schedule(view->sched, served);
     step->steering = false;
     step->move->outcome = OUTCOME_PLANNED;
     step->move->started_ms = step->move->evicted_ms = 0;

@@ -34,6 +34,7 @@ struct step step_new(struct intent intent, const struct node_names *nodes)
                          .rule = intent.problem->rule,
                          .rank = intent.problem->rank,
                          .method = intent.method,
+                         .aside = intent.aside,
                          .nodes = nodes,
                          .source = pod->node,
                          .cpu_milli = pod->demand->score_cpu_milli,

@@ -12,6 +12,9 @@ struct intent {
     const struct problem *problem;
     struct pod_info *pod;
     enum method method;
+    bool aside; /* it gives way to another pod, so it need only raise no total at the rank or above
+                 */
+    const uint64_t *shunned; /* a bitset of the nodes where it must not land, or NULL */
 };
 
 /* Whether the pod needs a place: under a restart strategy, one that is not Ready does not. */
@@ -50,6 +53,7 @@ struct prediction {
     uint64_t *feasible;
     uint64_t *good;    /* feasible, and better */
     uint64_t *best;    /* the good ones that the scheduler may pick */
+    uint64_t *shunned; /* as the intent had them, for a step aside; or NULL */
     uint64_t *crowded; /* those that other pods' leaving might open */
 
     uint64_t *steered; /* those that must be tainted meanwhile; NULL if none */
@@ -121,7 +125,9 @@ struct step {
     const struct rule *rule;
     enum rank rank;
     enum method method;
-    const struct node_names *nodes; /* that node indices here refer to */
+    bool aside;
+    const struct pod *makes_room_for; /* or NULL */
+    const struct node_names *nodes;   /* that node indices here refer to */
     int source;
     int64_t cpu_milli; /* the pod's size, as scores see it */
     int64_t memory_bytes;

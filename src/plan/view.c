@@ -2,20 +2,42 @@
 
 #include <stdlib.h>
 
+static void add_rule(struct view *view, const struct policy *policy, const struct profile *profile,
+                     const struct strategy_config *config, const struct relocations *relocations)
+{
+    VEC_PUSH(view->cycle_arena, &view->rules,
+             (struct rule){.strategy = strategy_for(config->id),
+                           .config = config,
+                           .profile = profile,
+                           .policy = policy,
+                           .policies = view->options->policies,
+                           .usages = view->options->usages,
+                           .relocations = relocations,
+                           .cycle_arena = view->cycle_arena});
+}
+
 static void add_rules(struct view *view, const struct policy *policy,
                       const struct relocations *relocations)
 {
     EACH (profile, policy->profiles)
         EACH (config, profile->strategies)
-            VEC_PUSH(view->cycle_arena, &view->rules,
-                     (struct rule){.strategy = strategy_for(config->id),
-                                   .config = config,
-                                   .profile = profile,
-                                   .policy = policy,
-                                   .policies = view->options->policies,
-                                   .usages = view->options->usages,
-                                   .relocations = relocations,
-                                   .cycle_arena = view->cycle_arena});
+            add_rule(view, policy, profile, config, relocations);
+}
+
+/* It goes by the first profile's name. A policy that has none gets a DefaultEvictor's defaults. */
+static void add_pending_rule(struct view *view, const struct relocations *relocations)
+{
+    static const struct strategy_config config = {.id = STRATEGY_PENDING_PODS};
+    static const struct profile plain = {
+        .name = "default",
+        .evictor = {.protections = PROTECT_SYSTEM_CRITICAL | PROTECT_FAILED_BARE |
+                                   PROTECT_LOCAL_STORAGE | PROTECT_DAEMON_SET,
+                    .priority_threshold = SYSTEM_CRITICAL_PRIORITY,
+                    .priority_class = ""}};
+    const struct policy *cluster = view_cluster_policy(view);
+    if (cluster->room_for_pending)
+        add_rule(view, cluster, cluster->profiles.count ? cluster->profiles.items : &plain, &config,
+                 relocations);
 }
 
 void view_init(struct view *view, const struct plan_options *options,
@@ -23,6 +45,7 @@ void view_init(struct view *view, const struct plan_options *options,
 {
     *view = (struct view){.options = options, .cycle_arena = cycle_arena};
     add_rules(view, &options->policies->cluster, relocations);
+    add_pending_rule(view, relocations);
     EACH (policy, options->policies->namespaces)
         if (policy->own_profiles && policy->mode != MODE_OFF)
             add_rules(view, policy, relocations);

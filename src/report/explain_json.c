@@ -13,6 +13,35 @@ static const char *unless_empty(const char *text)
     return text_empty(text) ? NULL : text;
 }
 
+static void write_landing(const struct move *move, struct json_writer *json)
+{
+    json_put_texts(json, "to", move->to);
+    json_put_text(json, "method", method_name(move->method));
+    json_put_texts(json, "steeredFrom", move->steered_from);
+    json_put_bool(json, "goesDark", move->goes_dark);
+    json_put_text(json, "certainty", certainty_name(move->certainty));
+}
+
+static void write_room(const struct explanation *explanation, struct json_writer *json)
+{
+    const struct pod_verdict *plan = &explanation->plan;
+    json_open_object(json, "room");
+    json_put_bool(json, "enabled", !explanation->room_is_off);
+    json_open_array(json, "moves");
+    EACH_POINTER (move, plan->room) {
+        json_open_object(json, NULL);
+        json_put_text(json, "namespace", move->namespace);
+        json_put_text(json, "pod", move->pod->meta.name);
+        json_put_text(json, "from", move->from);
+        write_landing(move, json);
+        json_close(json);
+    }
+    json_close(json);
+    json_put_text(json, "reason", plan->reason ? hold_reason_name(plan->reason) : NULL);
+    json_put_text(json, "message", plan->message);
+    json_close(json);
+}
+
 static void write_verdict(const struct explanation *explanation, struct json_writer *json)
 {
     const struct move *move = explanation->plan.move;
@@ -23,11 +52,7 @@ static void write_verdict(const struct explanation *explanation, struct json_wri
         json_put_text(json, "reason", hold_reason_name(explanation->plan.reason));
     if (explanation->verdict == VERDICT_MOVES) {
         json_put_text(json, "strategy", strategy_name(move->violation->strategy));
-        json_put_texts(json, "to", move->to);
-        json_put_text(json, "method", method_name(move->method));
-        json_put_texts(json, "steeredFrom", move->steered_from);
-        json_put_bool(json, "goesDark", move->goes_dark);
-        json_put_text(json, "certainty", certainty_name(move->certainty));
+        write_landing(move, json);
     }
     json_close(json);
 }
@@ -125,6 +150,8 @@ bool explanation_write_json(const struct explanation *explanation,
     json_put_text(&json, "nominatedNode", unless_empty(pod->nominated_node));
     json_put_text(&json, "unpredictable", explanation->unpredictable);
     write_verdict(explanation, &json);
+    if (explanation->verdict == VERDICT_UNSCHEDULABLE)
+        write_room(explanation, &json);
     write_policy(explanation, &json);
     json_open_array(&json, "constraints");
     EACH (spread, explanation->spreads)

@@ -94,6 +94,27 @@ static void write_way_out(struct page *page)
     node_groups_write_text(prospects->remedies, 2, &page->arena, &page->terminal);
 }
 
+static void write_room(struct page *page)
+{
+    const struct explanation *explanation = page->explanation;
+    struct texts steps = explanation->room_steps;
+    if (explanation->verdict != VERDICT_UNSCHEDULABLE ||
+        (!steps.count && !explanation->plan.message))
+        return;
+    if (!steps.count) {
+        heading(page, "respread would move nothing for it");
+        terminal_line(&page->terminal, 2, STYLE_PLAIN, "%s", explanation->plan.message);
+        return;
+    }
+    heading(page, arena_printf(&page->arena, "%zu move%s would make room for it", steps.count,
+                               text_plural(steps.count)));
+    for (size_t i = 0; i < steps.count; i++)
+        terminal_line(&page->terminal, 2, STYLE_PLAIN, "%zu. %s", i + 1, steps.items[i]);
+    if (explanation->room_is_off)
+        terminal_line(&page->terminal, 2, STYLE_FAINT,
+                      "respread does that under respread.makeRoomFor: [PendingPods].");
+}
+
 static void write_policy(struct page *page)
 {
     const struct explanation *explanation = page->explanation;
@@ -228,6 +249,7 @@ bool explanation_write_text(const struct explanation *explanation, FILE *out, st
         write_spread(&page, spread);
     write_nodes(&page);
     write_way_out(&page);
+    write_room(&page);
     arena_free(&page.arena);
     return terminal_finish(&page.terminal, error);
 }

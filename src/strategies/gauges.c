@@ -189,6 +189,14 @@ static void judge(struct rule *rule, int node, const double *means)
     gauge->underused &= packing || !sched_node(rule->sched, node)->unschedulable;
 }
 
+double gauges_fullness(const struct rule *rule, int node)
+{
+    double fullness = 0;
+    for (size_t i = 0; i < rule->config->utilization.thresholds.count; i++)
+        fullness = MAX(fullness, percent_of(rule, node, i));
+    return fullness;
+}
+
 bool gauges_still_low(const struct rule *rule, int node)
 {
     const struct utilization_args *args = &rule->config->utilization;
@@ -229,7 +237,9 @@ static bool judge_all(struct rule *rule)
         }
     }
     free(means);
-    return underused > MAX(0, args->number_of_nodes) && underused < judged;
+    /* Where all are underused there is nothing to relieve, and most to pack. */
+    return underused > MAX(0, args->number_of_nodes) &&
+           (underused < judged || rule->config->id == STRATEGY_HIGH_UTILIZATION);
 }
 
 const struct gauges *gauges_read(struct rule *rule)

@@ -7,7 +7,7 @@
 
 extern const struct strategy topology_spread_strategy, node_taints_strategy, node_affinity_strategy,
     pod_terms_strategy, duplicates_strategy, low_utilization_strategy, high_utilization_strategy,
-    too_many_restarts_strategy, pod_lifetime_strategy, failed_pods_strategy;
+    too_many_restarts_strategy, pod_lifetime_strategy, failed_pods_strategy, pending_pods_strategy;
 
 /* Copies the problem into the rule's list. */
 void rule_report(struct rule *rule, struct problem problem);

@@ -2,7 +2,7 @@
 
 const struct strategy *strategy_for(enum strategy_id id)
 {
-    static const struct strategy *const strategies[STRATEGY_COUNT] = {
+    static const struct strategy *const strategies[] = {
         [STRATEGY_TOPOLOGY_SPREAD] = &topology_spread_strategy,
         [STRATEGY_NODE_TAINTS] = &node_taints_strategy,
         [STRATEGY_NODE_AFFINITY] = &node_affinity_strategy,
@@ -15,6 +15,7 @@ const struct strategy *strategy_for(enum strategy_id id)
         [STRATEGY_FAILED_PODS] = &failed_pods_strategy,
         [STRATEGY_POD_AFFINITY] = &pod_terms_strategy,
         [STRATEGY_PREFERRED_POD_AFFINITY] = &pod_terms_strategy,
+        [STRATEGY_PENDING_PODS] = &pending_pods_strategy,
     };
     return strategies[id];
 }

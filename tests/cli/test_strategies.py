@@ -345,7 +345,7 @@ class Utilization(SelectionTest):
         cluster = self.loaded(a=2, b=6)
         self.high(cluster, 20, "a-0>b1 a-1>b1")
         self.high(cluster, 19.9, "")
-        self.high(cluster, 60, "")
+        self.high(cluster, 60, "a-0>b1 a-1>b1")
         self.high(cluster, 20, "", numberOfNodes=1)
         self.high(cluster, 20, "", evictableNamespaces={"exclude": ["default"]})
         self.high([cluster, daemon_set("agent", "a1 b1", cpu="0")], 20, "a-0 a-1")

@@ -58,7 +58,8 @@ static bool a_better_node_is_full(const struct trial *trial)
 bool autoscaler_may_be_called(const struct trial *trial)
 {
     struct sched *sched = trial->view->sched;
-    if (trial->released || !view_policy(trial->view, trial->old)->evict_for_autoscaler ||
+    if (trial->released || trial->aside ||
+        !view_policy(trial->view, trial->old)->evict_for_autoscaler ||
         trial->problem->rank > RANK_HARD_SPREAD ||
         !has_turn(trial->view, trial->ledger, trial->old->workload) ||
         !a_better_node_is_full(trial) || sched_preempt(sched, trial->replacement).node != NO_NODE)

@@ -77,11 +77,14 @@ static struct hold try_nodes(struct trial *trial, failure_fn *failure)
         return hold;
     }
     struct contest contest = sampling_contest(trial);
-    if (!contest_is_won(&contest) || prediction->steered) {
+    bool must_steer = !contest_is_won(&contest) || prediction->steered;
+    /* A step aside that goes astray may take the very room that it was to make. */
+    if (must_steer || (trial->aside && contest.lost)) {
         struct prediction steered;
-        if (!view_policy(view, trial->old)->steering || !steering_find(trial, &contest, &steered))
+        if (view_policy(view, trial->old)->steering && steering_find(trial, &contest, &steered))
+            *prediction = steered;
+        else if (must_steer)
             return contest.lost ? failure(trial, &contest) : HOLD(OUTSCORED);
-        *prediction = steered;
     }
     if (!outlasts_pending_pods(trial))
         return HOLD_WITH(PENDING_POD_FIRST, .texts = {view_node_name(view, prediction->node)});
@@ -120,6 +123,14 @@ static struct hold try_moment(struct trial *trial, enum presence old, failure_fn
     return hold;
 }
 
+static void price_relief(struct trial *trial)
+{
+    view_price(trial->view,
+               (struct quote){.pod = trial->old, .nodes = {&trial->source, 1}, .present = true},
+               trial->problem->spread ? RANK_PREFERRED : trial->problem->rank,
+               trial->prediction->relief);
+}
+
 static struct hold try_moments(struct trial *trial, failure_fn *failure)
 {
     const struct view *view = trial->view;
@@ -132,9 +143,10 @@ static struct hold try_moments(struct trial *trial, failure_fn *failure)
         .best = bitset_new(trial->arena, nodes),
         .crowded = bitset_new(trial->arena, nodes),
     };
-    view_price(
-        view, (struct quote){.pod = trial->old, .nodes = {&trial->source, 1}, .present = true},
-        trial->problem->spread ? RANK_PREFERRED : trial->problem->rank, trial->prediction->relief);
+    if (trial->aside && trial->shunned)
+        trial->prediction->shunned =
+            arena_copy(trial->arena, trial->shunned, bitset_words(nodes) * sizeof *trial->shunned);
+    price_relief(trial);
 
     if (trial->released)
         return try_moment(trial, PRESENCE_ABSENT, failure);
@@ -167,6 +179,8 @@ static struct hold predict(const struct view *view, const struct ledger *ledger,
     struct trial trial = {.view = view,
                           .ledger = ledger,
                           .problem = intent.problem,
+                          .aside = intent.aside,
+                          .shunned = intent.shunned,
                           .old = intent.pod,
                           .replacement = step->replacement,
                           .released =
@@ -193,6 +207,30 @@ struct hold landing_explain(const struct view *view, const struct ledger *ledger
     return predict(view, ledger, intent, step, why_not);
 }
 
+uint64_t *landing_better_nodes(const struct view *view, const struct ledger *ledger,
+                               struct intent intent, struct arena *arena)
+{
+    struct prediction prediction = {0};
+    struct trial trial = {.view = view,
+                          .ledger = ledger,
+                          .problem = intent.problem,
+                          .shunned = intent.shunned,
+                          .old = intent.pod,
+                          .replacement = sched_replacement(view->sched, intent.pod),
+                          .source = intent.pod->node,
+                          .prediction = &prediction};
+    price_relief(&trial);
+    size_t checkpoint = sched_checkpoint(view->sched);
+    sched_set(view->sched, intent.pod, NO_NODE, PRESENCE_ABSENT);
+    trial_compare(&trial, sched_order(view->sched));
+    sched_undo(view->sched, checkpoint);
+    uint64_t *better = bitset_new(arena, (size_t)view->nodes->count);
+    for (int node = 0; node < view->nodes->count; node++)
+        if (bitset_has(view->scratch.better, node) && !trial_objection(&trial, node))
+            bitset_add(better, node);
+    return better;
+}
+
 void landing_avoid_others(const struct view *view, struct steps in_flight, struct step *step)
 {
     struct prediction *prediction = &step->prediction;
@@ -212,6 +250,14 @@ void landing_avoid_others(const struct view *view, struct steps in_flight, struc
         prediction->node = node;
 }
 
+static bool was_shunned(const struct step *step, const char *name)
+{
+    for (int node = 0; step->prediction.shunned && node < step->nodes->count; node++)
+        if (step->nodes->of[node] == name)
+            return bitset_has(step->prediction.shunned, node);
+    return false;
+}
+
 bool landing_is_better(const struct view *view, const struct step *step,
                        const struct pod_info *replacement)
 {
@@ -219,7 +265,9 @@ bool landing_is_better(const struct view *view, const struct step *step,
     int64_t costs[RANK_COUNT] = {0};
     if (step->rank != RANK_RESTART && view_node_name(view, node) == step_source(step))
         return false;
+    if (was_shunned(step, view_node_name(view, node)))
+        return false;
     view_price(view, (struct quote){.pod = replacement, .nodes = {&node, 1}, .present = true},
                step->rank, costs);
-    return costs_are_better(step->rank, step->prediction.relief, costs, 1);
+    return costs_are_better(step->rank, step->aside, step->prediction.relief, costs, 1);
 }

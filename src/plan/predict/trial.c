@@ -1,12 +1,15 @@
 #include "trial.h"
 
-bool costs_are_better(enum rank own, const int64_t *relief, const int64_t *costs, size_t stride)
+bool costs_are_better(enum rank own, bool aside, const int64_t *relief, const int64_t *costs,
+                      size_t stride)
 {
     if (own == RANK_RESTART)
         return true;
     for (enum rank rank = 0; rank < own; rank++)
         if (costs[rank * stride] > relief[rank])
             return false;
+    if (aside)
+        return costs[own * stride] <= relief[own];
     /* A move for utilization never pushes its destination over the target. */
     return costs[own * stride] < relief[own] &&
            (own < RANK_UTILIZATION || !costs[RANK_UTILIZATION * stride]);
@@ -31,7 +34,9 @@ void trial_compare(const struct trial *trial, struct nodes nodes)
     memset(scratch->better, 0,
            bitset_words((size_t)trial->view->nodes->count) * sizeof *scratch->better);
     for (size_t i = 0; i < nodes.count; i++)
-        if (costs_are_better(own, trial->prediction->relief, scratch->costs + i, nodes.count))
+        if (costs_are_better(own, trial->aside, trial->prediction->relief, scratch->costs + i,
+                             nodes.count) &&
+            !(trial->shunned && bitset_has(trial->shunned, nodes.items[i])))
             bitset_add(scratch->better, nodes.items[i]);
     /* A changed template can make a replacement look better where the pod stands. That is no move.
      */
@@ -45,20 +50,23 @@ static const uint64_t *destinations_of(const struct view *view, const struct pro
                                profile->evictor.node_fit ? profile->evictor.node_selector : NULL);
 }
 
-/* The cluster's evictors apply on top of a namespace's. */
+/* The cluster's evictors apply on top of a namespace's. For a step aside, all of both do. */
 static const uint64_t *allowed_destinations(const struct trial *trial)
 {
     const struct view *view = trial->view;
     const struct rule *rule = trial->problem->rule;
+    const struct policy *all_of = trial->aside ? view_policy(view, trial->old) : NULL;
     const uint64_t *own = destinations_of(view, rule->profile);
-    if (!rule->policy->namespace)
+    if (!rule->policy->namespace && !all_of)
         return own;
-    void **slot = map_slot(view->memo, MAP_KEY(rule));
+    void **slot = map_slot(view->memo, MAP_KEY(rule, all_of));
     if (!*slot) {
         size_t nodes = (size_t)view->nodes->count;
         *slot = arena_copy(view->memo->arena, own, bitset_words(nodes) * sizeof *own);
         EACH (profile, view_cluster_policy(view)->profiles)
             bitset_intersect(*slot, destinations_of(view, profile), nodes);
+        for (size_t i = 0; all_of && i < all_of->profiles.count; i++)
+            bitset_intersect(*slot, destinations_of(view, &all_of->profiles.items[i]), nodes);
     }
     return *slot;
 }

@@ -10,6 +10,8 @@ struct trial {
     const struct view *view;
     const struct ledger *ledger;
     const struct problem *problem;
+    bool aside; /* these two are the intent's */
+    const uint64_t *shunned;
     struct pod_info *old;
     const struct pod_info *replacement;
     struct pod_info *released; /* in a surge, the old pod as it runs on meanwhile; or NULL */
@@ -20,8 +22,9 @@ struct trial {
 };
 
 /* Rule 4 of the promise, for a node on which the replacement would add `costs`: one for each rank,
- * `stride` apart. */
-bool costs_are_better(enum rank own, const int64_t *relief, const int64_t *costs, size_t stride);
+ * `stride` apart. A step `aside` need only do no harm. */
+bool costs_are_better(enum rank own, bool aside, const int64_t *relief, const int64_t *costs,
+                      size_t stride);
 /* Puts in scratch.costs what the replacement would add on each node, once the old pod has gone. */
 void trial_price(const struct trial *trial, struct nodes nodes, enum rank lowest);
 /* Sets scratch.better to those of the nodes where the replacement would satisfy rule 4, and leaves

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "../checks/allowed.h"
+#include "foresight.h"
 #include "judge.h"
 
 /* By the rule's own policy alone. If a namespace's file could make its pods no longer count, it
@@ -47,25 +48,45 @@ static void list_movable(const struct view *view, const struct problem *problem,
 struct obstacle {
     struct hold hold;
     const struct pod_info *pod; /* whose hold it is, or NULL */
+    bool is_first;              /* to go */
 };
 
-/* Adds a step for each pod, as if those before it had ended well, up to the first that is held. */
-static struct obstacle plan_steps(const struct search_input *input, struct command *command,
-                                  judge_fn *judge)
+/* A node, while its emptying is being planned. */
+struct emptying {
+    struct foresight foresight;
+    const struct search_input *input;
+    judge_fn *judge;
+    struct pod_infos pods;
+    const uint64_t *last_resorts; /* with the reserved nodes */
+    struct obstacle obstacle;
+};
+
+/* A pod that lands on a node which is itself to be emptied has to move twice. */
+static struct hold judge_step(const struct emptying *emptying, const struct ledger *ledger,
+                              struct pod_info *pod, struct step *step)
 {
-    const struct view *view = input->view;
-    struct obstacle obstacle = {find_outsider(view, input->problem), NULL};
-    struct pod_infos pods = {0};
+    struct intent plain = search_intent(emptying->input, pod), choosy = plain;
+    choosy.shunned = emptying->last_resorts;
+    if (!judge_later_step(emptying->input->view, ledger, choosy, step).cause)
+        return NO_HOLD;
+    return emptying->judge(emptying->input->view, ledger, plain, step);
+}
+
+/* Adds a step for each pod from `first` on, as if those before it had ended well, up to one that is
+ * held. */
+static bool add_steps(struct emptying *emptying, const struct ledger *ledger, size_t first,
+                      struct command *command)
+{
+    const struct view *view = emptying->input->view;
     struct arena arena = {0};
-    struct ledger draft = ledger_draft(input->ledger, &arena);
+    struct ledger draft = ledger_draft(ledger, &arena);
     size_t checkpoint = sched_checkpoint(view->sched);
-    list_movable(view, input->problem, &pods);
-    for (size_t i = 0; !obstacle.hold.cause && i < pods.count; i++) {
-        const struct intent intent = {.problem = input->problem, .pod = pods.items[i]};
+    struct hold hold = NO_HOLD;
+    for (size_t i = first; !hold.cause && i < emptying->pods.count; i++) {
         struct step step;
-        struct hold hold = judge(view, &draft, intent, &step);
+        hold = judge_step(emptying, &draft, emptying->pods.items[i], &step);
         if (hold.cause) {
-            obstacle = (struct obstacle){hold, intent.pod};
+            emptying->obstacle = (struct obstacle){.hold = hold, .pod = emptying->pods.items[i]};
         } else {
             view_try_step(view, &step);
             ledger_count(&draft, &step);
@@ -74,8 +95,62 @@ static struct obstacle plan_steps(const struct search_input *input, struct comma
     }
     sched_undo(view->sched, checkpoint);
     arena_free(&arena);
-    free(pods.items);
-    return obstacle;
+    return !hold.cause;
+}
+
+static bool go_on(struct foresight *foresight, const struct ledger *ledger, struct command *rest)
+{
+    bool possible = add_steps((struct emptying *)foresight, ledger, 1, rest);
+    if (!possible)
+        command_free(rest);
+    return possible;
+}
+
+/* Every landing of the step that is to be made must leave the rest possible. Those after it get the
+ * same care in their turn. */
+static bool add_first_step(struct emptying *emptying, const uint64_t *shunned,
+                           struct command *command)
+{
+    struct intent intent = search_intent(emptying->input, emptying->pods.items[0]);
+    struct hold hold = NO_HOLD;
+    intent.shunned = shunned;
+    enum foreseen foreseen =
+        foresight_step(&emptying->foresight, emptying->input->ledger, intent, command, &hold);
+    if (foreseen == FORESEEN_HELD)
+        emptying->obstacle = (struct obstacle){hold, intent.pod, .is_first = true};
+    return foreseen == FORESEEN_POSSIBLE;
+}
+
+/* Fills the empty `command`, or says what is in the way. `judge` words the holds of later steps. */
+static struct obstacle plan_steps(const struct search_input *input, struct command *command,
+                                  judge_fn *judge)
+{
+    const struct view *view = input->view;
+    struct obstacle outsider = {.hold = find_outsider(view, input->problem)};
+    if (outsider.hold.cause)
+        return outsider;
+    struct arena arena = {0};
+    struct effort effort = EFFORT_ALLOWED;
+    struct emptying emptying = {
+        .foresight = {view, &effort, go_on, FORESIGHT_USUAL_TIES, NULL},
+        .input = input,
+        .judge = judge,
+        .last_resorts = search_shun(input, input->problem->last_resorts, &arena),
+        .obstacle.hold = HOLD(SEARCH_BOUND),
+    };
+    list_movable(view, input->problem, &emptying.pods);
+    bool found = !emptying.pods.count ||
+                 add_first_step(&emptying, emptying.last_resorts, command) ||
+                 add_first_step(&emptying, input->reserved, command);
+    if (!found && emptying.obstacle.is_first) {
+        struct step step = {0};
+        emptying.obstacle.hold =
+            judge(view, input->ledger, search_intent(input, emptying.pods.items[0]), &step);
+        step_free(&step);
+    }
+    arena_free(&arena);
+    free(emptying.pods.items);
+    return found ? (struct obstacle){.hold = NO_HOLD} : emptying.obstacle;
 }
 
 /* Pods that the policy protects may stay. If any other must, the steps show it. */
@@ -89,7 +164,7 @@ static enum search_result find(const struct search_input *input, struct command 
                        (struct intent){.problem = input->problem, .pod = candidate->pod});
         if (!hold.cause && !hopeless) {
             hold = plan_steps(input, command, judge_later_step).hold;
-            if (!hold.cause)
+            if (!hold.cause && command->steps.count)
                 return SEARCH_FOUND;
             command_free(command);
             hopeless = true;
@@ -114,7 +189,7 @@ static void find_obstacle(const struct search_input *input, struct memos *memos)
                                                     hold_words(hold, view_pool(view))});
     VEC_PUSH(NULL, memos, (struct memo){.hold = hold});
     EACH (candidate, *input->candidates)
-        if (candidate->pod == obstacle.pod && !command.steps.count)
+        if (candidate->pod == obstacle.pod && obstacle.is_first)
             VEC_PUSH(NULL, memos, (struct memo){.candidate = candidate, .hold = obstacle.hold});
     command_free(&command);
 }
@@ -132,4 +207,4 @@ static struct hold explain(const struct search_input *input, const struct candid
     return hold.cause ? hold : judge_for_report(input->view, input->ledger, intent, step);
 }
 
-const struct search empty_node_search = {find, explain};
+const struct search empty_node_search = {candidates_list, find, explain};

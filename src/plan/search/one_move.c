@@ -29,7 +29,7 @@ static struct memo *memo_for(struct sched *sched, struct memos *memos,
 static struct hold judge_once(const struct search_input *input, const struct candidate *candidate,
                               struct memos *memos, struct step *step, judge_fn *judge)
 {
-    const struct intent intent = {.problem = input->problem, .pod = candidate->pod};
+    const struct intent intent = search_intent(input, candidate->pod);
     struct memo *memo = memo_for(input->view->sched, memos, candidate);
     if (memo && memo->failures >= predictions_for(input->view, memo->hold)) {
         struct hold hold = judge_checks(input->view, input->ledger, intent);
@@ -59,16 +59,6 @@ static bool gains_more(const struct step *step, const struct step *other)
     return false;
 }
 
-static bool has_twin_before(const struct candidates *candidates, size_t at)
-{
-    const struct pod_info *pod = candidates->items[at].pod;
-    for (size_t i = 0; i < at; i++)
-        if (candidates->items[i].pod->node == pod->node &&
-            candidates->items[i].pod->shape == pod->shape)
-            return true;
-    return false;
-}
-
 /* Replaces `best`, which is the step of the candidate before `next`, if a later one could really
  * land where it would only wait for an autoscaler, or would cure more. */
 static void look_further(const struct search_input *input, size_t next, struct memos *memos,
@@ -82,10 +72,10 @@ static void look_further(const struct search_input *input, size_t next, struct m
          i++) {
         if (i == 1)
             candidates_sort(input->candidates, i);
-        if (has_twin_before(input->candidates, i))
+        if (search_has_twin_before(input->candidates, i))
             continue;
         comparisons -= comparisons > 0;
-        struct step step;
+        struct step step = {0};
         if (judge_once(input, &input->candidates->items[i], memos, &step, judge_first_step).cause)
             continue;
         bool better = gains_more(&step, best);
@@ -106,7 +96,7 @@ static enum search_result find(const struct search_input *input, struct command 
         if (i == 1)
             candidates_sort(input->candidates, i);
         struct candidate *candidate = &input->candidates->items[i];
-        struct step step;
+        struct step step = {0};
         struct hold hold = judge_once(input, candidate, &memos, &step, judge_first_step);
         if (search_waits_for(input, hold)) {
             result = SEARCH_MUST_WAIT;
@@ -128,4 +118,4 @@ static struct hold explain(const struct search_input *input, const struct candid
     return judge_once(input, candidate, memos, step, judge_for_report);
 }
 
-const struct search one_move_search = {find, explain};
+const struct search one_move_search = {candidates_list, find, explain};

@@ -1,0 +1,190 @@
+#include "in_the_way.h"
+
+#include <stdlib.h>
+
+#include "../checks/allowed.h"
+#include "judge.h"
+
+static int64_t lack_of(const struct need *need, int node)
+{
+    return need->amount - (need->resource->allocatable[node] - need->resource->requested[node]);
+}
+
+static bool holds_lacking_resource(const struct pod_info *pod, const struct pod_info *other)
+{
+    EACH (need, pod->demand->needs)
+        if (lack_of(need, other->node) > 0 && demand_of(other->demand, need->resource))
+            return true;
+    return false;
+}
+
+static bool has_volumes(struct sched *sched, const struct pod_info *pod)
+{
+    EACH (volume, pod->pod->spec->volumes)
+        if (!text_empty(volume->claim_name))
+            return true;
+    return sched_volumes_compete(sched, pod);
+}
+
+static bool have_common_port(struct containers ours, struct containers theirs)
+{
+    EACH (one, ours)
+        EACH (port, one->ports)
+            EACH (other, theirs)
+                EACH (taken, other->ports)
+                    if (port->host_port > 0 && port->host_port == taken->host_port)
+                        return true;
+    return false;
+}
+
+static bool holds_port(const struct pod_spec *ours, const struct pod_spec *theirs)
+{
+    return have_common_port(ours->containers, theirs->containers) ||
+           have_common_port(ours->containers, theirs->init_containers) ||
+           have_common_port(ours->init_containers, theirs->containers) ||
+           have_common_port(ours->init_containers, theirs->init_containers);
+}
+
+static void list_neighbours(struct sched *sched, const struct pod_info *pod, int node,
+                            enum filter filter, struct pod_infos *out)
+{
+    EACH_POINTER (other, *sched_pods_on(sched, node))
+        if (other->presence == PRESENCE_LIVE &&
+            (filter == FILTER_RESOURCES ? holds_lacking_resource(pod, other)
+             : filter == FILTER_PORTS   ? holds_port(pod->pod->spec, other->pod->spec)
+                                        : has_volumes(sched, other)))
+            VEC_PUSH(NULL, out, other);
+}
+
+static bool share_domain(const struct topology *topology, int a, int b)
+{
+    return topology->domain_of[a] >= 0 && topology->domain_of[a] == topology->domain_of[b];
+}
+
+static void list_selected(const struct selection *selection, const struct topology *topology,
+                          int node, struct pod_infos *out)
+{
+    size_t kept = out->count, start = out->count;
+    sched_selected(selection, out);
+    for (size_t i = start; i < out->count; i++)
+        if (share_domain(topology, node, out->items[i]->node))
+            out->items[kept++] = out->items[i];
+    out->count = kept;
+}
+
+static void list_bearers(struct sched *sched, const struct term *term, int node,
+                         struct pod_infos *out)
+{
+    EACH (entry, term->bearers) {
+        if (!entry->live || !share_domain(term->topology, node, entry->node))
+            continue;
+        EACH_POINTER (other, *sched_pods_on(sched, entry->node))
+            EACH_POINTER (borne, *sched_terms(other))
+                if (borne == term && other->presence == PRESENCE_LIVE)
+                    VEC_PUSH(NULL, out, other);
+    }
+}
+
+static void list_repellers(struct sched *sched, const struct pod_info *pod, int node,
+                           struct pod_infos *out)
+{
+    EACH_POINTER (term, *sched_terms(pod))
+        if (term->kind == TERM_ANTI_AFFINITY)
+            list_selected(term->selection, term->topology, node, out);
+    struct terms others = {0};
+    sched_terms_matching(pod, &others);
+    EACH_POINTER (term, others)
+        if (term->kind == TERM_ANTI_AFFINITY)
+            list_bearers(sched, term, node, out);
+    free(others.items);
+}
+
+void in_the_way_list(const struct view *view, const struct pod_info *pod, int node,
+                     enum filter filter, struct pod_infos *out)
+{
+    if (filter == FILTER_POD_AFFINITY) {
+        list_repellers(view->sched, pod, node, out);
+    } else if (filter == FILTER_SPREAD) {
+        EACH_POINTER (spread, *sched_spreads(view->sched, pod))
+            if (spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE)
+                list_selected(spread->selection, spread->topology, node, out);
+    } else if (FILTERS_FOR_ROOM & 1U << filter) {
+        list_neighbours(view->sched, pod, node, filter, out);
+    }
+}
+
+/* By node, the most that one of the store's pods holds there. No move makes that more. */
+static const int64_t *largest_requests(const struct view *view, const struct resource *resource)
+{
+    void **slot = map_slot(view->memo, MAP_KEY(resource));
+    if (!*slot) {
+        int64_t *largest = *slot =
+            ARENA_ARRAY(view->memo->arena, int64_t, (size_t)view->nodes->count);
+        EACH_POINTER (pod, *sched_pods(view->sched)) {
+            int node = pod->presence == PRESENCE_ABSENT
+                           ? sched_node_index(view->sched, pod->pod->node_name)
+                           : pod->node;
+            if (node != NO_NODE)
+                largest[node] = MAX(largest[node], demand_of(pod->demand, resource));
+        }
+    }
+    return *slot;
+}
+
+struct shortfall in_the_way_shortfall(const struct view *view, const struct pod_info *pod, int node)
+{
+    struct shortfall shortfall = {0};
+    EACH (need, pod->demand->needs) {
+        int64_t lack = lack_of(need, node);
+        if (lack <= 0)
+            continue;
+        /* The scheduler may have been told to ignore it. */
+        if (!need->resource->allocatable[node] &&
+            sched_check(view->sched, pod, node, ~(1U << FILTER_RESOURCES)) == FILTER_NONE)
+            continue;
+        if (need->amount > need->resource->allocatable[node])
+            return (struct shortfall){.moves = INT64_MAX};
+        int64_t largest = largest_requests(view, need->resource)[node];
+        shortfall.moves = MAX(shortfall.moves, largest ? 1 + (lack - 1) / largest : INT64_MAX);
+        shortfall.share += (double)lack / (double)need->amount;
+    }
+    return shortfall;
+}
+
+/* A namespace that every strategy keeps out of is not opened by makeRoomFor. */
+static bool is_reached(const struct policy *policy, const char *namespace)
+{
+    bool any = false;
+    EACH (profile, policy->profiles) {
+        EACH (strategy, profile->strategies) {
+            if (name_filter_admits(&strategy->namespaces, namespace))
+                return true;
+            any = true;
+        }
+    }
+    return !any;
+}
+
+static bool has_agreed(const struct search_input *input, const struct pod_info *pod)
+{
+    const struct policy *asking = input->problem->rule->policy,
+                        *own = view_policy(input->view, pod);
+    const char *namespace = pod->workload->namespace;
+    return (input->problem->pending ? own->room_for_pending : own->room_for_cures) &&
+           input->moves_aside < own->max_moves_for_room && view_in_scope(input->view, namespace) &&
+           is_reached(own, namespace) && (!asking->namespace || asking == own);
+}
+
+/* No strategy has selected the pod, so no one profile speaks for it, and all are asked. */
+struct hold in_the_way_may_move(const struct search_input *input, const struct pod_info *served,
+                                struct pod_info *pod)
+{
+    const struct view *view = input->view;
+    if (pod_priority(pod->pod->spec) > pod_priority(served->pod->spec))
+        return HOLD(OUTRANKS);
+    if (!has_agreed(input, pod))
+        return HOLD(GIVES_NO_ROOM);
+    struct hold hold = judge_checks(
+        view, input->ledger, (struct intent){.problem = input->problem, .pod = pod, .aside = true});
+    return hold.cause ? hold : protections_find(view, view_policy(view, pod), NULL, pod, NULL);
+}

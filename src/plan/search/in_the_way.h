@@ -1,0 +1,28 @@
+/* Which pods keep another from a node, and which of them may be asked to give way. */
+#ifndef PLAN_SEARCH_IN_THE_WAY_H
+#define PLAN_SEARCH_IN_THE_WAY_H
+
+#include "search.h"
+
+/* The filters that moving other pods can satisfy. */
+#define FILTERS_OTHERS_DECIDE (FILTERS_FOR_ROOM | 1U << FILTER_SPREAD | 1U << FILTER_POD_AFFINITY)
+
+/* Appends the live pods whose leaving could help `pod` past the filter that it fails on the node.
+ * `out` grows on the heap. */
+void in_the_way_list(const struct view *view, const struct pod_info *pod, int node,
+                     enum filter filter, struct pod_infos *out);
+
+/* What a pod lacks on a node, going by resources alone. */
+struct shortfall {
+    int64_t moves; /* at least so many pods must go */
+    double share;  /* of its requests, summed over the resources */
+};
+
+struct shortfall in_the_way_shortfall(const struct view *view, const struct pod_info *pod,
+                                      int node);
+
+/* Why `pod` may not be moved for the sake of `served`, wherever it would land. */
+struct hold in_the_way_may_move(const struct search_input *input, const struct pod_info *served,
+                                struct pod_info *pod);
+
+#endif

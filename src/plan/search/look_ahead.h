@@ -1,0 +1,11 @@
+/* Under two spread constraints, the move that cures most can lead to counts from which the
+ * scheduler allows no better one. This looks for an order of moves that cures them all. */
+#ifndef PLAN_SEARCH_LOOK_AHEAD_H
+#define PLAN_SEARCH_LOOK_AHEAD_H
+
+#include "search.h"
+
+/* Fills the empty `command` if it finds one. It may leave out steps at the end. */
+bool look_ahead_find(const struct search_input *input, struct command *command);
+
+#endif

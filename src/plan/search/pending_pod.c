@@ -1,0 +1,164 @@
+#include "pending_pod.h"
+
+#include "judge.h"
+#include "respread/clock.h"
+#include "room.h"
+
+/* As long as cluster-autoscaler waits for a node, by default. */
+#define STARTING_MS (15 * MINUTE_MS)
+/* A pod that is still there this long after its grace period is stuck. */
+#define STUCK_MS MINUTE_MS
+
+static struct hold is_unpredictable(const struct view *view, const struct pod_info *pod)
+{
+    const char *why = sched_unpredictable(view->sched, pod);
+    return why ? HOLD_WITH(UNPREDICTABLE, .texts = {why}) : NO_HOLD;
+}
+
+static struct hold is_behind_its_like(const struct view *view, const struct pod_info *pod)
+{
+    EACH_POINTER (other, *queue_unschedulable(view->queue)) {
+        if (other == pod)
+            return NO_HOLD;
+        if (other->shape == pod->shape && other->presence == PRESENCE_ABSENT)
+            return HOLD_WITH(TWIN_IS_AHEAD, .texts = {other->pod->meta.name});
+    }
+    return HOLD(NOT_IN_QUEUE);
+}
+
+static struct hold will_preempt(const struct view *view, const struct pod_info *pod)
+{
+    int node = sched_preempt(view->sched, pod).node;
+    const char *name = node == NO_NODE ? pod->pod->nominated_node : view_node_name(view, node);
+    return text_empty(name) ? NO_HOLD : HOLD_WITH(PLACED_BY_PREEMPTION, .texts = {name});
+}
+
+/* Those that Kubernetes, cloud controllers, autoscalers and network or storage agents lift once a
+ * new node is set up. */
+static bool is_startup_taint(const struct taint *taint)
+{
+    static const char *const marks[] = {"not-ready",      "NotReady",      "network-unavailable",
+                                        "/uninitialized", "/unregistered", "startup-taint.",
+                                        "ignore-taint."};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strstr(taint->key, marks[i]))
+            return true;
+    return false;
+}
+
+/* A node that was written by hand has no age. */
+static bool is_only_starting(const struct view *view, const struct node *node,
+                             const struct pod_info *pod)
+{
+    if (!node->taints.count || node_is_leaving(node) ||
+        (node->meta.created_ms && node->meta.created_ms < view->now_ms - STARTING_MS))
+        return false;
+    EACH (taint, node->taints)
+        if (taints_repel((struct taints){taint, 1}, pod->pod->spec->tolerations) &&
+            !is_startup_taint(taint))
+            return false;
+    return true;
+}
+
+static struct hold fits_starting_node(const struct view *view, const struct pod_info *pod)
+{
+    for (int node = 0; node < view->nodes->count; node++)
+        if (is_only_starting(view, sched_node(view->sched, node), pod) &&
+            sched_check(view->sched, pod, node, 1U << FILTER_TAINTS) == FILTER_NONE)
+            return HOLD_WITH(NODE_IS_STARTING, .texts = {view_node_name(view, node)});
+    return NO_HOLD;
+}
+
+static struct hold fits_once_others_end(const struct view *view, const struct pod_info *pod)
+{
+    struct sched *sched = view->sched;
+    const struct resource *slots = sched_resource(sched, "pods");
+    size_t checkpoint = sched_checkpoint(sched);
+    for (int node = 0; node < view->nodes->count; node++) {
+        const struct pod_infos *pods = sched_pods_on(sched, node);
+        for (size_t i = pods->count; slots->requested[node] > slots->live[node] && i-- > 0;) {
+            struct pod_info *other = pods->items[i];
+            if (other->presence == PRESENCE_TERMINATING &&
+                other->pod->meta.deleted_ms >= view->now_ms - STUCK_MS)
+                sched_set(sched, other, NO_NODE, PRESENCE_ABSENT);
+        }
+    }
+    struct nodes open = sched_feasible(sched, pod, NULL);
+    struct hold hold = open.count
+                           ? HOLD_WITH(ROOM_IS_COMING, .texts = {view_node_name(view, *open.items)})
+                           : NO_HOLD;
+    sched_undo(sched, checkpoint);
+    return hold;
+}
+
+/* Moves gather room, and make none. */
+static struct hold exceeds_all_room(const struct view *view, const struct pod_info *pod)
+{
+    EACH (need, pod->demand->needs) {
+        const struct resource *resource = need->resource;
+        double total = 0, largest = 0;
+        for (int node = 0; node < view->nodes->count; node++) {
+            total += (double)MAX(0, resource->allocatable[node] - resource->live[node]);
+            largest = MAX(largest, (double)resource->allocatable[node]);
+        }
+        /* The scheduler may have been told to ignore one that no node has. */
+        if (largest > 0 && largest < (double)need->amount)
+            return HOLD_WITH(LARGER_THAN_NODES, .texts = {resource->name});
+        if (largest > 0 && total < (double)need->amount)
+            return HOLD_WITH(CLUSTER_IS_FULL, .texts = {resource->name});
+    }
+    return NO_HOLD;
+}
+
+struct hold pending_pod_plan(const struct search_input *input, struct command *command)
+{
+    static struct hold (*const reasons_to_leave[])(const struct view *, const struct pod_info *) = {
+        is_unpredictable,   is_behind_its_like,   will_preempt,
+        fits_starting_node, fits_once_others_end, exceeds_all_room,
+    };
+    struct hold hold = NO_HOLD;
+    for (size_t i = 0; !hold.cause && i < COUNT_OF(reasons_to_leave); i++)
+        hold = reasons_to_leave[i](input->view, input->problem->pending);
+    return hold.cause ? hold : room_find(input, input->problem->pending, NULL, command);
+}
+
+static void list(const struct view *view, const struct problem *problem, struct candidates *out)
+{
+    (void)view;
+    out->count = 0;
+    if (problem->pending->presence == PRESENCE_ABSENT)
+        VEC_PUSH(NULL, out, (struct candidate){.pod = problem->pending, .size = 1});
+}
+
+static enum search_result find(const struct search_input *input, struct command *command)
+{
+    if (room_must_wait(input))
+        return SEARCH_ALL_MUST_WAIT;
+    struct hold hold = pending_pod_plan(input, command);
+    if (!hold.cause)
+        hold = judge_turn(input->view, input->ledger,
+                          search_intent(input, command->steps.items[0].old));
+    if (!hold.cause)
+        return SEARCH_FOUND;
+    command_free(command);
+    if (search_waits_for(input, hold))
+        return SEARCH_ALL_MUST_WAIT;
+    input->candidates->items[0].held = true;
+    return SEARCH_NOTHING;
+}
+
+static struct hold explain(const struct search_input *input, const struct candidate *candidate,
+                           struct memos *memos, struct step *step)
+{
+    (void)candidate, (void)memos;
+    struct command command = {0};
+    struct hold hold = pending_pod_plan(input, &command);
+    if (!hold.cause) {
+        *step = command.steps.items[0];
+        command.steps.items[0].arena = (struct arena){0};
+    }
+    command_free(&command);
+    return hold;
+}
+
+const struct search pending_pod_search = {list, find, explain};

@@ -1,0 +1,195 @@
+#include "room.h"
+
+#include <stdlib.h>
+
+#include "foresight.h"
+#include "in_the_way.h"
+#include "judge.h"
+#include "sketch.h"
+
+struct room {
+    struct sketcher sketcher;
+    const struct search_input *input;
+    struct pod_info *served;
+    struct command *command;
+
+    struct arena arena;
+    struct map holds;   /* by pod: why it may not give way */
+    struct map refuted; /* orders of pods, and pods that cannot go first */
+    struct hold passing;
+    const struct pod_info *example; /* the first that would have had to go, and why it cannot */
+    struct hold example_hold;
+};
+
+/* One order of pods, while it is being proved. */
+struct proof {
+    struct foresight foresight;
+    struct room *room;
+    struct pod_infos order;
+    size_t done;
+    uint64_t *shunned; /* a bitset of nodes */
+    int node;          /* where the room is made */
+};
+
+static void note_hold(struct room *room, const struct pod_info *pod, struct hold hold)
+{
+    if (hold.passing)
+        room->passing = hold;
+    if (hold.cause && !room->example && !pod_belongs_to_node(pod->pod)) {
+        room->example = pod;
+        room->example_hold = hold;
+    }
+}
+
+static bool may_move(struct sketcher *sketcher, struct pod_info *pod)
+{
+    enum {
+        WORK = 100
+    };
+    struct room *room = (struct room *)sketcher;
+    void **slot = map_slot(&room->holds, MAP_KEY(pod));
+    if (!*slot) {
+        struct hold hold = in_the_way_may_move(room->input, room->served, pod);
+        effort_spend(sketcher->effort, WORK);
+        *slot = arena_copy(&room->arena, &hold, sizeof hold);
+        note_hold(room, pod, hold);
+    }
+    return !((const struct hold *)*slot)->cause;
+}
+
+/* The queue has been tried again after each step, so those ahead of the pod have had their turn. */
+static bool is_placed(const struct proof *proof)
+{
+    const struct pod_info *pod = proof->room->served;
+    return pod->presence != PRESENCE_ABSENT ||
+           (proof->done == proof->order.count &&
+            sched_check(proof->foresight.view->sched, pod, proof->node, 0) == FILTER_NONE);
+}
+
+static bool add_cure(const struct proof *proof, const struct ledger *ledger, struct command *rest)
+{
+    const struct search_input *input = proof->room->input;
+    struct step step;
+    if (!effort_spend_on_prediction(proof->foresight.effort, input->view) ||
+        judge_later_step(input->view, ledger, search_intent(input, proof->room->served), &step)
+            .cause)
+        return false;
+    if (step.prediction.for_autoscaler)
+        step_free(&step);
+    else
+        VEC_PUSH(NULL, &rest->steps, step);
+    return rest->steps.count > 0;
+}
+
+/* From the last move that frees room on the node, none may take any there. */
+static bool may_take_room(const struct proof *proof)
+{
+    for (size_t i = proof->done + 1; i < proof->order.count; i++)
+        if (proof->order.items[i]->node == proof->node)
+            return true;
+    return false;
+}
+
+static bool go_on(struct foresight *foresight, const struct ledger *ledger, struct command *rest)
+{
+    struct proof *proof = (struct proof *)foresight;
+    struct room *room = proof->room;
+    if (foresight->awaited && is_placed(proof))
+        return true;
+    if (proof->done == proof->order.count)
+        return !foresight->awaited && add_cure(proof, ledger, rest);
+
+    struct intent intent = search_intent(room->input, proof->order.items[proof->done]);
+    struct hold hold;
+    intent.aside = true;
+    if (!may_take_room(proof))
+        intent.shunned = proof->shunned;
+    proof->done++;
+    enum foreseen foreseen = foresight_step(foresight, ledger, intent, rest, &hold);
+    proof->done--;
+    if (foreseen == FORESEEN_HELD)
+        note_hold(room, intent.pod, hold);
+    if (foreseen == FORESEEN_HELD && !proof->done &&
+        (intent.pod->node == proof->node || intent.shunned != proof->shunned))
+        *map_slot(&room->refuted, MAP_KEY(intent.pod, NULL)) = room;
+    return foreseen == FORESEEN_POSSIBLE;
+}
+
+static bool accepts(struct sketcher *sketcher, struct pod_infos order, int node)
+{
+    struct room *room = (struct room *)sketcher;
+    const struct view *view = sketcher->view;
+    void **refuted = map_slot(&room->refuted, order.items, order.count * sizeof(void *));
+    if (*refuted || map_get(&room->refuted, MAP_KEY(order.items[0], NULL)))
+        return false;
+    *refuted = room;
+    struct proof proof = {
+        .foresight = {view, sketcher->effort, go_on, FORESIGHT_USUAL_TIES,
+                      room->input->problem->pending},
+        .room = room,
+        .order = order,
+        .shunned = search_shun(room->input, NULL, &room->arena),
+        .node = node,
+    };
+    bitset_add(proof.shunned, node);
+    return go_on(&proof.foresight, room->input->ledger, room->command);
+}
+
+static struct hold why_none(const struct room *room, int64_t most)
+{
+    const struct search_input *input = room->input;
+    if (!room->example)
+        return HOLD_WITH(NO_MOVES_MAKE_ROOM, .numbers = {most});
+    const struct meta *meta = &room->example->pod->meta;
+    return HOLD_WITH(ONE_IN_THE_WAY_STAYS, .numbers = {most},
+                     .texts = {meta->namespace, meta->name, room->example->pod->node_name,
+                               hold_words(room->example_hold, view_pool(input->view))});
+}
+
+static void mark_steps(const struct search_input *input, const struct pod_info *served,
+                       struct command *command)
+{
+    EACH (step, command->steps)
+        step->makes_room_for = step->aside ? served->pod : NULL;
+    if (input->problem->pending)
+        command->steps.items[command->steps.count - 1].serves = served->pod;
+}
+
+/* Each length has an allowance of its own, or a large cluster would never get past the first. */
+struct hold room_find(const struct search_input *input, struct pod_info *served,
+                      const uint64_t *nodes, struct command *command)
+{
+    enum {
+        MOST_LENGTHS_CUT_SHORT = 4,
+        LONGEST = 64
+    };
+    struct effort effort;
+    struct room room = {.sketcher = {input->view, &effort, may_move, accepts},
+                        .input = input,
+                        .served = served,
+                        .command = command};
+    room.holds.arena = room.refuted.arena = &room.arena;
+    int64_t most = view_policy(input->view, served)->max_moves_for_room, cut_short = 0;
+    bool found = false;
+    for (int64_t moves = 1;
+         !found && moves <= MIN(LONGEST, most - input->moves_aside) &&
+         cut_short < MOST_LENGTHS_CUT_SHORT && search_proceeds(input->view, input->ledger);
+         moves++) {
+        effort = EFFORT_ALLOWED;
+        found = sketch_room(&room.sketcher, served, nodes, moves);
+        cut_short += effort.ran_out;
+    }
+    if (found)
+        mark_steps(input, served, command);
+    struct hold hold = found ? NO_HOLD : cut_short ? HOLD(SEARCH_BOUND) : why_none(&room, most);
+    arena_free(&room.arena);
+    return hold_passing_if(hold, !found && room.passing.cause);
+}
+
+bool room_must_wait(const struct search_input *input)
+{
+    EACH_POINTER (step, input->ledger->in_flight)
+        if (step_is_open(step) || step->leaving || step->steering || step->aside)
+            return true;
+    return false;
+}
