@@ -185,7 +185,7 @@ struct chore {
         CHORE_UNDO,    /* give it back to its ReplicaSet, which is to delete `replacement` */
     } kind;
     const struct move *move;
-    const struct pod *replacement; /* may be NULL */
+    const struct pod *replacement; /* for an undo; may be NULL */
 };
 struct chores VEC(struct chore);
 

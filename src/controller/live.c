@@ -180,6 +180,9 @@ static void take_marks_back(struct live *live, const char *why)
                                              .after_stop_ms = LAST_CHORES_MS,
                                              .as_leader = true};
     planner_abandon(cycle->planner, why);
+    /* An undo has to know the new pod, which may be only a moment old. */
+    if (planner_chores(cycle->planner).count)
+        controller_pump(controller, POLL_MS);
     if (!wave_do_chores(cycle, &acts, &trouble))
         log_warning("%s; the next run, or respread cleanup, takes back the marks that are left",
                     trouble.text);

@@ -4,19 +4,24 @@
 
 #include "evidence.h"
 
+/* The replacement may not have been seen yet, or may itself have been replaced. */
+static const struct pod *find_surplus(const struct store *store, struct steps in_flight, const struct step *step)
+{
+    const struct move *move = step->move;
+    const struct pod *known = evidence_find_pod(store, move->namespace, move->replacement, move->replacement_uid);
+    return known && !known->meta.deleted_ms ? known : evidence_offspring(store, in_flight, step).best;
+}
+
 void chores_list(const struct view *view, const struct ledger *ledger, struct chores *out)
 {
     out->count = 0;
     EACH_POINTER (step, ledger->in_flight) {
-        const struct move *move = step->move;
-        const struct pod *replacement = evidence_find_pod(view->options->store, move->namespace,
-                                                          move->replacement, move->replacement_uid);
         if (step->phase == STEP_UNDOING)
-            VEC_PUSH(NULL, out, (struct chore){CHORE_UNDO, move, replacement});
+            VEC_PUSH(NULL, out, (struct chore){CHORE_UNDO, step->move, find_surplus(view->options->store, ledger->in_flight, step)});
         if (step->steering && (!step_is_open(step) || ledger->abandoned))
-            VEC_PUSH(NULL, out, (struct chore){CHORE_UNSTEER, move, replacement});
+            VEC_PUSH(NULL, out, (struct chore){CHORE_UNSTEER, step->move, NULL});
         if (step->phase == STEP_PROVEN)
-            VEC_PUSH(NULL, out, (struct chore){CHORE_EVICT, move, replacement});
+            VEC_PUSH(NULL, out, (struct chore){CHORE_EVICT, step->move, NULL});
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "../../src/plan/ledger.h"
 #include "respread/clock.h"
 #include "respread/sched.h"
 
@@ -197,7 +198,148 @@ START_TEST(cycles_reach_an_empty_plan_and_break_nothing)
     buffer_free(&settings);
 }
 
-/* Or the test above would pass for a planner that never moves anything. */
+/* What the stage has really done, to hold the ledger to. */
+struct tally_sheet {
+    struct VEC(const struct move *) started;
+    int changes_left;
+};
+
+static void note_start(struct stage *stage, const struct move *move)
+{
+    struct tally_sheet *sheet = stage->context;
+    EACH_POINTER (earlier, sheet->started)
+        ck_assert_msg(!outcome_is_miss(earlier->outcome) || earlier->namespace != move->namespace ||
+                          earlier->workload != move->workload,
+                      "%s moves after a miss", move->workload);
+    VEC_PUSH(NULL, &sheet->started, move);
+}
+
+static void recount(const struct tally_sheet *sheet, const struct ledger *ledger)
+{
+    int64_t unsettled = 0;
+    EACH_POINTER (move, sheet->started) {
+        int64_t on_node = 0, in_namespace = 0, both = 0, of_workload = 0, open = 0;
+        bool missed = false;
+        EACH_POINTER (other, sheet->started) {
+            bool neighbour = other->namespace == move->namespace,
+                 sibling = neighbour && other->workload == move->workload;
+            on_node += other->from == move->from;
+            in_namespace += neighbour;
+            both += neighbour && other->from == move->from;
+            of_workload += sibling;
+            open += sibling && !other->settled_ms;
+            missed |= sibling && outcome_is_miss(other->outcome);
+        }
+        const struct workload workload = {.namespace = move->namespace, .title = move->workload};
+        ck_assert_int_eq(ledger_evictions(ledger, NULL, move->from), on_node);
+        ck_assert_int_eq(ledger_evictions(ledger, move->namespace, NULL), in_namespace);
+        ck_assert_int_eq(ledger_evictions(ledger, move->namespace, move->from), both);
+        ck_assert_int_eq(ledger_evictions_of(ledger, &workload), of_workload);
+        ck_assert_int_eq(ledger_unsettled(ledger, move->namespace, move->workload), open);
+        ck_assert(ledger_has_missed(ledger, &workload) == missed);
+        ck_assert(on_node <= PER_NODE && in_namespace <= PER_NAMESPACE);
+        unsettled += !move->settled_ms;
+    }
+    ck_assert_int_eq(ledger_evictions(ledger, NULL, NULL), (int64_t)sheet->started.count);
+    ck_assert_int_eq(ledger_unsettled(ledger, NULL, NULL), unsettled);
+    ck_assert(sheet->started.count <= TOTAL && unsettled <= 6);
+}
+
+static const void *any_of(struct stage *stage, enum kind kind)
+{
+    struct objects objects = store_list(stage->store, kind);
+    return objects.count ? objects.items[stage_roll(&stage->dice, (int)objects.count)] : NULL;
+}
+
+static void meddle(struct stage *stage, struct planner *planner)
+{
+    struct tally_sheet *sheet = stage->context;
+    recount(sheet, planner_ledger(planner));
+    if (!sheet->changes_left || stage_roll(&stage->dice, 4))
+        return;
+    sheet->changes_left--;
+    const struct pod *pod = any_of(stage, KIND_POD);
+    const struct node *node = any_of(stage, KIND_NODE);
+    const struct owner *set = any_of(stage, KIND_REPLICA_SET);
+    int what = stage_roll(&stage->dice, 3);
+    if (what == 0 && !pod->meta.deleted_ms)
+        stage_delete_pod(stage, pod);
+    else if (what == 1)
+        stage_cordon(stage, node->meta.name, !node->unschedulable);
+    else if (set)
+        stage_scale(stage, set->meta.namespace, set->meta.name,
+                    set->replicas + (set->replicas > 1 && stage_roll(&stage->dice, 2) ? -1 : 1));
+}
+
+static void check_no_mark_is_left(const struct store *store)
+{
+    struct objects nodes = store_list(store, KIND_NODE), pods = store_list(store, KIND_POD);
+    EACH (node, nodes)
+        EACH (taint, ((const struct node *)*node)->taints)
+            ck_assert(!taint_steers_for(taint, NULL));
+    EACH (pod, pods)
+        ck_assert(!labels_get(((const struct meta *)*pod)->labels, LABEL_RELEASED));
+}
+
+/* Adds each move's outcome to `outcomes`. */
+static void run_troubled_cycle(uint64_t seed, size_t *outcomes)
+{
+    uint64_t dice = seed;
+    struct buffer cluster = {0}, settings = {0};
+    write_cluster(&dice, &cluster);
+    buffer_printf(&settings,
+                  "respread: {curePodAffinity: true, maxInFlight: 6, surge: %s, steering: %s}\n"
+                  "maxNoOfPodsToEvictPerNode: %d\nmaxNoOfPodsToEvictPerNamespace: "
+                  "%d\nmaxNoOfPodsToEvictTotal: %d",
+                  PICK(&dice, "never", "whenNeeded", "always"), seed % 2 ? "true" : "false",
+                  PER_NODE, PER_NAMESPACE, TOTAL);
+    struct stage stage = stage_new(cluster.bytes, profile, settings.bytes);
+    struct tally_sheet sheet = {.changes_left = 8};
+    stage.dice = dice;
+    stage.refuses_one_in = 5;
+    stage.never_ready = PICK(&dice, "w0", "none");
+    stage.crashing = PICK(&dice, "w1", "none");
+    stage.crash_after_ms = 5 * SECOND_MS;
+    stage.never_replaced = PICK(&dice, "w2", "none", "none");
+    stage.on_eviction = note_start;
+    stage.on_pass = meddle;
+    stage.context = &sheet;
+
+    const struct plan *plan;
+    struct planner *planner = stage_cycle(&stage, &plan);
+    recount(&sheet, planner_ledger(planner));
+    check_no_mark_is_left(stage.store);
+    EACH_POINTER (move, plan->moves) {
+        ck_assert_msg(move->settled_ms || move->outcome == OUTCOME_REFUSED, "%s has no outcome",
+                      move->pod->meta.name);
+        outcomes[move->outcome]++;
+    }
+    planner_free(planner);
+    stage_free(&stage);
+    free(sheet.started.items);
+    buffer_free(&cluster);
+    buffer_free(&settings);
+}
+
+START_TEST(the_ledger_survives_refusals_misses_and_changes)
+{
+    size_t outcomes[OUTCOME_COUNT] = {0};
+    run_troubled_cycle((uint64_t)_i + 1, outcomes);
+}
+
+START_TEST(the_troubled_cycles_meet_every_kind_of_trouble)
+{
+    static const enum outcome wanted[] = {OUTCOME_LANDED, OUTCOME_REFUSED,     OUTCOME_SUPERSEDED,
+                                          OUTCOME_UNDONE, OUTCOME_NOT_CREATED, OUTCOME_NOT_READY,
+                                          OUTCOME_CRASHED};
+    size_t outcomes[OUTCOME_COUNT] = {0};
+    for (uint64_t seed = 1; seed <= USUAL_SEEDS / 3; seed++)
+        run_troubled_cycle(seed, outcomes);
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        ck_assert_msg(outcomes[wanted[i]], "no move is %s", outcome_name(wanted[i]));
+}
+
+/* Or the first test would pass for a planner that never moves anything. */
 START_TEST(the_random_clusters_exercise_every_placement_strategy)
 {
     size_t moves[STRATEGY_COUNT] = {0};
@@ -230,5 +372,7 @@ void add_tests(TCase *tests)
     if (!text_to_int(getenv("PROPERTY_SEEDS"), &seeds))
         seeds = USUAL_SEEDS;
     tcase_add_loop_test(tests, cycles_reach_an_empty_plan_and_break_nothing, 0, (int)seeds);
+    tcase_add_loop_test(tests, the_ledger_survives_refusals_misses_and_changes, 0, (int)seeds);
+    tcase_add_test(tests, the_troubled_cycles_meet_every_kind_of_trouble);
     tcase_add_test(tests, the_random_clusters_exercise_every_placement_strategy);
 }
