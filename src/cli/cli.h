@@ -59,6 +59,9 @@ struct options {
     const char *own_namespace;   /* NULL: that of the pod's service account, if in a pod */
     const char *state_configmap; /* "" keeps no state */
     const char *pushgateway;
+    struct texts feature_gates;
+    bool evictions_in_background; /* as those have it */
+    bool all;                     /* for cleanup */
 
     /* Health and metrics */
     const char *bind_address;
@@ -101,6 +104,7 @@ enum command_id {
     COMMAND_VERSION = 1 << 6,
     COMMAND_COMPLETION = 1 << 7,
     COMMAND_HELP = 1 << 8,
+    COMMAND_CLEANUP = 1 << 9,
 };
 #define COMMAND_ANY (~0U)
 
@@ -120,6 +124,7 @@ struct commands LIST(struct command);
 struct commands commands_all(void);
 
 int command_run(const struct options *options);
+int command_cleanup(const struct options *options);
 int command_audit(const struct options *options);
 int command_explain(const struct options *options);
 int command_simulate(const struct options *options);

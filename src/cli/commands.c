@@ -20,6 +20,8 @@ static const struct command commands[] = {
      "write what respread reads to stdout, for use with --snapshot", command_snapshot},
     {COMMAND_VALIDATE, OUTPUT_JSON, "validate", "[POLICY...]", 0, SIZE_MAX,
      "check policies without a cluster, and show the settings in effect", command_validate},
+    {COMMAND_CLEANUP, OUTPUT_TEXT, "cleanup", "", 0, 0,
+     "undo the surges and steering taints that a dead run left", command_cleanup},
     {COMMAND_VERSION, OUTPUT_JSON, "version", "", 0, 0,
      "show the version", command_version},
     {COMMAND_COMPLETION, OUTPUT_TEXT, "completion", "bash|zsh|fish", 1, 1,

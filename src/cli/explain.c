@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "respread/controller.h"
+#include "respread/informer.h"
 #include "respread/inspect_report.h"
 
 /* Takes NAME, NAMESPACE/NAME, and kubectl's pod/NAME unless a namespace is called "pod". */
@@ -39,6 +40,11 @@ static bool explain(const struct options *options, struct inputs *inputs, struct
             planning.own_namespace = kube_config(inputs->kube)->namespace;
         controller_read_history(inputs->kube, planning.own_namespace, options->state_configmap,
                                 inputs->now_ms, &history);
+        planning.installation =
+            installation_name(planning.own_namespace, options->state_configmap, &inputs->arena);
+        if (policy_set_surges(inputs->policies) &&
+            !informer_load_kind_once(inputs->kube, inputs->store, KIND_AUTOSCALER, error))
+            log_warning("%s; a surge is taken to meet no autoscaler", error->text);
         planning.usages = kube_fetch_usage(inputs->kube, inputs->policies, &inputs->arena);
     }
 

@@ -5,6 +5,7 @@
 #define RUN COMMAND_RUN
 #define PLANNING (COMMAND_RUN | COMMAND_AUDIT | COMMAND_EXPLAIN | COMMAND_SIMULATE)
 #define CLUSTER (PLANNING | COMMAND_SNAPSHOT)
+#define SERVER (CLUSTER | COMMAND_CLEANUP)
 #define SETTINGS (PLANNING | COMMAND_VALIDATE)
 
 static const char *const outputs[] = {"text", "json", "html", NULL};
@@ -55,20 +56,24 @@ static const struct flag cycle[] = {
      .help = "keep running, and start a cycle this often; 0 runs one cycle"},
     {"cycle-timeout", FLAG_DURATION, RUN, AT(cycle_timeout_ms), "DURATION", .fallback = "8m",
      .help = "end a cycle after this long"},
-    {"own-namespace", FLAG_TEXT, RUN | COMMAND_EXPLAIN, AT(own_namespace), "NAME",
+    {"feature-gates", FLAG_TEXTS, RUN, AT(feature_gates), "NAME=BOOL,...", .may_be_empty = true,
+     .help = "EvictionsInBackground=true counts pods that are migrating against the caps"},
+    {"all", FLAG_SWITCH, COMMAND_CLEANUP, AT(all),
+     .help = "clear the marks of every installation"},
+    {"own-namespace", FLAG_TEXT, RUN | COMMAND_EXPLAIN | COMMAND_CLEANUP, AT(own_namespace), "NAME",
      .help = "where respread keeps its state, and whose pause annotation stops all evictions; "
              "by default the pod's namespace, else the context's"},
-    {"state-configmap", FLAG_TEXT, RUN | COMMAND_EXPLAIN, AT(state_configmap), "NAME",
+    {"state-configmap", FLAG_TEXT, RUN | COMMAND_EXPLAIN | COMMAND_CLEANUP, AT(state_configmap), "NAME",
      .fallback = "respread-state", .may_be_empty = true,
      .help = "the ConfigMap that keeps back-off between runs; an empty name keeps none"},
 };
 
 static const struct flag cluster[] = {
-    {"kubeconfig", FLAG_TEXT, CLUSTER, AT(kubeconfig), "FILE", .may_be_empty = true,
+    {"kubeconfig", FLAG_TEXT, SERVER, AT(kubeconfig), "FILE", .may_be_empty = true,
      .help = "in place of $KUBECONFIG, the pod's service account and ~/.kube/config"},
-    {"client-connection-kubeconfig", FLAG_TEXT, CLUSTER, AT(kubeconfig), "FILE",
+    {"client-connection-kubeconfig", FLAG_TEXT, SERVER, AT(kubeconfig), "FILE",
      .may_be_empty = true, .help = "the same as --kubeconfig"},
-    {"context", FLAG_TEXT, CLUSTER, AT(context), "NAME", .may_be_empty = true,
+    {"context", FLAG_TEXT, SERVER, AT(context), "NAME", .may_be_empty = true,
      .help = "the kubeconfig context to use"},
     {"namespace", FLAG_TEXT, SETTINGS, AT(namespace), "NAME", .letter = 'n',
      .help = "keep to this namespace; for explain and simulate, that of a name without one"},
@@ -78,11 +83,11 @@ static const struct flag cluster[] = {
      .help = "the clock for a snapshot, such as 2025-01-31T12:00:00Z"},
     {"kubernetes-version", FLAG_TEXT, CLUSTER, AT(kubernetes_version), "VERSION",
      .help = "the scheduler's release, such as 1.36, in place of the API server's or the snapshot's"},
-    {"client-connection-qps", FLAG_NUMBER, CLUSTER, AT(qps), "N", .fallback = "50",
+    {"client-connection-qps", FLAG_NUMBER, SERVER, AT(qps), "N", .fallback = "50",
      .help = "requests a second to the API server; a negative number sets no limit"},
-    {"client-connection-burst", FLAG_INTEGER, CLUSTER, AT(burst), "N", .fallback = "100",
+    {"client-connection-burst", FLAG_INTEGER, SERVER, AT(burst), "N", .fallback = "100",
      .most = INT32_MAX, .help = "requests that may go at once before that rate applies"},
-    {"request-timeout", FLAG_DURATION, CLUSTER, AT(request_timeout_ms), "DURATION",
+    {"request-timeout", FLAG_DURATION, SERVER, AT(request_timeout_ms), "DURATION",
      .fallback = "30s",
      .help = "give up on a request, or on a silent list, after this long"},
 };
@@ -144,8 +149,6 @@ static const struct flag election[] = {
 #define ONE_LISTENER "the port is not shared"
 
 static const struct flag ignored[] = {
-    IGNORED("feature-gates", FLAG_TEXT,
-            "respread has no feature gates, and does not follow evictions in the background"),
     IGNORED("cert-dir", FLAG_TEXT, "a self-signed certificate is kept in memory"),
     IGNORED("tls-cipher-suites", FLAG_TEXT, "OpenSSL's default ciphers are used"),
     IGNORED("tls-curve-preferences", FLAG_TEXT, "OpenSSL's default curves are used"),

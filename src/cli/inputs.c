@@ -9,6 +9,8 @@ int inputs_load_settings(const struct options *options, struct inputs *inputs)
     struct problems problems = {.strict = options->strict};
     inputs->policies = policy_set_load(options->policy, &problems);
     bool usable = inputs->policies != NULL;
+    if (usable && options->evictions_in_background)
+        policy_set_evict_in_background(inputs->policies);
     if (options->scheduler_config)
         usable &= scheduler_config_load(&inputs->arena, options->scheduler_config,
                                         &inputs->scheduler, &problems);

@@ -1,5 +1,6 @@
 /* Turns the words of a command line into a command and its options. */
 #include <arpa/inet.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -311,6 +312,34 @@ static bool check_election(struct parser *parser)
     return true;
 }
 
+/* One NAME=BOOL. EvictionsInBackground is descheduler's only gate, and its own setting outranks
+ * that of AllAlpha. */
+static bool set_feature_gate(struct parser *parser, char *gate, bool *named)
+{
+    char *value = strchr(gate, '=');
+    bool on, *background = &parser->invocation->options.evictions_in_background;
+    if (!value || !parse_switch(g_strchug(value + 1), &on))
+        return refuse(parser, "--feature-gates: \"%s\" is not NAME=true or NAME=false", gate);
+    *value = '\0';
+    bool own = text_eq(g_strchomp(gate), "EvictionsInBackground");
+    if (own || (text_eq(gate, "AllAlpha") && !*named))
+        *background = on;
+    *named |= own;
+    return true;
+}
+
+static bool check_feature_gates(struct parser *parser)
+{
+    bool good = true, named = false;
+    EACH (list, parser->invocation->options.feature_gates) {
+        char **gates = g_strsplit(*list, ",", -1);
+        for (char **gate = gates; good && *gate; gate++)
+            good = !*g_strstrip(*gate) || set_feature_gate(parser, *gate, &named);
+        g_strfreev(gates);
+    }
+    return good;
+}
+
 static bool check_run(struct parser *parser)
 {
     struct options *options = &parser->invocation->options;
@@ -319,7 +348,8 @@ static bool check_run(struct parser *parser)
         return refuse(parser, "--descheduling-interval needs a live cluster, not --snapshot");
     if (!options->cycle_timeout_ms)
         return refuse(parser, "--cycle-timeout must be above 0");
-    if (!check_serving(parser) || (options->leader_elect && !check_election(parser)))
+    if (!check_feature_gates(parser) || !check_serving(parser) ||
+        (options->leader_elect && !check_election(parser)))
         return false;
     if (!options->dry_run && !options->policy.file)
         return refuse(parser, "evicting needs --policy-config-file; to look without one, add "

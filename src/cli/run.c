@@ -1,4 +1,4 @@
-/* respread, with no command: rebalance the cluster, or show what that would do. */
+/* respread, with no command: rebalance the cluster, or show what that would do. And its cleanup. */
 #include "cli.h"
 
 #include <unistd.h>
@@ -88,4 +88,11 @@ int command_run(const struct options *options)
     int code = run(options, &inputs);
     inputs_free(&inputs);
     return code;
+}
+
+int command_cleanup(const struct options *options)
+{
+    const struct controller_options wanted = translate(options, &(struct inputs){0});
+    struct error error;
+    return controller_cleanup(&wanted, options->all, &error) ? EXIT_DONE : cli_fail(&error);
 }

@@ -44,6 +44,8 @@ static void reload_policies(struct controller *controller)
     }
     if (!policies)
         return;
+    if ((*options->policies)->cluster.evictions_in_background)
+        policy_set_evict_in_background(policies);
     policy_set_free(*options->policies);
     *options->policies = policies;
 }

@@ -9,6 +9,18 @@ const struct pod *evidence_find_pod(const struct store *store, const char *names
     return pod && text_eq(pod->meta.uid, uid) ? pod : NULL;
 }
 
+int64_t evidence_waiting_twins(const struct store *store, const struct pod *pod)
+{
+    struct objects pods = store_list_in(store, KIND_POD, pod->meta.namespace);
+    int64_t waiting = 0;
+    EACH (object, pods) {
+        const struct pod *other = *object;
+        waiting +=
+            other->spec == pod->spec && text_empty(other->node_name) && !other->meta.deleted_ms;
+    }
+    return waiting;
+}
+
 struct outset evidence_outset(const struct view *view, const struct step *step, struct arena *arena)
 {
     const struct workload *workload = step->old->workload;
@@ -17,6 +29,7 @@ struct outset evidence_outset(const struct view *view, const struct step *step, 
         .owner = sched_owner(step->old),
         .deployment = workload->deployment,
         .ready = workload->ready,
+        .waiting = step->serves ? evidence_waiting_twins(view->options->store, step->serves) : 0,
         .closed = arena_copy(arena, view->closed,
                              bitset_words((size_t)view->nodes->count) * sizeof *view->closed),
     };

@@ -10,6 +10,9 @@ const struct pod *evidence_find_pod(const struct store *store, const char *names
 struct outset evidence_outset(const struct view *view, const struct step *step,
                               struct arena *arena);
 
+/* How many pods like this one have no node. The scheduler may give any of them the room. */
+int64_t evidence_waiting_twins(const struct store *store, const struct pod *pod);
+
 /* The pods of the step's owner, but for the old one. */
 struct offspring {
     const struct owner *owner; /* as it is now; NULL if it is gone, or of an unknown kind */

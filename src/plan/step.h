@@ -112,8 +112,9 @@ struct outset {
     struct uids siblings;      /* the workload's pods, none of which is the replacement */
     const struct owner *owner; /* these two may be NULL */
     const struct owner *deployment;
-    int64_t live;           /* the owner's other pods that were running */
-    int64_t ready;          /* the workload's, the old pod included */
+    int64_t live;    /* the owner's other pods that were running */
+    int64_t ready;   /* the workload's, the old pod included */
+    int64_t waiting; /* the pod that the step serves, and its twins that had no node either */
     const uint64_t *closed; /* a bitset of the nodes that were cordoned or not Ready */
 };
 

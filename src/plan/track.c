@@ -213,7 +213,8 @@ static struct ending await_served_pod(const struct look *look)
     const struct meta *meta = step->serves ? &step->serves->meta : NULL;
     const struct pod *served =
         meta ? evidence_find_pod(look->store, meta->namespace, meta->name, meta->uid) : NULL;
-    if (!served || served->meta.deleted_ms || !text_empty(served->node_name))
+    if (!served || served->meta.deleted_ms || !text_empty(served->node_name) ||
+        evidence_waiting_twins(look->store, served) < step->outset.waiting)
         return (struct ending){OUTCOME_LANDED, NULL};
     bool room_is_there = !step->leaving && since(look, step->gone_ms) >= RETRY_MS;
     EACH_POINTER (other, look->ledger->in_flight)

@@ -60,9 +60,10 @@ DESCHEDULERS = """
     --leader-elect-lease-duration=15s --leader-elect-renew-deadline=10s
     --leader-elect-retry-period=2s --leader-elect-resource-lock=leases
     --leader-elect-resource-name=a --leader-elect-resource-namespace=b
+    --feature-gates=EvictionsInBackground=true,AllBeta=false
 """
 WITHOUT_EFFECT = """
-    --feature-gates=EvictionsInBackground=true --cert-dir=a --tls-cipher-suites=a --enable-http2
+    --cert-dir=a --tls-cipher-suites=a --enable-http2
     --vmodule=a=1 --log-flush-frequency=5s --otel-collector-endpoint=a --otel-service-name=a
     --otel-sample-rate=1 --otel-trace-namespace=a --otel-transport-ca-cert=a
     --otel-fallback-no-op-on-error --tls-min-version=VersionTLS10 --tls-curve-preferences=23

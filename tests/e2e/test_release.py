@@ -34,6 +34,7 @@ class Release(program.TestCase):
         execute("make", "-j2", "install", "CFLAGS=-O0", *places, cwd=source)
         prefix = stage / "opt/r"
         expected = {
+            "bin/kubectl-respread",
             "bin/respread",
             "share/man/man1/respread.1",
             "share/bash-completion/completions/respread",

@@ -225,7 +225,7 @@ class Lab:
         """The flags of a run against this cluster. It serves nothing unless given a port."""
         serving = ["--bind-address=127.0.0.1", "--secure-port=0"]
         cluster = ["--kubeconfig", kubeconfig or self.kubeconfig]
-        return [*cluster, *serving, *program.policy_flags(policy)]
+        return [*cluster, *serving, *program.policy_flags(objects.hurried(policy))]
 
     def run(self, *args, policy=None, kubeconfig=None, **options) -> program.Result:
         """One run of the default command, with a JSON report."""

@@ -125,7 +125,7 @@ class MockTest(program.TestCase):
         return [
             *("--kubeconfig", api.kubeconfig({"token": TOKEN})),
             *("--bind-address=127.0.0.1", "--secure-port=0", "-o", "json"),
-            *program.policy_flags(policy or objects.policy(objects.SPREAD)),
+            *program.policy_flags(objects.hurried(policy or objects.policy(objects.SPREAD))),
         ]
 
     def assert_one_line(self, result: program.Result, pattern: str) -> None:

@@ -469,3 +469,10 @@ def policy(*strategies, evictor=None, **fields) -> dict:
     profiles = [{"name": "default", "pluginConfig": config, "plugins": plugins}]
     head = {"apiVersion": "descheduler/v1alpha2", "kind": "DeschedulerPolicy"}
     return {**head, "profiles": profiles, **fields}
+
+
+def hurried(settings):
+    """A policy that does not wait for minReadyTime, unless it says otherwise or is a file."""
+    if not isinstance(settings, dict):
+        return settings
+    return {**settings, "respread": {"minReadyTime": "0s", **settings.get("respread", {})}}

@@ -19,6 +19,9 @@ class Request(NamedTuple):
     code: int
     uri: str
 
+    def is_dry_run(self) -> bool:
+        return "dryRun=" in self.uri
+
 
 class Eviction(NamedTuple):
     namespace: str
@@ -109,7 +112,7 @@ class Recorder:
         self._feed.catch_up()
         evictions, earlier = [], Counter()
         for request in self.requests():
-            if request.resource != "pods/eviction" or request.code >= 300:
+            if request.resource != "pods/eviction" or request.code >= 300 or request.is_dry_run():
                 continue
             key = request.namespace, request.name
             with self._feed.lock:
