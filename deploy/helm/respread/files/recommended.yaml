@@ -15,13 +15,13 @@ profiles:
         args:
           constraints: [DoNotSchedule, ScheduleAnyway]
       - name: RemoveDuplicates
-      # A node is idle when all its requests are 5 points under the cluster's mean, and busy when
-      # any is 10 points over.
+      # Nothing moves for load until a node is clearly idle: 10 points of CPU under the cluster's
+      # mean, and 5 of memory. The others are then brought close to the mean, which fills it.
       - name: LowNodeUtilization
         args:
           useDeviationThresholds: true
-          thresholds: {cpu: 5, memory: 5}
-          targetThresholds: {cpu: 10, memory: 10}
+          thresholds: {cpu: 10, memory: 5}
+          targetThresholds: {cpu: 3, memory: 10}
           evictableNamespaces:
             exclude: [kube-system]
       - name: RemovePodsViolatingNodeAffinity
