@@ -1,6 +1,6 @@
 """Which of several pods goes, and when an emptyDir is no reason to stay."""
 
-from support.objects import deployment, policy, replica_set, stateful_set, volume, zones
+from support.objects import ZONE, deployment, policy, replica_set, stateful_set, volume, zones
 from support.selection import SelectionTest, plan, single
 
 TWO = zones(a=1, b=1)
@@ -39,6 +39,12 @@ class Order(SelectionTest):
     def test_two_cheap_moves_before_one_that_takes_a_service_down(self):
         workloads = [single("alone", cpu="1"), replica_set("web", "a1 a1", cpu="500m")]
         self.check_with(workloads, relieve(25), "web-0 web-1")
+
+    def test_no_service_goes_down_for_a_node_that_would_stay_over(self):
+        stuck = replica_set("web", "a1 a1", cpu="1", nodeSelector={ZONE: "a"})
+        self.check_with([single("alone", cpu="1"), stuck], relieve(50), "alone")
+        result = self.check([TWO, single("alone", cpu="1"), stuck], relieve(40), "")
+        self.assert_held(result, "alone", "protected", "would stay over its target")
 
     def test_a_pod_that_would_surge_takes_nothing_down(self):
         workloads = [single("web", make=deployment, cpu="1"), stateful_set("db", "a1 c1", cpu="1")]

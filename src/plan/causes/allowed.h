@@ -36,6 +36,8 @@
       "another pod uses ReadWriteOnce claim %s, so a replacement on another node could not "       \
       "attach it")                                                                                 \
     X(UNPREDICTABLE, UNPREDICTABLE, "%s")                                                          \
+    X(NOT_WORTH_OUTAGE, PROTECTED,                                                                 \
+      "it is the only Ready replica, and %s would stay over its target with all such pods gone")   \
     X(MADE_IN_CYCLE, JUST_MOVED,                                                                   \
       "it is a replacement, and none is evicted in the cycle that made it")                        \
     X(BEING_SCHEDULED, JUST_MOVED, "it is only now being scheduled")                               \

@@ -7,6 +7,7 @@
 #include "quota.h"
 #include "replaced.h"
 #include "surge.h"
+#include "worth.h"
 
 enum applies {
     TO_ALL,
@@ -39,6 +40,7 @@ static const struct {
     {check_budget, TO_UNFINISHED},
     {check_overdue_replacement, TO_PREDICTED},
     {check_availability, TO_EVICTED},
+    {check_worth, TO_EVICTED},
     {check_node_count, TO_ALL},
     {check_rule_caps, TO_ALL},
     {check_caps, TO_ALL},
