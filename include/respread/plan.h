@@ -83,6 +83,23 @@ static inline bool move_evicted(const struct move *move)
            move->outcome != OUTCOME_EVACUATING;
 }
 
+/* One thing that keeps a pod where it is. */
+struct block {
+    enum hold_reason reason;
+    const char *message;
+};
+
+/* The settings that are off until asked for, and that a hold may point at. */
+enum lever {
+    LEVER_SCRATCH_STORAGE,
+    LEVER_SURGE,
+    LEVER_STEERING,
+    LEVER_ROOM,
+    LEVER_AUTOSCALER,
+    LEVER_CAPS,
+    LEVER_COUNT
+};
+
 struct held {
     const char *namespace;
     const char *workload;
@@ -90,6 +107,9 @@ struct held {
     struct VEC(const char *) pods;
     enum hold_reason reason;
     const char *message;
+    struct LIST(struct block) also; /* what would hold them if that did not */
+    const char *next;               /* a sentence on what to do, or NULL */
+    unsigned levers;                /* a mask of 1 << lever: those that might help */
 };
 
 /* The nodes that HighNodeUtilization has emptied, and what they have allocatable. */

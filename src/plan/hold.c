@@ -15,6 +15,12 @@ static const struct {
 #define ADVICE_ROW(name, words) [ADVICE_##name] = (words),
 static const char *const advice[] = {[ADVICE_NONE] = "", HOLD_ADVICE(ADVICE_ROW)};
 
+#define CAUSE_REMEDY_ROW(name, words) [CAUSE_##name] = (words),
+static const char *const cause_remedies[COUNT_OF(causes)] = {CAUSE_REMEDIES(CAUSE_REMEDY_ROW)};
+
+#define REMEDY_ROW(name, words) [REMEDY_##name] = (words),
+static const char *const remedies[] = {REMEDIES(REMEDY_ROW)};
+
 enum hold_reason hold_reason(struct hold hold)
 {
     return causes[hold.cause].reason;
@@ -68,6 +74,18 @@ const char *hold_words(struct hold hold, struct pool *pool)
         fill_in(advice[hold.advice], &(struct facts){.texts = {hold.advice_text}}, &text);
     }
     const char *words = pool_text(pool, buffer_text(&text));
+    buffer_free(&text);
+    return words;
+}
+
+const char *hold_remedy_words(struct hold hold, enum remedy remedy, struct pool *pool)
+{
+    const char *words = remedy == REMEDY_BY_CAUSE ? cause_remedies[hold.cause] : remedies[remedy];
+    if (!words)
+        return NULL;
+    struct buffer text = {0};
+    fill_in(words, &hold.facts, &text);
+    words = pool_text(pool, buffer_text(&text));
     buffer_free(&text);
     return words;
 }

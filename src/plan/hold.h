@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 #include "causes/causes.h"
-#include "respread/list.h"
-#include "respread/outcome.h"
+#include "causes/remedies.h"
+#include "respread/plan.h"
 #include "respread/pool.h"
 
 #define CAUSE_NAME(name, reason, words) CAUSE_##name,
@@ -22,6 +22,12 @@ enum advice {
     HOLD_ADVICE(ADVICE_NAME)
 };
 
+#define REMEDY_NAME(name, words) REMEDY_##name,
+enum remedy {
+    REMEDY_BY_CAUSE,
+    REMEDIES(REMEDY_NAME)
+};
+
 struct facts {
     const char *texts[4];
     int64_t numbers[4];
@@ -30,9 +36,10 @@ struct facts {
 struct hold {
     enum cause cause; /* CAUSE_NONE if the pod may go */
     struct facts facts;
-    bool passing;  /* it will lift once the moves in flight have settled */
-    bool anywhere; /* it would be the same for a replica on another node */
-    bool borrowed; /* the facts are another pod's */
+    bool passing;          /* it will lift once the moves in flight have settled */
+    bool anywhere;         /* it would be the same for a replica on another node */
+    bool borrowed;         /* the facts are another pod's */
+    enum filter closed_by; /* what must give way for a better node to open, if that is known */
     enum advice advice;
     const char *advice_text;
 };
@@ -54,8 +61,19 @@ bool hold_is_by_landing(struct hold hold);
 /* A sentence without its full stop, then any advice. It is interned, since replicas are mostly held
  * for the same cause. */
 NEVER_NULL const char *hold_words(struct hold hold, struct pool *pool);
+/* A clause, which is interned too; or NULL if there is nothing to advise. */
+const char *hold_remedy_words(struct hold hold, enum remedy remedy, struct pool *pool);
 
 struct holds VEC(struct hold);
+
+/* All that holds one pod, in words. Each text is interned. */
+struct blocks {
+    struct block all[6];
+    size_t count;
+    const char *next; /* these two are as in struct held */
+    unsigned levers;
+    bool borrowed; /* some of the facts are another pod's */
+};
 
 /* Gathers what several checks find: the first hold, and with `all` every one, on the heap. */
 struct collector {

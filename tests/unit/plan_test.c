@@ -219,9 +219,9 @@ static const struct row {
      NULL,
      "respread: {assumedConstraints: [{maxSkew: 1, topologyKey: " ZONE
      ", whenUnsatisfiable: ScheduleAnyway}]}"},
-    {"but not as a hard one where no better node is open",
+    {"but not where no better node is open",
      "node a1; node b1 cordoned; deployment web on=a1,a1,a1", "/ web-0,web-1,web-2:no-better",
-     "whenUnsatisfiable: ScheduleAnyway, labelSelector", NULL,
+     "zone b is cordoned", NULL,
      "respread: {assumedConstraints: [{maxSkew: 1, topologyKey: " ZONE
      ", whenUnsatisfiable: DoNotSchedule}]}"},
     {"a duplicate stays if moving it would break a spread",

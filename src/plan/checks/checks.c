@@ -46,18 +46,36 @@ static const struct {
     {check_caps, TO_ALL},
 };
 
+/* A mask of 1 << applies. */
+static unsigned kinds_for(struct intent intent)
+{
+    bool predicted = intent_needs_landing(intent), surges = intent.method == METHOD_SURGE;
+    return 1U << TO_ALL | (unsigned)!pod_is_finished(intent.pod->pod) << TO_UNFINISHED |
+           (unsigned)predicted << TO_PREDICTED | (unsigned)(predicted && !surges) << TO_EVICTED |
+           (unsigned)surges << TO_SURGED;
+}
+
+void checks_list(const struct view *view, const struct ledger *ledger, struct intent intent,
+                 struct holds *all)
+{
+    unsigned kinds = kinds_for(intent);
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        struct hold hold =
+            kinds & 1U << checks[i].applies ? checks[i].check(view, ledger, intent) : NO_HOLD;
+        if (hold.cause)
+            VEC_PUSH(NULL, all, hold);
+        if (hold_reason(hold) == HOLD_NO_REPLACEMENT)
+            return;
+    }
+}
+
 /* A hold that will pass gives way to one that will not, so that nothing waits in vain. */
 struct hold checks_run(const struct view *view, const struct ledger *ledger, struct intent intent)
 {
-    const bool applies[] = {[TO_ALL] = true,
-                            [TO_UNFINISHED] = !pod_is_finished(intent.pod->pod),
-                            [TO_PREDICTED] = intent_needs_landing(intent),
-                            [TO_EVICTED] =
-                                intent_needs_landing(intent) && intent.method == METHOD_EVICT,
-                            [TO_SURGED] = intent.method == METHOD_SURGE};
+    unsigned kinds = kinds_for(intent);
     struct hold passing = NO_HOLD;
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        if (!applies[checks[i].applies])
+        if (!(kinds & 1U << checks[i].applies))
             continue;
         struct hold hold = checks[i].check(view, ledger, intent);
         if (hold.cause && !hold.passing)

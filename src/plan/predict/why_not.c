@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "declaring.h"
 #include "respread/obstacles.h"
 #include "steering.h"
 
@@ -136,14 +137,10 @@ static struct hold find_fate(const struct trial *trial, const char *closed, bool
     return hold;
 }
 
-/* A hard constraint is safe only if a better node is open; otherwise it would strand a pod. */
 static const char *constraint_to_declare(const struct trial *trial, const struct spread *spread)
 {
     struct buffer text = {0}, *out = &text;
-    bool open = false;
-    EACH (node, trial->feasible)
-        open |= bitset_has(trial->prediction->good, *node);
-    bool hard = open && spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
+    bool hard = spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
     const struct owner *deployment = trial->old->workload->deployment,
                        *owner = deployment ? deployment : sched_owner(trial->old);
     struct labels labels = owner && owner->selector ? owner->selector->match_labels
@@ -173,12 +170,28 @@ static struct hold with_advice(const struct trial *trial, struct hold hold)
         hold.advice = ADVICE_AUTOSCALER_LIMITS;
     else if (reason == HOLD_NO_ROOM && declined)
         hold.advice = ADVICE_AUTOSCALER;
-    if (spread && spread->origin == SPREAD_ASSUMED &&
-        (reason == HOLD_NO_BETTER || reason == HOLD_UNCERTAIN)) {
-        hold.advice = ADVICE_DECLARE_CONSTRAINT;
-        hold.advice_text = constraint_to_declare(trial, spread);
-    }
     return hold;
+}
+
+/* A node may be full and out of a volume's reach too, and then room is no use. This is a filter
+ * that alone closes one of the places, the easiest to lift first; or else one that would remain. */
+static enum filter filter_to_lift(const struct trial *trial, struct nodes places)
+{
+    /* A cordon comes with a taint. */
+    const unsigned taints = 1U << FILTER_TAINTS, cordon = 1U << FILTER_UNSCHEDULABLE | taints,
+                   room = 1U << FILTER_RESOURCES, lifted[] = {room, taints, cordon, cordon | room};
+    struct sched *sched = trial->view->sched;
+    struct nodes opened = {memory_alloc(places.count, sizeof *opened.items), 0};
+    for (size_t i = 0; !opened.count && i < COUNT_OF(lifted); i++) {
+        memcpy(opened.items, places.items, places.count * sizeof *opened.items);
+        opened.count = places.count;
+        sched_keep_passing(sched, trial->replacement, &opened, lifted[i]);
+    }
+    enum filter found =
+        opened.count ? sched_check(sched, trial->replacement, opened.items[0], 0)
+                     : sched_check(sched, trial->replacement, places.items[0], cordon | room);
+    free(opened.items);
+    return found;
 }
 
 static struct hold why_no_place(const struct trial *trial)
@@ -194,8 +207,12 @@ static struct hold why_no_place(const struct trial *trial)
     struct buffer text = {0};
     describe_obstacles(trial, places, &obstacles, &text);
     const char *closed = intern(trial, &text);
-    if (!obstacles.counts[FILTER_NONE])
-        return find_fate(trial, closed, obstacles.counts[FILTER_RESOURCES] > 0);
+    if (!obstacles.counts[FILTER_NONE]) {
+        enum filter closed_by = filter_to_lift(trial, places);
+        struct hold hold = find_fate(trial, closed, obstacles.counts[FILTER_RESOURCES] > 0);
+        hold.closed_by = closed_by;
+        return hold;
+    }
     return trial_is_settling(trial, obstacles.examples[FILTER_NONE])
                ? HOLD_WITH(BETTER_ARE_SETTLING, .texts = {closed})
                : HOLD_WITH(BETTER_ARE_UNFIT, .texts = {closed});
@@ -249,7 +266,12 @@ struct hold why_not(const struct trial *trial, const struct contest *contest)
     struct prediction steered;
     bool steerable =
         !view_policy(trial->view, trial->old)->steering && steering_find(trial, &again, &steered);
-    struct hold hold = with_advice(trial, why_outscored(trial, contest));
+    struct hold hold = why_outscored(trial, contest);
+    const struct spread *spread = trial->problem->spread;
+    if (spread && spread->origin == SPREAD_ASSUMED && declaring_would_help(trial)) {
+        hold.advice = ADVICE_DECLARE_CONSTRAINT;
+        hold.advice_text = constraint_to_declare(trial, spread);
+    }
     if (steerable)
         hold.advice = hold.advice ? ADVICE_STEERING_OR_CONSTRAINT : ADVICE_STEERING;
     return hold;
