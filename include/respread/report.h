@@ -22,11 +22,25 @@ struct report_source {
     struct texts assumptions; /* for JSON and HTML; beside text, the log has them */
 };
 
+/* What a dry run found by planning again with other settings. */
+struct unlock {
+    const char *setting;
+    size_t cures; /* how many more violations */
+    const char *message;
+};
+
+struct unlocks {
+    struct VEC(struct unlock) list;
+    const char *left_out; /* a sentence on what was not tried, or NULL */
+};
+
 struct plan_report {
     struct report_source source;
     const struct plan *plan;
     const struct policy_set *policies;
     bool dry_run;
+    const char *only_namespace; /* may be NULL */
+    struct unlocks unlocks;
 };
 
 struct audit;

@@ -185,7 +185,8 @@ static bool report(struct cycle *cycle, const struct result *result, struct erro
     struct plan_report content = {.source = controller->cluster,
                                   .plan = result->made ? result->made : result->simulated,
                                   .policies = cycle->policies,
-                                  .dry_run = controller->options->dry_run};
+                                  .dry_run = controller->options->dry_run,
+                                  .only_namespace = controller->options->only_namespace};
     content.source.now_ms = controller_now_ms(controller);
     bool done = report_plan(&content, controller->options->format, stdout, error);
     log_timing("plan", cycle->planning_ms);

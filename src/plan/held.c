@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "blocks.h"
 #include "checks/allowed.h"
 #include "search/judge.h"
 #include "search/pending_pod.h"
@@ -27,7 +28,7 @@ static struct hold last_word(const struct search_input *input, const struct cand
 struct protected_pod {
     const struct problem *problem;
     const struct pod_info *pod;
-    struct hold hold;
+    struct blocks blocks;
 };
 
 /* A pod that was only simulated is listed only where nothing else would explain why the violation
@@ -37,6 +38,7 @@ void held_list(struct record *record, struct view *view, const struct ledger *le
     struct VEC(struct protected_pod) protected = {0};
     struct candidates candidates = {0};
     struct memos memos = {0};
+    struct block_finder finder = BLOCK_FINDER;
     view_find_problems(view);
     EACH_POINTER (problem, view->problems) {
         const struct search_input input = {view, ledger, problem, .candidates = &candidates};
@@ -51,14 +53,19 @@ void held_list(struct record *record, struct view *view, const struct ledger *le
             if (candidate->pod->simulated && real)
                 continue;
             struct hold hold = last_word(&input, candidate, &memos, record->plan.ended);
+            struct blocks blocks =
+                record->plan.ended || !search_proceeds(view, ledger)
+                    ? blocks_of_hold(view, hold)
+                    : blocks_find(&finder, view, ledger, problem, candidate, hold);
             if (hold_reason(hold) == HOLD_PROTECTED)
-                VEC_PUSH(NULL, &protected, (struct protected_pod){problem, candidate->pod, hold});
+                VEC_PUSH(NULL, &protected, (struct protected_pod){problem, candidate->pod, blocks});
             else
-                record_held(record, view, problem, candidate->pod, hold);
+                record_held(record, problem, candidate->pod, &blocks);
         }
     }
     EACH (each, protected)
-        record_held(record, view, each->problem, each->pod, each->hold);
+        record_held(record, each->problem, each->pod, &each->blocks);
+    free(finder.landings.items);
     free(protected.items);
     free(candidates.items);
     free(memos.items);

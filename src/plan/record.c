@@ -197,25 +197,42 @@ struct holding {
     const char *messages[MOST_MESSAGES]; /* as first given */
 };
 
-static struct held *entry_for(struct record *record, const struct workload *workload,
-                              enum strategy_id strategy, struct hold hold, const char *message)
+static bool says_the_same(const struct held *held, const char *message, const struct blocks *blocks)
 {
+    bool same = message == blocks->all[0].message && held->next == blocks->next &&
+                held->also.count + 1 == blocks->count;
+    for (size_t i = 0; same && i < held->also.count; i++)
+        same = held->also.items[i].message == blocks->all[i + 1].message;
+    return same;
+}
+
+static struct held *entry_for(struct record *record, const struct workload *workload,
+                              enum strategy_id strategy, const struct blocks *blocks)
+{
+    const struct block *first = blocks->all;
     void **slot =
         map_slot(&record->listed, MAP_KEY(strategy_name(strategy), workload->namespace,
-                                          workload->title, hold_reason_name(hold_reason(hold))));
+                                          workload->title, hold_reason_name(first->reason)));
     struct holding *holding = *slot = *slot ? *slot : ARENA_NEW(record->arena, struct holding);
     size_t at = 0;
-    while (at < holding->count && holding->messages[at] != message && at + 1 < MOST_MESSAGES)
+    while (at < holding->count && at + 1 < MOST_MESSAGES &&
+           !says_the_same(&record->plan.held.items[holding->entries[at]], holding->messages[at],
+                          blocks))
         at++;
     if (at == holding->count) {
-        holding->messages[holding->count++] = message;
+        size_t others = blocks->count - 1;
+        holding->messages[holding->count++] = first->message;
         holding->entries[at] = record->plan.held.count;
         VEC_PUSH(record->arena, &record->plan.held,
-                 (struct held){workload->namespace, workload->title, strategy,
-                               .reason = hold_reason(hold), .message = message});
+                 (struct held){
+                     workload->namespace, workload->title, strategy, .reason = first->reason,
+                     .message = first->message,
+                     .also = {arena_copy(record->arena, first + 1, others * sizeof *first), others},
+                     .next = blocks->next});
     }
     struct held *held = &record->plan.held.items[holding->entries[at]];
-    if ((hold.borrowed || holding->messages[at] != message) &&
+    held->levers |= blocks->levers;
+    if ((blocks->borrowed || !says_the_same(held, holding->messages[at], blocks)) &&
         held->message == holding->messages[at])
         held->message =
             arena_printf(record->arena, "%s (so for one of these pods, and the like for the rest)",
@@ -223,16 +240,15 @@ static struct held *entry_for(struct record *record, const struct workload *work
     return held;
 }
 
-void record_held(struct record *record, const struct view *view, const struct problem *problem,
-                 const struct pod_info *pod, struct hold hold)
+void record_held(struct record *record, const struct problem *problem, const struct pod_info *pod,
+                 const struct blocks *blocks)
 {
     enum strategy_id strategy = problem->rule->config->id;
     void **listed = map_slot(&record->listed, MAP_KEY(strategy_name(strategy), pod));
     if (*listed)
         return;
     *listed = record;
-    struct held *held =
-        entry_for(record, pod->workload, strategy, hold, hold_words(hold, view_pool(view)));
+    struct held *held = entry_for(record, pod->workload, strategy, blocks);
     const char *name = pod->pod->meta.name;
     VEC_PUSH(record->arena, &held->pods,
              pod->simulated ? arena_printf(record->arena, "%s (replacement)", name) : name);

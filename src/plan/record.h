@@ -24,8 +24,8 @@ void record_destinations(const struct view *view, struct move *move,
                          const struct prediction *prediction);
 /* "a=3 b=3 c=0" */
 const char *record_counts(const struct view *view, const struct spread *spread);
-void record_held(struct record *record, const struct view *view, const struct problem *problem,
-                 const struct pod_info *pod, struct hold hold);
+void record_held(struct record *record, const struct problem *problem, const struct pod_info *pod,
+                 const struct blocks *blocks);
 void record_warning(struct record *record, const char *warning);
 /* Takes every violation's last counts from the view, and notes which are gone. */
 void record_outcomes(struct record *record, struct view *view);

@@ -39,6 +39,7 @@ static void add_move(struct grouping *grouping, const struct move *move)
     section->misses += outcome_is_miss(move->outcome);
     digest->misses += outcome_is_miss(move->outcome);
     digest->outcomes[move->outcome]++;
+    digest->dark += move->goes_dark && move->outcome != OUTCOME_REFUSED;
     digest->evictions += move_evicted(move);
     digest->started += move->outcome != OUTCOME_PLANNED && move->outcome != OUTCOME_REFUSED;
 }
@@ -109,6 +110,13 @@ static void summarize_moves(const struct plan_digest *digest, struct buffer *out
         buffer_add_text(out, " No pod can be moved.");
 }
 
+static const char *dark_verb(const struct plan_digest *digest)
+{
+    if (!digest->started)
+        return "would take";
+    return digest->dark == 1 ? "takes" : "take";
+}
+
 static const char *summarize(struct plan_digest *digest)
 {
     const struct plan *plan = digest->report->plan;
@@ -125,6 +133,9 @@ static const char *summarize(struct plan_digest *digest)
         buffer_printf(&out, " That %s %s.", cures, violations == 1 ? "it" : "them all");
     else if (cured)
         buffer_printf(&out, " That %s %zu of the violations.", cures, cured);
+    if (digest->dark)
+        buffer_printf(&out, " %zu move%s %s a workload dark, by evicting its only Ready replica.",
+                      digest->dark, text_plural(digest->dark), dark_verb(digest));
     if (plan->freed.nodes)
         buffer_printf(&out, " It %s %zu node%s, with %s cpu and %s of memory.",
                       digest->evictions ? "frees" : "would free", plan->freed.nodes,

@@ -6,6 +6,14 @@
 #include "respread/report.h"
 #include "respread/terminal.h"
 
+/* Pods that are held just the same, by whichever strategies wanted them moved. */
+struct held_group {
+    struct VEC(const struct block *) blocks;
+    struct VEC(const char *) steps;
+    struct VEC(const char *) pods;
+};
+struct held_groups VEC(struct held_group *);
+
 /* All that a plan says of one workload. */
 struct section {
     const char *namespace;
@@ -24,6 +32,7 @@ struct plan_digest {
     size_t started; /* moves that were really begun */
     size_t evictions;
     size_t misses;
+    size_t dark; /* moves that take a workload dark, or would */
     size_t outcomes[OUTCOME_COUNT];
     size_t held_pods; /* each once, though several rules may hold it */
     size_t held_by_reason[HOLD_REASON_COUNT];
@@ -34,6 +43,8 @@ struct plan_digest {
 
 void plan_digest_init(struct plan_digest *digest, const struct plan_report *report);
 void plan_digest_free(struct plan_digest *digest);
+/* The section's held pods, each once. The result is in `arena`. */
+struct held_groups section_group_held(const struct section *section, struct arena *arena);
 
 void plan_write_text(struct plan_digest *digest, struct terminal *terminal);
 /* The members of the report's object. */

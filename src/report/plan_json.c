@@ -17,6 +17,7 @@ static void write_summary(const struct plan_digest *digest, struct json_writer *
     json_put_int(json, "waves", plan->wave_count);
     json_put_int(json, "evictions", (int64_t)digest->evictions);
     json_put_int(json, "misses", (int64_t)digest->misses);
+    json_put_int(json, "dark", (int64_t)digest->dark);
     json_put_int(json, "heldPods", (int64_t)digest->held_pods);
     json_put_int(json, "nodesFreed", (int64_t)plan->freed.nodes);
     json_put_text(json, "cpuFreed", digest->cpu_freed);
@@ -97,6 +98,15 @@ static void write_held(const struct held *held, struct json_writer *json)
     json_put_text(json, "reason", hold_reason_name(held->reason));
     json_put_text(json, "message", held->message ? held->message : "");
     json_put_text(json, "strategy", strategy_name(held->strategy));
+    json_open_array(json, "also");
+    EACH (block, held->also) {
+        json_open_object(json, NULL);
+        json_put_text(json, "reason", hold_reason_name(block->reason));
+        json_put_text(json, "message", block->message);
+        json_close(json);
+    }
+    json_close(json);
+    json_put_text(json, "next", held->next);
     json_close(json);
 }
 
@@ -115,12 +125,27 @@ static void write_policy(const struct policy *policy, struct arena *arena, struc
     json_close(json);
 }
 
+static void write_unlocks(const struct unlocks *unlocks, struct json_writer *json)
+{
+    json_open_array(json, "unlocks");
+    EACH (unlock, unlocks->list) {
+        json_open_object(json, NULL);
+        json_put_text(json, "setting", unlock->setting);
+        json_put_int(json, "cures", (int64_t)unlock->cures);
+        json_put_text(json, "message", unlock->message);
+        json_close(json);
+    }
+    json_close(json);
+    json_put_text(json, "unlocksLeftOut", unlocks->left_out);
+}
+
 void plan_write_json(struct plan_digest *digest, struct json_writer *json)
 {
     const struct plan_report *report = digest->report;
     const struct plan *plan = report->plan;
     source_write_json(&report->source, "Plan", json);
     json_put_bool(json, "dryRun", report->dry_run);
+    json_put_text(json, "namespace", report->only_namespace);
     json_put_text(json, "ended", plan->ended);
     json_put_texts(json, "warnings", (struct texts){plan->warnings.items, plan->warnings.count});
     write_summary(digest, json);
@@ -145,4 +170,5 @@ void plan_write_json(struct plan_digest *digest, struct json_writer *json)
     EACH (policy, report->policies->namespaces)
         write_policy(policy, &digest->arena, json);
     json_close(json);
+    write_unlocks(&report->unlocks, json);
 }

@@ -163,12 +163,22 @@ static void write_moves(const struct section *section, struct terminal *terminal
     write_rest(terminal, 2, section->moves.count, shown, "move");
 }
 
-static void write_held(const struct held *held, struct terminal *terminal)
+static void write_held(const struct held_group *held, struct terminal *terminal)
 {
-    terminal_begin(terminal, 2, 4);
-    terminal_add(terminal, STYLE_WARNING, "held (%s):", hold_reason_name(held->reason));
-    terminal_add(terminal, STYLE_PLAIN, " %s", held->message ? held->message : "");
-    terminal_end(terminal);
+    for (size_t i = 0; i < held->blocks.count; i++) {
+        const struct block *block = held->blocks.items[i];
+        terminal_begin(terminal, 2, 4);
+        terminal_add(terminal, STYLE_WARNING, "%s (%s):", i ? "also" : "held",
+                     hold_reason_name(block->reason));
+        terminal_add(terminal, STYLE_PLAIN, " %s", block->message);
+        terminal_end(terminal);
+    }
+    EACH_POINTER (step, held->steps) {
+        terminal_begin(terminal, 2, 4);
+        terminal_add(terminal, STYLE_BOLD, "next:");
+        terminal_add(terminal, STYLE_PLAIN, " %s", step);
+        terminal_end(terminal);
+    }
     struct buffer names = {0};
     add_names(&names, held->pods.items, held->pods.count, held->pods.count, "and");
     if (names.length)
@@ -192,9 +202,10 @@ static void write_section(struct plan_digest *digest, const struct section *sect
         write_violation(digest, section->violations.items[i], terminal);
     write_rest(terminal, 2, section->violations.count, MOST_VIOLATIONS, "violation");
     write_moves(section, terminal);
-    for (size_t i = 0; i < MIN(section->held.count, MOST_HELD); i++)
-        write_held(section->held.items[i], terminal);
-    write_rest(terminal, 2, section->held.count, MOST_HELD, "reason");
+    struct held_groups held = section_group_held(section, &digest->arena);
+    for (size_t i = 0; i < MIN(held.count, MOST_HELD); i++)
+        write_held(held.items[i], terminal);
+    write_rest(terminal, 2, held.count, MOST_HELD, "reason");
 }
 
 static void write_held_totals(const struct plan_digest *digest, struct terminal *terminal)
@@ -276,6 +287,18 @@ static void write_summary(struct plan_digest *digest, struct terminal *terminal)
         terminal_line(terminal, 0, STYLE_WARNING, "Warning: %s", *warning);
 }
 
+static void write_unlocks(const struct unlocks *unlocks, struct terminal *terminal)
+{
+    if (!unlocks->list.count && !unlocks->left_out)
+        return;
+    terminal_gap(terminal);
+    terminal_line(terminal, 0, STYLE_BOLD, "What would unlock more");
+    EACH (unlock, unlocks->list)
+        terminal_line(terminal, 2, STYLE_PLAIN, "%s", unlock->message);
+    if (unlocks->left_out)
+        terminal_line(terminal, 2, STYLE_FAINT, "%s", unlocks->left_out);
+}
+
 void plan_write_text(struct plan_digest *digest, struct terminal *terminal)
 {
     size_t count = digest->sections.count;
@@ -296,4 +319,5 @@ void plan_write_text(struct plan_digest *digest, struct terminal *terminal)
         terminal_gap(terminal);
         terminal_line(terminal, 0, STYLE_BOLD, "%s", digest->summary);
     }
+    write_unlocks(&digest->report->unlocks, terminal);
 }
