@@ -11,7 +11,8 @@
 struct informer;
 
 /* For commands that only look: lists every kind once, from the server's cache, and watches none.
- * Here and below, "every kind" leaves out one that is read on request until it is asked for. */
+ * Here and below, "every kind" leaves out one that is read on request until it is asked for.
+ * ResourceClaims are read if a pod names one and the server allows it. */
 MUST_CHECK bool informer_load_once(struct kube *kube, struct store *store, struct error *error);
 /* The same for one kind, which may be one that is read on request. */
 MUST_CHECK bool informer_load_kind_once(struct kube *kube, struct store *store, enum kind kind,

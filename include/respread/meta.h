@@ -35,6 +35,7 @@ enum kind {
     KIND_CSI_CAPACITY,
     KIND_ATTACHMENT,
     KIND_AUTOSCALER,
+    KIND_RESOURCE_CLAIM,
     KIND_COUNT
 };
 
@@ -77,6 +78,9 @@ enum kind kind_find(const char *api_version, const char *name);
 #define LABEL_RELEASED "respread/released"
 /* A PreferNoSchedule taint, whose value names the installation that put it there. */
 #define TAINT_STEERING "respread/steering"
+
+/* Whether binding copies the label from a node to its pod, as Kubernetes does from 1.35 on. */
+bool label_is_set_by_binding(const char *key);
 
 struct owner_reference {
     const char *api_version;

@@ -59,6 +59,7 @@ struct node {
     struct amounts allocatable;
     struct conditions conditions; /* only Ready is kept */
     struct LIST(struct image) images;
+    struct texts declared_features;
 };
 
 bool node_is_ready(const struct node *node);

@@ -98,6 +98,13 @@ struct autoscaler {
 /* Whether it scales by the memory of pods, or of one of their containers. */
 bool autoscaler_follows_memory(const struct autoscaler *autoscaler);
 
+struct resource_claim {
+    struct meta meta;
+    bool allocated;
+    const struct node_selector *node_selector; /* where its devices are; NULL for everywhere */
+    struct texts reserved_for;                 /* its users' names */
+};
+
 struct priority_class {
     struct meta meta;
     int64_t value;

@@ -15,7 +15,8 @@ struct ports LIST(struct port);
 struct container {
     const char *name;
     const char *image;
-    const char *restart_policy; /* Always makes an init container a sidecar */
+    const char *restart_policy;   /* Always makes an init container a sidecar */
+    struct texts restart_actions; /* of its restartPolicyRules */
     struct ports ports;
     struct amounts requests;
     struct amounts limits;
@@ -29,6 +30,7 @@ struct pod_volume {
     bool host_path;
     const char *claim_name;        /* persistentVolumeClaim */
     const struct claim *ephemeral; /* ephemeral.volumeClaimTemplate */
+    const char *image;             /* image.reference */
     struct disks disks;
 };
 struct pod_volumes LIST(struct pod_volume);
@@ -67,6 +69,11 @@ struct spread_constraint {
 };
 struct spread_constraints LIST(struct spread_constraint);
 
+struct pod_claim {
+    const char *name;
+    const char *claim_name; /* "" if each pod gets its own, from a template */
+};
+
 /* Without nodeName, so that replicas share one. */
 struct pod_spec {
     struct containers containers;
@@ -90,10 +97,12 @@ struct pod_spec {
     int64_t priority; /* or UNSET */
     const char *preemption_policy;
     bool host_network;
+    bool has_workload_ref; /* either makes it one of a gang */
+    bool has_scheduling_group;
     int64_t grace_seconds;           /* terminationGracePeriodSeconds, or UNSET */
     int64_t active_deadline_seconds; /* or UNSET */
     struct texts scheduling_gates;   /* their names */
-    struct texts resource_claims;    /* their names */
+    struct LIST(struct pod_claim) resource_claims;
 };
 
 struct container_status {
@@ -117,11 +126,17 @@ enum pod_phase {
     PHASE_UNKNOWN
 };
 
+/* What the kubelet has applied of the pod-level resources. */
+struct pod_resources {
+    struct amounts requests;
+};
+
 struct pod {
     struct meta meta;
     const struct pod_spec *spec; /* never NULL */
     const char *node_name;
     enum pod_phase phase;
+    bool has_extended_claim; /* a DeviceClass provides one of its extended resources */
     const char *reason;
     const char *nominated_node;
     int64_t started_ms;
@@ -129,6 +144,8 @@ struct pod {
     struct container_statuses containers;
     struct container_statuses init_containers;
     struct container_statuses ephemeral_containers;
+    const struct pod_resources *resources; /* status.resources */
+    struct amounts allocated;              /* status.allocatedResources */
 };
 
 enum qos_class {
@@ -147,6 +164,15 @@ bool pod_belongs_to_node(const struct pod *pod);
 int64_t pod_priority(const struct pod_spec *spec);
 enum qos_class pod_qos(const struct pod_spec *spec);
 bool container_is_sidecar(const struct container *container);
+
+/* Whether it uses a ResourceClaim that outlives it. */
+static inline bool pod_names_resource_claim(const struct pod_spec *spec)
+{
+    EACH (claim, spec->resource_claims)
+        if (!text_empty(claim->claim_name))
+            return true;
+    return false;
+}
 
 /* Ways to add up a pod's containers; they combine. */
 enum request_view {

@@ -10,7 +10,8 @@ struct resource {
     const char *name;
     int64_t *allocatable;
     int64_t *requested;
-    int64_t *live; /* the part of `requested` that is not terminating */
+    int64_t *live;          /* the part of `requested` that is not terminating */
+    bool from_device_class; /* some pod got it so, and not from its node's allocatable */
 };
 
 struct need {

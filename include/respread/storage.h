@@ -88,6 +88,7 @@ struct csi_node {
 struct csi_driver {
     struct meta meta;
     bool storage_capacity;
+    bool required_on_node; /* preventPodSchedulingIfMissing */
 };
 
 /* A CSIStorageCapacity. */

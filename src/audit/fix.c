@@ -238,7 +238,7 @@ struct labels fix_lasting_labels(const struct subject *subject, const struct pod
                                           "/version", "sh/chart",  "controller-uid"};
     struct VEC(struct label) kept = {0};
     EACH (label, info->pod->meta.labels) {
-        bool passing = false;
+        bool passing = label_is_set_by_binding(label->key);
         for (size_t i = 0; i < COUNT_OF(endings); i++)
             passing |= text_ends(label->key, endings[i]);
         if (!passing)

@@ -21,6 +21,9 @@
 /* While waiting for a window to pass, look this often. */
 #define CLOSE_LOOK_MS INT64_C(10)
 
+/* How often to see whether ResourceClaims have come to be needed, or allowed. */
+#define CLAIMS_LOOK_MS (5 * MINUTE_MS)
+
 #define MOST_FAULTS 6
 #define MOST_FAULTS_UNANSWERED 3
 
@@ -33,7 +36,9 @@ struct informer {
     struct version_reader version;
     bool follows;
     int64_t ran_ms;
-    bool troubled; /* a failure was logged, and recovery not yet */
+    int64_t claims_due_ms;
+    bool claims_refused; /* and that was logged */
+    bool troubled;       /* a failure was logged, and recovery not yet */
 };
 
 static void set_up_reflector(struct informer *informer, enum kind kind, bool wanted)
@@ -96,6 +101,41 @@ static void follow_version(struct informer *informer)
         version_reader_run(&informer->version);
 }
 
+static bool any_pod_names_claim(const struct store *store)
+{
+    struct objects pods = store_list(store, KIND_POD);
+    EACH (pod, pods)
+        if (pod_names_resource_claim(((const struct pod *)*pod)->spec))
+            return true;
+    return false;
+}
+
+/* ResourceClaims take a right that few have granted, and an API that old servers lack. So they are
+ * asked for only once a pod names one, and without them such pods are held. */
+static void follow_claims(struct informer *informer)
+{
+    const struct reflector *claims = &informer->reflectors[KIND_RESOURCE_CLAIM];
+    int64_t now_ms = clock_steady_ms();
+    if (claims->refused || (claims->failures > 1 && !store_knows(informer->store, claims->kind))) {
+        if (!informer->claims_refused)
+            log_info("pods that name a ResourceClaim stay where they are: %s", claims->error.text);
+        informer->claims_refused = true;
+        informer->claims_due_ms = now_ms + CLAIMS_LOOK_MS;
+        informer_want(informer, KIND_RESOURCE_CLAIM, false);
+    } else if (now_ms >= informer->claims_due_ms && informer->wanted[KIND_POD] &&
+               store_knows(informer->store, KIND_POD)) {
+        informer->claims_due_ms = now_ms + CLAIMS_LOOK_MS;
+        informer_want(informer, KIND_RESOURCE_CLAIM, any_pod_names_claim(informer->store));
+    }
+}
+
+/* Nothing relies on ResourceClaims before they have been listed. */
+static bool is_current(const struct informer *informer, enum kind kind, int64_t since_ms)
+{
+    return reflector_current(&informer->reflectors[kind], since_ms) ||
+           (kind == KIND_RESOURCE_CLAIM && !store_knows(informer->store, kind));
+}
+
 static void run_once(struct informer *informer, int64_t wait_ms)
 {
     for (size_t i = 0; i < KIND_COUNT; i++)
@@ -111,6 +151,7 @@ static void run_once(struct informer *informer, int64_t wait_ms)
         reflector_review(&informer->reflectors[i], run_ms);
     }
     follow_version(informer);
+    follow_claims(informer);
     informer->ran_ms = now_ms;
 }
 
@@ -238,9 +279,9 @@ bool informer_fresh(const struct informer *informer, struct error *why_not)
 {
     int64_t now_ms = clock_steady_ms();
     const struct reflector *stale = NULL;
-    for (size_t i = 0; i < KIND_COUNT; i++)
-        if (!reflector_current(&informer->reflectors[i], now_ms - IDLE_AGE_MS))
-            stale = worse(stale, &informer->reflectors[i]);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (!is_current(informer, kind, now_ms - IDLE_AGE_MS))
+            stale = worse(stale, &informer->reflectors[kind]);
     if (stale)
         return explain(stale, why_not);
     if (now_ms - informer->ran_ms > STEADY_AGE_MS)
@@ -262,7 +303,7 @@ bool informer_sync(struct informer *informer, int64_t wait_ms, struct error *err
             struct reflector *reflector = &informer->reflectors[kind];
             int64_t since_ms = began_ms - (is_volatile(kind) ? VOLATILE_AGE_MS : STEADY_AGE_MS);
             reflector_probe(reflector, since_ms + (is_volatile(kind) ? 0 : RENEWAL_LEAD_MS));
-            if (!reflector_current(reflector, since_ms))
+            if (!is_current(informer, kind, since_ms))
                 stale = worse(stale, reflector);
         }
         if (!stale)

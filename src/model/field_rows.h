@@ -45,6 +45,11 @@
     {(const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__}))}
 // clang-format on
 
+/* A message of which a list keeps one text, so that the list is a struct texts. */
+struct named {
+    const char *name;
+};
+
 extern const struct choices operator_choices, effect_choices;
 extern const struct message object_meta_fields, selector_fields, node_term_fields,
     node_selector_fields, pod_spec_fields, no_fields;
@@ -56,6 +61,7 @@ extern const struct message node_fields, namespace_fields, pod_fields, deploymen
     replica_set_fields, replication_controller_fields, stateful_set_fields, daemon_set_fields,
     job_fields, service_fields, budget_fields, priority_class_fields, quota_fields,
     limit_range_fields, claim_fields, volume_fields, storage_class_fields, csi_node_fields,
-    csi_driver_fields, csi_capacity_fields, attachment_fields, autoscaler_fields;
+    csi_driver_fields, csi_capacity_fields, attachment_fields, autoscaler_fields,
+    resource_claim_fields;
 
 #endif

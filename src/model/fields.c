@@ -26,6 +26,7 @@ const struct message *fields_of(enum kind kind)
         [KIND_CSI_CAPACITY] = &csi_capacity_fields,
         [KIND_ATTACHMENT] = &attachment_fields,
         [KIND_AUTOSCALER] = &autoscaler_fields,
+        [KIND_RESOURCE_CLAIM] = &resource_claim_fields,
     };
     return tables[kind];
 }

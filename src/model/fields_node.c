@@ -92,6 +92,7 @@ static const struct message node_status = {ROWS(
     [2] = AMOUNTS("allocatable", node, allocatable),
     [4] = LIST_OF("conditions", node, conditions, node_condition),
     [8] = LIST_OF("images", node, images, image),
+    [14] = TEXTS("declaredFeatures", node, declared_features),
 )};
 
 const struct message node_fields = {OF(node), .kind = KIND_NODE, ROWS(

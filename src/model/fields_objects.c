@@ -237,6 +237,24 @@ const struct message autoscaler_fields = {OF(autoscaler), .kind = KIND_AUTOSCALE
     [2] = GROUP("spec", autoscaler_spec),
 )};
 
+static const struct message allocation = {ROWS(
+    [3] = POINTER("nodeSelector", resource_claim, node_selector, node_selector_fields),
+)};
+
+static const struct message consumer = {OF(named), ROWS(
+    [4] = TEXT("name", named, name),
+)};
+
+static const struct message resource_claim_status = {ROWS(
+    [1] = FLAGGED_GROUP("allocation", resource_claim, allocated, allocation),
+    [2] = LIST_OF("reservedFor", resource_claim, reserved_for, consumer),
+)};
+
+const struct message resource_claim_fields = {OF(resource_claim), .kind = KIND_RESOURCE_CLAIM, ROWS(
+    [1] = METADATA,
+    [3] = GROUP("status", resource_claim_status),
+)};
+
 const struct message priority_class_fields = {OF(priority_class), .kind = KIND_PRIORITY_CLASS, ROWS(
     [1] = METADATA,
     [2] = NUMBER(FIELD_INT32, "value", priority_class, value),

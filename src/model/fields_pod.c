@@ -9,13 +9,8 @@ static bool is_volume_of_interest(const void *value)
     static const struct disks no_disks;
     const struct pod_volume *volume = value;
     return volume->empty_dir || volume->host_path || *volume->claim_name || volume->ephemeral ||
-           memcmp(&volume->disks, &no_disks, sizeof no_disks) != 0;
+           *volume->image || memcmp(&volume->disks, &no_disks, sizeof no_disks) != 0;
 }
-
-/* A message of which a list keeps only the name, so that the list is a struct texts. */
-struct named {
-    const char *name;
-};
 
 // clang-format off
 static const struct message named = {OF(named), ROWS(
@@ -34,12 +29,17 @@ static const struct message container_resources = {ROWS(
     [2] = AMOUNTS("requests", container, requests),
 )};
 
+static const struct message restart_rule = {OF(named), ROWS(
+    [1] = TEXT("action", named, name),
+)};
+
 static const struct message container = {OF(container), ROWS(
     [1] = TEXT("name", container, name),
     [2] = TEXT("image", container, image),
     [6] = LIST_OF("ports", container, ports, port),
     [8] = GROUP("resources", container_resources),
     [24] = TEXT("restartPolicy", container, restart_policy),
+    [25] = LIST_OF("restartPolicyRules", container, restart_actions, restart_rule),
 )};
 
 static const struct message claim_source = {ROWS(
@@ -48,6 +48,10 @@ static const struct message claim_source = {ROWS(
 
 static const struct message ephemeral_source = {ROWS(
     [1] = POINTER("volumeClaimTemplate", pod_volume, ephemeral, claim_fields),
+)};
+
+static const struct message image_source = {ROWS(
+    [1] = TEXT("reference", pod_volume, image),
 )};
 
 static const struct message volume_source = {ROWS(
@@ -63,6 +67,7 @@ static const struct message volume_source = {ROWS(
     [22] = POINTER("azureDisk", pod_volume, disks.azure_disk, azure_disk_fields),
     [24] = POINTER("portworxVolume", pod_volume, disks.portworx, portworx_fields),
     [29] = GROUP("ephemeral", ephemeral_source),
+    [30] = GROUP("image", image_source),
 )};
 
 static const struct message pod_volume = {OF(pod_volume), .keep = is_volume_of_interest, ROWS(
@@ -139,6 +144,11 @@ static const struct message spread_constraint = {OF(spread_constraint), ROWS(
     [8] = TEXTS("matchLabelKeys", spread_constraint, match_label_keys),
 )};
 
+static const struct message pod_claim = {OF(pod_claim), ROWS(
+    [1] = TEXT("name", pod_claim, name),
+    [3] = TEXT("resourceClaimName", pod_claim, claim_name),
+)};
+
 static const struct message pod_resources = {ROWS(
     [1] = AMOUNTS("limits", pod_spec, limits),
     [2] = AMOUNTS("requests", pod_spec, requests),
@@ -163,8 +173,10 @@ const struct message pod_spec_fields = {OF(pod_spec), ROWS(
     [32] = AMOUNTS("overhead", pod_spec, overhead),
     [33] = LIST_OF("topologySpreadConstraints", pod_spec, spread, spread_constraint),
     [38] = LIST_OF("schedulingGates", pod_spec, scheduling_gates, named),
-    [39] = LIST_OF("resourceClaims", pod_spec, resource_claims, named),
+    [39] = LIST_OF("resourceClaims", pod_spec, resource_claims, pod_claim),
     [40] = GROUP("resources", pod_resources),
+    [42] = FLAGGED_GROUP("workloadRef", pod_spec, has_workload_ref, no_fields),
+    [43] = FLAGGED_GROUP("schedulingGroup", pod_spec, has_scheduling_group, no_fields),
 )};
 
 static const struct message waiting = {ROWS(
@@ -206,6 +218,10 @@ static const struct choices phases = {
     .other = PHASE_UNKNOWN,
 };
 
+static const struct message pod_status_resources = {OF(pod_resources), ROWS(
+    [2] = AMOUNTS("requests", pod_resources, requests),
+)};
+
 static const struct message pod_status = {ROWS(
     [1] = CHOICE("phase", pod, phase, phases),
     [2] = LIST_OF("conditions", pod, conditions, pod_condition),
@@ -215,6 +231,9 @@ static const struct message pod_status = {ROWS(
     [10] = LIST_OF("initContainerStatuses", pod, init_containers, container_status),
     [11] = TEXT("nominatedNodeName", pod, nominated_node),
     [13] = LIST_OF("ephemeralContainerStatuses", pod, ephemeral_containers, container_status),
+    [18] = FLAGGED_GROUP("extendedResourceClaimStatus", pod, has_extended_claim, no_fields),
+    [19] = AMOUNTS("allocatedResources", pod, allocated),
+    [20] = POINTER("resources", pod, resources, pod_status_resources),
 )};
 
 const struct message pod_fields = {OF(pod), .kind = KIND_POD, ROWS(

@@ -151,6 +151,7 @@ const struct message csi_node_fields = {OF(csi_node), .kind = KIND_CSI_NODE, ROW
 
 static const struct message csi_driver_spec = {ROWS(
     [4] = BOOL("storageCapacity", csi_driver, storage_capacity),
+    [11] = BOOL("preventPodSchedulingIfMissing", csi_driver, required_on_node),
 )};
 
 const struct message csi_driver_fields = {OF(csi_driver), .kind = KIND_CSI_DRIVER, ROWS(

@@ -30,6 +30,8 @@ static const struct kind_info kinds[KIND_COUNT] = {
                          .namespaced = false},
     [KIND_AUTOSCALER] = {"HorizontalPodAutoscaler", "autoscaling/v2", "horizontalpodautoscalers",
                          .namespaced = true, .on_request = true},
+    [KIND_RESOURCE_CLAIM] = {"ResourceClaim", "resource.k8s.io/v1", "resourceclaims",
+                             .namespaced = true, .on_request = true},
 };
 
 const struct kind_info *kind_info(enum kind kind)
@@ -55,6 +57,11 @@ enum kind kind_find(const char *api_version, const char *name)
             return kind;
     }
     return KIND_COUNT;
+}
+
+bool label_is_set_by_binding(const char *key)
+{
+    return text_eq(key, LABEL_ZONE) || text_eq(key, LABEL_REGION);
 }
 
 const struct owner_reference *meta_controller(const struct meta *meta)

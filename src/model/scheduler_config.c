@@ -16,6 +16,8 @@ const char *filter_name(enum filter filter)
         [FILTER_VOLUME_ZONE] = "VolumeZone",
         [FILTER_SPREAD] = "PodTopologySpread",
         [FILTER_POD_AFFINITY] = "InterPodAffinity",
+        [FILTER_DEVICES] = "DynamicResources",
+        [FILTER_DECLARED_FEATURES] = "NodeDeclaredFeatures",
     };
     return names[filter];
 }
@@ -26,7 +28,7 @@ const char *score_name(enum score score)
         [SCORE_TAINTS] = "TaintToleration",     [SCORE_NODE_AFFINITY] = "NodeAffinity",
         [SCORE_RESOURCES] = "NodeResourcesFit", [SCORE_BALANCE] = "NodeResourcesBalancedAllocation",
         [SCORE_SPREAD] = "PodTopologySpread",   [SCORE_POD_AFFINITY] = "InterPodAffinity",
-        [SCORE_IMAGES] = "ImageLocality",
+        [SCORE_IMAGES] = "ImageLocality",       [SCORE_VOLUMES] = "VolumeBinding",
     };
     return names[score];
 }
@@ -34,10 +36,11 @@ const char *score_name(enum score score)
 static const struct resource_weight cpu_and_memory[] = {{"cpu", 1}, {"memory", 1}};
 
 #define DEFAULTS                                                                                   \
-    .filters = {false, true, true, true, true, true, true, true, true, true, true, true, true},    \
+    .filters = {false, true, true, true, true, true, true, true,                                   \
+                true,  true, true, true, true, true, true},                                        \
     .weights = {[SCORE_TAINTS] = 3,  [SCORE_NODE_AFFINITY] = 2, [SCORE_RESOURCES] = 1,             \
                 [SCORE_BALANCE] = 1, [SCORE_SPREAD] = 2,        [SCORE_POD_AFFINITY] = 2,          \
-                [SCORE_IMAGES] = 1},                                                               \
+                [SCORE_IMAGES] = 1,  [SCORE_VOLUMES] = 1},                                         \
     .preempts = true, .fit_resources = {cpu_and_memory, 2},                                        \
     .balance_resources = {cpu_and_memory, 2}, .system_defaults = true,                             \
     .hard_pod_affinity_weight = 1

@@ -136,13 +136,13 @@ static const struct key pod_affinity_keys[] = {
     {0},
 };
 
-/* kube-scheduler takes a shape only when a feature gate has turned this score on. */
+/* The core scores by storage capacity only with the default shape. */
 static void read_volume_shape(struct value value, void *field)
 {
     struct scheduler_profile *profile = field;
     if (!value_count(value))
         return;
-    value_warning(value, "respread does not score by storage capacity, so this profile's moves are "
+    value_warning(value, "respread does not follow this shape, so this profile's moves are "
                          "no better than likely");
     profile->inexact = true;
 }

@@ -5,8 +5,12 @@
 #define PREEMPTION "DefaultPreemption"
 
 /* Plugins that are neither a filter nor a score that respread works out. */
-static const char *const bystanders[] = {PREEMPTION, "PrioritySort", "SchedulingGates",
-                                         "DefaultBinder", "DynamicResources"};
+static const char *const bystanders[] = {PREEMPTION,          "PrioritySort",
+                                         "SchedulingGates",   "DefaultBinder",
+                                         "EBSLimits",         "GCEPDLimits",
+                                         "AzureDiskLimits",   "CinderLimits",
+                                         "GangScheduling",    "TopologyPlacementGenerator",
+                                         "PodGroupPodsCount", "DeferredPodScheduling"};
 /* Plugins whose filter, or whose score, fails without what the step before it has worked out. */
 static const char *const need_pre_filter[] = {"NodePorts",          "NodeResourcesFit",
                                               "VolumeRestrictions", "VolumeBinding",
@@ -70,13 +74,23 @@ static const struct key point_keys[] = {
 };
 
 static const struct key points_keys[] = {
-    {"multiPoint", POINT(multi_point)}, {"preEnqueue", POINT(other)},
-    {"queueSort", POINT(other)},        {"preFilter", POINT(pre_filter)},
-    {"filter", POINT(filter)},          {"postFilter", POINT(post_filter)},
-    {"preScore", POINT(pre_score)},     {"score", POINT(score)},
-    {"reserve", POINT(other)},          {"permit", POINT(other)},
-    {"preBind", POINT(other)},          {"bind", POINT(other)},
-    {"postBind", POINT(other)},         {0},
+    {"multiPoint", POINT(multi_point)},
+    {"preEnqueue", POINT(other)},
+    {"queueSort", POINT(other)},
+    {"preFilter", POINT(pre_filter)},
+    {"filter", POINT(filter)},
+    {"postFilter", POINT(post_filter)},
+    {"preScore", POINT(pre_score)},
+    {"score", POINT(score)},
+    {"reserve", POINT(other)},
+    {"permit", POINT(other)},
+    {"preBind", POINT(other)},
+    {"bind", POINT(other)},
+    {"postBind", POINT(other)},
+    {"placementGenerate", POINT(other)},
+    {"placementScore", POINT(other)},
+    {"podGroupPostFilter", POINT(other)},
+    {0},
 };
 
 /* The plugin's weight after one point has had its say; 0 is off. Naming a plugin drops its default

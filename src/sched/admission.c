@@ -58,12 +58,15 @@ static struct amounts default_pod_requests(struct pool *pool, const struct pod_s
     return requests;
 }
 
-static struct pod_terms merge_term_keys(struct pool *pool, struct pod_terms terms,
+static struct pod_terms merge_term_keys(const struct sched *sched, struct pod_terms terms,
                                         struct labels labels)
 {
+    struct pool *pool = sched->pool;
     struct VEC(struct pod_term) all = {0};
     EACH (written, terms) {
         struct pod_term term = *written;
+        if (!sched->release.has[TRAIT_AFFINITY_LABEL_KEYS])
+            term.match_label_keys = term.mismatch_label_keys = (struct texts){0};
         term.selector =
             selector_with_keys(pool, term.selector, term.match_label_keys, OPERATOR_IN, labels);
         term.selector = selector_with_keys(pool, term.selector, term.mismatch_label_keys,
@@ -83,11 +86,13 @@ struct pod_spec admission_default(struct sched *sched, const struct pod_spec *sp
     memcpy(&made, spec, sizeof made);
     made.containers = default_containers(pool, spec->containers, spec->host_network);
     made.init_containers = default_containers(pool, spec->init_containers, spec->host_network);
+    if (!sched->release.has[TRAIT_POD_LEVEL_RESOURCES])
+        made.requests = made.limits = (struct amounts){0};
     made.requests = default_pod_requests(pool, &made);
-    made.affinity = merge_term_keys(pool, spec->affinity, labels);
-    made.anti_affinity = merge_term_keys(pool, spec->anti_affinity, labels);
-    made.preferred_affinity = merge_term_keys(pool, spec->preferred_affinity, labels);
-    made.preferred_anti_affinity = merge_term_keys(pool, spec->preferred_anti_affinity, labels);
+    made.affinity = merge_term_keys(sched, spec->affinity, labels);
+    made.anti_affinity = merge_term_keys(sched, spec->anti_affinity, labels);
+    made.preferred_affinity = merge_term_keys(sched, spec->preferred_affinity, labels);
+    made.preferred_anti_affinity = merge_term_keys(sched, spec->preferred_anti_affinity, labels);
     return made;
 }
 

@@ -111,6 +111,8 @@ struct sched {
     const uint64_t *steered; /* these two are sched_steer's */
     const char *installation;
     bool any_volume_limit;
+    bool any_driver_required;
+    bool any_resize_of_several; /* some pod with several containers is being resized */
 
     struct resource *cpu;
     struct resource *memory;
@@ -128,7 +130,7 @@ struct sched {
     struct map node_names, resources, demands, topologies, namespace_names, groups, label_index;
     struct map selections, shapes, terms, workload_names, controllers, claim_users;
     struct map node_sets, eligibilities, spreads, replacements, new_claims, volume_takers, images;
-    struct map volume_reaches, admitted;
+    struct map volume_reaches, admitted, device_users;
     bool images_indexed;
     bool volumes_indexed;
     struct VEC(const struct volume *) unbound_volumes;
@@ -178,6 +180,8 @@ void engine_keep_passing(struct sched *sched, const struct pod_info *info, struc
 
 /* demand.c */
 NEVER_NULL const struct demand *demand_for(struct sched *sched, const struct pod *pod);
+/* How this release adds up the requests of a pod, for pod_request. */
+unsigned demand_view(const struct sched *sched);
 /* Thousandths in the units that the resource is counted in. */
 int64_t demand_units(const char *resource, int64_t milli);
 

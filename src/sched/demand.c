@@ -39,6 +39,44 @@ int64_t demand_of(const struct demand *demand, const struct resource *resource)
     return 0;
 }
 
+unsigned demand_view(const struct sched *sched)
+{
+    return sched->release.has[TRAIT_CONTAINER_RESIZE] ? REQUEST_WITH_STATUS : REQUEST_PLAIN;
+}
+
+static const char *resize_reason(const struct pod *pod)
+{
+    const struct condition *resize = conditions_find(pod->conditions, "PodResizePending");
+    return resize ? resize->reason : NULL;
+}
+
+/* The pod-level requests that a pod holds, which in a resize are not those of its spec. */
+static struct amounts held_requests(struct sched *sched, const struct pod *pod)
+{
+    struct amounts wanted = pod->spec->requests;
+    if (!pod->resources || !sched->release.has[TRAIT_POD_LEVEL_RESIZE])
+        return wanted;
+    bool infeasible = text_eq(resize_reason(pod), "Infeasible");
+    struct amount *held = ARENA_ARRAY(&sched->arena, struct amount, wanted.count);
+    for (size_t i = 0; i < wanted.count; i++) {
+        const char *name = wanted.items[i].name;
+        int64_t applied =
+            MAX(amounts_get(pod->resources->requests, name), amounts_get(pod->allocated, name));
+        held[i] = (struct amount){name, infeasible ? applied : MAX(applied, wanted.items[i].milli)};
+    }
+    return (struct amounts){held, wanted.count};
+}
+
+/* With one container, the largest sum and the sum of the largest are the same. */
+static bool resizes_several(const struct pod *pod)
+{
+    return pod->spec->containers.count + pod->spec->init_containers.count > 1 &&
+           (pod_request(pod, "cpu", REQUEST_WITH_STATUS) !=
+                pod_request(pod, "cpu", REQUEST_PLAIN) ||
+            pod_request(pod, "memory", REQUEST_WITH_STATUS) !=
+                pod_request(pod, "memory", REQUEST_PLAIN));
+}
+
 static void add_needs(struct sched *sched, struct demand *demand, const struct pod *pod,
                       struct amounts named)
 {
@@ -47,7 +85,7 @@ static void add_needs(struct sched *sched, struct demand *demand, const struct p
         if (demand_of(demand, resource))
             continue;
         int64_t units =
-            demand_units(amount->name, pod_request(pod, amount->name, REQUEST_WITH_STATUS));
+            demand_units(amount->name, pod_request(pod, amount->name, demand_view(sched)));
         if (units > 0)
             VEC_PUSH(&sched->arena, &demand->needs, (struct need){resource, units});
     }
@@ -56,7 +94,7 @@ static void add_needs(struct sched *sched, struct demand *demand, const struct p
 static const struct demand *add_up(struct sched *sched, const struct pod *pod)
 {
     static const struct amount resizable[] = {{"cpu", 0}, {"memory", 0}};
-    const unsigned scored = REQUEST_WITH_STATUS | REQUEST_WITH_DEFAULTS;
+    const unsigned scored = demand_view(sched) | REQUEST_WITH_DEFAULTS;
     struct demand *demand = ARENA_NEW(&sched->arena, struct demand);
     VEC_PUSH(&sched->arena, &demand->needs, (struct need){sched_resource(sched, "pods"), 1});
     add_needs(sched, demand, pod, (struct amounts){resizable, COUNT_OF(resizable)});
@@ -74,12 +112,18 @@ static const struct demand *add_up(struct sched *sched, const struct pod *pod)
 const struct demand *demand_for(struct sched *sched, const struct pod *pod)
 {
     const struct pod_spec *spec = pod->spec;
-    const struct condition *resize = conditions_find(pod->conditions, "PodResizePending");
-    void **slot = map_slot(
-        &sched->demands, MAP_KEY(spec->containers.items, spec->init_containers.items,
-                                 spec->requests.items, spec->overhead.items, pod->containers.items,
-                                 pod->init_containers.items, resize ? resize->reason : NULL));
-    if (!*slot)
-        *slot = (void *)add_up(sched, pod);
-    return *slot;
+    void **slot =
+        map_slot(&sched->demands,
+                 MAP_KEY(spec->containers.items, spec->init_containers.items, spec->requests.items,
+                         spec->overhead.items, pod->containers.items, pod->init_containers.items,
+                         resize_reason(pod), pod->resources, pod->allocated.items));
+    if (*slot)
+        return *slot;
+    struct pod_spec held_spec = *spec;
+    struct pod held = *pod;
+    held_spec.requests = held_requests(sched, pod);
+    held.spec = &held_spec;
+    sched->any_resize_of_several |=
+        sched->release.has[TRAIT_RESIZE_OF_SUMS] && resizes_several(pod);
+    return *slot = (void *)add_up(sched, &held);
 }

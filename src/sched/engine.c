@@ -17,13 +17,15 @@ static const struct {
     [FILTER_VOLUME_ZONE] = {volume_zone_filter, volume_zone_why},
     [FILTER_SPREAD] = {spread_filter, spread_why},
     [FILTER_POD_AFFINITY] = {pod_affinity_filter, pod_affinity_why},
+    [FILTER_DEVICES] = {devices_filter, devices_why},
+    [FILTER_DECLARED_FEATURES] = {declared_features_filter, declared_features_why},
 };
 
 static score_fn *const scores[SCORE_COUNT] = {
     [SCORE_TAINTS] = taints_score,       [SCORE_NODE_AFFINITY] = node_affinity_score,
     [SCORE_RESOURCES] = resources_score, [SCORE_BALANCE] = balance_score,
     [SCORE_SPREAD] = spread_score,       [SCORE_POD_AFFINITY] = pod_affinity_score,
-    [SCORE_IMAGES] = images_score,
+    [SCORE_IMAGES] = images_score,       [SCORE_VOLUMES] = volume_binding_score,
 };
 
 static enum filter first_failure(struct sched *sched, const struct pod_info *info, int node,

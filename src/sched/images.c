@@ -47,21 +47,17 @@ static const struct image_state *find_image(const struct sched *sched, const cha
     return state;
 }
 
-static bool add_images(const struct sched *sched, struct containers containers, struct nodes nodes,
-                       int64_t *sums)
+static bool add_image(const struct sched *sched, const char *name, struct nodes nodes,
+                      int64_t *sums)
 {
-    bool any = false;
-    EACH (container, containers) {
-        const struct image_state *state = find_image(sched, container->image);
-        if (!state)
-            continue;
-        double spread = (double)state->node_count / sched->node_count;
-        int64_t worth = (int64_t)((double)state->size_bytes * spread);
-        for (size_t i = 0; i < nodes.count; i++)
-            sums[i] = quantity_add(sums[i], bitset_has(state->nodes, nodes.items[i]) ? worth : 0);
-        any = true;
-    }
-    return any;
+    const struct image_state *state = find_image(sched, name);
+    if (!state)
+        return false;
+    double spread = (double)state->node_count / sched->node_count;
+    int64_t worth = (int64_t)((double)state->size_bytes * spread);
+    for (size_t i = 0; i < nodes.count; i++)
+        sums[i] = quantity_add(sums[i], bitset_has(state->nodes, nodes.items[i]) ? worth : 0);
+    return true;
 }
 
 bool images_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
@@ -70,10 +66,19 @@ bool images_score(struct sched *sched, const struct pod_info *info, struct nodes
     const struct pod_spec *spec = info->pod->spec;
     if (!sched->images_indexed)
         index_images(sched);
-    bool any = add_images(sched, spec->containers, nodes, scores);
-    any |= add_images(sched, spec->init_containers, nodes, scores);
-    int64_t most =
-        MOST_BYTES_EACH * (int64_t)(spec->containers.count + spec->init_containers.count);
+    bool any = false;
+    size_t count = spec->containers.count + spec->init_containers.count;
+    EACH (container, spec->containers)
+        any |= add_image(sched, container->image, nodes, scores);
+    EACH (container, spec->init_containers)
+        any |= add_image(sched, container->image, nodes, scores);
+    EACH (volume, spec->volumes) {
+        if (text_empty(volume->image) || !sched->release.has[TRAIT_IMAGE_VOLUMES])
+            continue;
+        any |= add_image(sched, volume->image, nodes, scores);
+        count += sched->release.has[TRAIT_IMAGE_VOLUMES_IN_CLAMP];
+    }
+    int64_t most = MOST_BYTES_EACH * (int64_t)count;
     for (size_t i = 0; any && i < nodes.count; i++)
         scores[i] = MAX_SCORE * (MAX(LEAST_BYTES, MIN(scores[i], most)) - LEAST_BYTES) /
                     (most - LEAST_BYTES);

@@ -71,6 +71,11 @@ static void index_storage(struct sched *sched)
                 MIN(sched->node_infos[node].least_volume_limit, driver->limit);
         }
     }
+    if (sched->release.has[TRAIT_DRIVER_REQUIRED])
+        EACH (driver, store_list(sched->store, KIND_CSI_DRIVER))
+            sched->any_driver_required |= ((const struct csi_driver *)*driver)->required_on_node;
+    if (!sched->release.has[TRAIT_ATTACHMENTS_COUNT])
+        return;
     struct objects attachments = store_list(sched->store, KIND_ATTACHMENT);
     EACH (object, attachments) {
         const struct attachment *attachment = *object;

@@ -17,14 +17,15 @@ typedef bool score_fn(struct sched *sched, const struct pod_info *info, struct n
 
 filter_fn unschedulable_filter, taints_filter, node_name_filter, node_affinity_filter, ports_filter,
     resources_filter, volume_restrictions_filter, volume_limits_filter, volume_binding_filter,
-    volume_zone_filter, spread_filter, pod_affinity_filter;
+    volume_zone_filter, spread_filter, pod_affinity_filter, devices_filter,
+    declared_features_filter;
 
 why_fn unschedulable_why, taints_why, node_name_why, node_affinity_why, ports_why, resources_why,
     volume_restrictions_why, volume_limits_why, volume_binding_why, volume_zone_why, spread_why,
-    pod_affinity_why;
+    pod_affinity_why, devices_why, declared_features_why;
 
 score_fn taints_score, node_affinity_score, resources_score, balance_score, spread_score,
-    pod_affinity_score, images_score;
+    pod_affinity_score, images_score, volume_binding_score;
 
 /* Scales raw scores so that the highest is MAX_SCORE. */
 static inline void scores_normalize(int64_t *raw, size_t count)
@@ -35,6 +36,9 @@ static inline void scores_normalize(int64_t *raw, size_t count)
     for (size_t i = 0; highest && i < count; i++)
         raw[i] = raw[i] ? MAX_SCORE * raw[i] / highest : 0;
 }
+
+/* Whether the pod has a volume whose CSIDriver keeps it off the nodes without that driver. */
+bool volume_limits_require_driver(struct sched *sched, const struct pod_info *info);
 
 /* Whether the pod could be placed on a node that has the taints of an unreachable one. */
 bool tolerates_unreachable(const struct pod_spec *spec);

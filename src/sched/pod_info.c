@@ -59,17 +59,26 @@ static struct shape *shape_for(struct sched *sched, const struct pod *pod, struc
     return *slot = shape;
 }
 
+static void add_user(struct sched *sched, struct map *users, const char *claim,
+                     struct pod_info *info)
+{
+    if (text_empty(claim))
+        return;
+    void **slot = map_slot(users, MAP_KEY(info->pod->meta.namespace, claim));
+    if (!*slot)
+        *slot = ARENA_NEW(&sched->arena, struct pod_infos);
+    VEC_PUSH(&sched->arena, (struct pod_infos *)*slot, info);
+}
+
 static void index_claims(struct sched *sched, struct pod_info *info)
 {
-    EACH (volume, info->pod->spec->volumes) {
-        if (text_empty(volume->claim_name))
-            continue;
-        void **slot =
-            map_slot(&sched->claim_users, MAP_KEY(info->pod->meta.namespace, volume->claim_name));
-        if (!*slot)
-            *slot = ARENA_NEW(&sched->arena, struct pod_infos);
-        VEC_PUSH(&sched->arena, (struct pod_infos *)*slot, info);
-    }
+    EACH (volume, info->pod->spec->volumes)
+        add_user(sched, &sched->claim_users, volume->claim_name, info);
+    EACH (claim, info->pod->spec->resource_claims)
+        add_user(sched, &sched->device_users, claim->claim_name, info);
+    if (info->pod->has_extended_claim)
+        EACH (need, info->demand->needs)
+            need->resource->from_device_class |= strchr(need->resource->name, '/') != NULL;
 }
 
 /* `like` is a pod whose shape and demand this pod is known to share, or NULL. */
@@ -203,8 +212,9 @@ static bool is_sibling(const struct pod *a, const struct pod *b)
            a->meta.labels.items == b->meta.labels.items &&
            a->meta.owners.items == b->meta.owners.items &&
            a->containers.items == b->containers.items &&
-           a->init_containers.items == b->init_containers.items &&
-           a->conditions.count == b->conditions.count && meta_controller(&a->meta) &&
+           a->init_containers.items == b->init_containers.items && a->resources == b->resources &&
+           a->allocated.items == b->allocated.items && a->conditions.count == b->conditions.count &&
+           meta_controller(&a->meta) &&
            (a->conditions.items == b->conditions.items ||
             (!conditions_find(a->conditions, "PodResizePending") &&
              !conditions_find(b->conditions, "PodResizePending")));

@@ -12,11 +12,12 @@ enum trait {
     TRAIT_CONTAINER_RESIZE,
     TRAIT_SIDECAR_PORTS,
     TRAIT_POD_LEVEL_RESOURCES,
-    TRAIT_RESOURCE_CLAIMS,
+    TRAIT_NOMINATES_TO_BIND,
     TRAIT_TOPOLOGY_LABELS,
     TRAIT_BALANCE_OF_CHANGE,
     TRAIT_IMAGE_VOLUMES,
     TRAIT_POD_LEVEL_RESIZE,
+    TRAIT_RESOURCES_BY_DEVICE_CLASS,
     TRAIT_DECLARED_FEATURES,
     TRAIT_IMAGE_VOLUMES_IN_CLAMP,
     TRAIT_CAPACITY_SCORE,
@@ -28,6 +29,7 @@ enum trait {
 struct release_model {
     bool exact; /* otherwise it is that of the nearest release that has one */
     bool has[TRAIT_COUNT];
+    bool doubts[TRAIT_COUNT]; /* it has the trait, and no move that depends on that is certain */
 };
 
 struct release_model release_model_for(const struct store *store);

@@ -41,6 +41,7 @@ static struct containers overlay_containers(struct pool *pool, struct containers
         }
         if (wanted && !unchanged) {
             container.image = text_empty(wanted->image) ? old->image : wanted->image;
+            container.restart_actions = wanted->restart_actions;
             container.ports = wanted->ports.count ? wanted->ports : old->ports;
             container.restart_policy =
                 text_empty(wanted->restart_policy) ? old->restart_policy : wanted->restart_policy;
@@ -97,6 +98,8 @@ static void overlay_placement(struct pool *pool, struct pod_spec *spec,
         spec->preferred_anti_affinity = template->preferred_anti_affinity;
     if (template->resource_claims.count)
         spec->resource_claims = template->resource_claims;
+    spec->has_workload_ref |= template->has_workload_ref;
+    spec->has_scheduling_group |= template->has_scheduling_group;
     if (!text_empty(template->scheduler_name))
         spec->scheduler_name = template->scheduler_name;
     if (!text_empty(template->runtime_class))
@@ -142,11 +145,23 @@ bool sched_admitted_as_modelled(const struct pod_info *replacement, const struct
            modelled->priority == admitted->priority;
 }
 
+static struct labels labels_before_binding(struct pool *pool, struct labels labels)
+{
+    struct VEC(struct label) own = {0};
+    EACH (label, labels)
+        if (!label_is_set_by_binding(label->key))
+            VEC_PUSH(NULL, &own, *label);
+    INTERN_LIST(pool, labels, own);
+    return labels;
+}
+
 static struct pod next_generation(struct sched *sched, const struct pod_info *old)
 {
     struct pool *pool = sched->pool;
     const struct owner *owner = old->shape->owner;
     struct pod pod = {.meta = old->pod->meta, .spec = old->pod->spec};
+    if (sched->release.has[TRAIT_TOPOLOGY_LABELS])
+        pod.meta.labels = labels_before_binding(pool, pod.meta.labels);
     if (!owner || !owner->template_spec)
         return pod;
 
@@ -196,6 +211,7 @@ struct pod_info *sched_replacement(struct sched *sched, const struct pod_info *o
     struct pod *pod =
         admission_newborn(sched, shape->next_generation, shape->next_generation->spec);
     pod->meta.name = old->pod->meta.name;
+    pod->has_extended_claim = old->pod->has_extended_claim;
     pod->meta.annotations = old->pod->meta.annotations;
     return *slot = pod_info_add(sched, pod, (struct lineage){shape->owner, old->workload});
 }

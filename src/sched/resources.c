@@ -69,7 +69,7 @@ static void gather(struct sched *sched, const struct pod_info *info,
         struct scored scored = {resource->allocatable, resource->requested,
                                 demand_of(info->demand, resource), weighed->weight};
         if (with_defaults) {
-            unsigned view = REQUEST_WITH_STATUS | REQUEST_WITH_DEFAULTS | REQUEST_CONTAINERS_ONLY;
+            unsigned view = demand_view(sched) | REQUEST_WITH_DEFAULTS | REQUEST_CONTAINERS_ONLY;
             scored.request =
                 demand_units(resource->name, pod_request(info->pod, resource->name, view));
             scored.requested = resource == sched->cpu      ? sched->score_cpu_milli

@@ -1,17 +1,18 @@
 /* Making and freeing a view, and looking things up in it. */
 #include <stdlib.h>
 
-#include "mounts.h"
+#include "core.h"
 
 static void prepare_maps(struct sched *sched)
 {
-    struct map *maps[] = {
-        &sched->node_names,      &sched->resources,  &sched->demands,        &sched->topologies,
-        &sched->namespace_names, &sched->groups,     &sched->label_index,    &sched->selections,
-        &sched->shapes,          &sched->terms,      &sched->workload_names, &sched->controllers,
-        &sched->claim_users,     &sched->node_sets,  &sched->eligibilities,  &sched->spreads,
-        &sched->replacements,    &sched->new_claims, &sched->volume_takers,  &sched->volume_reaches,
-        &sched->admitted,        &sched->images};
+    struct map *maps[] = {&sched->node_names,    &sched->resources,       &sched->demands,
+                          &sched->topologies,    &sched->namespace_names, &sched->groups,
+                          &sched->label_index,   &sched->selections,      &sched->shapes,
+                          &sched->terms,         &sched->workload_names,  &sched->controllers,
+                          &sched->claim_users,   &sched->node_sets,       &sched->eligibilities,
+                          &sched->spreads,       &sched->replacements,    &sched->new_claims,
+                          &sched->volume_takers, &sched->volume_reaches,  &sched->admitted,
+                          &sched->device_users,  &sched->images};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = &sched->arena;
 }
@@ -118,50 +119,6 @@ void sched_keep_passing(struct sched *sched, const struct pod_info *info, struct
                         unsigned skipped)
 {
     engine_keep_passing(sched, info, nodes, skipped);
-}
-
-/* The API server lets Gt and Lt have any operand, but scoring then ends in an error. */
-static bool cannot_be_scored(const struct pod_spec *spec)
-{
-    int64_t number;
-    EACH (term, spec->preferred_nodes)
-        EACH (each, term->preference.match_expressions)
-            if ((each->op == OPERATOR_GT || each->op == OPERATOR_LT) &&
-                !(each->values.count == 1 && text_to_int(each->values.items[0], &number)))
-                return true;
-    return false;
-}
-
-bool sched_is_exact(struct sched *sched, const struct pod_info *info)
-{
-    return sched->release.exact && !info->shape->profile->inexact;
-}
-
-const char *sched_unpredictable(struct sched *sched, const struct pod_info *info)
-{
-    const struct pod_spec *spec = info->pod->spec;
-    if (info->shape->foreign)
-        return arena_printf(&sched->arena,
-                            "scheduler %s has no profile; --scheduler-config can give it one",
-                            spec->scheduler_name);
-    if (spec->resource_claims.count)
-        return "it has resource claims, and respread does not model their allocation";
-    if (cannot_be_scored(spec))
-        return "its preferred node affinity compares a label with something that is no number, "
-               "which the scheduler fails on";
-    EACH (volume, spec->volumes) {
-        if (!text_empty(volume->claim_name) && !info->simulated &&
-            !(store_knows(sched->store, KIND_CLAIM) && store_knows(sched->store, KIND_VOLUME)))
-            return "it has a volume, and the snapshot lacks PersistentVolumeClaims or "
-                   "PersistentVolumes";
-    }
-    const char *claim = spec->volumes.count ? mounts_blind_claim(sched, info) : NULL;
-    if (claim)
-        return arena_printf(&sched->arena,
-                            "claim %s gets its volume before the pod is placed, wherever the "
-                            "provisioner likes",
-                            claim);
-    return NULL;
 }
 
 bool sched_heeds(struct sched *sched, const struct pod_info *info, const struct pod_info *other)

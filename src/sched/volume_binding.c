@@ -19,16 +19,22 @@ static bool topology_allows(const struct storage_class *class, struct labels lab
     return !class->allowed_topologies.count;
 }
 
+struct room {
+    bool reported; /* if not, any size is taken to fit */
+    const struct csi_capacity *fitting;
+};
+
 /* Capacity counts only for a driver that says it reports it. Where the snapshot has no CSIDrivers,
  * any report for the class is taken as saying so. */
-static bool has_capacity(const struct sched *sched, const struct mount *mount, struct labels labels)
+static struct room room_for(const struct sched *sched, const struct mount *mount,
+                            struct labels labels)
 {
     const struct amount *size = amounts_find(mount->claim->spec.requests, "storage");
     const struct csi_driver *driver =
         store_find(sched->store, KIND_CSI_DRIVER, "", mount->class->provisioner);
     bool reports = driver && driver->storage_capacity;
     if (!size || (!reports && store_knows(sched->store, KIND_CSI_DRIVER)))
-        return true;
+        return (struct room){false, NULL};
 
     struct objects capacities = store_list(sched->store, KIND_CSI_CAPACITY);
     EACH (object, capacities) {
@@ -39,9 +45,15 @@ static bool has_capacity(const struct sched *sched, const struct mount *mount, s
         int64_t most = capacity->maximum_volume_milli != UNSET ? capacity->maximum_volume_milli
                                                                : capacity->capacity_milli;
         if (most >= size->milli && selector_matches(capacity->node_topology, labels))
-            return true;
+            return (struct room){true, capacity};
     }
-    return !reports;
+    return (struct room){reports, NULL};
+}
+
+static bool has_capacity(const struct sched *sched, const struct mount *mount, struct labels labels)
+{
+    struct room room = room_for(sched, mount, labels);
+    return room.fitting || !room.reported;
 }
 
 static bool can_provision(const struct sched *sched, const struct mount *mount, int node)
@@ -143,4 +155,77 @@ void volume_binding_why(struct sched *sched, const struct pod_info *info, int no
         buffer_printf(out, "no volume of class %s can be found or made for claim %s",
                       mount->class_name, mount->claim_name);
     free(mounts.items);
+}
+
+/* What a pod's unbound claims of one class would take on a node. */
+struct class_use {
+    const char *class_name;
+    int64_t requested_bytes;
+    int64_t capacity_bytes;
+};
+struct class_uses VEC(struct class_use);
+
+static int64_t bytes_of(int64_t milli)
+{
+    return demand_units("storage", MAX(milli, 0));
+}
+
+static struct class_use *add_use(struct arena *arena, struct class_uses *uses,
+                                 const struct mount *mount)
+{
+    size_t at = 0;
+    while (at < uses->count && !text_eq(uses->items[at].class_name, mount->class_name))
+        at++;
+    if (at == uses->count)
+        VEC_PUSH(arena, uses, (struct class_use){.class_name = mount->class_name});
+    uses->items[at].requested_bytes +=
+        bytes_of(amounts_get(mount->claim->spec.requests, "storage"));
+    return &uses->items[at];
+}
+
+static int64_t mean_percent_free(const struct class_uses *uses)
+{
+    int64_t sum = 0, count = (int64_t)uses->count;
+    EACH (use, *uses)
+        if (use->capacity_bytes && use->requested_bytes <= use->capacity_bytes)
+            sum += MAX_SCORE - use->requested_bytes * MAX_SCORE / use->capacity_bytes;
+    return count ? (2 * sum + count) / (2 * count) : 0;
+}
+
+/* Volumes yet to be made count only on a node where no claim finds a free one. */
+static int64_t capacity_score(struct sched *sched, const struct mounts *mounts, int node)
+{
+    struct arena scratch = {0};
+    struct class_uses found = {0}, made = {0};
+    struct binding *taken = NULL;
+    EACH (mount, *mounts) {
+        if (mount->volume || mount->fault || !mount->class)
+            continue;
+        const struct volume *volume =
+            mount->selected_node ? NULL : mounts_free_volume(sched, mount, node, taken);
+        const struct csi_capacity *room = room_for(sched, mount, labels_of(sched, node)).fitting;
+        if (volume) {
+            taken =
+                arena_copy(&scratch, &(struct binding){mount->claim, volume, taken}, sizeof *taken);
+            add_use(&scratch, &found, mount)->capacity_bytes +=
+                bytes_of(amounts_get(volume->capacity, "storage"));
+        } else if (room) {
+            add_use(&scratch, &made, mount)->capacity_bytes = bytes_of(room->capacity_milli);
+        }
+    }
+    int64_t score = mean_percent_free(found.count ? &found : &made);
+    arena_free(&scratch);
+    return score;
+}
+
+bool volume_binding_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
+                          int64_t *scores)
+{
+    struct mounts mounts = {0};
+    if (sched->release.has[TRAIT_CAPACITY_SCORE])
+        mounts_resolve(sched, info, &mounts);
+    for (size_t i = 0; mounts.count && i < nodes.count; i++)
+        scores[i] = capacity_score(sched, &mounts, nodes.items[i]);
+    free(mounts.items);
+    return mounts.count > 0;
 }

@@ -112,11 +112,42 @@ static const struct csi_node_driver *driver_at_limit(struct sched *sched, int no
     return NULL;
 }
 
+/* A driver that is wanted, must be on the node and is not. NO_NODE has none. */
+static const char *missing_driver(const struct sched *sched, int node,
+                                  const struct attachables *wanted)
+{
+    if (!sched->any_driver_required)
+        return NULL;
+    const struct csi_node *csi = node == NO_NODE ? NULL : sched->node_infos[node].csi;
+    EACH (each, *wanted) {
+        const struct csi_driver *driver =
+            store_find(sched->store, KIND_CSI_DRIVER, "", each->driver);
+        bool missing = driver && driver->required_on_node;
+        if (csi)
+            EACH (installed, csi->drivers)
+                missing &= !text_eq(installed->name, each->driver);
+        if (missing)
+            return each->driver;
+    }
+    return NULL;
+}
+
+bool volume_limits_require_driver(struct sched *sched, const struct pod_info *info)
+{
+    struct attachables wanted = {0};
+    add_pod(sched, &wanted, info);
+    bool required = missing_driver(sched, NO_NODE, &wanted);
+    free(wanted.items);
+    return required;
+}
+
 void volume_limits_filter(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
     struct attachables wanted = {0};
-    if (sched->any_volume_limit)
+    if (sched->any_volume_limit || sched->any_driver_required)
         add_pod(sched, &wanted, info);
+    if (sched->any_driver_required)
+        KEEP_IF(nodes, node, !missing_driver(sched, node, &wanted));
     if (wanted.count)
         KEEP_IF(nodes, node,
                 sched->node_infos[node].volume_count + (int64_t)wanted.count <=
@@ -131,7 +162,10 @@ void volume_limits_why(struct sched *sched, const struct pod_info *info, int nod
     struct attachables wanted = {0};
     add_pod(sched, &wanted, info);
     const struct csi_node_driver *driver = driver_at_limit(sched, node, &wanted);
-    if (driver)
+    const char *missing = missing_driver(sched, node, &wanted);
+    if (missing)
+        buffer_printf(out, "without the CSI driver %s", missing);
+    else if (driver)
         buffer_printf(out, "at its limit of volumes of %s", driver->name);
     free(wanted.items);
 }

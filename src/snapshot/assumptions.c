@@ -53,6 +53,17 @@ static bool has_claiming_pod(const struct store *store, enum kind kind)
     return any_pod(store, names_a_claim);
 }
 
+static bool names_a_resource_claim(const struct pod *pod)
+{
+    return pod_names_resource_claim(pod->spec);
+}
+
+static bool has_pod_with_devices(const struct store *store, enum kind kind)
+{
+    (void)kind;
+    return any_pod(store, names_a_resource_claim);
+}
+
 /* The API server fills in the priority; only a pod that was written by hand lacks it. */
 static bool needs_its_class(const struct pod *pod)
 {
@@ -113,6 +124,7 @@ static const struct assumption {
     {KIND_STORAGE_CLASS, has_claim_for, "a pod whose claim is unbound cannot be placed"},
     {KIND_CSI_DRIVER, has_claim_for, "there is room for new volumes"},
     {KIND_CSI_NODE, has_csi_volume, "nodes can attach any number of volumes"},
+    {KIND_RESOURCE_CLAIM, has_pod_with_devices, "a pod that names one must stay"},
 };
 
 /* The snapshot has no A, B or C; assuming ... */

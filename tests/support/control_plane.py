@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 import json
+import re
 import secrets
 import shutil
 import subprocess
+import unittest
 from pathlib import Path
 
 from . import children, program
 from .api import Client, Refused
-from .tools import tool
+from .tools import execute, tool
 
 # No node or taint controller: nodes have no heartbeat here, and tests set their state by hand.
 _CONTROLLERS = [
@@ -35,6 +38,20 @@ _AUDIT_POLICY = {
     "rules": [{"level": "None", "users": ["lab", "system:apiserver"]}, {"level": "Metadata"}],
 }
 _CLIENT_RATE = {"qps": 2000, "burst": 2000}
+
+
+@functools.cache
+def release() -> tuple[int, int]:
+    """That of the control plane's programs, such as (1, 34)."""
+    said = execute(tool("kube-apiserver"), "--version").stdout
+    major, minor = re.search(r"v(\d+)\.(\d+)", said).groups()
+    return int(major), int(minor)
+
+
+def skip_before(first: tuple[int, int], feature: str) -> None:
+    """Skips the running test on a release that lacks the feature."""
+    if release() < first:
+        raise unittest.SkipTest(f"Kubernetes has {feature} from {first[0]}.{first[1]} on")
 
 
 class ControlPlane:

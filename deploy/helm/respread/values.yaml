@@ -111,6 +111,8 @@ rbac:
   preflight: false # create pods, as dry runs
   surge: false # patch pods' labels and annotations; read HorizontalPodAutoscalers
   steering: false # patch nodes' taints
+  # Read ResourceClaims, so that a pod that shares one with another can move.
+  resourceClaims: false
 serviceAccount:
   create: true
   name: ""

@@ -27,6 +27,9 @@
 {{- if $measures }}
   {{- $rules = dict "apiGroups" (list "metrics.k8s.io") "resources" (list "nodes" "pods") "verbs" (list "list") | append $rules }}
 {{- end }}
+{{- if .Values.rbac.resourceClaims }}
+  {{- $rules = dict "apiGroups" (list "resource.k8s.io") "resources" (list "resourceclaims") "verbs" (list "list" "watch") | append $rules }}
+{{- end }}
 {{- range $right := include "respread.rights" . | fromJsonArray }}
   {{- $rules = get ($.Files.Get "files/rights.yaml" | fromYaml) $right | concat $rules }}
   {{- include "respread.confine" (list $ (print $name "-" $right) $right (include "respread.serviceAccount" $) dict) }}
