@@ -76,7 +76,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)
         query, (resource, name) = dict(parse_qsl(address.query)), address.path.split("/")[-2:]
-        if name in m.KINDS and "watch" in query:
+        if address.path == "/version":
+            body = json.dumps({"gitVersion": "v1.34.3"}).encode()
+            self.begin(200, "application/json", len(body))
+            self.wfile.write(body)
+        elif name in m.KINDS and "watch" in query:
             self.send_watch(name, int(query["timeoutSeconds"]))
         elif name in m.KINDS:
             self.send_list(name, int(query.get("continue", 0)), int(query.get("limit", 0)))

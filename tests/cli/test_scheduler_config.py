@@ -7,7 +7,8 @@ from support.validation import assert_problems, validate
 HEAD = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}
 DEFAULT = {
     "scores": "TaintToleration 3, NodeAffinity 2, NodeResourcesFit 1, "
-    "NodeResourcesBalancedAllocation 1, PodTopologySpread 2, InterPodAffinity 2, ImageLocality 1",
+    "NodeResourcesBalancedAllocation 1, PodTopologySpread 2, InterPodAffinity 2, ImageLocality 1, "
+    "VolumeBinding 1",
     "scoringStrategy": "LeastAllocated",
     "resources": "cpu 1, memory 1",
     "defaultingType": "System",

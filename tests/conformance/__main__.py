@@ -6,9 +6,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from support.control_plane import release
 from support.lab import Lab
 
-from . import sampling
+from . import sampling, steering
 from .generator import FEATURES, Case
 from .placements import Bench
 
@@ -43,17 +44,29 @@ def judge_moves(options: argparse.Namespace) -> list[str]:
     return tally.faults()
 
 
+def follow_steered_moves(options: argparse.Namespace) -> list[str]:
+    tally = steering.Tally()
+    for seed in options.steered_seeds:
+        print(f"seed {seed}: steering", flush=True)
+        steering.run(Lab.shared(), seed, 4, tally)
+    print(tally)
+    return tally.faults()
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="conformance", description=__doc__)
     parser.add_argument("--seeds", type=seeds, default="0-99", help="clusters under 100 nodes")
     parser.add_argument("--features", nargs="+", choices=FEATURES, help="what all of those use")
     parser.add_argument("--pods", type=int, default=50, help="placements in each of those")
     parser.add_argument("--large-seeds", type=seeds, default="0-2", help="clusters of 300 nodes")
+    parser.add_argument("--steered-seeds", type=seeds, default="0-9", help="clusters to steer in")
     parser.add_argument(
         "--evidence", type=Path, help="a folder for the inputs of wrong predictions"
     )
     options = parser.parse_args()
+    print("Kubernetes {}.{}".format(*release()))
     faults = compare_placements(options) if options.seeds else []
+    faults += follow_steered_moves(options) if options.steered_seeds else []
     faults += judge_moves(options) if options.large_seeds else []
     print("\n".join(f"FAILED: {fault}" for fault in faults) or "passed")
     return bool(faults)

@@ -8,13 +8,21 @@ from . import features as f
 from .features import Draft, Object, labels, some, subset
 from .volumes import VOLUME_FEATURES, Storage, make
 
-CLUSTER_FEATURES = ["default_spread", "terminating", "resized", "nominated", "configured"]
+CLUSTER_FEATURES = [
+    "default_spread",
+    "terminating",
+    "resized",
+    "nominated",
+    "configured",
+    "steered",
+]
 FEATURES = [*f.POD_FEATURES, *VOLUME_FEATURES, *CLUSTER_FEATURES]
 # What a feature needs beside it to have any effect.
 COMPANIONS = {
     "namespaces": ["hard_spread", "pod_affinity", "pod_anti_affinity", "preferred_pods"],
     "terminating": ["hard_spread", "soft_spread", "pod_anti_affinity"],
     "nominated": ["large_requests", "hard_spread", "pod_affinity", "pod_anti_affinity", "ports"],
+    "steered": ["taints", "preferred_nodes", "soft_spread", "preferred_pods"],
     "priorities": ["large_requests"],
     "attach_limits": ["bound_volumes", "zone_labels", "inline_disks"],
     "configured": ["default_spread", "other_resources", "preferred_pods", "pod_affinity"],
@@ -136,6 +144,8 @@ class Case:
             (rng.choice(f.TAINT_KEYS), rng.choice(f.EFFECTS)): rng.choice(["", "yes"])
             for _ in range(rng.choice([0, 0, 1, 1, 3]) if "taints" in self.features else 0)
         }
+        if "steered" in self.features and rng.random() < 0.4:
+            taints["respread/steering", "PreferNoSchedule"] = "conformance"
         images = [
             {"names": [image], "sizeBytes": size}
             for image, size in self.image_sizes.items()

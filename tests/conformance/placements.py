@@ -15,7 +15,7 @@ from pathlib import Path
 
 from support import objects, program
 from support.api import url
-from support.control_plane import ControlPlane
+from support.control_plane import ControlPlane, release
 
 from .features import NAMESPACES, Object
 from .generator import Case, fixtures
@@ -209,7 +209,9 @@ class Bench:
         return [key[2] for key in self._known if key[:2] == (kind, namespace)]
 
     def _predict(self, case: Case, name: str, live: bool) -> tuple[Object, str]:
-        snapshot = f'{{"apiVersion":"v1","kind":"List","items":[{",".join(self._known.values())}]}}'
+        head = json.dumps({"format": 1, "kubernetes": "{}.{}".format(*release())})
+        items = ",".join(self._known.values())
+        snapshot = f'{{"apiVersion":"v1","kind":"List","respread":{head},"items":[{items}]}}'
         source = ["--snapshot", program.write("snapshot.json", snapshot, self._plane.folder)]
         if live:
             source = ["--kubeconfig", self._plane.own_kubeconfig]
@@ -303,14 +305,7 @@ class Bench:
         self._delete(name, log)
         if not attempt.victims:
             return
-
-        def all_finished() -> bool:
-            started = log.find("the target node for the preemption is determined", pod=name)
-            return len(log.find("Async Preemption finished completely", preemptor=name)) == len(
-                started
-            )
-
-        self._plane.wait(all_finished, f"{name} to finish preempting")
+        self._plane.wait(lambda: log.has_finished_preempting(name), f"{name} to finish preempting")
         for victim in log.victims(name):
             self._delete(victim, log)
         # A preemptor cancels the nominations of lesser pods on its node.

@@ -7,7 +7,21 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from support.control_plane import release
+
 Record = dict[str, str]  # its fields, and its "message"
+
+# From this release on, victims are deleted after the verdict, and not before it.
+PREEMPTS_APART = (1, 33)
+CHOSE_TARGET = "the target node for the preemption is determined"
+FINISHED = "Async Preemption finished completely"
+PREEMPTED = "Preemptor Pod preempted victim Pod"
+VERDICTS = (
+    "Successfully bound pod to node",
+    "BindPodVolumes",
+    "Unable to schedule pod; no fit; waiting",
+    "Error scheduling pod; retrying",
+)
 
 # HTTP requests are most of the log, and are left out.
 _RECORD = re.compile(r'^[IWE]\d{4} [^\]\n]*\] "(?!Request|Response)([^"\n]*)" (.*)$', re.MULTILINE)
@@ -62,25 +76,27 @@ class SchedulerLog:
         self._records.clear()
 
     def victims(self, preemptor: str, before: Record | None = None) -> list[str]:
-        found = self.find("Preemptor Pod preempted victim Pod", before=before, preemptor=preemptor)
+        found = self.find(PREEMPTED, before=before, preemptor=preemptor)
         return sorted({each["victim"] for each in found})
+
+    def has_finished_preempting(self, pod: str) -> bool:
+        if PREEMPTS_APART <= release():
+            return len(self.find(FINISHED, preemptor=pod)) == len(self.find(CHOSE_TARGET, pod=pod))
+        ends = self.find(*VERDICTS, "Plugin failed", "Skip schedule deleting pod", pod=pod)
+        return len(ends) >= len(self.find("Attempting to schedule pod", pod=pod))
 
     def attempt(self, pod: str) -> Attempt:
         """Waits for the verdict on NAMESPACE/NAME."""
-        verdict = self.wait(
-            "Successfully bound pod to node",
-            "BindPodVolumes",
-            "Unable to schedule pod; no fit; waiting",
-            "Error scheduling pod; retrying",
-            pod=pod,
-        )
+        verdict = self.wait(*VERDICTS, pod=pod)
         binds_volumes = verdict["message"] == "BindPodVolumes"
         attempt = Attempt(verdict.get("node"), binds_volumes, verdict.get("err", ""))
         for each in self.find("Plugin scored node for pod", before=verdict, pod=pod):
             attempt.scores.setdefault(each["node"], {})[each["plugin"]] = int(each["score"])
         for each in self.find("Calculated node's final score for pod", before=verdict, pod=pod):
             attempt.totals[each["node"]] = int(each["score"])
-        if self.find("the target node for the preemption is determined", before=verdict, pod=pod):
-            finish = self.wait("Async Preemption finished completely", preemptor=pod)
+        if PREEMPTS_APART <= release() and self.find(CHOSE_TARGET, before=verdict, pod=pod):
+            finish = self.wait(FINISHED, preemptor=pod)
             attempt.nominated, attempt.victims = finish["node"], self.victims(pod, before=finish)
+        elif preempted := self.find(PREEMPTED, before=verdict, preemptor=pod):
+            attempt.nominated, attempt.victims = preempted[0]["node"], self.victims(pod, verdict)
         return attempt

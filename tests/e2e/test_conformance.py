@@ -1,13 +1,27 @@
 """A slice of `make conformance`, and simulate's answers against the real controllers."""
 
+from conformance import steering
 from conformance.generator import FEATURES, Case
 from conformance.placements import Bench
 from support import program
+from support.control_plane import skip_before
 from support.lab import LabTest
-from support.objects import HOST, ZONE, deployment, node, pod, spread, stateful_set, zones
+from support.objects import (
+    HOST,
+    SPREAD,
+    ZONE,
+    deployment,
+    node,
+    on_nodes,
+    pod,
+    policy,
+    spread,
+    stateful_set,
+    zones,
+)
 
-# One with preemption, one with other scheduler profiles, and some that mix many features.
-SEEDS = [FEATURES.index("priorities"), FEATURES.index("configured"), 33, 34, 37, 39, 41, 44]
+# One with preemption, one with other scheduler profiles, one steered, and some of many features.
+SEEDS = [*map(FEATURES.index, ["priorities", "configured", "steered"]), 34, 37, 39, 41, 44]
 
 
 def miscounts():
@@ -40,6 +54,34 @@ class Placements(program.TestCase):
         self.assertEqual(bench.tally.disagreements, [])
         for outcome in ("placed", "pending", "preempting", "scores"):
             self.assertGreater(bench.tally.counts[outcome], 0, outcome)
+
+
+class Moves(LabTest):
+    def test_steered_moves_land_where_planned(self):
+        tally = steering.Tally()
+        steering.run(self.lab, 0, 2, tally)
+        self.assertEqual(tally.faults(), [])
+
+    def test_a_shared_resource_claim_keeps_the_replacement_within_its_reach(self):
+        skip_before((1, 34), "ResourceClaims")
+        claims = "/apis/resource.k8s.io/v1/namespaces/default/resourceclaims"
+        uses = [{"name": "fabric", "resourceClaimName": "fabric"}]
+        web = deployment("web", "a1 a1", spread=spread(), resourceClaims=uses)
+        self.lab.load(zones(a=1, b=1), node("b2", "b", cpu="500m"), web)
+        self.lab.api.request("POST", claims, {"metadata": {"name": "fabric"}, "spec": {}})
+        self.addCleanup(self.lab.api.request, "DELETE", f"{claims}/fabric")
+        (reach,) = on_nodes(HOST, "a1", "b2")["nodeAffinity"].values()
+        users = [
+            {"resource": "pods", "name": each["metadata"]["name"], "uid": each["metadata"]["uid"]}
+            for each in self.lab.pods("web")
+        ]
+        status = {"status": {"allocation": {"nodeSelector": reach}, "reservedFor": users}}
+        merge = "application/merge-patch+json"
+        self.lab.api.request("PATCH", f"{claims}/fabric/status", status, merge)
+
+        (move,) = self.lab.run(policy=policy(SPREAD)).moves
+        self.assertEqual(move["to"], ["b2"])
+        self.assertEqual(self.lab.counts("web", HOST), {"a1": 1, "b2": 1})
 
 
 class Simulate(LabTest):

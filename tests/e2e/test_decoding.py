@@ -4,7 +4,7 @@ import json
 
 from support import program
 from support.api import url
-from support.control_plane import ControlPlane
+from support.control_plane import ControlPlane, release, skip_before
 from support.tools import ROOT, execute, tool
 
 FIXTURE = ROOT / "tests/data/every-field.yaml"
@@ -61,6 +61,7 @@ class Decoding(program.TestCase):
         self.assertEqual(saved["items"], self.live["items"])
 
     def test_protobuf_holds_every_field_that_was_sent(self):
+        skip_before((1, 34), "all the fields of the fixture")
         live = by_name(self.live)
         for name, item in by_name(self.written).items():
             if item["kind"] == "HorizontalPodAutoscaler":
@@ -72,6 +73,15 @@ class Decoding(program.TestCase):
                         self.assertIn(path[1], live["Pod", "full"]["metadata"])
                     else:
                         self.assertEqual(found.get(path), value)
+
+    def test_the_release_is_the_servers(self):
+        self.assertRegex(self.live["respread"]["kubernetes"], r"^v{}\.{}\.".format(*release()))
+
+    def test_autoscalers_are_saved_on_request(self):
+        flags = ["--kubeconfig", self.plane.own_kubeconfig, "--autoscalers"]
+        web = "HorizontalPodAutoscaler", "web"
+        self.assertNotIn(web, by_name(self.live))
+        self.assertIn(web, by_name(program.run("snapshot", *flags).json))
 
     def test_nothing_private_is_saved(self):
         self.assertNotIn("PRIVATE", json.dumps(self.live))

@@ -19,6 +19,8 @@
 struct script {
     struct stub_reply lists[4];
     struct stub_reply watches[3];
+    const char *release; /* NULL for 1.34 */
+    bool restarting;     /* until it has turned the watch of nodes away */
     size_t listed;
     size_t watched;
 };
@@ -43,7 +45,14 @@ static struct stub_reply answer(void *context, const struct stub_request *reques
 {
     struct script *script = context;
     if (strstr(request->line, " /version "))
-        return (struct stub_reply){.code = 200, .body = "{\"gitVersion\":\"v1.34.1\"}"};
+        return (struct stub_reply){.code = 200,
+                                   .body =
+                                       arena_printf(arena, "{\"gitVersion\":\"%s\"}",
+                                                    script->release ? script->release : "v1.34.1")};
+    if (script->restarting) {
+        script->restarting = !strstr(request->line, "/nodes?");
+        return (struct stub_reply){.code = 503};
+    }
     bool pods = strstr(request->line, "/pods?");
     if (strstr(request->line, "watch=1")) {
         struct stub_reply reply = {.code = 200};
@@ -222,6 +231,24 @@ START_TEST(autoscalers_are_read_only_while_they_are_wanted)
     tear_down(&fixture);
 }
 
+START_TEST(an_upgrade_is_noticed)
+{
+    struct fixture fixture = {.script.lists = {{PAGE("5", "", POD("a", "1"))}}};
+    set_up(&fixture);
+    ck_assert(informer_load(fixture.informer, &fixture.error));
+    ck_assert_str_eq(store_release(fixture.store), "v1.34.1");
+
+    stub_lock(fixture.stub);
+    fixture.script.release = "v1.35.0";
+    fixture.script.restarting = true;
+    stub_unlock(fixture.stub);
+    int64_t deadline_ms = clock_steady_ms() + PATIENCE_MS;
+    while (text_eq(store_release(fixture.store), "v1.34.1") && clock_steady_ms() < deadline_ms)
+        (void)informer_pump(fixture.informer, 10);
+    ck_assert_str_eq(store_release(fixture.store), "v1.35.0");
+    tear_down(&fixture);
+}
+
 /* As behind a proxy that passes a watch's headers and keeps its events. */
 START_TEST(a_watch_that_opens_and_never_flows_is_not_current)
 {
@@ -249,5 +276,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, nothing_is_fresh_before_it_is_listed);
     tcase_add_test(tests, one_refusal_from_a_server_that_is_coming_back_is_not_final);
     tcase_add_test(tests, autoscalers_are_read_only_while_they_are_wanted);
+    tcase_add_test(tests, an_upgrade_is_noticed);
     tcase_add_test(tests, a_watch_that_opens_and_never_flows_is_not_current);
 }

@@ -10,6 +10,7 @@
 #include "support/cluster.h"
 
 #define EVERY_FIELD "tests/data/every-field.yaml"
+#define NEWER_FIELDS "tests/data/newer-fields.yaml"
 
 static void add(struct store *store, const char *text)
 {
@@ -22,6 +23,7 @@ static struct store *load_every_field(void)
     struct store *store = store_new();
     struct error error;
     ck_assert_msg(snapshot_load(store, EVERY_FIELD, NULL, &error), "%s", error.text);
+    ck_assert_msg(snapshot_load(store, NEWER_FIELDS, NULL, &error), "%s", error.text);
     return store;
 }
 
