@@ -80,7 +80,7 @@ class SchedulerLog:
         return sorted({each["victim"] for each in found})
 
     def has_finished_preempting(self, pod: str) -> bool:
-        if PREEMPTS_APART <= release():
+        if release() >= PREEMPTS_APART:
             return len(self.find(FINISHED, preemptor=pod)) == len(self.find(CHOSE_TARGET, pod=pod))
         ends = self.find(*VERDICTS, "Plugin failed", "Skip schedule deleting pod", pod=pod)
         return len(ends) >= len(self.find("Attempting to schedule pod", pod=pod))
@@ -94,7 +94,7 @@ class SchedulerLog:
             attempt.scores.setdefault(each["node"], {})[each["plugin"]] = int(each["score"])
         for each in self.find("Calculated node's final score for pod", before=verdict, pod=pod):
             attempt.totals[each["node"]] = int(each["score"])
-        if PREEMPTS_APART <= release() and self.find(CHOSE_TARGET, before=verdict, pod=pod):
+        if release() >= PREEMPTS_APART and self.find(CHOSE_TARGET, before=verdict, pod=pod):
             finish = self.wait(FINISHED, preemptor=pod)
             attempt.nominated, attempt.victims = finish["node"], self.victims(pod, before=finish)
         elif preempted := self.find(PREEMPTED, before=verdict, preemptor=pod):
