@@ -78,7 +78,8 @@ def local_storage() -> tuple:
 
 
 def shared_claim(*reach, users=2) -> dict:
-    allocation = {"nodeSelector": rule for rule in on_nodes(HOST, *reach)["nodeAffinity"].values()}
+    (rule,) = on_nodes(HOST, *reach)["nodeAffinity"].values()
+    allocation = {"nodeSelector": rule}
     reserved = [{"resource": "pods", "name": f"web-{i}"} for i in range(users)]
     return {
         "apiVersion": "resource.k8s.io/v1",

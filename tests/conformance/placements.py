@@ -155,6 +155,8 @@ class Bench:
 
     def _create(self, item: Object) -> Object:
         item = without_nulls(item)
+        if item["kind"] == "Pod" and release() < (1, 32):
+            item["spec"].pop("resources", None)  # later servers know the field, if only to drop it
         for owner in item["metadata"].get("ownerReferences", []):
             if "uid" not in owner:
                 known = self._known[owner["kind"], "default", owner["name"]]
