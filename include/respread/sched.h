@@ -180,10 +180,6 @@ struct preemption {
 /* Whom the scheduler would preempt for a pod that fits nowhere. Changes nothing. */
 struct preemption sched_preempt(struct sched *sched, const struct pod_info *info);
 
-/* Whether the scheduler is preempting for a pod of the store. From 1.35 on a nomination alone does
- * not show that, since a pod that waits for its volumes has one too. */
-bool sched_is_preempting(const struct sched *sched, const struct pod *pod);
-
 /* For placing a large part of a large cluster: sched_pick stops at `sample` feasible nodes, and
  * sched_preempt at `candidates`, going on from where it last stopped. Whether they find a node is
  * unchanged; which one they find is no longer the scheduler's best. */

@@ -222,33 +222,3 @@ struct preemption sched_preempt(struct sched *sched, const struct pod_info *info
     sched->victims = best.victims;
     return (struct preemption){best.node, best.victims, best.budgets_broken};
 }
-
-/* A volume to bind, a claim to reserve or a Permit plugin can each make the binding wait. */
-static bool may_wait_to_bind(const struct sched *sched, const struct pod *pod)
-{
-    const struct scheduler_profile *profile =
-        scheduler_profile_for(sched->config, pod->spec->scheduler_name);
-    bool waits = pod->spec->resource_claims.count || !profile || profile->inexact;
-    EACH (volume, pod->spec->volumes)
-        waits |= volume->ephemeral || !text_empty(volume->claim_name);
-    return waits;
-}
-
-bool sched_is_preempting(const struct sched *sched, const struct pod *pod)
-{
-    if (!text_empty(pod->node_name) || text_empty(pod->nominated_node))
-        return false;
-    if (!sched->release.has[TRAIT_NOMINATES_TO_BIND] || !may_wait_to_bind(sched, pod))
-        return true;
-    int node = sched_node_index(sched, pod->nominated_node);
-    if (node != NO_NODE)
-        EACH_POINTER (other, sched->node_infos[node].pods) {
-            const struct condition *mark =
-                conditions_find(other->pod->conditions, "DisruptionTarget");
-            if (mark && text_eq(mark->status, "True") &&
-                text_eq(mark->reason, "PreemptionByScheduler") &&
-                pod_priority(other->pod->spec) < pod_priority(pod->spec))
-                return true;
-        }
-    return false;
-}

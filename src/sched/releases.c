@@ -35,8 +35,6 @@ static const struct {
     [TRAIT_SIDECAR_PORTS] = {34, NEWEST, EXACT},
     /* The API server keeps a pod's own resources. */
     [TRAIT_POD_LEVEL_RESOURCES] = {34, NEWEST, EXACT},
-    /* A pod that must wait to be bound is nominated for its node, as one that preempts is. */
-    [TRAIT_NOMINATES_TO_BIND] = {35, NEWEST, EXACT},
     /* Binding copies the node's zone and region into the pod's labels. */
     [TRAIT_TOPOLOGY_LABELS] = {35, NEWEST, PARTIAL},
     /* BalancedAllocation scores how the pod changes a node's balance. */

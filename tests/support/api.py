@@ -94,7 +94,7 @@ class Client:
             raise
 
     def list(self, kind: str, namespace=None) -> list:
-        items = self.request("GET", url(kind, namespace=namespace))["items"] or []
+        items = self.request("GET", url(kind, namespace=namespace)).get("items") or []
         return [{"apiVersion": KINDS[kind][0], "kind": kind, **item} for item in items]
 
     def create(self, item: dict) -> dict:
