@@ -91,10 +91,41 @@ static void add_needs(struct sched *sched, struct demand *demand, const struct p
     }
 }
 
+/* Without TRAIT_SIDECARS_LOAD a sidecar counts only while the pod starts. An init container then
+ * gets the default request only if no sidecar before it names the resource either. */
+static int64_t load_without_sidecars(const struct pod_spec *spec, const char *resource)
+{
+    struct pod_spec running = {.containers = spec->containers};
+    struct pod_spec asking_nothing = {.containers = {&(struct container){0}, 1}};
+    int64_t load = pod_request(&(struct pod){.spec = &running}, resource, REQUEST_WITH_DEFAULTS);
+    int64_t fallback =
+        pod_request(&(struct pod){.spec = &asking_nothing}, resource, REQUEST_WITH_DEFAULTS);
+    int64_t sidecars = 0;
+    bool sidecars_ask = false;
+    EACH (container, spec->init_containers) {
+        bool asks = sidecars_ask || amounts_find(container->requests, resource);
+        int64_t starting = quantity_add(sidecars, amounts_get(container->requests, resource));
+        load = MAX(load, asks ? starting : fallback);
+        if (container_is_sidecar(container)) {
+            sidecars = starting;
+            sidecars_ask = asks;
+        }
+    }
+    return quantity_add(load, amounts_get(spec->overhead, resource));
+}
+
+/* What a placed pod adds to its node in NodeResourcesFit's score. */
+static int64_t scored_load(const struct sched *sched, const struct pod *pod, const char *resource)
+{
+    return demand_units(resource,
+                        sched->release.has[TRAIT_SIDECARS_LOAD]
+                            ? pod_request(pod, resource, demand_view(sched) | REQUEST_WITH_DEFAULTS)
+                            : load_without_sidecars(pod->spec, resource));
+}
+
 static const struct demand *add_up(struct sched *sched, const struct pod *pod)
 {
     static const struct amount resizable[] = {{"cpu", 0}, {"memory", 0}};
-    const unsigned scored = demand_view(sched) | REQUEST_WITH_DEFAULTS;
     struct demand *demand = ARENA_NEW(&sched->arena, struct demand);
     VEC_PUSH(&sched->arena, &demand->needs, (struct need){sched_resource(sched, "pods"), 1});
     add_needs(sched, demand, pod, (struct amounts){resizable, COUNT_OF(resizable)});
@@ -104,8 +135,8 @@ static const struct demand *add_up(struct sched *sched, const struct pod *pod)
         add_needs(sched, demand, pod, container->requests);
     add_needs(sched, demand, pod, pod->spec->requests);
     add_needs(sched, demand, pod, pod->spec->overhead);
-    demand->score_cpu_milli = demand_units("cpu", pod_request(pod, "cpu", scored));
-    demand->score_memory_bytes = demand_units("memory", pod_request(pod, "memory", scored));
+    demand->score_cpu_milli = scored_load(sched, pod, "cpu");
+    demand->score_memory_bytes = scored_load(sched, pod, "memory");
     return demand;
 }
 

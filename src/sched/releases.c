@@ -27,6 +27,8 @@ static const struct {
     [TRAIT_AFFINITY_LABEL_KEYS] = {31, NEWEST, EXACT},
     /* NodeVolumeLimits counts VolumeAttachments beside pods' volumes. */
     [TRAIT_ATTACHMENTS_COUNT] = {32, NEWEST, EXACT},
+    /* NodeResourcesFit's score adds a placed pod's sidecars to its containers. */
+    [TRAIT_SIDECARS_LOAD] = {32, NEWEST, EXACT},
     /* BalancedAllocation skips a pod that requests nothing. */
     [TRAIT_BALANCE_SKIPS] = {33, NEWEST, EXACT},
     /* A container holds the larger of what its spec and its status request. */

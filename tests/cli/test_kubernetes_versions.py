@@ -111,6 +111,13 @@ class Scheduling(program.TestCase):
         self.assertEqual(scores(BALANCE, "1.35", parts), {"a1": 75, "a2": 87})
         self.assertEqual(scores(BALANCE, "1.36", parts), {"a1": 81, "a2": 68})
 
+    def test_sidecars_add_to_a_nodes_load_from_1_32(self):
+        proxy = main(name="proxy", restartPolicy="Always", resources={"requests": {"cpu": "1"}})
+        placed = pod("x", "a1", cpu="2", memory="8Gi", initContainers=[proxy])
+        parts = [zones(a=2), placed, pod("new", cpu="0", memory="0")]
+        self.assertEqual(scores("NodeResourcesFit", "1.31", parts)["a1"], 50)
+        self.assertEqual(scores("NodeResourcesFit", "1.32", parts)["a1"], 36)
+
     def test_image_volumes_count_from_1_36(self):
         nodes = zones(a=2)
         nodes[0]["status"]["images"] = [{"names": ["model:1"], "sizeBytes": 2000 << 20}]
