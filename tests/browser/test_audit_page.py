@@ -47,6 +47,14 @@ class Outages(PageTest):
         self.open([zones(a=1, b=1), apps], "audit")
         self.expect(f"column({HARMED}, 'Workload')", ["Deployment/pair", "Deployment/alone"])
 
+    def test_several_single_replicas_share_a_row(self):
+        apps = [deployment("one", "a1"), deployment("two", "a1"), deployment("pair", "a1 a1")]
+        self.open([zones(a=1, b=1), apps], "audit")
+        self.expect(f"column({HARMED}, 'Workload')", ["Deployment/pair", "2 single replicas"])
+        self.page.click("control('Each goes dark')")
+        self.page.click("control('default/Deployment/two')")
+        self.expect("[marks('staying'), marks('lost')]", [[1, 0], [0, 1]])
+
     def test_the_rest_of_a_picture_opens(self):
         self.open([zones(a=20, b=1), deployment("web", {"a1": 15})], "audit")
         self.page.click("control('and 3 more', one('#picture'))")

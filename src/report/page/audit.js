@@ -136,6 +136,29 @@ function outageTable(data, impactTable) {
   });
 }
 
+// No placement can save a single replica, so those that one outage takes down share a row.
+function foldSingles(impacts) {
+  const isSingle = (impact) => impact.single && impact.harm === "dark";
+  const byOutage = groupBy(impacts.filter(isSingle), (impact) => impact.outage);
+  const folds = [...byOutage.values()].filter((singles) => singles.length > 1);
+  const folded = new Set(folds.flat());
+  const rowFor = (singles) => ({
+    ...singles[0],
+    singles,
+    namespace: "",
+    workload: `${number(singles.length)} single replicas`,
+    message: singles.map(workloadKey).join(" "),
+    pending: singles.filter((impact) => impact.pending).length,
+  });
+  return [...impacts.filter((impact) => !folded.has(impact)), ...folds.map(rowFor)];
+}
+
+function showSingles({ singles, pending }, choose) {
+  const link = (impact) => button("link", workloadKey(impact), () => choose(impact));
+  const fate = `Each goes dark${pending ? `, and ${number(pending)} left Pending` : ""}`;
+  return fold(fate, () => commas(singles.map(link)));
+}
+
 function auditPage(data) {
   const impacts = unpackImpacts(data);
   const harmful = impacts.filter((impact) => impact.harm !== "recovers");
@@ -143,9 +166,13 @@ function auditPage(data) {
   const who = workloadColumns(choose);
   const impactColumns = [
     badgeColumn("Harm", "harm", HARM_TONES),
-    ...who,
+    who[0],
+    { ...who[1], show: (row) => (row.singles ? row.workload : who[1].show(row)) },
     textColumn("If this is lost", "domain"),
-    textColumn("What happens", "message", "prose"),
+    {
+      ...textColumn("What happens", "message", "prose"),
+      show: (row) => (row.singles ? showSingles(row, choose) : row.message),
+    },
   ];
   const findingColumns = [
     badgeColumn("Severity", "severity", SEVERITY_TONES),
@@ -153,7 +180,7 @@ function auditPage(data) {
     textColumn("Finding", "name"),
     { ...textColumn("Cause and fix", "cause", "prose"), show: showFinding },
   ];
-  const impactTable = new Table("What an outage would harm", impactColumns, harmful, {
+  const impactTable = new Table("What an outage would harm", impactColumns, foldSingles(harmful), {
     empty: "Nothing.",
     pageRows: 10,
   });
