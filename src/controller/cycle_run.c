@@ -1,11 +1,13 @@
 #include "cycle_run.h"
 
+#include "exposure.h"
 #include "journal.h"
 #include "leftovers.h"
 #include "live.h"
 #include "respread/dry_run.h"
 #include "respread/log.h"
 #include "rights.h"
+#include "unlocks.h"
 
 /* How long the status of a budget or a quota is given to catch up with the pods. */
 #define STATUS_LAG_MS (10 * SECOND_MS)
@@ -17,12 +19,15 @@
 #define LAST_WRITES_AFTER_STOP_MS 500
 /* Namespaces in mode report are planned last, and get this long even if the others used it all. */
 #define REPORTED_AT_LEAST_MS (30 * SECOND_MS)
+/* A long-lived dry run plans again in its first cycle, and then in one of this many. */
+#define CYCLES_PER_UNLOCKS 20
 
 /* What a cycle came to. Either part may be missing. */
 struct result {
     const struct plan *made;
     struct VEC(struct planner *) simulators; /* the first owns `simulated` */
     const struct plan *simulated;
+    struct baseline baseline; /* how that was made */
 };
 
 static bool keep_planning(void *context, size_t moves)
@@ -35,23 +40,30 @@ static bool keep_planning(void *context, size_t moves)
     return !cycle_interruption(cycle);
 }
 
+static struct plan_options options_for(struct cycle *cycle, enum plan_scope scope,
+                                       int64_t status_lag_ms)
+{
+    struct controller *controller = cycle->controller;
+    return (struct plan_options){.store = controller->cluster.store,
+                                 .policies = cycle->policies,
+                                 .scheduler = controller->options->scheduler,
+                                 .history = &controller->state.history,
+                                 .usages = cycle->usages,
+                                 .scope = scope,
+                                 .only_namespace = controller->options->only_namespace,
+                                 .own_namespace = controller->own_namespace,
+                                 .installation =
+                                     cycle->taints_stuck ? NULL : controller->installation,
+                                 .status_lag_ms = status_lag_ms,
+                                 .proceed = keep_planning,
+                                 .context = cycle};
+}
+
 static bool new_planner(struct cycle *cycle, enum plan_scope scope, int64_t status_lag_ms,
                         struct planner **planner, struct error *error)
 {
     struct controller *controller = cycle->controller;
-    const struct plan_options options = {.store = controller->cluster.store,
-                                         .policies = cycle->policies,
-                                         .scheduler = controller->options->scheduler,
-                                         .history = &controller->state.history,
-                                         .usages = cycle->usages,
-                                         .scope = scope,
-                                         .only_namespace = controller->options->only_namespace,
-                                         .own_namespace = controller->own_namespace,
-                                         .installation =
-                                             cycle->taints_stuck ? NULL : controller->installation,
-                                         .status_lag_ms = status_lag_ms,
-                                         .proceed = keep_planning,
-                                         .context = cycle};
+    const struct plan_options options = options_for(cycle, scope, status_lag_ms);
     int64_t started_ms = clock_steady_ms();
     cycle->progress_ms = started_ms + PROGRESS_MS;
     policy_set_time(cycle->policies, controller_now_ms(controller));
@@ -77,6 +89,10 @@ static bool simulate(struct cycle *cycle, enum plan_scope scope, struct result *
         planner_merge(result->simulators.items[0], plan);
     else
         result->simulated = plan;
+    result->baseline.plan = result->simulated;
+    result->baseline.options = options_for(cycle, scope, 0);
+    result->baseline.now_ms = now_ms;
+    VEC_PUSH(&cycle->arena, &result->baseline.scopes, scope);
     return true;
 }
 
@@ -173,6 +189,23 @@ static bool make_plans(struct cycle *cycle, struct result *result, struct error 
     return simulate(cycle, PLAN_REPORTED, result, error);
 }
 
+static struct unlocks find_unlocks(struct cycle *cycle, const struct baseline *baseline)
+{
+    struct controller *controller = cycle->controller;
+    if (!controller->options->dry_run || !unlocks_worth_seeking(baseline))
+        return (struct unlocks){0};
+    if ((int64_t)metrics_get(controller->metrics, METRIC_CYCLES, LABELS("ok")) % CYCLES_PER_UNLOCKS)
+        return (struct unlocks){
+            .left_out = arena_printf(
+                &cycle->arena,
+                "Other settings are tried in the first cycle, and then in one of every %d.",
+                CYCLES_PER_UNLOCKS)};
+    int64_t started_ms = clock_steady_ms();
+    struct unlocks unlocks = unlocks_find(baseline, &cycle->arena);
+    log_timing("unlocks", clock_steady_ms() - started_ms);
+    return unlocks;
+}
+
 static bool report(struct cycle *cycle, const struct result *result, struct error *error)
 {
     struct controller *controller = cycle->controller;
@@ -180,16 +213,18 @@ static bool report(struct cycle *cycle, const struct result *result, struct erro
         metrics_set_findings(controller->metrics, result->made, result->simulated);
     if (result->made && result->simulated)
         planner_merge(cycle->planner, result->simulated);
+    log_timing("plan", cycle->planning_ms);
+    struct unlocks unlocks = find_unlocks(cycle, &result->baseline);
 
     int64_t started_ms = clock_steady_ms();
     struct plan_report content = {.source = controller->cluster,
                                   .plan = result->made ? result->made : result->simulated,
                                   .policies = cycle->policies,
                                   .dry_run = controller->options->dry_run,
+                                  .unlocks = unlocks,
                                   .only_namespace = controller->options->only_namespace};
     content.source.now_ms = controller_now_ms(controller);
     bool done = report_plan(&content, controller->options->format, stdout, error);
-    log_timing("plan", cycle->planning_ms);
     log_timing("report", clock_steady_ms() - started_ms);
     return done;
 }
@@ -250,5 +285,7 @@ bool cycle_run(struct controller *controller, struct error *error)
     EACH_POINTER (simulator, result.simulators)
         planner_free(simulator);
     arena_free(&cycle.arena);
+    if (done && controller->options->interval_ms && controller->informer)
+        exposure_refresh(controller);
     return done;
 }

@@ -45,6 +45,27 @@ static const struct metric_info {
                            0},
     [METRIC_HELD_PODS] =
         {"respread_held_pods", "gauge", "Pods that the last cycle held.", {"reason"}, 0},
+    [METRIC_NAMESPACE_HELD_PODS] = {"respread_namespace_held_pods",
+                                    "gauge",
+                                    "Pods that the last cycle held, each counted once.",
+                                    {"namespace", "reason"},
+                                    0},
+    [METRIC_OUTAGE_DARK] = {"respread_outage_dark_workloads",
+                            "gauge",
+                            "Workloads that would have no Ready replica if the zone were lost.",
+                            {"zone"},
+                            0},
+    [METRIC_OUTAGE_PENDING] = {"respread_outage_pending_pods",
+                               "gauge",
+                               "Replacements that would find no node if the zone were lost.",
+                               {"zone"},
+                               0},
+    [METRIC_OUTAGE_BELOW_BUDGET] =
+        {"respread_outage_below_budget_workloads",
+         "gauge",
+         "Workloads that would fall below their budget if the zone were lost.",
+         {"zone"},
+         0},
     [METRIC_PREDICTIONS] = {"respread_predictions_total",
                             "counter",
                             "Replacements that did as predicted, and those that did not.",
@@ -113,8 +134,9 @@ struct family {
 };
 
 struct metrics {
-    pthread_mutex_t lock; /* guards the families */
+    pthread_mutex_t lock; /* guards the rest */
     struct family families[METRIC_COUNT];
+    struct exposure_mark exposure_mark;
 };
 
 static void clear_family(struct family *family)
@@ -193,6 +215,68 @@ void metrics_add(struct metrics *metrics, enum metric metric, const char *const 
     pthread_mutex_unlock(&metrics->lock);
 }
 
+double metrics_get(struct metrics *metrics, enum metric metric, const char *const *labels)
+{
+    pthread_mutex_lock(&metrics->lock);
+    double value = find_series(metrics, metric, labels)->value;
+    pthread_mutex_unlock(&metrics->lock);
+    return value;
+}
+
+/* The caller holds the lock. */
+static void replace_exposure(struct metrics *metrics, struct exposures exposures,
+                             struct exposure_mark mark)
+{
+    clear_family(&metrics->families[METRIC_OUTAGE_DARK]);
+    clear_family(&metrics->families[METRIC_OUTAGE_PENDING]);
+    clear_family(&metrics->families[METRIC_OUTAGE_BELOW_BUDGET]);
+    EACH (exposure, exposures) {
+        const char *const *zone = LABELS(exposure->domain);
+        find_series(metrics, METRIC_OUTAGE_DARK, zone)->value = (double)exposure->dark;
+        find_series(metrics, METRIC_OUTAGE_PENDING, zone)->value = (double)exposure->pending;
+        find_series(metrics, METRIC_OUTAGE_BELOW_BUDGET, zone)->value =
+            (double)exposure->below_budget;
+    }
+    metrics->exposure_mark = mark;
+}
+
+void metrics_set_exposure(struct metrics *metrics, struct exposures exposures,
+                          struct exposure_mark mark)
+{
+    pthread_mutex_lock(&metrics->lock);
+    replace_exposure(metrics, exposures, mark);
+    pthread_mutex_unlock(&metrics->lock);
+}
+
+struct exposure_mark metrics_exposure_mark(struct metrics *metrics)
+{
+    pthread_mutex_lock(&metrics->lock);
+    struct exposure_mark mark = metrics->exposure_mark;
+    pthread_mutex_unlock(&metrics->lock);
+    return mark;
+}
+
+/* A pod that several strategies hold goes under the first one's reason. */
+static void add_held_by_namespace(struct metrics *metrics, const struct plan *plan)
+{
+    struct arena arena = {0};
+    struct map counted = {.arena = &arena};
+    EACH (held, plan->held) {
+        int fresh = 0;
+        EACH_POINTER (pod, held->pods) {
+            void **slot =
+                map_slot_text(&counted, arena_printf(&arena, "%s/%s", held->namespace, pod));
+            fresh += !*slot;
+            *slot = &counted;
+        }
+        if (fresh)
+            find_series(metrics, METRIC_NAMESPACE_HELD_PODS,
+                        LABELS(held->namespace, hold_reason_name(held->reason)))
+                ->value += fresh;
+    }
+    arena_free(&arena);
+}
+
 static size_t add_findings(struct metrics *metrics, const struct plan *plan, bool simulated)
 {
     if (!plan)
@@ -209,6 +293,7 @@ static size_t add_findings(struct metrics *metrics, const struct plan *plan, boo
         const char *reason = hold_reason_name(held->reason);
         find_series(metrics, METRIC_HELD_PODS, LABELS(reason))->value += (double)held->pods.count;
     }
+    add_held_by_namespace(metrics, plan);
     return total;
 }
 
@@ -217,6 +302,9 @@ size_t metrics_set_findings(struct metrics *metrics, const struct plan *made,
 {
     pthread_mutex_lock(&metrics->lock);
     clear_family(&metrics->families[METRIC_VIOLATIONS]);
+    clear_family(&metrics->families[METRIC_NAMESPACE_HELD_PODS]);
+    if (!made && !simulated)
+        replace_exposure(metrics, (struct exposures){0}, (struct exposure_mark){0});
     for (enum hold_reason reason = HOLD_NONE + 1; reason < HOLD_REASON_COUNT; reason++)
         find_series(metrics, METRIC_HELD_PODS, LABELS(hold_reason_name(reason)))->value = 0;
     size_t total = add_findings(metrics, made, false);

@@ -2,6 +2,7 @@
 #ifndef CONTROLLER_METRICS_H
 #define CONTROLLER_METRICS_H
 
+#include "respread/audit.h"
 #include "respread/buffer.h"
 #include "respread/plan.h"
 
@@ -12,6 +13,10 @@ enum metric {
     METRIC_BUILD_INFO,
     METRIC_VIOLATIONS,
     METRIC_HELD_PODS,
+    METRIC_NAMESPACE_HELD_PODS,
+    METRIC_OUTAGE_DARK,
+    METRIC_OUTAGE_PENDING,
+    METRIC_OUTAGE_BELOW_BUDGET,
     METRIC_PREDICTIONS,
     METRIC_MOVES,
     METRIC_METHODS,
@@ -47,10 +52,22 @@ void metrics_set(struct metrics *metrics, enum metric metric, const char *const 
 /* Adds to a counter, or observes a value of a histogram. */
 void metrics_add(struct metrics *metrics, enum metric metric, const char *const *labels,
                  double value);
+double metrics_get(struct metrics *metrics, enum metric metric, const char *const *labels);
 /* Replaces the violations and held pods with those that a cycle leaves, and returns the number of
- * violations. What a simulated plan cures is still there. Either plan may be NULL. */
+ * violations. What a simulated plan cures is still there. Either plan may be NULL; with neither,
+ * the exposure goes too. */
 size_t metrics_set_findings(struct metrics *metrics, const struct plan *made,
                             const struct plan *simulated);
+
+/* What the figures of exposure were worked out from, and when. All 0 while there are none. */
+struct exposure_mark {
+    uint64_t version; /* of the pods and nodes */
+    int64_t steady_ms;
+};
+
+void metrics_set_exposure(struct metrics *metrics, struct exposures exposures,
+                          struct exposure_mark mark);
+struct exposure_mark metrics_exposure_mark(struct metrics *metrics);
 
 /* In Prometheus' text format. */
 void metrics_write(struct metrics *metrics, struct buffer *out);

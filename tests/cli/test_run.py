@@ -61,7 +61,7 @@ class Offline(program.TestCase):
     def test_phases_are_timed_at_debug_level(self):
         log = program.plan([zones(a=1)], "-v4", "--logging-format=json").err
         phases = [each["phase"] for each in map(json.loads, log.splitlines()) if "phase" in each]
-        self.assertEqual(phases, ["load", "plan", "report", "cycle"])
+        self.assertEqual(phases, ["load", "plan", "unlocks", "report", "cycle"])
 
 
 class Gate(MockTest):

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "../../src/controller/exposure.h"
 #include "../../src/controller/server.h"
 
 static bool has_line(struct metrics *metrics, const char *line)
@@ -114,11 +115,35 @@ START_TEST(probes_follow_the_main_loop)
     metrics_free(metrics);
 }
 
+START_TEST(exposure_is_renewed_after_a_change_and_a_rest)
+{
+    const struct exposure_mark last = {7, SECOND_MS};
+    ck_assert(exposure_is_due((struct exposure_mark){0}, last));
+    ck_assert(!exposure_is_due(last, (struct exposure_mark){8, MINUTE_MS}));
+    ck_assert(!exposure_is_due(last, (struct exposure_mark){7, 60 * MINUTE_MS}));
+    ck_assert(exposure_is_due(last, (struct exposure_mark){8, 4 * MINUTE_MS}));
+}
+
+START_TEST(a_standby_has_no_exposure)
+{
+    const char *line = "respread_outage_pending_pods{zone=\"a\"} 2";
+    struct metrics *metrics = metrics_new();
+    struct exposures exposures = {.items = &(struct exposure){"a", 1, 2, 3}, .count = 1};
+    metrics_set_exposure(metrics, exposures, (struct exposure_mark){7, SECOND_MS});
+    ck_assert(has_line(metrics, line));
+    metrics_set_findings(metrics, NULL, NULL);
+    ck_assert(!has_line(metrics, line));
+    ck_assert_int_eq(metrics_exposure_mark(metrics).steady_ms, 0);
+    metrics_free(metrics);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, histogram_buckets_are_cumulative);
     tcase_add_test(tests, label_values_stay_text);
     tcase_add_test(tests, nodes_that_come_and_go_add_only_so_many_series);
     tcase_add_test(tests, only_a_real_move_cures_a_violation);
+    tcase_add_test(tests, exposure_is_renewed_after_a_change_and_a_rest);
+    tcase_add_test(tests, a_standby_has_no_exposure);
     tcase_add_test(tests, probes_follow_the_main_loop);
 }

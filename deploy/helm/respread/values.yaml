@@ -150,3 +150,8 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   additionalLabels: {}
+# files/dashboard.json as a ConfigMap, with the labels by which Grafana's sidecar finds it.
+grafanaDashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"

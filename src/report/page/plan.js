@@ -247,5 +247,6 @@ function planPage(data) {
       "warning",
     ),
     ...parts.map((part) => part.element),
+    ...notices(data.unlocksLeftOut ? [data.unlocksLeftOut] : [], "plain"),
   ];
 }

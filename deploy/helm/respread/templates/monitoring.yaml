@@ -40,3 +40,12 @@ kind: PrometheusRule
 spec:
   {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
 {{- end }}
+{{- if .Values.grafanaDashboard.enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+{{ include "respread.metadata" (list . (printf "%s-dashboard" $name) .Release.Namespace .Values.grafanaDashboard.labels) }}
+data:
+  respread.json: |
+    {{- .Files.Get "files/dashboard.json" | nindent 4 }}
+{{- end }}

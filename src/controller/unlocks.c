@@ -1,0 +1,306 @@
+#include "unlocks.h"
+
+#include "respread/document.h"
+#include "respread/dry_run.h"
+#include "respread/policy.h"
+
+#define RECOMMENDED "policies/recommended.yaml"
+
+static const unsigned char recommended[] = {
+#include "policies/recommended.yaml.inc"
+};
+
+/* Work is counted in nodes looked at. What is allowed comes to about a second. */
+enum {
+    WORK_ALLOWED = 2000000,
+    WORK_PER_OBJECT = 10,    /* to take a pod or a node into a new plan */
+    WORK_PER_QUESTION = 100, /* besides the pass over the nodes */
+    MOST_TOGETHER = 3,
+    COMBINATIONS = 1 << LEVER_COUNT,
+    MOST_POLICY_BYTES = 1 << 20,
+};
+
+static const char *const lever_settings[LEVER_COUNT] = {
+    [LEVER_SCRATCH_STORAGE] = "scratchStorage: true",
+    [LEVER_SURGE] = "surge: whenNeeded",
+    [LEVER_STEERING] = "steering: true",
+    [LEVER_ROOM] = "makeRoomFor: [Cures]",
+    [LEVER_AUTOSCALER] = "evictForAutoscaler: true",
+    [LEVER_CAPS] = "no maxNoOfPodsToEvict caps",
+};
+
+static bool has_lever(unsigned levers, enum lever lever)
+{
+    return levers & 1U << lever;
+}
+
+static void pull_levers(struct policy *policy, unsigned levers)
+{
+    policy->scratch_storage |= has_lever(levers, LEVER_SCRATCH_STORAGE);
+    policy->steering |= has_lever(levers, LEVER_STEERING);
+    policy->room_for_cures |= has_lever(levers, LEVER_ROOM);
+    policy->evict_for_autoscaler |= has_lever(levers, LEVER_AUTOSCALER);
+    if (has_lever(levers, LEVER_SURGE) && policy->surge == SURGE_NEVER) {
+        policy->surge = SURGE_WHEN_NEEDED;
+        policy->keeps_last_replica = true;
+    }
+    if (has_lever(levers, LEVER_CAPS))
+        policy->max_total = policy->max_per_node = policy->max_per_namespace = NO_LIMIT;
+}
+
+/* Only its file can tell what a namespace inherits from what it has refused. One that cannot be
+ * read stays as it is. */
+static void add_namespace(struct policy_set *set, const struct policy *own,
+                          struct problems *problems)
+{
+    struct buffer bytes = {0};
+    struct error error;
+    if (!own->broken && document_read_file(own->file, MOST_POLICY_BYTES, &bytes, &error))
+        policy_set_parse_namespace(set, own->namespace, own->file, buffer_text(&bytes),
+                                   bytes.length, problems);
+    else
+        VEC_PUSH(&set->arena, &set->namespaces, *own);
+    buffer_free(&bytes);
+}
+
+/* A cluster's policy that is known to be good. */
+struct policy_text {
+    const char *name;
+    const char *bytes;
+    size_t length;
+};
+
+static struct policy_set *vary(const struct baseline *baseline, struct policy_text text,
+                               unsigned levers)
+{
+    const struct policy_set *given = baseline->options.policies;
+    struct problems told = {0};
+    struct policy_set *set = policy_set_parse(text.name, text.bytes, text.length, &told);
+    if (set) {
+        pull_levers(&set->cluster, levers);
+        EACH (own, given->namespaces)
+            add_namespace(set, own, &told);
+        if (given->cluster.evictions_in_background)
+            policy_set_evict_in_background(set);
+        policy_set_time(set, baseline->now_ms);
+    }
+    problems_free(&told);
+    return set;
+}
+
+struct inquiry {
+    const struct baseline *baseline;
+    int64_t work_left;
+    bool interrupted;
+};
+
+static int64_t work_of_questions(const struct plan *plan, size_t count)
+{
+    return (int64_t)(count * (plan->node_count + WORK_PER_QUESTION));
+}
+
+static bool keep_trying(void *context, size_t moves)
+{
+    struct inquiry *inquiry = context;
+    const struct plan_options *options = &inquiry->baseline->options;
+    inquiry->work_left -= work_of_questions(inquiry->baseline->plan, 1);
+    inquiry->interrupted |= options->proceed && !options->proceed(options->context, moves);
+    return inquiry->work_left > 0 && !inquiry->interrupted;
+}
+
+/* A trial makes at least the baseline's moves, so one that cannot be finished is not begun. */
+static bool afford_trial(struct inquiry *inquiry)
+{
+    const struct plan *plan = inquiry->baseline->plan;
+    int64_t setting_up = (int64_t)(inquiry->baseline->scopes.count * WORK_PER_OBJECT *
+                                   (plan->node_count + plan->pod_count));
+    if (inquiry->interrupted ||
+        setting_up + work_of_questions(plan, plan->moves.count) > inquiry->work_left)
+        return false;
+    inquiry->work_left -= setting_up;
+    return true;
+}
+
+struct tally {
+    size_t violations;
+    size_t left;
+    size_t moves;
+};
+
+static struct tally tally_of(const struct plan *plan)
+{
+    struct tally tally = {.violations = plan->violations.count, .moves = plan->moves.count};
+    EACH_POINTER (violation, plan->violations)
+        tally.left += !violation->cured;
+    return tally;
+}
+
+/* False if the trial was not finished. */
+static bool plan_again(struct inquiry *inquiry, struct policy_text text, unsigned levers,
+                       struct tally *tally)
+{
+    const struct baseline *baseline = inquiry->baseline;
+    struct policy_set *policies = afford_trial(inquiry) ? vary(baseline, text, levers) : NULL;
+    if (!policies)
+        return false;
+    struct plan_options options = baseline->options;
+    options.policies = policies;
+    options.proceed = keep_trying;
+    options.context = inquiry;
+    struct VEC(struct planner *) planners = {0};
+    const struct plan *merged = NULL;
+    bool finished = true;
+    for (size_t i = 0; finished && i < baseline->scopes.count; i++) {
+        struct planner *planner;
+        struct error error;
+        options.scope = baseline->scopes.items[i];
+        if (!(finished = planner_new(&options, &planner, &error)))
+            break;
+        VEC_PUSH(&policies->arena, &planners, planner);
+        dry_run_execute(planner, baseline->now_ms);
+        finished = inquiry->work_left > 0 && !inquiry->interrupted;
+        /* A plan that has been ended spends no time on why its pods are held. */
+        const struct plan *plan = planner_finish(planner, baseline->now_ms, "it was a trial");
+        if (merged)
+            planner_merge(planners.items[0], plan);
+        else
+            merged = plan;
+    }
+    if (finished && merged)
+        *tally = tally_of(merged);
+    EACH_POINTER (planner, planners)
+        planner_free(planner);
+    policy_set_free(policies);
+    return finished;
+}
+
+/* Whether some pod's holds point at all of these settings. */
+static bool is_suggested(const struct plan *plan, unsigned levers)
+{
+    EACH (held, plan->held)
+        if ((held->levers & levers) == levers)
+            return true;
+    return false;
+}
+
+static const char *name_levers(unsigned levers, struct arena *arena)
+{
+    struct buffer text = {0};
+    for (enum lever lever = 0; lever < LEVER_COUNT; lever++)
+        if (has_lever(levers, lever))
+            buffer_printf(&text, "%s%s", text.length ? " and " : "", lever_settings[lever]);
+    return buffer_finish(&text, arena);
+}
+
+static struct unlock unlock_of(unsigned levers, size_t cures, struct arena *arena)
+{
+    const char *setting = name_levers(levers, arena);
+    return (struct unlock){setting, cures,
+                           arena_printf(arena, "With %s, %zu more violation%s would be cured%s.",
+                                        setting, cures, text_plural(cures),
+                                        has_lever(levers, LEVER_AUTOSCALER)
+                                            ? ", if an autoscaler adds the nodes"
+                                            : "")};
+}
+
+/* The most that the settings cure when they are taken apart. */
+static size_t cures_apart(const size_t *cures, unsigned levers)
+{
+    size_t most = 0;
+    for (unsigned part = (levers - 1) & levers; part; part = (part - 1) & levers)
+        most = MAX(most, cures[part] + cures[levers ^ part]);
+    return most;
+}
+
+static int by_cures(const void *left, const void *right)
+{
+    const struct unlock *a = left, *b = right;
+    return a->cures != b->cures ? (a->cures < b->cures ? 1 : -1)
+                                : text_compare(a->setting, b->setting);
+}
+
+static const char *say_left_out(const struct inquiry *inquiry, const char *what,
+                                struct arena *arena)
+{
+    return arena_printf(arena, "Not tried, since %s: %s.",
+                        inquiry->interrupted
+                            ? "the cycle ended"
+                            : "planning again would take too long on a cluster of this size",
+                        what);
+}
+
+static struct unlocks try_levers(struct inquiry *inquiry, struct arena *arena)
+{
+    const struct plan *plan = inquiry->baseline->plan;
+    const struct policy_set *given = inquiry->baseline->options.policies;
+    const struct policy_text text = {given->cluster.file, given->cluster_text.items,
+                                     given->cluster_text.count};
+    size_t left = tally_of(plan).left, cures[COMBINATIONS] = {0};
+    struct unlocks unlocks = {0};
+    struct buffer untried = {0};
+    for (int together = 1; together <= MOST_TOGETHER; together++) {
+        for (unsigned levers = 1; levers < COMBINATIONS; levers++) {
+            if (__builtin_popcount(levers) != together || !is_suggested(plan, levers))
+                continue;
+            struct tally tally = {0};
+            cures[levers] = cures_apart(cures, levers);
+            if (!plan_again(inquiry, text, levers, &tally)) {
+                buffer_printf(&untried, "%s%s", untried.length ? "; " : "",
+                              name_levers(levers, arena));
+            } else if (tally.left + cures[levers] < left) {
+                cures[levers] = left - tally.left;
+                VEC_PUSH(arena, &unlocks.list, unlock_of(levers, cures[levers], arena));
+            }
+        }
+    }
+    VEC_SORT(&unlocks.list, by_cures);
+    if (untried.length)
+        unlocks.left_out = say_left_out(inquiry, buffer_text(&untried), arena);
+    buffer_free(&untried);
+    return unlocks;
+}
+
+static struct unlocks try_recommended(struct inquiry *inquiry, struct arena *arena)
+{
+    const struct policy_text text = {RECOMMENDED, (const char *)recommended, sizeof recommended};
+    struct tally tally = {0};
+    if (!plan_again(inquiry, text, 0, &tally))
+        return (struct unlocks){.left_out = say_left_out(inquiry, RECOMMENDED, arena)};
+    size_t cured = tally.violations - tally.left;
+    const char *found =
+        tally.violations
+            ? arena_printf(arena,
+                           "It would find %zu violation%s, and cure %zu by moving %zu pod%s.",
+                           tally.violations, text_plural(tally.violations), cured, tally.moves,
+                           text_plural(tally.moves))
+            : "It would find nothing either.";
+    struct unlocks unlocks = {0};
+    VEC_PUSH(arena, &unlocks.list,
+             (struct unlock){"--policy-config-file " RECOMMENDED, cured,
+                             arena_printf(arena,
+                                          RECOMMENDED " also looks at zone spread that nobody "
+                                                      "declared, duplicates and load. %s",
+                                          found)});
+    return unlocks;
+}
+
+static bool is_idle_without_policy(const struct baseline *baseline)
+{
+    return !baseline->plan->violations.count &&
+           text_eq(baseline->options.policies->cluster.file, POLICY_BUILT_IN);
+}
+
+bool unlocks_worth_seeking(const struct baseline *baseline)
+{
+    bool suggested = false;
+    EACH (held, baseline->plan->held)
+        suggested |= held->levers != 0;
+    return !baseline->plan->ended && (suggested || is_idle_without_policy(baseline));
+}
+
+struct unlocks unlocks_find(const struct baseline *baseline, struct arena *arena)
+{
+    struct inquiry inquiry = {baseline, .work_left = WORK_ALLOWED};
+    return is_idle_without_policy(baseline) ? try_recommended(&inquiry, arena)
+                                            : try_levers(&inquiry, arena);
+}
