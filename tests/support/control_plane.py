@@ -21,6 +21,7 @@ _CONTROLLERS = [
     "daemonset-controller",
     "deployment-controller",
     "disruption-controller",
+    "ephemeral-volume-controller",
     "garbage-collector-controller",
     "job-controller",
     "persistentvolume-binder-controller",
@@ -230,7 +231,7 @@ class ControlPlane:
         }
         self._launch("endpoint-controller", flags, "kube-controller-manager")
 
-    def start_scheduler(self, config: dict, verbosity: int) -> None:
+    def start_scheduler(self, config: dict, verbosity: int, gates: str = "") -> None:
         config = {
             "apiVersion": "kubescheduler.config.k8s.io/v1",
             "kind": "KubeSchedulerConfiguration",
@@ -239,7 +240,8 @@ class ControlPlane:
             "clientConnection": {"kubeconfig": str(self.own_kubeconfig), **_CLIENT_RATE},
         }
         path = program.write("scheduler.json", config, self.folder)
-        self._launch("kube-scheduler", {"config": path, "secure-port": 0, "v": verbosity})
+        flags = {"config": path, "secure-port": 0, "v": verbosity, "feature-gates": gates}
+        self._launch("kube-scheduler", flags)
 
     def restart_clients(self) -> None:
         for name in ("kube-controller-manager", "kube-scheduler"):

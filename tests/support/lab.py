@@ -141,7 +141,9 @@ class Lab:
             return True
         return bool(pod["status"].get("conditions")) and not pod["status"].get("nominatedNodeName")
 
-    def restart_scheduler(self, config: dict | Path | None = None, verbosity: int = 0) -> None:
+    def restart_scheduler(
+        self, config: dict | Path | None = None, verbosity: int = 0, gates: str = ""
+    ) -> None:
         """`config` is a KubeSchedulerConfiguration: its fields, or its file. `reset` undoes it.
 
         The log is at `plane.log("kube-scheduler")`.
@@ -152,8 +154,8 @@ class Lab:
                     "patch", "--local", "--type=merge", "-p={}", "-o=json", "-f", config
                 ).stdout
             )
-        self._scheduler_changed = bool(config or verbosity)
-        self.plane.start_scheduler(config or {}, verbosity)
+        self._scheduler_changed = bool(config or verbosity or gates)
+        self.plane.start_scheduler(config or {}, verbosity, gates)
         profiles = (config or {}).get("profiles") or [{}]
         self._profiles = [each.get("schedulerName", "default-scheduler") for each in profiles]
         unplaceable = {"nodeSelector": {"absent": "label"}, "schedulerName": self._profiles[0]}

@@ -1,0 +1,78 @@
+"""What the API server says of a move before it is made, and the rights that it takes."""
+
+from support import admission
+from support.children import eventually
+from support.installation import HOME, OVERLAYS, InstallationTest, edited_overlay, kustomize
+from support.moves import RETIRING, TAINTS, MoveTest, outcomes, reasons
+from support.objects import SPREAD, deployment, make, policy, stateful_set
+
+
+class Preflight(MoveTest):
+    def test_a_refusal_holds_the_workload_with_the_servers_words(self):
+        self.load(RETIRING, deployment("web", "a1 a1"))
+        admission.close_namespace(self.lab, "default", to_dry_runs=True)
+        result = self.lab.run(policy=policy(TAINTS))
+        (held,) = result.held
+        self.assertEqual(
+            (result.moves, held["reason"], held["pods"]), ([], "refused", ["web-0", "web-1"])
+        )
+        self.assertIn("closed for stocktaking", held["message"])
+        self.assertEqual(
+            [each.resource for each in self.lab.record.writes() if each.is_dry_run()], ["pods"]
+        )
+
+    def test_it_predicts_again_with_what_admission_adds(self):
+        self.lab.api.create(make("RuntimeClass", "sandbox", handler="sandbox"))
+        self.load(RETIRING, deployment("web", "a1 b1", runtimeClassName="sandbox"))
+        self.lab.api.patch("RuntimeClass", "sandbox", {"overhead": {"podFixed": {"cpu": "4"}}})
+        self.assertEqual(outcomes(self.lab.run("--dry-run", policy=policy(TAINTS))), ["planned"])
+        self.assertEqual(self.lab.record.writes(), [])
+        result = self.lab.run(policy=policy(TAINTS))
+        self.assertEqual((result.moves, reasons(result)), ([], {"no-room"}))
+
+    def test_a_quota_that_the_old_pod_frees_is_no_refusal(self):
+        self.load(RETIRING, stateful_set("db", "a1 b1"))
+        self.lab.api.create(make("ResourceQuota", "full", spec={"hard": {"pods": "2"}}))
+        eventually(lambda: self.lab.api.get("ResourceQuota", "full")["status"], "the quota")
+        self.assertEqual(outcomes(self.lab.run(policy=policy(TAINTS))), ["landed"])
+        tried = [each.code for each in self.lab.record.writes() if each.resource == "pods"]
+        self.assertEqual(tried, [403])
+
+
+class Rights(InstallationTest):
+    def run_as_shipped(self, *flags, code=0, **settings):
+        account = self.lab.kubeconfig_of("respread", HOME)
+        return self.lab.run(
+            *flags, policy=policy(SPREAD, respread=settings), kubeconfig=account, code=code
+        )
+
+    def test_without_them_it_fails_before_any_write_or_warns_or_goes_on(self):
+        self.apply(kustomize(OVERLAYS / "cronjob"))
+        self.lab.record.restart()
+        for settings, rule in (
+            ({"steering": True}, "nodes"),
+            ({"surge": "always"}, "horizontalpodautoscalers"),
+        ):
+            self.assertRegex(self.run_as_shipped(code=1, **settings).err, f"error: .*RBAC.*{rule}")
+            for quiet in (
+                self.run_as_shipped("--dry-run", **settings),
+                self.run_as_shipped(mode="report", **settings),
+            ):
+                self.assertRegex(quiet.err, f"warning: .*RBAC.*{rule}")
+        self.assertEqual(
+            {each.resource for each in self.lab.record.writes()}, {"selfsubjectaccessreviews"}
+        )
+
+        result = self.run_as_shipped()
+        self.assertEqual(
+            (outcomes(result), result.err.count("without a preflight")), (["landed"] * 2, 1)
+        )
+
+    def test_with_them_its_own_writes_pass(self):
+        self.apply(kustomize(edited_overlay("cronjob", "preflight", "surge", "steering")))
+        result = self.run_as_shipped(surge="always", steering=True)
+        self.assertEqual(
+            [(m["method"], m["outcome"]) for m in result.moves], [("surge", "landed")] * 2
+        )
+        self.assertNotIn("preflight", result.err)
+        self.assertEqual(self.lab.record.lowest_ready("web"), 6)

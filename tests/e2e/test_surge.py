@@ -1,0 +1,201 @@
+"""Surge and steering on a real control plane, cut short in every way."""
+
+from support import program
+from support.children import eventually
+from support.endpoints import Endpoints
+from support.moves import RETIRING, TAINTS, MoveTest, outcomes, reasons
+from support.objects import budget, deployment, node, pod, policy, service, stateful_set, taint
+
+PAUSE = {"metadata": {"annotations": {"respread/paused": "true"}}}
+
+
+def surging(min_ready="0s", **more):
+    return policy(TAINTS, respread={"surge": "whenNeeded", "minReadyTime": min_ready, **more})
+
+
+def packing(min_ready="0s", **more):
+    settings = {"surge": "whenNeeded", "steering": True, "minReadyTime": min_ready, **more}
+    return policy(HighNodeUtilization={"thresholds": {"cpu": 20}}, respread=settings)
+
+
+class MarkTest(MoveTest):
+    def tainted(self):
+        return [
+            each["metadata"]["name"]
+            for each in self.lab.api.list("Node")
+            if any(t["key"] == "respread/steering" for t in each["spec"].get("taints", ()))
+        ]
+
+    def released(self):
+        return [
+            p["metadata"]["name"]
+            for p in self.lab.pods()
+            if "respread/released" in p["metadata"]["labels"]
+        ]
+
+    def assert_clean(self, places):
+        """No mark is left, and web's pods are where `places` says, with their owner."""
+        self.assertEqual((self.tainted(), self.released()), ([], []))
+
+        def settled():
+            pods = self.lab.pods("web")
+            owned = all(each["metadata"].get("ownerReferences") for each in pods)
+            return owned and sorted(each["spec"].get("nodeName", "") for each in pods) == places
+
+        eventually(settled, f"web's pods to be on {places}")
+
+    def cleanup(self, *flags, code=0):
+        return program.run("cleanup", "--kubeconfig", self.lab.kubeconfig, *flags, code=code)
+
+    def kill_in_mid_surge(self, *flags):
+        running = self.begin(surging("1h"), *flags)
+        new = self.await_ready()
+        running.kill()
+        return new
+
+
+class Surge(MarkTest):
+    def test_a_single_replicas_service_always_has_a_ready_endpoint(self):
+        self.load(RETIRING, deployment("web", "a1"), service("web"), budget("web", min_available=1))
+        endpoints = Endpoints(self.lab, "web")
+        self.lab.kubelet.start_delay = 1
+        (move,) = self.lab.run(policy=surging("2s")).moves
+        self.assertEqual(
+            (move["method"], move["outcome"], move["goesDark"]), ("surge", "landed", False)
+        )
+        self.assert_clean(["b1"])
+        history = endpoints.history()
+        self.assertEqual((min(history), max(history)), (1, 2))
+        notes = {each["reason"]: each["message"] for each in self.lab.api.list("Event")}
+        self.assertIn("began a surge", notes["SurgeStarted"])
+        self.assertIn("by surge", notes[TAINTS])
+
+    def test_it_is_undone_and_no_sibling_is_lost(self):
+        stops = {
+            "a pause": lambda running: (
+                self.lab.api.patch("Namespace", "default", PAUSE) and running.wait()
+            ),
+            "SIGTERM": lambda running: running.stop(),
+        }
+        for name, stop in stops.items():
+            with self.subTest(name):
+                self.lab.reset()
+                self.load(RETIRING, deployment("web", "a1 b1 b1"))
+                running = self.begin(surging("1h", surge="always"))
+                self.await_ready()
+                result = stop(running)
+                self.assertEqual(
+                    (outcomes(result), result.json["summary"]["evictions"]), (["undone"], 0)
+                )
+                self.assert_clean(["a1", "b1", "b1"])
+                self.assertEqual((self.new_pods(), self.lab.record.lowest_ready("web")), ([], 3))
+
+    def test_its_deployment_changes_in_mid_surge(self):
+        acts = {
+            "a rollout": (lambda: self.roll_out("web"), ["b1"], 1),
+            "a scale-up": (lambda: self.scale("web", 2), ["b1", "b1"], 1),
+            "a scale to zero": (lambda: self.scale("web", 0), [], 0),
+            "a deletion": (lambda: self.lab.api.delete("Deployment", "web"), [], 0),
+        }
+        for name, (act, places, lowest) in acts.items():
+            with self.subTest(name):
+                self.lab.reset()
+                self.load(RETIRING, deployment("web", "a1"))
+                running = self.begin(surging("4s"))
+                self.await_ready()
+                act()
+                self.assertEqual(running.wait().json["summary"]["misses"], 0)
+                self.assert_clean(places)
+                self.assertEqual(self.lab.record.lowest_ready("web"), lowest)
+
+
+class Steering(MarkTest):
+    def load_light_node(self, make=deployment):
+        big = pod("big", "b1", cpu=4)
+        self.load(
+            node("a1", "a", cpu=8), node("b1", "b", cpu=8), big, make("web", "a1", cpu="500m")
+        )
+
+    def test_a_stateful_sets_taint_outlasts_the_grace_period(self):
+        self.load_light_node(stateful_set)
+        self.lab.kubelet.stop_delay = 3
+        (move,) = self.lab.run(policy=packing(surge="never")).moves
+        self.assertEqual((move["steeredFrom"], move["outcome"]), (["a1"], "landed"))
+        self.assert_clean(["b1"])
+
+    def test_sigkill_at_every_phase_of_a_steered_surge(self):
+        def unbound():
+            return self.released() and self.new_pods()
+
+        def evicted():
+            return self.lab.record.evictions()
+
+        phases = {
+            "tainted": (self.tainted, "1h"),
+            "released": (unbound, "1h"),
+            "bound": (self.await_bound, "1h"),
+            "Ready": (self.await_ready, "1h"),
+            "evicted": (evicted, "0s"),
+        }
+        for name, (reached, min_ready) in phases.items():
+            with self.subTest(name):
+                self.lab.reset()
+                self.load_light_node()
+                if name == "released":
+                    self.lab.stop_scheduler()
+                self.lab.kubelet.start_delay = 3 if name == "bound" else 0.05
+                running = self.begin(packing(min_ready))
+                eventually(reached, name)
+                running.kill()
+                if name == "released":
+                    self.lab.restart_scheduler()
+                result = self.lab.run(policy=packing())
+                self.assertEqual(result.json["summary"]["misses"], 0)
+                self.assert_clean(["b1"])
+                self.assertEqual((len(self.new_pods()), len(evicted())), (1, 1))
+                self.assertEqual(self.lab.record.lowest_ready("web"), 1)
+
+
+class Leftovers(MarkTest):
+    def setUp(self):
+        super().setUp()
+        self.load(RETIRING, deployment("web", "a1"))
+
+    def test_the_next_run_finishes_with_the_pod_that_is_there(self):
+        new = self.kill_in_mid_surge()
+        (move,) = self.lab.run(policy=surging()).moves
+        self.assertEqual(
+            (move["replacement"], move["outcome"]), (new["metadata"]["name"], "landed")
+        )
+        self.assert_clean(["b1"])
+
+    def test_a_run_that_may_not_evict_undoes_and_a_dry_run_does_nothing(self):
+        self.kill_in_mid_surge()
+        self.assertEqual(reasons(self.lab.run("--dry-run", policy=surging())), {"protected"})
+        self.assertEqual(self.released(), ["web-0"])
+        self.lab.run(policy=surging(mode="report"))
+        self.assert_clean(["a1"])
+        self.assertEqual(self.lab.record.evictions(), [])
+
+    def test_cleanup_clears_its_own_and_unnamed_marks_and_with_all_any(self):
+        self.kill_in_mid_surge("--state-configmap=other")
+        marks = {"a1": "respread/steering=default.other", "b1": "respread/steering"}
+        for name, mark in marks.items():
+            taints = [taint("old:NoSchedule")] * (name == "a1") + [
+                taint(f"{mark}:PreferNoSchedule")
+            ]
+            self.lab.api.patch("Node", name, {"spec": {"taints": taints}})
+        self.cleanup()
+        self.assertEqual((self.tainted(), self.released()), (["a1"], ["web-0"]))
+        self.cleanup("--all")
+        self.assert_clean(["a1"])
+
+    def test_a_pod_whose_replica_set_is_gone_is_evicted_or_else_reported(self):
+        self.kill_in_mid_surge()
+        self.lab.api.create(budget("web", min_available=5))
+        self.lab.api.delete("Deployment", "web")
+        eventually(lambda: not self.lab.api.list("ReplicaSet"), "the ReplicaSet to go")
+        self.assertIn("kubectl delete pod -n default web-0", self.cleanup(code=1).err)
+        self.lab.api.delete("PodDisruptionBudget", "web")
+        self.cleanup()
+        self.assert_clean([])
