@@ -1,6 +1,6 @@
 """What the API server says of a move before it is made, and the rights that it takes."""
 
-from support import admission
+
 from support.children import eventually
 from support.installation import HOME, OVERLAYS, InstallationTest, edited_overlay, kustomize
 from support.moves import RETIRING, TAINTS, MoveTest, outcomes, reasons
@@ -10,7 +10,7 @@ from support.objects import SPREAD, deployment, make, policy, stateful_set
 class Preflight(MoveTest):
     def test_a_refusal_holds_the_workload_with_the_servers_words(self):
         self.load(RETIRING, deployment("web", "a1 a1"))
-        admission.close_namespace(self.lab, "default", to_dry_runs=True)
+        self.close_namespace("default", to_dry_runs=True)
         result = self.lab.run(policy=policy(TAINTS))
         (held,) = result.held
         self.assertEqual(

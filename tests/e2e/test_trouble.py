@@ -55,7 +55,7 @@ class NewPodsFail(MoveTest):
     def test_a_closed_namespace_loses_one_pod_until_a_controller_creates_one(self):
         shop = [deployment(f"w{i}", "a1 b1", namespace="shop") for i in range(3)]
         self.load(RETIRING, [deployment(f"ok{i}", "a1 b1") for i in range(3)], shop)
-        admission.close_namespace(self.lab, "shop", to_dry_runs=False)
+        self.close_namespace("shop", to_dry_runs=False)
         first, second = (self.lab.run(policy=policy(TAINTS)) for _ in range(2))
         self.assertEqual(outcomes(first), ["landed"] * 3 + ["not-created"])
         self.assertEqual(first.json["summary"]["cured"], 3)
@@ -68,7 +68,7 @@ class NewPodsFail(MoveTest):
 
     def test_a_run_that_is_killed_before_it_can_tell_leaves_the_next_able_to(self):
         self.load(RETIRING, [stateful_set(name, "a1 b1", namespace="shop") for name in ("x", "y")])
-        admission.close_namespace(self.lab, "shop", to_dry_runs=False)
+        self.close_namespace("shop", to_dry_runs=False)
         running = self.begin(policy(TAINTS))
         eventually(self.lab.record.evictions, "the eviction")
         running.kill()

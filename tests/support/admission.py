@@ -19,7 +19,7 @@ def refuses_pods(lab: Lab, namespace: str, dry_run: bool) -> bool:
 
 
 def close_namespace(lab: Lab, namespace: str, to_dry_runs: bool) -> None:
-    """No pod can be created there, until `open_namespace` or the lab's reset."""
+    """No pod can be created there, until `open_namespace` ."""
     rule = {
         "apiGroups": [""],
         "apiVersions": ["v1"],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from . import admission
 from .children import eventually
 from .lab import LabTest
 from .objects import LONG_AGO, is_ready, node
@@ -24,6 +25,10 @@ class MoveTest(LabTest):
     def load(self, *parts) -> None:
         self.lab.load(*parts)
         self.originals = {pod["metadata"]["uid"] for pod in self.lab.pods(namespace=None)}
+
+    def close_namespace(self, name: str, to_dry_runs: bool) -> None:
+        admission.close_namespace(self.lab, name, to_dry_runs)
+        self.addCleanup(admission.open_namespace, self.lab, name)
 
     def begin(self, settings, *flags) -> Running:
         return self.start(*self.lab.flags(settings), "-o", "json", *flags)
