@@ -16,9 +16,6 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 /* Adds text that is safe on a terminal: control characters and broken UTF-8 become \xNN. */
 void buffer_add_printable(struct buffer *buffer, const char *text);
-/* Adds a quoted string for output that streams, as JSON or YAML. It too is safe on a terminal,
- * which jansson's is not; broken UTF-8 becomes U+FFFD. For a whole value, see json_value.h. */
-void buffer_add_json(struct buffer *buffer, const char *text);
 /* Valid until the buffer next changes. */
 NEVER_NULL const char *buffer_text(const struct buffer *buffer);
 void buffer_clear(struct buffer *buffer);

@@ -11,4 +11,7 @@ json_t *json_value_text(const char *text);
 /* Adds `json` on one line, and releases it. `flags` are those of json_dumps. */
 void json_value_write(json_t *json, size_t flags, struct buffer *out);
 
+/* Adds a quoted JSON string, in ASCII, which is safe on a terminal too. */
+void json_value_quote(const char *text, struct buffer *out);
+
 #endif

@@ -1,4 +1,5 @@
 #include "fix.h"
+#include "respread/json_value.h"
 
 #include <strings.h>
 
@@ -62,7 +63,7 @@ const char *fix_scalar(const struct subject *subject, const char *text)
     if (plain)
         return text;
     struct buffer json = {0}, out = {0};
-    buffer_add_json(&json, text);
+    json_value_quote(text, &json);
     for (const char *at = buffer_text(&json); *at; at++) {
         if (*at == '\'')
             buffer_add_text(&out, "\\u0027");

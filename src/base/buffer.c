@@ -75,35 +75,6 @@ void buffer_add_printable(struct buffer *buffer, const char *text)
     }
 }
 
-/* How many characters from `at` on are ASCII that JSON takes as it is. */
-static size_t plain_run(const char *at)
-{
-    size_t length = 0;
-    while (at[length] >= ' ' && at[length] <= '~' && at[length] != '"' && at[length] != '\\')
-        length++;
-    return length;
-}
-
-void buffer_add_json(struct buffer *buffer, const char *text)
-{
-    size_t plain = text ? plain_run(text) : 0;
-    buffer_add_text(buffer, "\"");
-    buffer_add(buffer, text, plain);
-    for (const char *at = text ? text + plain : ""; *at;) {
-        gunichar code = g_utf8_get_char_validated(at, -1);
-        bool valid = g_unichar_validate(code);
-        const char *next = valid ? g_utf8_next_char(at) : at + 1;
-        if (!valid || is_control(code))
-            buffer_printf(buffer, "\\u%04x", valid ? code : 0xfffd);
-        else if (code == '"' || code == '\\')
-            buffer_printf(buffer, "\\%c", *at);
-        else
-            buffer_add(buffer, at, (size_t)(next - at));
-        at = next;
-    }
-    buffer_add_text(buffer, "\"");
-}
-
 const char *buffer_text(const struct buffer *buffer)
 {
     return buffer->bytes ? buffer->bytes : "";

@@ -19,3 +19,8 @@ void json_value_write(json_t *json, size_t flags, struct buffer *out)
     (void)json_dump_callback(json, add_piece, out, flags | JSON_COMPACT | JSON_ENCODE_ANY);
     json_decref(json);
 }
+
+void json_value_quote(const char *text, struct buffer *out)
+{
+    json_value_write(json_value_text(text), JSON_ENSURE_ASCII, out);
+}

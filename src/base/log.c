@@ -47,7 +47,7 @@ static void write_text(struct buffer *line, enum log_level level, const char *me
             continue;
         buffer_printf(line, " %s=", fields[i].key);
         if (!*value || strpbrk(value, " \"="))
-            buffer_add_json(line, value);
+            json_value_quote(value, line);
         else
             buffer_add_printable(line, value);
     }

@@ -1,6 +1,7 @@
 /* descheduler/v1alpha1 is not read, but it is rewritten, so that its error can say what to write.
  */
 #include "policy_file.h"
+#include "respread/json_value.h"
 
 #define SPREAD_WITH_SOFT "[DoNotSchedule, ScheduleAnyway]"
 
@@ -22,7 +23,7 @@ static void add_flow(struct buffer *out, const struct doc *doc)
         buffer_add_text(out, "null");
     } else if (doc->type == DOC_SCALAR) {
         if (doc->quoted || strpbrk(doc->text, ",:[]{}#\n"))
-            buffer_add_json(out, doc->text);
+            json_value_quote(doc->text, out);
         else
             buffer_add_text(out, doc->text);
     } else {

@@ -3,12 +3,13 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "respread/json_value.h"
 #include "stream.h"
 
 static void write_string(struct json_writer *json, const char *text)
 {
     buffer_clear(&json->scratch);
-    buffer_add_json(&json->scratch, text);
+    json_value_quote(text, &json->scratch);
     for (const char *at = buffer_text(&json->scratch); *at;) {
         size_t length = json->in_script ? strcspn(at, "<") : json->scratch.length;
         fwrite(at, 1, length, json->out);

@@ -1,219 +1,180 @@
-/* Objects back to Kubernetes' JSON, by the field tables, one object a line. */
+/* Objects back to Kubernetes' JSON, by the field tables. They are written one a line, so that no
+ * tree of the whole cluster is ever built. */
 #include "respread/snapshot.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 #include "respread/clock.h"
 #include "respread/fields.h"
+#include "respread/json_value.h"
 
-struct writer {
-    struct buffer text;
-    const char *hoisted;
-};
+/* `hoisted` is a text that the model keeps beside a part, and Kubernetes within it. */
+static void add_members(json_t *object, const struct message *message, const char *value,
+                        const char *hoisted);
 
-static void write_members(struct writer *writer, const struct message *message, const char *value);
-
-/* Starts an element, or with a `key`, a member. */
-static void begin(struct buffer *text, const char *key)
+static json_t *quantity_value(int64_t milli)
 {
-    if (!strchr("{[", text->bytes[text->length - 1]))
-        buffer_add_text(text, ",");
-    if (key) {
-        buffer_add_json(text, key);
-        buffer_add_text(text, ":");
-    }
+    struct buffer text = {0};
+    quantity_format(milli, &text);
+    json_t *json = json_string(text.bytes);
+    buffer_free(&text);
+    return json;
 }
 
-static void write_quantity(struct buffer *text, int64_t milli)
+static json_t *struct_value(const struct message *message, const char *value, const char *hoisted)
 {
-    buffer_add_text(text, "\"");
-    quantity_format(milli, text);
-    buffer_add_text(text, "\"");
+    json_t *object = json_object();
+    add_members(object, message, value, hoisted);
+    return object;
 }
 
-/* Like all that follow, returns whether the value says more than its absence would. */
-static bool write_struct(struct writer *writer, const struct message *message, const char *value)
-{
-    buffer_add_text(&writer->text, "{");
-    size_t empty_length = writer->text.length;
-    write_members(writer, message, value);
-    bool any = writer->text.length > empty_length;
-    buffer_add_text(&writer->text, "}");
-    return any;
-}
-
-static bool write_map(struct buffer *text, const struct field *field, struct any_list list)
+/* Like all that follow, returns NULL for a value that says no more than its absence would. */
+static json_t *map_value(const struct field *field, struct any_list list)
 {
     const struct amount *amounts = list.items;
     const struct label *labels = list.items;
-    buffer_add_text(text, "{");
+    json_t *object = list.count ? json_object() : NULL;
     for (size_t i = 0; i < list.count; i++) {
-        if (field->type == FIELD_AMOUNTS) {
-            begin(text, amounts[i].name);
-            write_quantity(text, amounts[i].milli);
-        } else {
-            begin(text, labels[i].key);
-            buffer_add_json(text, labels[i].value);
-        }
+        if (field->type == FIELD_AMOUNTS)
+            json_object_set_new(object, amounts[i].name, quantity_value(amounts[i].milli));
+        else
+            json_object_set_new(object, labels[i].key, json_value_text(labels[i].value));
     }
-    buffer_add_text(text, "}");
-    return list.count > 0;
+    return object;
 }
 
-static bool write_list(struct writer *writer, const struct field *field, struct any_list list)
+static json_t *list_value(const struct field *field, struct any_list list)
 {
     const char *const *texts = list.items;
-    buffer_add_text(&writer->text, "[");
-    for (size_t i = 0; i < list.count; i++) {
-        begin(&writer->text, NULL);
-        if (field->type == FIELD_TEXTS)
-            buffer_add_json(&writer->text, texts[i]);
-        else
-            write_struct(writer, field->message,
-                         (const char *)list.items + i * field->message->size);
-    }
-    buffer_add_text(&writer->text, "]");
-    return list.count > 0;
+    json_t *array = list.count ? json_array() : NULL;
+    for (size_t i = 0; i < list.count; i++)
+        json_array_append_new(
+            array, field->type == FIELD_TEXTS
+                       ? json_value_text(texts[i])
+                       : struct_value(field->message,
+                                      (const char *)list.items + i * field->message->size, NULL));
+    return array;
 }
 
-static bool write_text(struct buffer *out, enum field_type type, const char *text)
+static json_t *text_value(enum field_type type, const char *text)
 {
     int64_t number;
-    if (type == FIELD_INT_OR_TEXT && text_to_int(text, &number))
-        buffer_printf(out, "%" PRId64, number);
-    else
-        buffer_add_json(out, text);
-    return type == FIELD_OPTIONAL_TEXT ? text != NULL : !text_empty(text);
+    if (type == FIELD_OPTIONAL_TEXT ? !text : text_empty(text))
+        return NULL;
+    return type == FIELD_INT_OR_TEXT && text_to_int(text, &number) ? json_integer(number)
+                                                                   : json_value_text(text);
 }
 
-static bool write_number(struct buffer *text, const struct field *field, int64_t number)
+static json_t *number_value(const struct field *field, int64_t number)
 {
     if (number == field->absent)
-        return false;
+        return NULL;
     if (field->type == FIELD_TIME)
-        buffer_add_json(text, clock_time(number).text);
-    else if (field->type == FIELD_QUANTITY)
-        write_quantity(text, number);
-    else
-        buffer_printf(text, "%" PRId64, number);
-    return true;
+        return json_string(clock_time(number).text);
+    return field->type == FIELD_QUANTITY ? quantity_value(number) : json_integer(number);
 }
 
-static bool write_pointer(struct writer *writer, const struct field *field, const char *value)
+static json_t *pointer_value(const struct field *field, const char *value)
 {
     const void *nested = FIELD_LOAD(const void *, value + field->offset);
     if (!nested)
-        return false;
+        return NULL;
     if (field->type == FIELD_MAP_SELECTOR)
-        return write_map(&writer->text, field, FIELD_LOAD(struct any_list, nested));
-    if (field->extra)
-        writer->hoisted = FIELD_LOAD(const char *, value + field->extra);
-    write_struct(writer, field->message, nested);
-    return true;
+        return map_value(field, FIELD_LOAD(struct any_list, nested));
+    return struct_value(field->message, nested,
+                        field->extra ? FIELD_LOAD(const char *, value + field->extra) : NULL);
 }
 
-static bool write_value(struct writer *writer, const struct field *field, const char *value)
+static json_t *group_value(const struct field *field, const char *value, const char *hoisted)
+{
+    json_t *object = struct_value(field->message, value + field->offset, hoisted);
+    if (json_object_size(object) || (field->extra && FIELD_LOAD(bool, value + field->extra)))
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *field_value(const struct field *field, const char *value, const char *hoisted)
 {
     const char *place = value + field->offset;
-    struct buffer *text = &writer->text;
     switch (field->type) {
     case FIELD_TEXT:
     case FIELD_OPTIONAL_TEXT:
     case FIELD_INT_OR_TEXT:
-        return write_text(text, field->type, FIELD_LOAD(const char *, place));
+        return text_value(field->type, FIELD_LOAD(const char *, place));
     case FIELD_HOISTED_TEXT:
-        return write_text(text, field->type, writer->hoisted);
+        return text_value(field->type, hoisted);
     case FIELD_CHOICE:
-        return write_text(text, field->type, field->choices->names.items[FIELD_LOAD(int, place)]);
+        return text_value(field->type, field->choices->names.items[FIELD_LOAD(int, place)]);
     case FIELD_BOOL:
-        buffer_add_text(text, "true");
-        return FIELD_LOAD(bool, place);
+        return FIELD_LOAD(bool, place) ? json_true() : NULL;
     case FIELD_LABELS:
     case FIELD_ANNOTATIONS:
     case FIELD_AMOUNTS:
-        return write_map(text, field, FIELD_LOAD(struct any_list, place));
+        return map_value(field, FIELD_LOAD(struct any_list, place));
     case FIELD_TEXTS:
     case FIELD_LIST:
-        return write_list(writer, field, FIELD_LOAD(struct any_list, place));
+        return list_value(field, FIELD_LOAD(struct any_list, place));
     case FIELD_GROUP:
-        return write_struct(writer, field->message, place) ||
-               (field->extra && FIELD_LOAD(bool, value + field->extra));
+        return group_value(field, value, hoisted);
     case FIELD_MAP_SELECTOR:
     case FIELD_POINTER:
-        return write_pointer(writer, field, value);
+        return pointer_value(field, value);
     default:
-        return write_number(text, field, FIELD_LOAD(int64_t, place));
+        return number_value(field, FIELD_LOAD(int64_t, place));
     }
 }
 
-static void write_members(struct writer *writer, const struct message *message, const char *value)
+static void add_members(json_t *object, const struct message *message, const char *value,
+                        const char *hoisted)
 {
     EACH (field, message->fields) {
         if (field->type == FIELD_SKIPPED)
             continue;
-        if (!*field->name) {
-            write_members(writer, field->message, value + field->offset);
-            continue;
-        }
-        size_t before = writer->text.length;
-        begin(&writer->text, NULL);
-        buffer_add_text(&writer->text, "\"");
-        buffer_add_text(&writer->text, field->name);
-        buffer_add_text(&writer->text, "\":");
-        if (!write_value(writer, field, value))
-            writer->text.length = before;
+        json_t *member = *field->name ? field_value(field, value, hoisted) : NULL;
+        if (member)
+            json_object_set_new(object, field->name, member);
+        else if (!*field->name)
+            add_members(object, field->message, value + field->offset, hoisted);
     }
 }
 
-static void write_header(const struct store *store, int64_t taken_ms, struct buffer *text)
+static json_t *header_value(const struct store *store, int64_t taken_ms)
 {
-    buffer_printf(text, "{\"apiVersion\":\"v1\",\"kind\":\"List\",\n\"respread\":{\"format\":%d,",
-                  SNAPSHOT_FORMAT);
-    if (taken_ms)
-        buffer_printf(text, "\"taken\":\"%s\",", clock_time(taken_ms).text);
-    if (store_release(store)) {
-        buffer_add_text(text, "\"kubernetes\":");
-        buffer_add_json(text, store_release(store));
-        buffer_add_text(text, ",");
-    }
-    buffer_add_text(text, "\"kinds\":[");
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (store_knows(store, kind)) {
-            begin(text, NULL);
-            buffer_add_json(text, kind_info(kind)->name);
-        }
-    }
-    buffer_add_text(text, "]},\n\"items\":[");
+    json_t *kinds = json_array();
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (store_knows(store, kind))
+            json_array_append_new(kinds, json_string(kind_info(kind)->name));
+    const struct clock_text taken = clock_time(taken_ms);
+    return json_pack("{si ss* ss* so}", "format", SNAPSHOT_FORMAT, "taken",
+                     taken_ms ? taken.text : NULL, "kubernetes", store_release(store), "kinds",
+                     kinds);
 }
 
-static bool flush(struct buffer *text, FILE *out)
+/* Releases `json`. */
+static bool write_after(const char *before, json_t *json, FILE *out)
 {
-    bool ok = fwrite(text->bytes, 1, text->length, out) == text->length;
-    buffer_clear(text);
+    bool ok = fputs(before, out) >= 0 && json_dumpf(json, out, JSON_COMPACT) == 0;
+    json_decref(json);
     return ok;
 }
 
 bool snapshot_write(const struct store *store, int64_t taken_ms, FILE *out, struct error *error)
 {
-    struct writer writer = {0};
-    const char *separator = "";
-    bool ok = true;
-    write_header(store, taken_ms, &writer.text);
+    const char *separator = "\n";
+    bool ok = write_after("{\"apiVersion\":\"v1\",\"kind\":\"List\",\n\"respread\":",
+                          header_value(store, taken_ms), out) &&
+              fputs(",\n\"items\":[", out) >= 0;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         struct objects objects = store_list(store, kind);
-        for (size_t i = 0; ok && i < objects.count; i++, separator = ",") {
-            buffer_printf(&writer.text, "%s\n{\"apiVersion\":\"%s\",\"kind\":\"%s\"", separator,
-                          kind_info(kind)->api_version, kind_info(kind)->name);
-            write_members(&writer, fields_of(kind), objects.items[i]);
-            buffer_add_text(&writer.text, "}");
-            ok = flush(&writer.text, out);
+        for (size_t i = 0; ok && i < objects.count; i++, separator = ",\n") {
+            json_t *object = json_pack("{ss ss}", "apiVersion", kind_info(kind)->api_version,
+                                       "kind", kind_info(kind)->name);
+            add_members(object, fields_of(kind), objects.items[i], NULL);
+            ok = write_after(separator, object, out);
         }
     }
-    buffer_add_text(&writer.text, "\n]}\n");
-    ok = ok && flush(&writer.text, out) && fflush(out) == 0;
-    if (!ok)
-        error_format(error, ERROR_SYSTEM, "write the snapshot: %s", strerror(errno));
-    buffer_free(&writer.text);
-    return ok;
+    if (ok && fputs("\n]}\n", out) >= 0 && fflush(out) == 0)
+        return true;
+    return error_set(error, ERROR_SYSTEM, "write the snapshot: %s", strerror(errno));
 }

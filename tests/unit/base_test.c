@@ -3,6 +3,7 @@
 #include "respread/buffer.h"
 #include "respread/clock.h"
 #include "respread/error.h"
+#include "respread/json_value.h"
 #include "respread/map.h"
 #include "respread/pool.h"
 
@@ -48,8 +49,8 @@ START_TEST(escapes_keep_text_as_text)
 {
     struct buffer out = {0};
     buffer_add_printable(&out, "a\033[2J\xc2\x9b\xff é");
-    buffer_add_json(&out, "\"\\\n\xff");
-    ck_assert_str_eq(buffer_text(&out), "a\\x1b[2J\\xc2\\x9b\\xff é\"\\\"\\\\\\u000a\\ufffd\"");
+    json_value_quote("\"\\\n\xff", &out);
+    ck_assert_str_eq(buffer_text(&out), "a\\x1b[2J\\xc2\\x9b\\xff é\"\\\"\\\\\\n\\uFFFD\"");
     buffer_free(&out);
 }
 
