@@ -53,7 +53,7 @@ struct evictor {
     bool node_fit;
     bool node_fit_declined; /* `nodeFit: false` was written out */
     int64_t min_replicas;
-    int64_t min_pod_age_ms;
+    int64_t min_pod_age_ms; /* or UNSET */
     bool no_eviction_mandatory;
 };
 

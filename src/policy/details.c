@@ -119,7 +119,8 @@ struct labels evictor_details(const struct evictor *evictor, struct arena *arena
     add_text(&details, "priorityThreshold", evictor->priority_class);
     add_number(&details, "minReplicas", evictor->min_replicas, 0);
     add_text(&details, "minPodAge",
-             evictor->min_pod_age_ms ? clock_duration(evictor->min_pod_age_ms).text : NULL);
+             evictor->min_pod_age_ms != UNSET ? clock_duration(evictor->min_pod_age_ms).text
+                                              : NULL);
     add_text(&details, "noEvictionPolicy", evictor->no_eviction_mandatory ? "Mandatory" : NULL);
     add_selector(&details, "labelSelector", evictor->label_selector);
     add_selector(&details, "namespaceLabelSelector", evictor->namespace_selector);

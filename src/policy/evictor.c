@@ -102,7 +102,8 @@ struct evictor evictor_default(void)
 {
     return (struct evictor){.protections = DEFAULT_PROTECTIONS,
                             .priority_threshold = SYSTEM_CRITICAL_PRIORITY,
-                            .priority_class = ""};
+                            .priority_class = "",
+                            .min_pod_age_ms = UNSET};
 }
 
 /* The protections that the deprecated booleans turn over. */

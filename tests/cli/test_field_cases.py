@@ -81,6 +81,11 @@ class Spared(SelectionTest):
             going["metadata"]["deletionTimestamp"] = ago(1)
             self.check([hot, going], low(20, 70), expected)
 
+    def test_any_min_pod_age_protects_a_pod_that_has_not_started(self):
+        cluster = [TWO, single("web", phase="Pending", status={"startTime": None})]
+        for evictor, expected in (({}, "web"), ({"minPodAge": "0s"}, "")):
+            self.check(cluster, policy(PodLifeTime=OLD, evictor=evictor), expected)
+
     def test_a_lost_rival(self):
         cluster = [single("web", affinity=apart("cache", ZONE)), single("cache", "a2", ready=False)]
         separate = policy("RemovePodsViolatingInterPodAntiAffinity")

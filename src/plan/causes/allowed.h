@@ -22,6 +22,7 @@
     X(NOT_SELECTED, PROTECTED, "the DefaultEvictor's labelSelector does not select it")            \
     X(FEW_REPLICAS, PROTECTED, "its owner has %d pod%p, fewer than minReplicas %d")                \
     X(YOUNG, PROTECTED, "it is younger than minPodAge %u")                                         \
+    X(NOT_STARTED, PROTECTED, "it has not started, and minPodAge is set")                          \
     X(OTHER_NAMESPACE, PROTECTED,                                                                  \
       "the DefaultEvictor's namespaceLabelSelector does not select its namespace")                 \
     /* Not allowed, by respread's own rules */                                                     \

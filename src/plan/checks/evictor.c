@@ -187,7 +187,9 @@ static struct hold has_few_replicas(const struct subject *subject)
 static struct hold is_young(const struct subject *subject)
 {
     int64_t started_ms = subject->pod->started_ms, least_ms = subject->evictor->min_pod_age_ms;
-    if (least_ms > 0 && (!started_ms || subject->view->now_ms - started_ms < least_ms))
+    if (least_ms != UNSET && !started_ms)
+        return HOLD(NOT_STARTED);
+    if (least_ms > 0 && subject->view->now_ms - started_ms < least_ms)
         return HOLD_WITH(YOUNG, .numbers = {least_ms});
     return NO_HOLD;
 }
