@@ -16,9 +16,8 @@ enum {
 static bool uses_thresholded_resource(const struct rule *rule, const struct pod_info *pod)
 {
     EACH (threshold, rule->config->utilization.thresholds)
-        EACH (container, pod->pod->spec->containers)
-            if (amounts_get(container->requests, threshold->resource) > 0)
-                return true;
+        if (pod_request(pod->pod, threshold->resource, 0) > 0)
+            return true;
     return false;
 }
 

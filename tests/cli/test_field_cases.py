@@ -16,6 +16,7 @@ from support.objects import (
     zones,
 )
 from support.selection import SelectionTest, ago, plan, single
+from support.tools import ROOT
 
 GPU = "example.com/gpu"
 TWO = zones(a=1, b=1)
@@ -85,6 +86,15 @@ class Spared(SelectionTest):
         cluster = [TWO, single("web", phase="Pending", status={"startTime": None})]
         for evictor, expected in (({}, "web"), ({"minPodAge": "0s"}, "")):
             self.check(cluster, policy(PodLifeTime=OLD, evictor=evictor), expected)
+
+    def test_an_init_container_requests_a_thresholded_resource(self):
+        args = {"thresholds": {"cpu": 20}, "evictionModes": ["OnlyThresholdingResources"]}
+        prepare = {"name": "prepare", "image": "x", "resources": {"requests": {"cpu": "100m"}}}
+        packing = ("--scheduler-config", ROOT / "policies/schedulers/most-allocated.yaml")
+        for containers, expected in (([], ""), ([prepare], "web")):
+            web = single("web", cpu=None, initContainers=containers)
+            cluster = [TWO, web, single("busy", "b1", cpu="2")]
+            self.check(cluster, policy(HighNodeUtilization=args), expected, *packing)
 
     def test_a_lost_rival(self):
         cluster = [single("web", affinity=apart("cache", ZONE)), single("cache", "a2", ready=False)]
