@@ -200,6 +200,20 @@ class SaysWhy(SelectionTest):
         for others, args, words in rows:
             self.assert_says([hot, others], low(20, 70, **args), words)
 
+    def test_every_node_is_closed(self):
+        tainted = [zones({"taints": ["retiring"]}, a=1, b=1), single("web")]
+        self.assert_held(self.check(tainted, TAINTS, ""), "web", "unschedulable", "retiring")
+        types = {"nodeAffinityType": ["requiredDuringSchedulingIgnoredDuringExecution"]}
+        cluster = [TWO, single("web", affinity=on_nodes("pool", "blue"))]
+        result = self.check(cluster, policy(RemovePodsViolatingNodeAffinity=types), "")
+        self.assert_held(result, "web", "unschedulable", "affinity")
+
+    def test_a_zone_that_samples_miss(self):
+        web = replica_set("web", "a1 a2 a3 b1 b2 b3", spread=spread(hard=False))
+        soft = policy(**{SPREAD: {"constraints": ["ScheduleAnyway"]}})
+        result = self.check([zones(a=150, b=150, c=3), web], soft, "")
+        self.assert_held(result, "web-0", "uncertain", "percentageOfNodesToScore")
+
     def test_pods_without_a_node(self):
         for on, words in (("-", "has not been scheduled"), ("gone", "node no longer exists")):
             self.assert_says([TWO, replica_set("web", on)], policy(PodLifeTime=OLD), words)

@@ -199,6 +199,9 @@ static struct hold why_no_place(const struct trial *trial)
     if (!text_empty(trial->replacement->pod->node_name))
         return HOLD_WITH(PINNED_BY_TEMPLATE, .texts = {trial->replacement->pod->node_name});
     struct nodes places = best_places(trial);
+    /* No node is better, nor even open: what matters is what closes them. */
+    if (!places.count && !trial->feasible.count && trial->problem->rank == RANK_REQUIRED)
+        places = sched_order(trial->view->sched);
     if (!places.count)
         return trial->problem->rank == RANK_UTILIZATION ? HOLD(NONE_WITHIN_TARGET)
                : trial->problem->rank == RANK_REQUIRED  ? HOLD(NONE_BETTER)
