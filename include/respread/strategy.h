@@ -74,6 +74,7 @@ struct problem {
     int node;
     const char *title;  /* the rule that is broken; the same in every view */
     const char *detail; /* how */
+    const char *caveat; /* what a user may not expect of the cure, as a warning; or NULL */
     void *subject;      /* the strategy's */
     const struct spread *spread;
     const struct pod_info *bearer; /* a pod that `spread` bears on */

@@ -122,6 +122,8 @@ struct violation *record_violation(struct record *record, const struct view *vie
         if (problem->spread)
             add_spread(finding, view->sched, problem, record->arena);
         VEC_PUSH(record->arena, &record->plan.violations, &finding->violation);
+        if (problem->caveat)
+            record_warning(record, problem->caveat);
     }
     return &finding->violation;
 }

@@ -1,6 +1,8 @@
 /* RemovePodsViolatingNodeTaints. The measure is the number of pods on nodes with such a taint. */
 #include "rules.h"
 
+#define CORDON "node.kubernetes.io/unschedulable"
+
 /* The policy writes key, or key=value. */
 static bool is_listed(struct texts list, const struct taint *taint)
 {
@@ -50,6 +52,15 @@ static void describe(struct rule *rule, const struct pod_info *pod, struct buffe
     buffer_printf(out, " on %s", sched_node(rule->sched, pod->node)->meta.name);
 }
 
+static bool drains_cordoned_node(const struct problem *problem)
+{
+    EACH_POINTER (pod, problem->workload->pods)
+        if (rule_sees(problem->rule, pod) && is_broken_by(problem->rule, pod) &&
+            text_eq(offending_taint(problem->rule, pod, pod->node)->key, CORDON))
+            return true;
+    return false;
+}
+
 static void find(struct rule *rule)
 {
     static const struct pod_rule tolerated = {RANK_REQUIRED, "node taints", is_broken_by, describe,
@@ -65,6 +76,11 @@ static void find(struct rule *rule)
     }
     if (any)
         pod_rule_find(rule, &tolerated);
+    EACH_POINTER (problem, rule->problems)
+        if (drains_cordoned_node(problem))
+            problem->caveat =
+                "RemovePodsViolatingNodeTaints empties cordoned nodes, since a cordon is a taint; "
+                "to leave them alone, list " CORDON " under excludedTaints";
 }
 
 static void price(struct rule *rule, const struct quote *quote)

@@ -214,6 +214,12 @@ class SaysWhy(SelectionTest):
         result = self.check([zones(a=150, b=150, c=3), web], soft, "")
         self.assert_held(result, "web-0", "uncertain", "percentageOfNodesToScore")
 
+    def test_a_cordon_drains_with_a_warning(self):
+        for options, warned in (({"cordoned": True}, 1), ({"taints": ["retiring"]}, 0)):
+            cluster = [node("a1", "a", **options), node("b1", "b"), single("web")]
+            warnings = self.check(cluster, TAINTS, "web").json["warnings"]
+            self.assertEqual(sum("excludedTaints" in each for each in warnings), warned)
+
     def test_pods_without_a_node(self):
         for on, words in (("-", "has not been scheduled"), ("gone", "node no longer exists")):
             self.assert_says([TWO, replica_set("web", on)], policy(PodLifeTime=OLD), words)
