@@ -96,6 +96,20 @@ class Spared(SelectionTest):
             cluster = [TWO, web, single("busy", "b1", cpu="2")]
             self.check(cluster, policy(HighNodeUtilization=args), expected, *packing)
 
+    def test_min_domains_calls_up_a_zone_only_for_a_pod_that_could_go_there(self):
+        rules = policy(SPREAD, respread={"evictForAutoscaler": True})
+        rows = [
+            ({}, [True]),
+            ({"affinity": on_nodes(ZONE, "a", "b", "c")}, [True]),
+            ({"affinity": on_nodes(ZONE, "a", "b")}, []),
+        ]
+        for options, expected in rows:
+            web = replica_set("web", "a1 a1 b1 b1", spread=spread(minDomains=3), **options)
+            moves = plan([TWO, web], rules).moves
+            self.assertEqual([move["forAutoscaler"] for move in moves], expected)
+        db = stateful_set("db", "a1 a1 b1 b1", volumes="a a b b", spread=spread(minDomains=3))
+        self.check([TWO, db], rules, "")
+
     def test_a_lost_rival(self):
         cluster = [single("web", affinity=apart("cache", ZONE)), single("cache", "a2", ready=False)]
         separate = policy("RemovePodsViolatingInterPodAntiAffinity")

@@ -54,6 +54,46 @@ static bool a_better_node_is_full(const struct trial *trial)
     return false;
 }
 
+/* Whether the term names only values of the key that already have a node for the pod. */
+static bool keeps_to_domains(const struct node_term *term, const struct topology *topology,
+                             const struct census *census)
+{
+    EACH (requirement, term->match_expressions) {
+        if (requirement->op != OPERATOR_IN || !text_eq(requirement->key, topology->key))
+            continue;
+        size_t present = 0;
+        for (int domain = 0; domain < (int)topology->names.count; domain++)
+            present += bitset_has(census->domains, domain) &&
+                       texts_have(requirement->values, topology->names.items[domain]);
+        if (present == requirement->values.count)
+            return true;
+    }
+    return false;
+}
+
+/* Under minDomains a Pending pod calls up a node in a domain that has none. That is no use to a pod
+ * whose volumes or node affinity tie it to the others. */
+static bool a_domain_is_missing(const struct trial *trial)
+{
+    const struct spread *spread = trial->problem->spread;
+    const struct pod_spec *spec = trial->replacement->pod->spec;
+    if (!spread)
+        return false;
+    const struct census *census = sched_census(trial->view->sched, spread);
+    if (census->domain_count >= spread->constraint.min_domains ||
+        labels_get(spec->node_selector, spread->topology->key))
+        return false;
+    EACH (volume, spec->volumes)
+        if (!text_empty(volume->claim_name) && !volume->ephemeral)
+            return false;
+    if (!spec->node_affinity)
+        return true;
+    EACH (term, spec->node_affinity->terms)
+        if (!keeps_to_domains(term, spread->topology, census))
+            return true;
+    return false;
+}
+
 /* It must not find its way back when the old pod has gone, nor take another pod's place. */
 bool autoscaler_may_be_called(const struct trial *trial)
 {
@@ -62,7 +102,8 @@ bool autoscaler_may_be_called(const struct trial *trial)
         !view_policy(trial->view, trial->old)->evict_for_autoscaler ||
         trial->problem->rank > RANK_HARD_SPREAD ||
         !has_turn(trial->view, trial->ledger, trial->old->workload) ||
-        !a_better_node_is_full(trial) || sched_preempt(sched, trial->replacement).node != NO_NODE)
+        !(a_better_node_is_full(trial) || a_domain_is_missing(trial)) ||
+        sched_preempt(sched, trial->replacement).node != NO_NODE)
         return false;
     size_t checkpoint = sched_checkpoint(sched);
     sched_set(sched, trial->old, NO_NODE, PRESENCE_ABSENT);
