@@ -36,6 +36,7 @@ check_function check_selector_empty, check_selector_mismatch, check_selector_too
 check_function check_key_unknown, check_key_deprecated, check_key_partial, check_unusable_domain,
     check_min_domains, check_absent_zone;
 check_function check_anti_affinity, check_single_node, check_single_zone, check_spread_not_met;
+check_function check_soft_unusable_domain, check_no_node;
 check_function check_spread_strands, check_majority;
 check_function check_budget_blocks, check_several_budgets, check_preemptible;
 

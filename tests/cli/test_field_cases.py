@@ -1,5 +1,6 @@
 """Pods that must be spared, clean-up that must go ahead, and reports that must say why not."""
 
+from support import program
 from support.objects import (
     SPREAD,
     ZONE,
@@ -233,6 +234,20 @@ class SaysWhy(SelectionTest):
             cluster = [node("a1", "a", **options), node("b1", "b"), single("web")]
             warnings = self.check(cluster, TAINTS, "web").json["warnings"]
             self.assertEqual(sum("excludedTaints" in each for each in warnings), warned)
+
+    def test_the_audit_names_what_no_move_can_mend(self):
+        def findings(*cluster):
+            report = program.run("audit", "--snapshot", program.snapshot(cluster), "-o", "json")
+            return [each["name"] for each in report.json["findings"]]
+
+        nodes = [TWO, node("c1", "c", taints=["reserved"])]
+        for taints, expected in (("Ignore", ["unusable-domain-counted"]), ("Honor", [])):
+            rule = spread(hard=False, nodeTaintsPolicy=taints)
+            web = replica_set("web", "a1 a1 b1 b1", spread=rule)
+            self.assertEqual(findings(nodes, web), expected)
+        for zone, stranded in (("a", False), ("c", True), ("d", True)):
+            web = single("web", affinity=on_nodes(ZONE, zone))
+            self.assertEqual("no-node-for-replacement" in findings(nodes, web), stranded)
 
     def test_pods_without_a_node(self):
         for on, words in (("-", "has not been scheduled"), ("gone", "node no longer exists")):
