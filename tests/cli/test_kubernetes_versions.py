@@ -10,6 +10,7 @@ from support.objects import (
     HOST,
     SPREAD,
     ZONE,
+    apart,
     deployment,
     make,
     node,
@@ -22,6 +23,7 @@ from support.objects import (
     zones,
 )
 
+GPU = "example.com/gpu"
 BALANCE = "NodeResourcesBalancedAllocation"
 
 
@@ -179,6 +181,28 @@ class Scheduling(program.TestCase):
             result = program.run("simulate", *flags, "--kubernetes-version", release, "-o", "json")
             self.assertEqual(result.json["workloads"][0]["pending"], pending, release)
 
+    def test_the_api_server_drops_the_label_keys_of_affinity_on_1_30(self):
+        rule = apart("web")
+        (terms,) = rule["podAntiAffinity"].values()
+        terms[0]["matchLabelKeys"] = ["track"]
+        canary = deployment("canary", replicas=1, app="web", labels={"track": "new"}, affinity=rule)
+        cluster = program.snapshot(zones(a=1), pod("x", "a1", app="web", labels={"track": "old"}))
+        flags = ["--snapshot", cluster, "-f", program.write("canary.json", canary[0]), "-o", "json"]
+        for release, pending in {"1.30": 1, "1.31": 0}.items():
+            result = program.run("simulate", *flags, "--kubernetes-version", release)
+            self.assertEqual(result.json["workloads"][0]["pending"], pending, release)
+
+    def test_a_replacement_lacks_the_zone_that_binding_gave_its_pod(self):
+        nodes, web = piled()
+        for each in web[2:]:
+            each["metadata"]["labels"][ZONE] = "a"
+        rule = apart("any")
+        (terms,) = rule["podAntiAffinity"].values()
+        terms[0]["labelSelector"] = {"matchLabels": {ZONE: "a"}}
+        parts = [nodes, web, pod("x", "b1", affinity=rule)]
+        self.assertEqual(plan("1.34", parts).moves, [])
+        self.assertEqual([move["to"] for move in plan("1.35", parts).moves], [["b1"]])
+
     def test_a_suggested_selector_omits_what_binding_adds(self):
         web = deployment("web", "a1 b1", spread=spread(), labels={"track": "stable"})
         web[0]["spec"]["selector"] = {"matchLabels": {"app": "web"}}
@@ -216,7 +240,12 @@ class Certainty(program.TestCase):
         )
         resizing = pod("x", "a1", containers=[main(), main(name="other")])
         resizing["status"]["containerStatuses"][0]["resources"] = {"requests": {"cpu": "1"}}
+        by_class = pod("x", "a1", containers=[main(resources={"requests": {GPU: "1"}})])
+        by_class["status"]["extendedResourceClaimStatus"] = {"resourceClaimName": "gpu"}
+        with_gpus = zones({"resources": {GPU: "4"}}, a=1, b=1)
+        trainers = piled(containers=by_class["spec"]["containers"])[1]
         rows = {
+            "device class": ("1.35", "1.36", [with_gpus, trainers, by_class]),
             "in-tree limits": ("1.31", "1.30", piled(volumes=in_tree)),
             "topology labels": (
                 "1.34",

@@ -114,6 +114,15 @@ READ = {
         LIKELY,
         'warning: unknown plugin "Coscheduling", so',
     ),
+    "points and plugins of other releases": (
+        plugins(
+            multiPoint={"enabled": [{"name": "NodeDeclaredFeatures"}, {"name": "EBSLimits"}]},
+            placementScore={"enabled": [{"name": "PodGroupPodsCount"}]},
+            placementGenerate={},
+        ),
+        {},
+        [],
+    ),
     "misspelt plugin disabled": (
         plugins(score={"disabled": [{"name": "ImageLocalty"}]}),
         {},

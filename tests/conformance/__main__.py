@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from pathlib import Path
+from types import ModuleType
 
 from support.control_plane import release
 from support.lab import Lab
@@ -35,20 +36,12 @@ def compare_placements(options: argparse.Namespace) -> list[str]:
     return [f"{len(disagreements)} placements differ"] if disagreements else []
 
 
-def judge_moves(options: argparse.Namespace) -> list[str]:
-    tally = sampling.Tally()
-    for seed in options.large_seeds:
-        print(f"seed {seed}: 300 nodes", flush=True)
-        sampling.run(Lab.shared(), seed, 48, tally)
-    print(tally)
-    return tally.faults()
-
-
-def follow_steered_moves(options: argparse.Namespace) -> list[str]:
-    tally = steering.Tally()
-    for seed in options.steered_seeds:
-        print(f"seed {seed}: steering", flush=True)
-        steering.run(Lab.shared(), seed, 4, tally)
+def judge_moves(part: ModuleType, numbers: list[int], size: int) -> list[str]:
+    """`part` is sampling or steering."""
+    tally = part.Tally()
+    for seed in numbers:
+        print(f"seed {seed}: {part.__name__}", flush=True)
+        part.run(Lab.shared(), seed, size, tally)
     print(tally)
     return tally.faults()
 
@@ -66,8 +59,8 @@ def main() -> int:
     options = parser.parse_args()
     print("Kubernetes {}.{}".format(*release()))
     faults = compare_placements(options) if options.seeds else []
-    faults += follow_steered_moves(options) if options.steered_seeds else []
-    faults += judge_moves(options) if options.large_seeds else []
+    faults += judge_moves(steering, options.steered_seeds, 4) if options.steered_seeds else []
+    faults += judge_moves(sampling, options.large_seeds, 48) if options.large_seeds else []
     print("\n".join(f"FAILED: {fault}" for fault in faults) or "passed")
     return bool(faults)
 

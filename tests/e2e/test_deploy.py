@@ -100,6 +100,26 @@ class Overlays(Installed):
         self.assertTrue(self.may("get", "secrets", "respread-prometheus"))
         self.assertFalse(self.may("get", "secrets", "other"))
 
+    def assert_follows_resource_claims(self, allowed):
+        for verb in ("list", "watch"):
+            self.assertEqual(
+                self.may(verb, "resourceclaims.resource.k8s.io", namespace=""), allowed
+            )
+
+    def test_a_component_grants_resource_claims(self):
+        self.apply(kustomize(OVERLAYS / "cronjob"))
+        self.assert_follows_resource_claims(False)
+        self.apply(kustomize(edited_overlay("cronjob", "resource-claims")))
+        self.lab.plane.wait(
+            lambda: self.may("list", "resourceclaims.resource.k8s.io", namespace=""), "the right"
+        )
+        self.assert_follows_resource_claims(True)
+
+    def test_the_chart_grants_resource_claims_on_request(self):
+        self.assertNotIn("resourceclaims", helm("template", values={}).stdout)
+        asked = {"rbac": {"resourceClaims": True}}
+        self.assertIn("resourceclaims", helm("template", values=asked).stdout)
+
     def test_an_overlay_can_share_another_namespace(self):
         overlay = edited_overlay("deployment")
         patch = "{apiVersion: v1, kind: Namespace, metadata: {name: respread}, $patch: delete}"
