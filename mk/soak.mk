@@ -1,4 +1,13 @@
-.PHONY: soak
+.PHONY: soak soak-memory soak-busy
 
-soak: $(BUILD)/respread ## run 1,000 cycles under pod churn on a real control plane; memory must stay flat
-	@RESPREAD=$(abspath $<) PYTHONPATH=tests $(PYTHON) -B tests/soak/soak.py
+MINUTES ?= 10
+SEED ?= 1
+SOAK = RESPREAD=$(abspath $<) PYTHONPATH=tests $(PYTHON) -B
+
+soak: soak-memory soak-busy ## both of the next two, on a real control plane
+
+soak-memory: $(BUILD)/respread ## run 1,000 cycles under pod churn; memory must stay flat
+	@$(SOAK) tests/soak/soak.py
+
+soak-busy: $(BUILD)/respread ## cure drift amid others' changes, for MINUTES=10 with SEED=1; no false miss
+	@$(SOAK) tests/soak/busy.py --minutes $(MINUTES) --seed $(SEED)
