@@ -302,8 +302,10 @@ void journal_settled(struct cycle *cycle, const struct move *move)
                                                   &cycle->arena,
                                                   "respread gave pod %s back to its ReplicaSet: %s",
                                                   move->pod->meta.name, move->note)});
-    if (move->awaited && (move->replacement_uid || move->outcome != OUTCOME_EVICTED))
-        state_note_pod(&cycle->controller->state, move, NOTE_CREATED, move->replacement_uid);
+    bool unseen = !move->replacement_uid && move->outcome == OUTCOME_EVICTED;
+    if (move->awaited)
+        state_note_pod(&cycle->controller->state, move, NOTE_CREATED,
+                       unseen ? "" : move->replacement_uid);
     log_eviction(cycle, move, story, until_ms);
 }
 

@@ -60,12 +60,22 @@ static bool take_up(struct cycle *cycle, const struct pod *released, const struc
     return move;
 }
 
-static bool settle_surge(struct cycle *cycle, const struct pod *released, struct error *error)
+/* The lowest cost shows that the dead run had begun to undo the surge. */
+static bool may_stay(const struct pod *successor)
+{
+    const char *text = labels_get(successor->meta.annotations, ANNOTATION_DELETION_COST);
+    int64_t cost;
+    return !text_empty(successor->node_name) &&
+           !(text && text_to_int(text, &cost) && cost == INT32_MIN);
+}
+
+static bool settle_surge(struct cycle *cycle, const struct pod *released, int64_t earlier,
+                         struct error *error)
 {
     struct store *store = cycle->controller->cluster.store;
     const struct pod *before = released_as_before(store, released),
-                     *successor = before ? released_successor(store, before) : NULL;
-    if (cycle->planner && successor && !text_empty(successor->node_name) &&
+                     *successor = before ? released_successor(store, before, earlier) : NULL;
+    if (cycle->planner && successor && may_stay(successor) &&
         take_up(cycle, released, before, successor))
         return true;
     struct gate gate = gate_open(cycle);
@@ -83,8 +93,12 @@ bool leftovers_settle_surges(struct cycle *cycle, struct error *error)
             VEC_PUSH(&cycle->arena, &released, *pod);
     size_t failed = 0;
     struct error trouble;
-    EACH_POINTER (pod, released)
-        failed += !settle_surge(cycle, pod, failed ? &trouble : error);
+    struct map settled = {.arena = &cycle->arena}; /* how many, by ReplicaSet */
+    EACH_POINTER (pod, released) {
+        int64_t *earlier = map_counter(
+            &settled, MAP_KEY(pod->meta.namespace, labels_get(pod->meta.labels, LABEL_RELEASED)));
+        failed += !settle_surge(cycle, pod, (*earlier)++, failed ? &trouble : error);
+    }
     cycle->stuck_pods += failed;
     return !failed || error_wrap(error, "undo a surge that an earlier run left");
 }

@@ -1,5 +1,7 @@
 #include "released.h"
 
+#include <stdlib.h>
+
 #include "respread/log.h"
 
 static const struct owner *find_set(const struct store *store, const char *namespace,
@@ -38,32 +40,47 @@ const struct pod *released_as_before(struct store *store, const struct pod *rele
     return pool_intern(pool, &before, sizeof before);
 }
 
-const struct pod *released_successor(const struct store *store, const struct pod *before)
+static int youngest_first(const void *a, const void *b)
+{
+    const struct meta *left = *(const struct meta *const *)a,
+                      *right = *(const struct meta *const *)b;
+    if (left->created_ms != right->created_ms)
+        return left->created_ms > right->created_ms ? -1 : 1;
+    return text_compare(left->name, right->name);
+}
+
+const struct pod *released_successor(const struct store *store, const struct pod *before,
+                                     int64_t earlier)
 {
     const struct owner *set = find_set(store, before->meta.namespace, before->meta.labels);
     struct objects pods = store_list_in(store, KIND_POD, before->meta.namespace);
-    const struct pod *youngest = NULL;
-    int64_t active = 0;
+    struct VEC(const struct pod *) active = {0};
     EACH (object, pods) {
         const struct pod *pod = *object;
         const struct owner_reference *owner = meta_controller(&pod->meta);
         if (!owner || owner->uid != set->meta.uid || pod->meta.uid == before->meta.uid ||
             pod->meta.deleted_ms || pod_is_finished(pod))
             continue;
-        active++;
-        if (!youngest || pod->meta.created_ms > youngest->meta.created_ms)
-            youngest = pod;
+        VEC_PUSH(NULL, &active, pod);
     }
-    return active >= set->replicas ? youngest : NULL;
+    VEC_SORT(&active, youngest_first);
+    int64_t count = (int64_t)active.count, place = earlier - MAX(0, set->replicas - count);
+    const struct pod *successor = place >= 0 && place < count ? active.items[place] : NULL;
+    free(active.items);
+    return successor;
 }
 
 static enum gate_answer evict_orphan(struct gate *gate, const struct pod *released,
                                      struct error *why)
 {
     const struct policy_set *policies = gate->cycle->policies;
-    if (!policies || policy_mode(policies, released->meta.namespace) == MODE_ENFORCE)
+    const char *only = gate->cycle->controller->options->only_namespace;
+    if (only && !text_eq(only, released->meta.namespace))
+        error_format(why, ERROR_CANCELLED, "this run evicts only in namespace %s", only);
+    else if (policies && policy_mode(policies, released->meta.namespace) != MODE_ENFORCE)
+        error_format(why, ERROR_CANCELLED, "the mode of its namespace is not enforce");
+    else
         return gate_evict(gate, released, "released by a surge, and its ReplicaSet is gone", why);
-    error_format(why, ERROR_CANCELLED, "the mode of its namespace is not enforce");
     return GATE_REFUSED;
 }
 

@@ -6,8 +6,10 @@
 
 /* The pod as it was before its release, interned; or NULL if its ReplicaSet is gone. */
 const struct pod *released_as_before(struct store *store, const struct pod *released);
-/* The ReplicaSet's youngest pod, if it would have one too many with `before` back; or NULL. */
-const struct pod *released_successor(const struct store *store, const struct pod *before);
+/* The pod that the ReplicaSet would have too many with `before` back, or NULL. That is its
+ * youngest, unless it is getting `earlier` other pods back first. */
+const struct pod *released_successor(const struct store *store, const struct pod *before,
+                                     int64_t earlier);
 /* Gives the pod back, or evicts it if nothing is there to take it. What cannot be done is logged,
  * with the command that does it by hand. False if that is worth trying again. */
 MUST_CHECK bool released_undo(struct gate *gate, const struct pod *released,

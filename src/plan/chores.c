@@ -4,12 +4,20 @@
 
 #include "evidence.h"
 
-/* The replacement may not have been seen yet, or may itself have been replaced. */
-static const struct pod *find_surplus(const struct store *store, struct steps in_flight, const struct step *step)
+/* The replacement may not have been seen yet, or may itself have been replaced. There is none for a
+ * pod that is not released. */
+static const struct pod *find_surplus(const struct store *store, struct steps in_flight,
+                                      const struct step *step)
 {
     const struct move *move = step->move;
-    const struct pod *known = evidence_find_pod(store, move->namespace, move->replacement, move->replacement_uid);
-    return known && !known->meta.deleted_ms ? known : evidence_offspring(store, in_flight, step).best;
+    const struct pod *old = evidence_find_pod(store, move->namespace, move->pod->meta.name,
+                                              move->pod->meta.uid),
+                     *known = evidence_find_pod(store, move->namespace, move->replacement,
+                                                move->replacement_uid);
+    if (!old || old->meta.deleted_ms || !labels_get(old->meta.labels, LABEL_RELEASED))
+        return NULL;
+    return known && !known->meta.deleted_ms ? known
+                                            : evidence_offspring(store, in_flight, step).best;
 }
 
 void chores_list(const struct view *view, const struct ledger *ledger, struct chores *out)
@@ -17,7 +25,9 @@ void chores_list(const struct view *view, const struct ledger *ledger, struct ch
     out->count = 0;
     EACH_POINTER (step, ledger->in_flight) {
         if (step->phase == STEP_UNDOING)
-            VEC_PUSH(NULL, out, (struct chore){CHORE_UNDO, step->move, find_surplus(view->options->store, ledger->in_flight, step)});
+            VEC_PUSH(NULL, out,
+                     (struct chore){CHORE_UNDO, step->move,
+                                    find_surplus(view->options->store, ledger->in_flight, step)});
         if (step->steering && (!step_is_open(step) || ledger->abandoned))
             VEC_PUSH(NULL, out, (struct chore){CHORE_UNSTEER, step->move, NULL});
         if (step->phase == STEP_PROVEN)

@@ -1,6 +1,7 @@
 #include "cures.h"
 
-/* A Job's Ready pods also fall as it gets done, so only its replacements speak for it. */
+/* A Job's Ready pods also fall as it gets done, so only its replacements speak for it. What an
+ * operator wants is not known, so it is taken to want what it had. */
 static bool has_lost(const struct workload *workload, const struct ledger *ledger,
                      const struct move *move)
 {
@@ -8,8 +9,8 @@ static bool has_lost(const struct workload *workload, const struct ledger *ledge
         return true;
     if (!workload || text_eq(workload->kind, "Job"))
         return outcome_is_miss(move->outcome);
-    return workload->ready <
-           MIN(workload->desired, ledger_ready_before(ledger, move->namespace, move->workload));
+    int64_t before = ledger_ready_before(ledger, move->namespace, move->workload);
+    return workload->ready < (workload->owners.count ? MIN(workload->desired, before) : before);
 }
 
 void cures_withdraw(const struct view *view, const struct ledger *ledger, struct plan *plan)

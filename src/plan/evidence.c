@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "respread/clock.h"
+
 const struct pod *evidence_find_pod(const struct store *store, const char *namespace,
                                     const char *name, const char *uid)
 {
@@ -89,12 +91,29 @@ static const struct owner *owner_now(const struct store *store, const struct own
     return now && now->meta.uid == then->meta.uid && !now->meta.deleted_ms ? now : NULL;
 }
 
+/* Among the pods that a StatefulSet wants, from 0; negative for one that it does not. */
+static int64_t place_in_set(const struct owner *set, const struct pod *pod)
+{
+    const char *dash = strrchr(pod->meta.name, '-');
+    int64_t ordinal;
+    bool wanted = dash && text_to_int(dash + 1, &ordinal) && ordinal >= set->first_ordinal &&
+                  ordinal - set->first_ordinal < set->replicas;
+    return wanted ? ordinal - set->first_ordinal : -1;
+}
+
+static bool comes_earlier(const struct owner *owner, const struct pod *pod, const struct pod *other)
+{
+    return owner && owner->meta.kind == KIND_STATEFUL_SET && place_in_set(owner, pod) >= 0 &&
+           place_in_set(owner, pod) < place_in_set(owner, other);
+}
+
 struct offspring evidence_offspring(const struct store *store, struct steps in_flight,
                                     const struct step *step)
 {
     const struct owner_reference *ours = meta_controller(&step->pod->meta);
     struct offspring found = {.owner = owner_now(store, step->outset.owner)};
-    found.owner_gone = step->outset.owner && !found.owner;
+    const struct meta *namespace = store_find(store, KIND_NAMESPACE, "", step->namespace);
+    found.owner_gone = (step->outset.owner && !found.owner) || (namespace && namespace->deleted_ms);
     struct objects pods = store_list_in(store, KIND_POD, step->namespace);
     EACH (object, pods) {
         const struct pod *pod = *object;
@@ -106,6 +125,7 @@ struct offspring evidence_offspring(const struct store *store, struct steps in_f
              known = uids_have(step->outset.siblings, pod->meta.uid);
         found.active += active;
         found.ready += pod_is_ready(pod);
+        found.ready_earlier += pod_is_ready(pod) && comes_earlier(found.owner, pod, step->pod);
         found.live_siblings += active && known;
         if (known || !could_replace(pod, step, in_flight))
             continue;
@@ -116,20 +136,38 @@ struct offspring evidence_offspring(const struct store *store, struct steps in_f
     return found;
 }
 
+/* An operator's object that is deleted, or a Job that has failed, shows only in its pods. */
+static bool has_let_all_go(const struct step *step, const struct offspring *offspring)
+{
+    const struct owner *now = offspring->owner;
+    return step->outset.live && !offspring->active &&
+           (!now ||
+            (now->meta.kind == KIND_JOB && now->succeeded == step->outset.owner->succeeded));
+}
+
 const char *evidence_unwanted(const struct step *step, const struct offspring *offspring)
 {
     const struct owner *owner = offspring->owner;
     if (offspring->owner_gone)
         return "its owner was deleted";
+    if (has_let_all_go(step, offspring))
+        return "its owner's other pods went too";
     if (!owner)
         return NULL;
-    const char *dash = strrchr(step->pod->meta.name, '-');
-    int64_t ordinal;
-    bool wanted =
-        owner->meta.kind == KIND_STATEFUL_SET && dash && text_to_int(dash + 1, &ordinal)
-            ? ordinal >= owner->first_ordinal && ordinal - owner->first_ordinal < owner->replicas
-            : offspring->active < sched_owner_wants(owner);
+    if (owner->meta.kind == KIND_JOB && owner->completions == UNSET && owner->succeeded)
+        return "its Job has emptied its queue";
+    bool wanted = owner->meta.kind == KIND_STATEFUL_SET
+                      ? place_in_set(owner, step->pod) >= 0
+                      : offspring->active < sched_owner_wants(owner);
     return wanted ? NULL : "its owner no longer wants a replacement";
+}
+
+bool evidence_awaits_earlier_pod(const struct step *step, const struct offspring *offspring)
+{
+    const struct owner *owner = offspring->owner;
+    return owner && owner->meta.kind == KIND_STATEFUL_SET &&
+           !text_eq(owner->management_policy, "Parallel") &&
+           offspring->ready_earlier < place_in_set(owner, step->pod);
 }
 
 bool evidence_fails_to_create(const struct owner *owner)
@@ -169,9 +207,16 @@ bool evidence_rollout(const struct store *store, const struct step *step)
            (outset->deployment && outset->owner && has_successor(store, step));
 }
 
-static bool takes_pods(const struct node *node)
+bool evidence_is_open(const struct store *store, const char *name)
 {
+    const struct node *node = store_find(store, KIND_NODE, "", name);
     return node && !node->unschedulable && node_is_ready(node);
+}
+
+bool evidence_lost_its_node(const struct store *store, const struct pod *pod)
+{
+    const struct node *node = store_find(store, KIND_NODE, "", pod->node_name);
+    return !node || !node_is_ready(node);
 }
 
 static const char *change_of_nodes(const struct store *store, const struct step *step,
@@ -179,12 +224,13 @@ static const char *change_of_nodes(const struct store *store, const struct step 
 {
     EACH (name, step->move->to) {
         const struct node *node = store_find(store, KIND_NODE, "", *name);
-        if (!takes_pods(node) || taints_repel(node->taints, step->expected.spec->tolerations))
+        if (!evidence_is_open(store, *name) ||
+            taints_repel(node->taints, step->expected.spec->tolerations))
             return "a node that it was meant for was closed meanwhile";
     }
     int index = text_empty(landed_on) ? NO_NODE : index_then(step, landed_on);
     if (index != NO_NODE && bitset_has(step->outset.closed, index) &&
-        takes_pods(store_find(store, KIND_NODE, "", landed_on)))
+        evidence_is_open(store, landed_on))
         return "that node was opened meanwhile";
     return NULL;
 }
@@ -197,9 +243,70 @@ const char *evidence_disturbance(const struct store *store, const struct step *s
         return "a rollout began meanwhile";
     if (then && now && sched_owner_wants(then) != sched_owner_wants(now))
         return "the workload was scaled meanwhile";
+    if (then && now && then->meta.generation != now->meta.generation)
+        return "its owner was changed meanwhile";
     if (offspring->newcomers > 1 || offspring->live_siblings < step->outset.live)
         return "other pods of the workload came or went meanwhile";
     return change_of_nodes(store, step, landed_on);
+}
+
+/* Kubernetes' times are whole seconds, so a pod of that very second counts only if it was not Ready
+ * in it. */
+static bool has_come_since(const struct pod *pod, int64_t then_ms)
+{
+    return !text_empty(pod->node_name) && pod->meta.created_ms + SECOND_MS > then_ms &&
+           !(pod_is_ready(pod) && conditions_find(pod->conditions, "Ready")->changed_ms <= then_ms);
+}
+
+static bool spreads_with(const struct step *step, const struct pod *pod)
+{
+    EACH (constraint, step->expected.spec->spread)
+        if (pod->meta.namespace == step->namespace &&
+            selector_matches(constraint->selector, pod->meta.labels))
+            return true;
+    return false;
+}
+
+/* Whether that much more on the good nodes is beyond what the prediction can bear. */
+static bool outweighs(const struct step *step, struct objects pods)
+{
+    const struct prediction *prediction = &step->prediction;
+    EACH (room, prediction->rooms) {
+        int64_t taken = 0;
+        EACH (pod, pods)
+            taken = quantity_add(taken, pod_request(*pod, room->resource, REQUEST_PLAIN));
+        if (taken > MAX(0, room->spare))
+            return true;
+    }
+    double points = (double)prediction->rounding_points;
+    EACH (pod, pods)
+        points += MAX((double)pod_request(*pod, "cpu", REQUEST_WITH_DEFAULTS) *
+                          prediction->points_per_cpu,
+                      (double)pod_request(*pod, "memory", REQUEST_WITH_DEFAULTS) *
+                          prediction->points_per_byte);
+    return pods.count && prediction->contested && points >= (double)prediction->margin;
+}
+
+const char *evidence_intrusion(const struct store *store, const struct step *step)
+{
+    struct objects pods = store_list(store, KIND_POD);
+    struct VEC(const void *) arrivals = {0};
+    bool counted = false;
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        if (!has_come_since(pod, step->move->started_ms) ||
+            pod->meta.uid == step->move->replacement_uid ||
+            uids_have(step->outset.siblings, pod->meta.uid))
+            continue;
+        counted |= spreads_with(step, pod);
+        if (evidence_was_good(step, pod->node_name))
+            VEC_PUSH(NULL, &arrivals, pod);
+    }
+    bool crowded = outweighs(step, (struct objects){arrivals.items, arrivals.count});
+    free(arrivals.items);
+    return counted   ? "other pods that its spread counts came meanwhile"
+           : crowded ? "other pods took the room meanwhile"
+                     : NULL;
 }
 
 bool evidence_preempts(const struct store *store, const struct pod *pod)
@@ -261,9 +368,8 @@ const char *evidence_crash(const struct store *store, const struct pod *pod,
     if (pod_is_ready(pod) && now.changed_ms == readiness.changed_ms &&
         now.restarts == readiness.restarts)
         return NULL;
-    const struct node *node = store_find(store, KIND_NODE, "", pod->node_name);
     const struct condition *ready = conditions_find(pod->conditions, "Ready");
-    if (!node || !node_is_ready(node) || (ready && text_eq(ready->reason, "PodCompleted")))
+    if (evidence_lost_its_node(store, pod) || (ready && text_eq(ready->reason, "PodCompleted")))
         return NULL;
     return now.restarts != readiness.restarts ? "restarted" : "stopped being Ready";
 }

@@ -19,6 +19,7 @@ struct offspring {
     bool owner_gone;
     int64_t active;
     int64_t ready;
+    int64_t ready_earlier;  /* of a StatefulSet's, those that come before the old pod */
     int64_t live_siblings;  /* of those that there were at the outset */
     int64_t newcomers;      /* any of which could be the replacement */
     const struct pod *best; /* the newcomer that has fared best, or NULL */
@@ -29,13 +30,21 @@ struct offspring evidence_offspring(const struct store *store, struct steps in_f
 /* Why the owner will make no replacement and is right not to, as a clause; or NULL. */
 const char *evidence_unwanted(const struct step *step, const struct offspring *offspring);
 bool evidence_fails_to_create(const struct owner *owner);
+/* Whether a StatefulSet will make no replacement until an earlier pod is Ready. */
+bool evidence_awaits_earlier_pod(const struct step *step, const struct offspring *offspring);
 /* Whether the workload's template has changed since the outset, or its Deployment is paused. */
 bool evidence_rollout(const struct store *store, const struct step *step);
 /* What others have changed that the prediction rested on, as a clause; or NULL. `landed_on` may be
  * empty. */
 const char *evidence_disturbance(const struct store *store, const struct step *step,
                                  const struct offspring *offspring, const char *landed_on);
+/* The same, of the pods that have come since; for a replacement that has fared badly. */
+const char *evidence_intrusion(const struct store *store, const struct step *step);
 
+/* Whether the node is there, Ready and not cordoned. */
+bool evidence_is_open(const struct store *store, const char *node);
+/* Whether the pod's node is gone or not Ready. */
+bool evidence_lost_its_node(const struct store *store, const struct pod *pod);
 /* Whether the prediction had the node among the good ones. */
 bool evidence_was_good(const struct step *step, const char *node);
 /* A nomination alone may be for an ordinary binding. */

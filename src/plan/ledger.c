@@ -7,6 +7,7 @@ struct account {
     bool touched;
     struct uids originals;
     int64_t ready_before;
+    int64_t excused_ms;
     bool missed;
     bool called_autoscaler;
     bool lasted; /* a replacement has, for minReadyTime */
@@ -136,6 +137,11 @@ void ledger_refuse_workload(struct ledger *ledger, const struct step *step, stru
 {
     open_account(ledger, step->namespace, step->workload)->refusal =
         arena_copy(ledger->arena, &hold, sizeof hold);
+}
+
+void ledger_excuse_owner(struct ledger *ledger, const struct step *step, int64_t now_ms)
+{
+    open_account(ledger, step->namespace, step->workload)->excused_ms = now_ms;
 }
 
 void ledger_see_created(struct ledger *ledger, struct step *step)
@@ -286,6 +292,11 @@ int64_t ledger_ready_before(const struct ledger *ledger, const char *namespace,
                             const char *workload)
 {
     return account_of(ledger, namespace, workload)->ready_before;
+}
+
+int64_t ledger_owner_excused_ms(const struct ledger *ledger, const struct step *step)
+{
+    return account_of(ledger, step->namespace, step->workload)->excused_ms;
 }
 
 enum creation ledger_creation(const struct ledger *ledger, const char *namespace)

@@ -32,7 +32,8 @@ struct ledger {
     int64_t removed;
     int64_t autoscaler_moves;
     int64_t last_event_ms;
-    bool abandoned; /* the cycle is ending, with steps in flight */
+    int64_t looked_ms; /* when the steps were last followed */
+    bool abandoned;    /* the cycle is ending, with steps in flight */
 };
 
 struct ledger ledger_new(struct arena *arena);
@@ -50,6 +51,8 @@ void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms);
 void ledger_count_evacuation(struct ledger *ledger, const struct pod *pod);
 void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hold);
 void ledger_refuse_workload(struct ledger *ledger, const struct step *step, struct hold hold);
+/* The step's owner cannot be expected to create a pod just now. */
+void ledger_excuse_owner(struct ledger *ledger, const struct step *step, int64_t now_ms);
 void ledger_see_created(struct ledger *ledger, struct step *step);
 /* With `lasted`, the workload's further steps need none. */
 void ledger_end_probation(struct ledger *ledger, struct step *step, bool lasted, int64_t now_ms);
@@ -86,6 +89,8 @@ bool ledger_is_on_probation(const struct ledger *ledger, const struct workload *
 /* How many pods the workload had Ready before the cycle first touched it. */
 int64_t ledger_ready_before(const struct ledger *ledger, const char *namespace,
                             const char *workload);
+/* When ledger_excuse_owner was last called for the step's workload, or 0. */
+int64_t ledger_owner_excused_ms(const struct ledger *ledger, const struct step *step);
 
 /* What the cycle's replacements have shown of a namespace. */
 enum creation {

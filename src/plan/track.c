@@ -50,25 +50,39 @@ static bool is_surging(const struct step *step)
     return step->method == METHOD_SURGE && step->phase < STEP_MOVED;
 }
 
-/* A miss, unless others have changed what the prediction rested on. */
-static struct ending miss_unless_disturbed(const struct look *look, struct ending miss)
+static bool is_released(const struct pod *pod)
+{
+    return labels_get(pod->meta.labels, LABEL_RELEASED);
+}
+
+/* What others have changed that the prediction rested on, or NULL. */
+static const char *others_doing(const struct look *look)
 {
     const char *change = evidence_disturbance(look->store, look->step, &look->offspring,
                                               look->replacement->node_name);
+    return change ? change : evidence_intrusion(look->store, look->step);
+}
+
+static struct ending miss_unless_disturbed(const struct look *look, struct ending miss)
+{
+    const char *change = others_doing(look);
     return change ? ENDS(look, OUTCOME_SUPERSEDED, "%s, but %s", miss.note, change) : miss;
 }
 
-/* When the owner should have created the replacement; 0 if it has a reason to wait. A Job waits
- * after a failure, and nothing is known of an operator. */
+/* When the owner should have created the replacement; 0 if that cannot be told. A Job waits after a
+ * failure, nothing is known of an operator, and a StatefulSet lets an earlier pod last for its
+ * minReadySeconds. */
 static int64_t creation_due_ms(const struct look *look)
 {
     const struct step *step = look->step;
     const struct owner *owner = look->offspring.owner;
-    if (!owner || owner->meta.kind == KIND_JOB ||
-        (owner->meta.kind == KIND_STATEFUL_SET && !text_eq(owner->management_policy, "Parallel") &&
-         look->offspring.ready < owner->replicas - 1))
+    int64_t due_ms = step->move->replaced_after ? step->gone_ms : step->move->started_ms;
+    if (!owner || owner->meta.kind == KIND_JOB || !due_ms)
         return 0;
-    return step->move->replaced_after ? step->gone_ms : step->move->started_ms;
+    due_ms = MAX(due_ms, ledger_owner_excused_ms(look->ledger, step));
+    bool in_order =
+        owner->meta.kind == KIND_STATEFUL_SET && !text_eq(owner->management_policy, "Parallel");
+    return due_ms + (in_order ? MIN(owner->min_ready_seconds, INT32_MAX) * SECOND_MS : 0);
 }
 
 static struct ending await_creation(const struct look *look)
@@ -77,12 +91,20 @@ static struct ending await_creation(const struct look *look)
     const char *unwanted = evidence_unwanted(step, &look->offspring);
     if (unwanted)
         return (struct ending){OUTCOME_SUPERSEDED, unwanted};
+    /* When the API server was away, it was away for the owner too. */
+    bool waits = evidence_awaits_earlier_pod(step, &look->offspring),
+         was_away =
+             since(look, MAX(look->ledger->looked_ms, step->move->started_ms)) >= CREATION_MS;
+    if (waits || was_away)
+        ledger_excuse_owner(look->ledger, step, look->view->now_ms);
+    if (waits && is_late(look))
+        return (struct ending){OUTCOME_SUPERSEDED, "its StatefulSet waits for an earlier pod"};
     int64_t due_ms = creation_due_ms(look);
     bool refused = evidence_fails_to_create(look->offspring.owner),
          overdue = due_ms && since(look, due_ms) >= CREATION_MS;
     if (!refused && !overdue && !is_late(look))
         return GOES_ON;
-    if (is_surging(step) && !labels_get(look->old->meta.labels, LABEL_RELEASED))
+    if (is_surging(step) && !is_released(look->old))
         return (struct ending){OUTCOME_UNDONE, "the pod is not released after all"};
     step->move->creation_failed = refused || overdue || !step->leaving;
     if (refused)
@@ -130,9 +152,8 @@ static struct ending await_binding(const struct look *look)
         return miss_unless_disturbed(look, ENDS(look, OUTCOME_PENDING,
                                                 "the replacement was still Pending after %s",
                                                 clock_duration(timeout_ms(look)).text));
-    const char *change = evidence_unschedulable(pod) && !step->prediction.for_autoscaler
-                             ? evidence_disturbance(look->store, step, &look->offspring, NULL)
-                             : NULL;
+    const char *change =
+        evidence_unschedulable(pod) && !step->prediction.for_autoscaler ? others_doing(look) : NULL;
     return change ? ENDS(look, OUTCOME_SUPERSEDED, "the replacement is Pending, but %s", change)
                   : GOES_ON;
 }
@@ -146,10 +167,12 @@ static struct ending await_readiness(const struct look *look)
         step->readiness = evidence_readiness(pod, look->view->now_ms);
     }
     step->failing = step->phase != STEP_READY && evidence_failing(pod);
+    if (step->phase == STEP_READY || (pod->phase != PHASE_FAILED && !is_late(look)))
+        return GOES_ON;
+    if (evidence_lost_its_node(look->store, pod))
+        return (struct ending){OUTCOME_SUPERSEDED, "the replacement lost its node"};
     if (pod->phase == PHASE_FAILED)
         return (struct ending){OUTCOME_NOT_READY, "the replacement failed before it was Ready"};
-    if (step->phase == STEP_READY || !is_late(look))
-        return GOES_ON;
     return ENDS(look, OUTCOME_NOT_READY, "the replacement was not Ready within %s",
                 clock_duration(timeout_ms(look)).text);
 }
@@ -233,6 +256,13 @@ static struct ending check_surge_stands(const struct look *look)
         return (struct ending){OUTCOME_SUPERSEDED, "someone else removed the old pod"};
     if (look->offspring.owner_gone)
         return (struct ending){OUTCOME_SUPERSEDED, "its owner was deleted"};
+    /* The watch shows a release before any pod that follows from it. */
+    if (look->step->phase >= STEP_BOUND && !is_released(look->old))
+        return (struct ending){OUTCOME_SUPERSEDED, "someone else gave the old pod back"};
+    if (look->step->phase >= STEP_BOUND &&
+        !evidence_is_open(look->store, look->step->move->landed_on))
+        return (struct ending){OUTCOME_SUPERSEDED,
+                               "the new pod's node was cordoned, or is not Ready"};
     if (stop.cause)
         return (struct ending){OUTCOME_UNDONE, hold_words(stop, view_pool(look->view))};
     if (evidence_rollout(look->store, look->step))
@@ -242,6 +272,15 @@ static struct ending check_surge_stands(const struct look *look)
         text_eq(labels_get(annotations, ANNOTATION_SAFE_TO_EVICT), "false"))
         return (struct ending){OUTCOME_UNDONE, "the old pod has asked not to be disrupted"};
     return GOES_ON;
+}
+
+/* How the first pod of a new template fares is the rollout's doing. */
+static bool is_of_a_rollout(const struct look *look)
+{
+    static const char key[] = "controller-revision-hash";
+    return look->replacement && evidence_rollout(look->store, look->step) &&
+           labels_get(look->replacement->meta.labels, key) !=
+               labels_get(look->step->pod->meta.labels, key);
 }
 
 static struct ending advance(const struct look *look)
@@ -272,6 +311,8 @@ static struct ending follow(const struct look *look)
     struct ending ending = is_surging(step) ? check_surge_stands(look) : GOES_ON;
     if (ending.outcome)
         return ending;
+    if (step->phase >= STEP_BOUND && step->phase < STEP_MOVED && is_of_a_rollout(look))
+        return (struct ending){OUTCOME_SUPERSEDED, "the replacement is of a new revision"};
     if (step->phase > STEP_STARTED && step->phase < STEP_MOVED &&
         (!look->replacement || look->replacement->meta.deleted_ms))
         return (struct ending){OUTCOME_SUPERSEDED, "someone else removed the replacement"};
@@ -389,5 +430,6 @@ void track_steps(struct view *view, struct ledger *ledger, struct moves *settled
             settle(&look, ending, settled);
         follow_probation(&look);
     }
+    ledger->looked_ms = view->now_ms;
     ledger_tidy(ledger);
 }

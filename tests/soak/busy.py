@@ -19,7 +19,7 @@ from support.pod_feed import PodFeed
 from traffic import BALLAST, NAMESPACES, NODES, Traffic
 
 MOST_DOWN = 2
-SECONDS_PER_ACT = 1.5
+SECONDS_PER_ACT = 0.6
 # The least that a half must do in each minute, for its silence to mean anything.
 HALVES = [
     ({}, {"evictions": 10}),

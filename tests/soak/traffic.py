@@ -47,7 +47,7 @@ class Traffic:
 
     def act(self) -> str:
         """Does one thing, and names it."""
-        weights = {self.arrive: 4, self.scale: 6, self.roll_out: 2, self.run_job: 3, self.drain: 2}
+        weights = {self.arrive: 3, self.scale: 8, self.roll_out: 1, self.run_job: 4, self.drain: 3}
         (action,) = self._dice.choices(list(weights), list(weights.values()))
         action = action if len(self._workloads) >= LIVE_WORKLOADS / 2 else self.arrive
         action()

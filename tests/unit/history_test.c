@@ -129,6 +129,66 @@ START_TEST(the_stored_form_reads_back)
     arena_free(&arena);
 }
 
+static const char everything[] =
+    "{\"version\":1,\"workloads\":[{\"namespace\":\"shop\",\"workload\":\"Deployment/web\","
+    "\"moves\":[],"
+    "\"created\":[{\"at\":\"2025-01-01T00:00:00Z\",\"uid\":\"new\"},"
+    "{\"at\":\"2025-01-01T00:00:00Z\",\"uid\":\"\"}],"
+    "\"evacuating\":[{\"at\":\"2025-01-01T00:01:00Z\",\"uid\":\"vm\"}]}],"
+    "\"namespaces\":[{\"name\":\"shop\",\"awaited\":\"Deployment/web\","
+    "\"since\":\"2025-01-01T00:00:00Z\",\"youngestPod\":\"2024-12-31T23:00:00Z\"},"
+    "{\"name\":\"zoo\",\"since\":\"2025-01-01T00:02:00Z\"}],"
+    "\"cordons\":{\"digest\":4294967295,\"changed\":\"2025-01-01T00:03:00Z\","
+    "\"since\":\"2025-01-01T00:00:00Z\"}}";
+
+static void fill(struct history *history)
+{
+    history_note_pod(web(history), NOTE_CREATED, NOW, "");
+    history_note_pod(web(history), NOTE_CREATED, NOW, "new");
+    history_note_pod(web(history), NOTE_CREATED, NOW, "");
+    history_note_pod(web(history), NOTE_EVACUATING, NOW + MINUTE_MS, "vm");
+    history_set_namespace(history, "shop", "Deployment/web", NOW, NOW - HOUR_MS);
+    history_set_namespace(history, "zoo", "", NOW + 2 * MINUTE_MS, 0);
+    history_see_cordons(history, 1, 5 * MINUTE_MS, NOW - HOUR_MS);
+    history_see_cordons(history, 2, 5 * MINUTE_MS, NOW);
+    history_see_cordons(history, UINT32_MAX, 5 * MINUTE_MS, NOW + 3 * MINUTE_MS);
+}
+
+START_TEST(notes_namespaces_and_cordons_read_back_and_outlast_a_merge)
+{
+    struct history written = {0}, read = {0}, merged = {0};
+    struct arena arena = {0};
+    struct error error;
+    fill(&written);
+    ck_assert_str_eq(state_encode(&written, &arena), everything);
+    ck_assert(state_decode(everything, &read, &error));
+    ck_assert_str_eq(state_encode(&read, &arena), everything);
+    history_merge(&merged, &read);
+    ck_assert_str_eq(state_encode(&merged, &arena), everything);
+    ck_assert_int_eq(history_quiet_until(&read, 5 * MINUTE_MS), NOW + 8 * MINUTE_MS);
+    history_free(&written);
+    history_free(&read);
+    history_free(&merged);
+    arena_free(&arena);
+}
+
+START_TEST(notes_and_namespaces_expire)
+{
+    const struct meta vm = {.namespace = "shop", .uid = "vm"},
+                      unseen = {.namespace = "shop", .uid = "other", .created_ms = NOW};
+    struct history history = {0};
+    fill(&history);
+    history_expire(&history, NOW + 15 * MINUTE_MS);
+    ck_assert_int_eq(history_noted_until(&history, "Deployment/web", &vm, NOTE_EVACUATING, false),
+                     NOW + 16 * MINUTE_MS);
+    ck_assert_int_eq(history_noted_until(&history, "Deployment/web", &unseen, NOTE_CREATED, true),
+                     NOW + 30 * MINUTE_MS);
+    history_expire(&history, NOW + DAY_MS);
+    ck_assert_uint_eq(history.entries.count, 0);
+    ck_assert(!history_find_namespace(&history, "shop") && history_find_namespace(&history, "zoo"));
+    history_free(&history);
+}
+
 START_TEST(a_full_state_keeps_back_offs_and_the_most_moved)
 {
     struct history written = {0}, read = {0};
@@ -162,6 +222,9 @@ static const struct {
     {"{\"version\":2,\"workloads\":[]}", "version 2 is from a newer respread"},
     {WITH("\"misses\":-1"), "workload 1 is malformed"},
     {WITH("\"backedOffUntil\":\"soon\""), "workload 1 is malformed"},
+    {WITH("\"created\":[{\"at\":\"2025-01-01T00:00:00Z\"}]"), "workload 1 is malformed"},
+    {"{\"version\":1,\"workloads\":[],\"namespaces\":[{}]}", "namespaces or cordons are malformed"},
+    {"{\"version\":1,\"workloads\":[],\"cordons\":{\"since\":3}}", "cordons are malformed"},
     {WITH("\"moves\":3"), "workload 1 is malformed"},
     {WITH("\"moves\":[{\"at\":\"2025-01-01T00:00:00Z\",\"count\":9000000000000000000}]"),
      "workload 1 is malformed"},
@@ -184,6 +247,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_hold_is_for_one_workload);
     tcase_add_test(tests, merging_keeps_the_stricter_of_each);
     tcase_add_test(tests, the_stored_form_reads_back);
+    tcase_add_test(tests, notes_namespaces_and_cordons_read_back_and_outlast_a_merge);
+    tcase_add_test(tests, notes_and_namespaces_expire);
     tcase_add_test(tests, a_full_state_keeps_back_offs_and_the_most_moved);
     ADD_ROWS(tests, refuses_a_state_it_cannot_read, unreadable);
 }

@@ -2,6 +2,7 @@
 #include "support/harness.h"
 #include "support/stage.h"
 
+#include "../../src/controller/released.h"
 #include "respread/clock.h"
 
 #define TAINTS "{RemovePodsViolatingNodeTaints: {}}"
@@ -37,8 +38,8 @@ static const struct row {
     {"a budget that one more pod would not satisfy",
      RETIRING "deployment web on=a1,a2; budget web allowed=0 healthy=2 desired=3", TAINTS, ALWAYS,
      "/ web-0:budget", "it needs 3"},
-    {"the last that is Ready", RETIRING "deployment web on=a1,-", TAINTS,
-     WHEN_NEEDED, "web-0:a1>a2^ /", NULL},
+    {"the last that is Ready", RETIRING "deployment web on=a1,-", TAINTS, WHEN_NEEDED,
+     "web-0:a1>a2^ /", NULL},
     {"a StatefulSet", RETIRING "statefulset db on=a1", TAINTS, ALWAYS, "/ db-0:last-replica",
      "only a Deployment"},
     {"Recreate", SINGLE " strategy=Recreate", TAINTS, WHEN_NEEDED, "/ web-0:last-replica",
@@ -79,7 +80,8 @@ static const struct row {
      "nodes a1 a2 a3 b1 cpu=8; pod big on=b1 cpu=6; pod bigger on=a3 cpu=7800m; deployment web "
      "on=a1,a1 cpu=100m",
      SPREADING,
-     "respread: {steering: true, assumedConstraints: [{topologyKey: " ZONE ", maxSkew: 1}]}", "web-0:a1>b1~a1~a2 /", NULL},
+     "respread: {steering: true, assumedConstraints: [{topologyKey: " ZONE ", maxSkew: 1}]}",
+     "web-0:a1>b1~a1~a2 /", NULL},
     {"no more than the cap",
      "nodes a1 a2 a3 b1 cpu=8; pod big on=b1 cpu=7400m; deployment web on=a1,a2 cpu=100m",
      SPREADING,
@@ -138,6 +140,20 @@ static void abandon_in_mid_surge(struct stage *stage, struct planner *planner)
         planner_abandon(planner, "a signal");
 }
 
+static void drain_the_new_pods_node(struct stage *stage, struct planner *planner)
+{
+    (void)planner;
+    if (stage_ready(stage, "web") == 2)
+        stage_cordon(stage, "a2", true);
+}
+
+static void lose_the_new_pods_node(struct stage *stage, struct planner *planner)
+{
+    (void)planner;
+    if (stage_ready(stage, "web") == 2)
+        cluster_add(stage->store, "node a2 unready");
+}
+
 static const struct ending {
     struct stage faults;
     enum outcome outcome;
@@ -148,6 +164,8 @@ static const struct ending {
     {{.on_pass = stay_up, .forced_node = "a1"}, OUTCOME_NO_BETTER},
     {{.on_pass = stay_up, .crashing = "web", .crash_after_ms = 8000}, OUTCOME_CRASHED},
     {{.on_pass = stay_up, .refused = "web"}, OUTCOME_UNDONE},
+    {{.on_pass = drain_the_new_pods_node}, OUTCOME_SUPERSEDED},
+    {{.on_pass = lose_the_new_pods_node}, OUTCOME_SUPERSEDED},
     {{.on_pass = pause_in_mid_surge}, OUTCOME_UNDONE},
     {{.on_pass = roll_out_in_mid_surge}, OUTCOME_UNDONE},
     {{.on_pass = abandon_in_mid_surge}, OUTCOME_UNDONE},
@@ -177,6 +195,57 @@ START_TEST(a_surge_ends_with_one_pod_and_no_mark)
     stage_free(&stage);
 }
 
+/* Its ReplicaSet happens to delete the sibling. */
+static void give_back_by_hand(struct stage *stage, struct planner *planner)
+{
+    if (stage_ready(stage, "web") < 3)
+        return;
+    store_put(stage->store, planner_in_flight(planner).items[0]->pod);
+    stage_delete_pod(stage, store_find(stage->store, KIND_POD, "default", "web-1"));
+}
+
+START_TEST(a_surge_that_someone_else_undoes_ends_at_once_and_touches_no_pod)
+{
+    struct stage stage = stage_new(RETIRING "deployment web on=a1,a2", TAINTS, ALWAYS);
+    const struct plan *plan;
+    stage.on_pass = give_back_by_hand;
+    struct planner *planner = stage_cycle(&stage, &plan);
+    const struct move *move = plan->moves.items[0];
+    ck_assert_str_eq(outcome_name(move->outcome), "superseded");
+    ck_assert_int_lt(move->settled_ms - move->started_ms, 10 * SECOND_MS);
+    ck_assert(store_find(stage.store, KIND_POD, "default", "web-new1"));
+    planner_free(planner);
+    stage_free(&stage);
+}
+
+#define NEW_POD(name, second)                                                                      \
+    "; pod " name " app=web on=a2 owner=ReplicaSet/web-v1 labels=pod-template-hash=v1 "            \
+    "since=2025-01-01T00:00:0" #second "Z"
+
+static const struct {
+    const char *more;
+    const char *successors[2];
+} left_in_twos[] = {
+    {NEW_POD("first", 1) NEW_POD("second", 2), {"second", "first"}},
+    {NEW_POD("first", 1), {"", "first"}},
+    {"", {"", ""}},
+};
+
+START_TEST(each_pod_that_is_given_back_costs_another_new_one)
+{
+    struct store *store = cluster_new(RETIRING "deployment web on=a2 replicas=3; pod old app=web "
+                                               "on=a1 labels=" LABEL_RELEASED "=v1");
+    cluster_add(store, left_in_twos[_i].more);
+    const struct pod *before =
+        released_as_before(store, store_find(store, KIND_POD, "default", "old"));
+    for (int earlier = 0; earlier < 2; earlier++) {
+        const struct pod *successor = released_successor(store, before, earlier);
+        ck_assert_str_eq(successor ? successor->meta.name : "",
+                         left_in_twos[_i].successors[earlier]);
+    }
+    store_free(store);
+}
+
 static void expect_taint_until_bound(struct stage *stage, struct planner *planner)
 {
     const struct node *node = store_find(stage->store, KIND_NODE, "", "a1");
@@ -204,5 +273,7 @@ void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, chooses_the_method, rows);
     ADD_ROWS(tests, a_surge_ends_with_one_pod_and_no_mark, endings);
+    ADD_ROWS(tests, each_pod_that_is_given_back_costs_another_new_one, left_in_twos);
+    tcase_add_test(tests, a_surge_that_someone_else_undoes_ends_at_once_and_touches_no_pod);
     tcase_add_test(tests, a_stateful_sets_taint_lasts_until_its_replacement_is_bound);
 }

@@ -9,7 +9,8 @@
     "{RemovePodsViolatingTopologySpreadConstraint: {constraints: [DoNotSchedule, "                 \
     "ScheduleAnyway]}}"
 #define RETIRING "node a1 taints=old:NoSchedule; node b1\n"
-#define PILED(app) "deployment " app " on=a1,a1,a1,a1 | " SPREAD(HARD(ZONE, app, "")) "\n"
+#define TRUSTING "respread: {trustedOwnerKinds: [Cluster]}"
+#define PILED(app) "deployment " app " on=a1,a1,a1,a1 cpu=100m | " SPREAD(HARD(ZONE, app, "")) "\n"
 
 struct run {
     struct stage stage;
@@ -86,6 +87,11 @@ static const struct row {
      {.never_replaced = "web"},
      "web-0:a1>b1=not-created /",
      0},
+    {"nor is it for an operator's pod, though nothing says how many it wants",
+     RETIRING "pod web-0 on=a1 owner=Cluster/web; pod web-1 on=b1 owner=Cluster/web",
+     {.never_replaced = "web"},
+     "web-0:a1>b1=not-created /",
+     0},
     {"a namespace that creates no pod loses one, however wide the wave",
      RETIRING "deployment a/a on=a1,b1; deployment a/b on=a1,b1; deployment a/c on=a1,b1\n"
               "deployment z/x app=shop on=a1,b1; deployment z/y app=shop on=a1,b1",
@@ -96,7 +102,7 @@ static const struct row {
 
 START_TEST(stops_where_it_hurts)
 {
-    struct run run = run_cycle(rows[_i].cluster, BY_TAINTS, NULL, rows[_i].faults);
+    struct run run = run_cycle(rows[_i].cluster, BY_TAINTS, TRUSTING, rows[_i].faults);
     expect(&run, rows[_i].name, rows[_i].plan);
     ck_assert_uint_eq(count_cured(&run), rows[_i].cured);
     run_free(&run);
@@ -205,6 +211,43 @@ static void join_the_full_zone(struct stage *stage, struct planner *planner)
     join(stage, planner, "node a2", "a2");
 }
 
+/* A pod that someone else makes at this moment, and that has yet to start. */
+static void intrude(struct stage *stage, struct planner *planner, const char *line)
+{
+    if (!first_move_began(stage, planner))
+        return;
+    cluster_add(stage->store, line);
+    stage->never_scheduled = NULL;
+    stage->forced_node = "a1";
+}
+
+#define JUST_NOW " unready since=2025-01-01T00:00:01Z"
+
+static void fill_the_destination(struct stage *stage, struct planner *planner)
+{
+    intrude(stage, planner, "pod batch on=b1 cpu=4" JUST_NOW);
+}
+
+static void add_a_trifle(struct stage *stage, struct planner *planner)
+{
+    intrude(stage, planner, "pod batch on=b1 cpu=10m" JUST_NOW);
+}
+
+static void add_a_canary(struct stage *stage, struct planner *planner)
+{
+    intrude(stage, planner, "pod canary app=web on=b1" JUST_NOW);
+}
+
+static void scale_up_and_back(struct stage *stage, struct planner *planner)
+{
+    struct owner set =
+        *(const struct owner *)store_find(stage->store, KIND_REPLICA_SET, "default", "web-v1");
+    set.meta.generation += 2;
+    if (planner_in_flight(planner).count && !stage->context)
+        store_put(stage->store, pool_intern(store_pool(stage->store), &set, sizeof set));
+    intrude(stage, planner, "");
+}
+
 static const struct change {
     const char *name;
     struct stage faults;
@@ -218,6 +261,18 @@ static const struct change {
      {.on_pass = scale_up_and_place_the_first_badly, .never_scheduled = "web"},
      OUTCOME_LANDED},
     {"a drain", {.on_pass = cordon_the_destination, .never_scheduled = "web"}, OUTCOME_SUPERSEDED},
+    {"a scale-up that is taken back",
+     {.on_pass = scale_up_and_back, .never_scheduled = "web"},
+     OUTCOME_SUPERSEDED},
+    {"a pod that takes the room",
+     {.on_pass = fill_the_destination, .never_scheduled = "web"},
+     OUTCOME_SUPERSEDED},
+    {"one too small to matter",
+     {.on_pass = add_a_trifle, .never_scheduled = "web"},
+     OUTCOME_NO_BETTER},
+    {"one that the spread counts",
+     {.on_pass = add_a_canary, .never_scheduled = "web"},
+     OUTCOME_SUPERSEDED},
     {"a better node that joins",
      {.on_pass = join_the_empty_zone, .never_scheduled = "web"},
      OUTCOME_LANDED},
@@ -234,6 +289,164 @@ START_TEST(tells_its_own_doing_from_others)
     ck_assert_msg(move->outcome == changes[_i].outcome, "%s: %s, %s", changes[_i].name,
                   outcome_name(move->outcome), move->note);
     ck_assert_int_lt(move->settled_ms - move->started_ms, 30 * SECOND_MS);
+    run_free(&run);
+}
+
+/* What others do after that many seconds of the first move. "-NAME" removes a pod. */
+struct cue {
+    int64_t second;
+    const char *change;
+};
+
+static const struct script {
+    const char *name;
+    const char *cluster;
+    struct stage faults;
+    struct cue cues[3];
+    enum outcome outcome;
+    bool creation_failed;
+} scripts[] = {
+#define DB(n, more) "pod db-" #n " on=b1 owner=StatefulSet/db " more
+    {"a StatefulSet that had to wait for an earlier pod gets its time afresh",
+     "statefulset db on=b1,a1",
+     {.never_replaced = "db"},
+     {{0, DB(0, "unready")}, {40, DB(0, "")}, {45, DB(1, "since=2025-01-01T00:00:45Z")}},
+     OUTCOME_LANDED,
+     false},
+    {"and that pod's minReadySeconds",
+     "statefulset db on=b1,a1 min-ready=30",
+     {.never_replaced = "db"},
+     {{0, DB(0, "unready")}, {40, DB(0, "")}, {70, DB(1, "since=2025-01-01T00:01:10Z")}},
+     OUTCOME_LANDED,
+     false},
+    {"if it waits for good, the namespace is not to blame",
+     "statefulset db on=b1,a1",
+     {.never_replaced = "db"},
+     {{0, DB(0, "unready")}},
+     OUTCOME_SUPERSEDED,
+     false},
+    {"a later pod is no reason to wait",
+     "statefulset db on=a1,b1",
+     {.never_replaced = "db"},
+     {{0, DB(1, "unready")}},
+     OUTCOME_NOT_CREATED,
+     true},
+    {"the replacement's node is lost before it is Ready",
+     "deployment web on=a1,b1",
+     {.never_ready = "web"},
+     {{10, "node b1 unready"}},
+     OUTCOME_SUPERSEDED,
+     false},
+    {"the namespace is deleted",
+     "deployment web on=a1,b1",
+     {.never_replaced = "web"},
+     {{0, "namespace default terminating"}},
+     OUTCOME_SUPERSEDED,
+     false},
+    {"an operator lets all its pods go",
+     "pod web-0 on=a1 owner=Cluster/web; pod web-1 on=b1 owner=Cluster/web",
+     {.never_replaced = "web"},
+     {{0, "-web-1"}},
+     OUTCOME_SUPERSEDED,
+     false},
+    {"so does a Job that has failed",
+     "job web on=a1,b1\n{apiVersion: batch/v1, kind: Job, metadata: {name: web, namespace: "
+     "default}, "
+     "spec: {parallelism: 2, completions: 2, template: {spec: {containers: [{name: main}]}}, "
+     "podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}}}",
+     {.never_replaced = "web"},
+     {{0, "-web-1"}},
+     OUTCOME_SUPERSEDED,
+     false},
+};
+
+/* A pod that is written anew is another pod only once the old one is gone. */
+static void play(struct stage *stage, struct planner *planner)
+{
+    struct cue **next = stage->context;
+    struct moves moves = planner_in_flight(planner);
+    const char *change = (*next)->change;
+    if (!change || !moves.count ||
+        stage->now_ms < moves.items[0]->started_ms + (*next)->second * SECOND_MS)
+        return;
+    ++*next;
+    if (*change == '-') {
+        store_delete(stage->store, KIND_POD, "default", change + 1);
+        return;
+    }
+    const struct meta *old = &moves.items[0]->pod->meta;
+    bool was_gone = !store_find(stage->store, KIND_POD, old->namespace, old->name);
+    cluster_add(stage->store, change);
+    const struct pod *again = store_find(stage->store, KIND_POD, old->namespace, old->name);
+    if (was_gone && again) {
+        struct pod pod = *again;
+        pod.meta.uid = pool_text(store_pool(stage->store), "another");
+        store_put(stage->store, pool_intern(store_pool(stage->store), &pod, sizeof pod));
+    }
+}
+
+START_TEST(blames_neither_itself_nor_the_namespace_for_others)
+{
+    const struct script *script = &scripts[_i];
+    struct arena arena = {0};
+    struct cue cues[COUNT_OF(script->cues) + 1] = {0}, *next = cues;
+    memcpy(cues, script->cues, sizeof script->cues);
+    struct stage faults = script->faults;
+    faults.on_pass = play;
+    faults.context = &next;
+    struct run run = run_cycle(arena_printf(&arena, RETIRING "%s", script->cluster), BY_TAINTS,
+                               TRUSTING, faults);
+    const struct move *move = move_at(&run, 0);
+    ck_assert_msg(move->outcome == script->outcome, "%s: %s, %s", script->name,
+                  outcome_name(move->outcome), move->note);
+    ck_assert_int_eq(move->creation_failed, script->creation_failed);
+    run_free(&run);
+    arena_free(&arena);
+}
+
+/* No look is taken for a minute, and the ReplicaSet needs a few seconds more. */
+static void lose_the_api_server(struct stage *stage, struct planner *planner)
+{
+    if (first_move_began(stage, planner)) {
+        stage->now_ms += MINUTE_MS;
+    } else if (stage->never_replaced && stage->now_ms >= CLUSTER_NOW_MS + 65 * SECOND_MS) {
+        stage->never_replaced = NULL;
+        stage_scale(stage, "default", "web-v1", 2);
+    }
+}
+
+START_TEST(an_owner_is_not_overdue_for_the_time_that_the_api_server_was_away)
+{
+    struct run run =
+        run_cycle(RETIRING "deployment web on=a1,b1", BY_TAINTS, NULL,
+                  (struct stage){.on_pass = lose_the_api_server, .never_replaced = "web"});
+    expect(&run, "", "web-0:a1>b1=landed /");
+    run_free(&run);
+}
+
+static void roll_out_a_bad_revision(struct stage *stage, struct planner *planner)
+{
+    const struct pod *now = store_find(stage->store, KIND_POD, "default", "db-0");
+    if (!now || now->meta.created_ms < CLUSTER_NOW_MS || !first_move_began(stage, planner))
+        return;
+    struct pool *pool = store_pool(stage->store);
+    struct label revision = {pool_text(pool, "controller-revision-hash"), pool_text(pool, "bad")};
+    struct owner set =
+        *(const struct owner *)store_find(stage->store, KIND_STATEFUL_SET, "default", "db");
+    struct pod pod = *now;
+    set.update_revision = revision.value;
+    pod.meta.labels = labels_merge(pool, pod.meta.labels, (struct labels){&revision, 1});
+    store_put(stage->store, pool_intern(pool, &set, sizeof set));
+    store_put(stage->store, pool_intern(pool, &pod, sizeof pod));
+}
+
+START_TEST(a_replacement_of_a_new_revision_is_the_rollouts)
+{
+    struct run run =
+        run_cycle(RETIRING "statefulset db on=a1,b1", BY_TAINTS, NULL,
+                  (struct stage){.on_pass = roll_out_a_bad_revision, .bad_image = "db"});
+    expect(&run, "", "db-0:a1>b1=superseded /");
+    ck_assert_uint_eq(count_cured(&run), 0);
     run_free(&run);
 }
 
@@ -358,6 +571,10 @@ START_TEST(a_namespace_is_backed_off_until_a_controller_creates_a_pod_or_a_day_h
     ck_assert_str_eq(plan_with(PAIR(HARD) "deployment api on=b1 replicas=2", &history, 0, &arena),
                      held);
     ck_assert_str_eq(plan_with(PAIR(HARD) "deployment api on=b1", &history, 0, &arena), MOVES);
+    history_set_namespace(&history, "default", "Cluster/api", CLUSTER_NOW_MS,
+                          CLUSTER_NOW_MS - DAY_MS);
+    ck_assert_str_eq(plan_with(PAIR(HARD) "pod api on=b1 owner=Cluster/api", &history, 0, &arena),
+                     held);
     history_free(&history);
     arena_free(&arena);
 }
@@ -379,6 +596,9 @@ void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, stops_where_it_hurts, rows);
     ADD_ROWS(tests, tells_its_own_doing_from_others, changes);
+    ADD_ROWS(tests, blames_neither_itself_nor_the_namespace_for_others, scripts);
+    tcase_add_test(tests, an_owner_is_not_overdue_for_the_time_that_the_api_server_was_away);
+    tcase_add_test(tests, a_replacement_of_a_new_revision_is_the_rollouts);
     tcase_add_test(tests, only_the_first_replacement_waits_for_min_ready_time);
     tcase_add_test(tests, an_unproven_replacement_counts_as_down_and_outlasts_the_timeout);
     tcase_add_test(tests, a_replacement_that_is_not_created_misses_within_seconds);

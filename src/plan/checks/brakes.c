@@ -65,7 +65,8 @@ static bool lacks_pods(const struct view *view, const char *namespace, const cha
         int64_t active = 0;
         EACH_POINTER (pod, workload->pods)
             active += sched_is_active(pod);
-        return active < workload->desired;
+        return active < workload->desired ||
+               !workload->owners.count; /* an operator may want more */
     }
     return true;
 }
