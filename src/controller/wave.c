@@ -4,6 +4,18 @@
 #include "preflight.h"
 #include "released.h"
 
+/* A write that is cut off may be carried out or not, even after respread has looked to see which.
+ * So one that makes or ends a mark gets this long after a signal to bring its answer. */
+#define LAST_ANSWER_MS (5 * SECOND_MS)
+
+/* Gives the patience to go back to. */
+static struct patience await_answers(struct controller *controller)
+{
+    struct patience usual = controller->patience;
+    controller->patience.after_stop_ms = MAX(usual.after_stop_ms, LAST_ANSWER_MS);
+    return usual;
+}
+
 static void tell_refusal(struct cycle *cycle, const struct move *move, struct refusal refusal)
 {
     if (refusal.of_eviction)
@@ -16,6 +28,8 @@ static void tell_refusal(struct cycle *cycle, const struct move *move, struct re
 static enum gate_answer begin(struct gate *gate, const struct move *move, struct error *why)
 {
     struct cycle *cycle = gate->cycle;
+    bool marks = move->method == METHOD_SURGE || move->steered_from.count;
+    struct patience usual = marks ? await_answers(cycle->controller) : cycle->controller->patience;
     enum gate_answer answer = move->steered_from.count
                                   ? gate_steer(gate, move->namespace, move->steered_from, why)
                                   : GATE_DONE;
@@ -25,6 +39,7 @@ static enum gate_answer begin(struct gate *gate, const struct move *move, struct
                         : gate_release(gate, move->pod, why);
     if (steered && answer > GATE_EVACUATING)
         gate_unsteer(gate, move->steered_from);
+    cycle->controller->patience = usual;
 
     if (answer <= GATE_IN_DOUBT) {
         planner_started(cycle->planner, clock_wall_ms());
@@ -89,8 +104,10 @@ static bool evict_released(struct gate *gate, const struct chore *chore, size_t 
                            struct error *why)
 {
     struct cycle *cycle = gate->cycle;
+    struct patience usual = await_answers(cycle->controller);
     enum gate_answer answer =
         gate_evict(gate, chore->move->pod, journal_reason(cycle, chore->move), why);
+    cycle->controller->patience = usual;
     if (answer <= GATE_IN_DOUBT) {
         planner_chore_done(cycle->planner, chore, clock_wall_ms());
         journal_evicted(cycle, chore->move, answer == GATE_IN_DOUBT ? why->text : NULL);

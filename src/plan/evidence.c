@@ -37,7 +37,7 @@ struct outset evidence_outset(const struct view *view, const struct step *step, 
     };
     EACH_POINTER (pod, workload->pods)
         outset.live += pod != step->old && !pod->simulated && pod->presence == PRESENCE_LIVE &&
-                       sched_owner(pod) == outset.owner;
+                       !text_empty(pod->pod->node_name) && sched_owner(pod) == outset.owner;
     return outset;
 }
 
@@ -74,12 +74,17 @@ static int standing(const struct step *step, const struct pod *pod)
     return evidence_was_good(step, pod->node_name) ? 3 + pod_is_ready(pod) : 1;
 }
 
-static bool could_replace(const struct pod *pod, const struct step *step, struct steps in_flight)
+static bool replaces_another(const struct pod *pod, const struct step *step, struct steps in_flight)
 {
-    const struct owner_reference *owner = meta_controller(&pod->meta);
     EACH_POINTER (other, in_flight)
         if (other != step && other->move->replacement_uid == pod->meta.uid)
-            return false;
+            return true;
+    return false;
+}
+
+static bool could_replace(const struct pod *pod, const struct step *step)
+{
+    const struct owner_reference *owner = meta_controller(&pod->meta);
     return pod->meta.name == step->pod->meta.name ||
            kind_find(owner->api_version, owner->kind) != KIND_STATEFUL_SET;
 }
@@ -126,10 +131,12 @@ struct offspring evidence_offspring(const struct store *store, struct steps in_f
         found.active += active;
         found.ready += pod_is_ready(pod);
         found.ready_earlier += pod_is_ready(pod) && comes_earlier(found.owner, pod, step->pod);
-        found.live_siblings += active && known;
-        if (known || !could_replace(pod, step, in_flight))
+        found.live_siblings += active && known && !text_empty(pod->node_name);
+        if (known || replaces_another(pod, step, in_flight))
             continue;
         found.newcomers++;
+        if (!could_replace(pod, step))
+            continue;
         if (!found.best || standing(step, pod) > standing(step, found.best))
             found.best = pod;
     }
@@ -245,7 +252,7 @@ const char *evidence_disturbance(const struct store *store, const struct step *s
         return "the workload was scaled meanwhile";
     if (then && now && then->meta.generation != now->meta.generation)
         return "its owner was changed meanwhile";
-    if (offspring->newcomers > 1 || offspring->live_siblings < step->outset.live)
+    if (offspring->newcomers > 1 || offspring->live_siblings != step->outset.live)
         return "other pods of the workload came or went meanwhile";
     return change_of_nodes(store, step, landed_on);
 }

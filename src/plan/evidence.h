@@ -20,8 +20,8 @@ struct offspring {
     int64_t active;
     int64_t ready;
     int64_t ready_earlier;  /* of a StatefulSet's, those that come before the old pod */
-    int64_t live_siblings;  /* of those that there were at the outset */
-    int64_t newcomers;      /* any of which could be the replacement */
+    int64_t live_siblings;  /* of those that there were at the outset, the ones with a node */
+    int64_t newcomers;      /* the replacement among them */
     const struct pod *best; /* the newcomer that has fared best, or NULL */
 };
 

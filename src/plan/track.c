@@ -7,6 +7,8 @@
 
 /* How long one of Kubernetes' own controllers may take to create a pod that is due. */
 #define CREATION_MS (10 * SECOND_MS)
+/* How long an eviction whose answer was lost may take to show. */
+#define DOUBT_MS (10 * SECOND_MS)
 /* How long the scheduler may take to try a Pending pod again, once there is room. */
 #define RETRY_MS (30 * SECOND_MS)
 
@@ -248,6 +250,17 @@ static struct ending await_served_pod(const struct look *look)
                 meta->namespace, meta->name);
 }
 
+/* It is not given back, since the eviction might still follow and leave neither pod. */
+static struct ending await_released_pod(const struct look *look)
+{
+    struct move *move = look->step->move;
+    if (since(look, move->evicted_ms) < DOUBT_MS)
+        return GOES_ON;
+    move->evicted_ms = 0;
+    return (struct ending){OUTCOME_RELEASED,
+                           "its eviction went unanswered, so the next cycle finishes the surge"};
+}
+
 /* What calls a surge off, whatever its new pod does. */
 static struct ending check_surge_stands(const struct look *look)
 {
@@ -295,7 +308,9 @@ static struct ending advance(const struct look *look)
     case STEP_READY:
         return await_proof(look);
     case STEP_MOVED:
-        return await_served_pod(look);
+        return look->step->method == METHOD_SURGE && look->old && !look->old->meta.deleted_ms
+                   ? await_released_pod(look)
+                   : await_served_pod(look);
     case STEP_UNDONE:
         return (struct ending){look->step->undone_as, look->step->move->note};
     default:

@@ -78,7 +78,9 @@ def run_half(lab: Lab, traffic: Traffic, seconds: float, methods: dict, least: d
     outcomes = Counter(each["outcome"] for each in service.eviction_records(log))
     print(f"{methods or 'evicting'}\n  others: {dict(acts)}\n  respread: {dict(done)}")
     print(f"  by its own account: {dict(outcomes)}", flush=True)
-    return marks_left(lab) + [
+    if marks := marks_left(lab):
+        print(*log.splitlines()[-10:], sep="\n")
+    return marks + [
         f"too few {what} to mean anything: {done[what]}"
         for what, rate in least.items()
         if done[what] < rate * seconds / 60

@@ -195,6 +195,21 @@ START_TEST(a_surge_ends_with_one_pod_and_no_mark)
     stage_free(&stage);
 }
 
+START_TEST(a_released_pod_whose_eviction_is_lost_is_no_cure)
+{
+    struct stage stage = stage_new(SINGLE, TAINTS, WHEN_NEEDED);
+    struct arena arena = {0};
+    const struct plan *plan;
+    stage.unanswered = "web";
+    struct planner *planner = stage_cycle(&stage, &plan);
+    ck_assert(text_starts(stage_summary(plan, &arena), "web-0:a1>a2^=released /"));
+    ck_assert(!move_evicted(plan->moves.items[0]) && !plan->violations.items[0]->cured);
+    ck_assert_int_eq(stage_ready(&stage, "web"), 2);
+    planner_free(planner);
+    arena_free(&arena);
+    stage_free(&stage);
+}
+
 /* Its ReplicaSet happens to delete the sibling. */
 static void give_back_by_hand(struct stage *stage, struct planner *planner)
 {
@@ -275,5 +290,6 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, a_surge_ends_with_one_pod_and_no_mark, endings);
     ADD_ROWS(tests, each_pod_that_is_given_back_costs_another_new_one, left_in_twos);
     tcase_add_test(tests, a_surge_that_someone_else_undoes_ends_at_once_and_touches_no_pod);
+    tcase_add_test(tests, a_released_pod_whose_eviction_is_lost_is_no_cure);
     tcase_add_test(tests, a_stateful_sets_taint_lasts_until_its_replacement_is_bound);
 }

@@ -292,6 +292,25 @@ START_TEST(tells_its_own_doing_from_others)
     run_free(&run);
 }
 
+static void place_the_sibling(struct stage *stage, struct planner *planner)
+{
+    intrude(stage, planner, "pod db-4 on=b1 owner=StatefulSet/db");
+}
+
+/* It was Pending, or a drain had taken it and its StatefulSet had yet to make it again. */
+START_TEST(a_sibling_that_gets_a_node_meanwhile_changes_the_prediction)
+{
+    static const char *const clusters[] = {
+        "nodes a1 b1; statefulset db on=a1,a1,a1,a1,- | " SPREAD(HARD(ZONE, "db", "")),
+        "nodes a1 b1; statefulset db on=a1,a1,a1,a1 replicas=5 | " SPREAD(HARD(ZONE, "db", ""))};
+    struct run run =
+        run_cycle(clusters[_i], BY_SPREAD,
+                  "maxNoOfPodsToEvictTotal: 1\nrespread: {maxUnavailablePerWorkload: 2}",
+                  (struct stage){.on_pass = place_the_sibling, .never_scheduled = "db"});
+    ck_assert_str_eq(outcome_name(move_at(&run, 0)->outcome), "superseded");
+    run_free(&run);
+}
+
 /* What others do after that many seconds of the first move. "-NAME" removes a pod. */
 struct cue {
     int64_t second;
@@ -599,6 +618,7 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, blames_neither_itself_nor_the_namespace_for_others, scripts);
     tcase_add_test(tests, an_owner_is_not_overdue_for_the_time_that_the_api_server_was_away);
     tcase_add_test(tests, a_replacement_of_a_new_revision_is_the_rollouts);
+    tcase_add_loop_test(tests, a_sibling_that_gets_a_node_meanwhile_changes_the_prediction, 0, 2);
     tcase_add_test(tests, only_the_first_replacement_waits_for_min_ready_time);
     tcase_add_test(tests, an_unproven_replacement_counts_as_down_and_outlasts_the_timeout);
     tcase_add_test(tests, a_replacement_that_is_not_created_misses_within_seconds);

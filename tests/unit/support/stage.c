@@ -389,7 +389,9 @@ static bool do_chores(struct stage *stage, struct planner *planner)
         } else if (chore->kind == CHORE_EVICT) {
             while (recount_budgets(stage))
                 continue;
-            evict(stage, store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
+            if (!is_app(old, stage->unanswered))
+                evict(stage,
+                      store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
         } else {
             store_put(stage->store, old);
             if (chore->replacement)

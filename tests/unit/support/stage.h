@@ -21,8 +21,9 @@ struct stage {
     const char *never_scheduled;
     const char *never_gone;
     const char *refused;
-    const char *bad_image; /* its pods wait in ImagePullBackOff */
-    const char *crashing;  /* its new pods stop being Ready after `crash_after_ms` */
+    const char *unanswered; /* the eviction of its released pods is lost on the way */
+    const char *bad_image;  /* its pods wait in ImagePullBackOff */
+    const char *crashing;   /* its new pods stop being Ready after `crash_after_ms` */
     int64_t crash_after_ms;
     int refuses_one_in;      /* of all evictions; 0 for none */
     const char *forced_node; /* where the scheduler puts every pod, whatever it should do */
