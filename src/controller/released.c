@@ -4,13 +4,24 @@
 
 #include "respread/log.h"
 
+/* One that the garbage collector is about to take would leave the pod with neither owner nor mark.
+ */
+static bool is_going(const struct store *store, const struct owner *set)
+{
+    const struct owner_reference *owner = meta_controller(&set->meta);
+    return set->meta.deleted_ms ||
+           (owner && kind_find(owner->api_version, owner->kind) == KIND_DEPLOYMENT &&
+            store_knows(store, KIND_DEPLOYMENT) &&
+            !store_find(store, KIND_DEPLOYMENT, set->meta.namespace, owner->name));
+}
+
 static const struct owner *find_set(const struct store *store, const char *namespace,
                                     struct labels labels)
 {
     struct objects sets = store_list_in(store, KIND_REPLICA_SET, namespace);
     EACH (object, sets) {
         const struct owner *set = *object;
-        if (!set->meta.deleted_ms && selector_matches(set->selector, labels))
+        if (!is_going(store, set) && selector_matches(set->selector, labels))
             return set;
     }
     return NULL;

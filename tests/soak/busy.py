@@ -13,10 +13,11 @@ import time
 from collections import Counter
 
 from availability import Availability, is_released
+from traffic import BALLAST, NAMESPACES, NODES, Traffic
+
 from support import objects, program, service
 from support.lab import Lab
 from support.pod_feed import PodFeed
-from traffic import BALLAST, NAMESPACES, NODES, Traffic
 
 MOST_DOWN = 2
 SECONDS_PER_ACT = 0.6

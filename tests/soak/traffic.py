@@ -29,7 +29,7 @@ class Workload:
 
 
 class Traffic:
-    """Workloads arrive drifted and later retire, since respread gives up on one that keeps drifting.
+    """Workloads arrive drifted and later retire, as respread gives up on one that keeps drifting.
 
     `on_scale` is told a workload's name and replicas, just before they take effect.
     """
@@ -111,7 +111,7 @@ class Traffic:
         self._api.create(objects.job(name, pods, cpu="1", labels={"job-name": name})[0])
 
     def drain(self) -> None:
-        """Opens the drained node, or drains one. It deletes, so that all evictions are respread's."""
+        """Opens the drained node, or drains one. It deletes, so all evictions are respread's."""
         node, cordon = self._cordoned or self._dice.choice(NAMES), not self._cordoned
         self._cordoned = node if cordon else None
         self._api.patch("Node", node, {"spec": {"unschedulable": cordon}})

@@ -261,6 +261,17 @@ START_TEST(each_pod_that_is_given_back_costs_another_new_one)
     store_free(store);
 }
 
+START_TEST(no_pod_goes_back_to_the_replica_set_of_a_deleted_deployment)
+{
+    struct store *store =
+        cluster_new(SINGLE "; pod old app=web on=a1 labels=" LABEL_RELEASED "=v1");
+    const struct pod *released = store_find(store, KIND_POD, "default", "old");
+    ck_assert(released_as_before(store, released));
+    store_delete(store, KIND_DEPLOYMENT, "default", "web");
+    ck_assert(!released_as_before(store, released));
+    store_free(store);
+}
+
 static void expect_taint_until_bound(struct stage *stage, struct planner *planner)
 {
     const struct node *node = store_find(stage->store, KIND_NODE, "", "a1");
@@ -291,5 +302,6 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, each_pod_that_is_given_back_costs_another_new_one, left_in_twos);
     tcase_add_test(tests, a_surge_that_someone_else_undoes_ends_at_once_and_touches_no_pod);
     tcase_add_test(tests, a_released_pod_whose_eviction_is_lost_is_no_cure);
+    tcase_add_test(tests, no_pod_goes_back_to_the_replica_set_of_a_deleted_deployment);
     tcase_add_test(tests, a_stateful_sets_taint_lasts_until_its_replacement_is_bound);
 }
