@@ -17,6 +17,7 @@ enum {
 
 struct arena_block {
     struct arena_block *next;
+    size_t size;
     int64_t data[];
 };
 
@@ -60,6 +61,7 @@ static void *add_block(struct arena *arena, size_t size)
 {
     struct arena_block *block = memory_alloc(1, sizeof *block + size);
     block->next = arena->blocks;
+    block->size = size;
     arena->blocks = block;
     return block->data;
 }
@@ -115,6 +117,12 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     char *text = arena_vprintf(arena, format, arguments);
     va_end(arguments);
     return text;
+}
+
+void arena_list_spans(const struct arena *arena, struct spans *out)
+{
+    for (const struct arena_block *block = arena->blocks; block; block = block->next)
+        VEC_PUSH(NULL, out, (struct span){block->data, block->size});
 }
 
 void arena_free(struct arena *arena)

@@ -1,7 +1,11 @@
 #include "live.h"
 
+#include <stdlib.h>
+
 #include "journal.h"
+#include "respread/borrowers.h"
 #include "respread/log.h"
+#include "respread/lull.h"
 #include "wave.h"
 
 #define MISSES_THAT_END_A_CYCLE 3
@@ -10,6 +14,8 @@
 /* Changes come in bursts; and under churn, planning is to take at most a fifth of the time. */
 #define SHORTEST_REST_MS 20
 #define REST_PER_PASS 4
+/* The longer it has had nothing to do, the less often it looks: by this share of that time. */
+#define WAIT_PER_REST 16
 #define SYNC_WAIT_MS (5 * SECOND_MS)
 /* Long enough for an API server to restart. */
 #define LONGEST_TROUBLE_MS (2 * MINUTE_MS)
@@ -30,7 +36,9 @@ enum pass {
 struct live {
     struct cycle *cycle;
     bool braked; /* by misses: it evicts no more, but sees those in flight through */
+    struct lull lull;
     int64_t planned_in_ms;
+    int64_t busy_ms;          /* when it last acted, or saw a move settle */
     int64_t trouble_since_ms; /* or 0 */
     int64_t progress_ms;
 };
@@ -40,6 +48,7 @@ static void observe(struct live *live)
     struct cycle *cycle = live->cycle;
     struct moves settled = planner_observe(cycle->planner, clock_wall_ms());
     EACH_POINTER (move, settled) {
+        live->busy_ms = clock_steady_ms();
         journal_settled(cycle, move);
         if (cycle->misses_in_a_row >= MISSES_THAT_END_A_CYCLE && !live->braked) {
             log_warning("three misses in a row: this cycle evicts no more");
@@ -48,10 +57,39 @@ static void observe(struct live *live)
     }
 }
 
+/* A cycle may outlast thousands of others' pods. */
+static void collect_garbage(struct cycle *cycle)
+{
+    struct controller *controller = cycle->controller;
+    if (!store_has_garbage(controller->cluster.store) || informer_borrows(controller->informer))
+        return;
+    struct spans borrowers = {0};
+    arena_list_spans(&cycle->arena, &borrowers);
+    borrowers_of_planner(cycle->planner, &borrowers);
+    store_collect_sparing(controller->cluster.store, borrowers);
+    free(borrowers.items);
+}
+
+static bool make_wave(struct live *live, size_t *acts, struct error *error)
+{
+    struct cycle *cycle = live->cycle;
+    const struct store *store = cycle->controller->cluster.store;
+    int64_t started_ms = clock_steady_ms(), now_ms = clock_wall_ms();
+    if (lull_lasts(&live->lull, cycle->planner, store, now_ms))
+        return true;
+    planner_begin_wave(cycle->planner, now_ms);
+    cycle->planning_ms += clock_steady_ms() - started_ms;
+    bool done = wave_make_moves(cycle, acts, error),
+         found_nothing = done && !*acts && !cycle->tainted.count;
+    live->lull = found_nothing ? lull_begin(cycle->planner, store, now_ms) : (struct lull){0};
+    return done;
+}
+
 static enum pass make_pass(struct live *live, struct error *error)
 {
     struct cycle *cycle = live->cycle;
     struct controller *controller = cycle->controller;
+    collect_garbage(cycle);
     if (!informer_sync(controller->informer, SYNC_WAIT_MS, error))
         return PASS_TROUBLED;
 
@@ -65,18 +103,15 @@ static enum pass make_pass(struct live *live, struct error *error)
     cycle->planning_ms += clock_steady_ms() - started_ms;
     bool done = wave_do_chores(cycle, &acts, error);
     /* What the chores have changed is to be seen before anything is planned. */
-    if (done && !acts && !live->braked) {
-        started_ms = clock_steady_ms();
-        planner_begin_wave(cycle->planner, clock_wall_ms());
-        cycle->planning_ms += clock_steady_ms() - started_ms;
-        done = wave_make_moves(cycle, &acts, error);
-    }
+    if (done && !acts && !live->braked)
+        done = make_wave(live, &acts, error);
     live->planned_in_ms = cycle->planning_ms - before_ms;
 
     if (!done)
         return PASS_TROUBLED;
     if (acts) {
-        live->progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS;
+        live->busy_ms = clock_steady_ms();
+        live->progress_ms = live->busy_ms + FIRST_PROGRESS_MS;
         return PASS_ACTED;
     }
     if (cycle_interruption(cycle)) /* which may be why the wave is empty */
@@ -118,6 +153,13 @@ static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms)
     }
 }
 
+static int64_t shortest_rest_ms(const struct live *live)
+{
+    int64_t for_waiting_ms = MIN((clock_steady_ms() - live->busy_ms) / WAIT_PER_REST, SECOND_MS),
+            for_planning_ms = REST_PER_PASS * MIN(live->planned_in_ms, SECOND_MS);
+    return MAX(SHORTEST_REST_MS, MAX(for_waiting_ms, for_planning_ms));
+}
+
 /* Waits before the next attempt, longer as the trouble lasts. False if it is time to give up. */
 static bool bear_trouble(struct live *live, const struct error *trouble)
 {
@@ -152,8 +194,7 @@ static bool make_passes(struct live *live, const char **ended, struct error *err
         if (pass != PASS_TROUBLED || cycle->writes > writes)
             live->trouble_since_ms = 0;
         if (pass != PASS_TROUBLED) {
-            rest(cycle, MAX(SHORTEST_REST_MS, REST_PER_PASS * MIN(live->planned_in_ms, SECOND_MS)),
-                 pass == PASS_WAITING ? QUIET_PASS_MS : 0);
+            rest(cycle, shortest_rest_ms(live), pass == PASS_WAITING ? QUIET_PASS_MS : 0);
             continue;
         }
         *error = trouble;
@@ -192,7 +233,9 @@ static void take_marks_back(struct live *live, const char *why)
 
 bool live_execute(struct cycle *cycle, const char **ended, struct error *error)
 {
-    struct live live = {.cycle = cycle, .progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS};
+    struct live live = {.cycle = cycle,
+                        .busy_ms = clock_steady_ms(),
+                        .progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS};
     bool done = make_passes(&live, ended, error);
     if (*ended)
         take_marks_back(&live, *ended);

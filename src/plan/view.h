@@ -2,7 +2,10 @@
  * the replacements still owed have all taken their room; and the enabled rules, which read it.
  *
  * A search may try steps on it under sched_checkpoint, and must take them back. What is behind a
- * pointer here (the sched's indexes, the memo) may be filled in by a mere question. */
+ * pointer here (the sched's indexes, the memo) may be filled in by a mere question.
+ *
+ * Once the store has changed, what is kept for one generation must not be read: a collection may
+ * have freed the objects. What outlives a generation belongs in the cycle's arena. */
 #ifndef PLAN_VIEW_H
 #define PLAN_VIEW_H
 
