@@ -345,9 +345,24 @@ static bool take_first(struct agenda *agenda, struct task *task)
     }
 }
 
+/* The view has placed the pod, but until the scheduler has, a replacement could get there first. */
+static bool room_stands_open(const struct agenda *agenda)
+{
+    EACH_POINTER (step, agenda->ledger->in_flight) {
+        const struct meta *served = step->serves ? &step->serves->meta : NULL;
+        const struct pod *pod = served && !step_is_settled(step)
+                                    ? store_find(agenda->view->options->store, KIND_POD,
+                                                 served->namespace, served->name)
+                                    : NULL;
+        if (pod && text_empty(pod->node_name))
+            return true;
+    }
+    return false;
+}
+
 const struct problem *agenda_next(struct agenda *agenda, struct command *command)
 {
-    enum attempt result = ATTEMPT_FAILED;
+    enum attempt result = room_stands_open(agenda) ? ATTEMPT_ENDS_WAVE : ATTEMPT_FAILED;
     struct task task;
     follow_proposal(agenda);
     while (result == ATTEMPT_FAILED && pace_has_room(agenda->view, agenda->ledger) &&

@@ -14,9 +14,9 @@ from replay import Replay
 
 HERE = Path(__file__).resolve().parent
 BINARY = Path(os.environ.get("RESPREAD", HERE.parents[1] / "build/respread")).resolve()
-POLICY = ["--policy-config-file", HERE / "policy.yaml"]
-UNATTENDED = [*POLICY, "--secure-port=0", "--state-configmap=", "--output=json"]
+USUAL_POLICY = "policy.yaml"
 TIMINGS = ["-v", "4", "--logging-format=json"]
+PENDING_PODS = "MakeRoomForPendingPods"
 IDLE_CYCLES = 5
 PATIENCE_SECONDS = 90
 
@@ -27,6 +27,13 @@ class Cost:
     peak_mib: float = 0
     moves: int = 0
     held: int = 0
+    pending: int = 0  # pods that were found waiting for room
+    placed: int = 0
+
+
+def unattended(policy: str = USUAL_POLICY) -> list:
+    quiet = ["--secure-port=0", "--state-configmap=", "--output=json"]
+    return ["--policy-config-file", HERE / policy, *quiet]
 
 
 def timings(log: str) -> list:
@@ -47,10 +54,12 @@ def to_the_end(folder: Path, *arguments, output="report.json") -> Cost:
     return Cost({**dict(timings(done.stderr)), "wall": wall, "cpu": user + system}, peak_kib / 1024)
 
 
-def dry_run(folder: Path, *arguments) -> Cost:
-    cost = to_the_end(folder, "--dry-run", *UNATTENDED, *arguments)
+def dry_run(folder: Path, *arguments, policy: str = USUAL_POLICY) -> Cost:
+    cost = to_the_end(folder, "--dry-run", *unattended(policy), *arguments)
     report = json.loads((folder / "report.json").read_text())
     cost.moves, cost.held = len(report["moves"]), sum(len(each["pods"]) for each in report["held"])
+    waiting = [each for each in report["violations"] if each["strategy"] == PENDING_PODS]
+    cost.pending, cost.placed = len(waiting), sum(each["cured"] for each in waiting)
     return cost
 
 
@@ -59,7 +68,7 @@ class Background:
 
     def __init__(self, server: Replay, folder: Path, *arguments):
         self.log = folder / "log"
-        command = [BINARY, "--kubeconfig", server.kubeconfig, *UNATTENDED, *TIMINGS, *arguments]
+        command = [BINARY, "--kubeconfig", server.kubeconfig, *unattended(), *TIMINGS, *arguments]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
 

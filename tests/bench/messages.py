@@ -8,6 +8,7 @@ import uuid
 
 ZONE = "topology.kubernetes.io/zone"
 HOST = "kubernetes.io/hostname"
+GPU = "nvidia.com/gpu"
 DRIVER = "disk.csi.example.com"
 LONG_AGO = 1704067200
 
@@ -109,10 +110,14 @@ def condition(field: int, kind: str, status: str, since: int) -> bytes:
     return message(field, text(1, kind), text(2, status), message(3), time(4, since), text(5, ""))
 
 
-def node(name: str, zone: str, cpu_milli: int, images: list) -> bytes:
+def _gpus(count: int) -> dict:
+    return {GPU: str(count)} if count else {}
+
+
+def node(name: str, zone: str, cpu_milli: int, images: list, gpus: int = 0) -> bytes:
     labels = {HOST: name, ZONE: zone, "topology.kubernetes.io/region": "one"}
     labels.update({"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux", "pool": "general"})
-    room = {"cpu": f"{cpu_milli}m", "memory": "64Gi", "pods": "110"}
+    room = {"cpu": f"{cpu_milli}m", "memory": "64Gi", "pods": "110"} | _gpus(gpus)
     pressures = ("MemoryPressure", "DiskPressure", "PIDPressure")
     status = [amounts(1, **room), amounts(2, **room)]
     status += [condition(4, kind, "False", LONG_AGO) for kind in pressures]
@@ -163,14 +168,14 @@ _TOKEN = message(2, message(26, message(1, text(1, "token, ca.crt and namespace 
 
 
 @functools.lru_cache(maxsize=16)
-def requests(field: int, cpu_milli: int, memory_kib: int) -> bytes:
+def requests(field: int, cpu_milli: int, memory_kib: int, gpus: int = 0) -> bytes:
     """No memory is asked for if it is 0."""
     memory = {"memory": f"{memory_kib}Ki"} if memory_kib else {}
-    return amounts(field, cpu=f"{cpu_milli}m", **memory)
+    return amounts(field, cpu=f"{cpu_milli}m", **memory, **_gpus(gpus))
 
 
-def pod_spec(image: str, cpu_milli: int, memory_kib: int) -> bytes:
-    resources = message(8, requests(2, cpu_milli, memory_kib))
+def pod_spec(image: str, cpu_milli: int, memory_kib: int, gpus: int = 0) -> bytes:
+    resources = message(8, requests(2, cpu_milli, memory_kib, gpus))
     container = message(2, text(1, "main"), text(2, image), _PORT, resources, _CONTAINER_REST)
     return container + _SPEC_REST
 
@@ -183,17 +188,23 @@ def claim_volume(claim: str) -> bytes:
     return message(1, text(1, "data"), message(2, message(10, text(1, claim))))
 
 
-def pod_status(image: str, cpu_milli: int, memory_kib: int, started: int) -> bytes:
+def pod_status(image: str, cpu_milli: int, memory_kib: int, started: int, gpus: int = 0) -> bytes:
+    sizes = (cpu_milli, memory_kib, gpus)
     kinds = ("PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled")
     conditions = (condition(2, kind, "True", started) for kind in kinds)
     container = message(
         8,
         text(1, "main") + message(2, message(2, time(1, started))) + number(4, 1) + number(5, 0),
         text(6, image) + text(7, "sha256:" + "0" * 64) + text(8, "containerd://" + "0" * 64),
-        requests(10, cpu_milli, memory_kib) + message(11, requests(2, cpu_milli, memory_kib)),
+        requests(10, *sizes) + message(11, requests(2, *sizes)),
     )
     addresses = text(5, "10.0.0.1") + text(6, "10.1.0.1")
     return message(3, text(1, "Running"), *conditions, addresses, time(7, started), container)
+
+
+def unschedulable_status(since: int) -> bytes:
+    tried = text(1, "PodScheduled") + text(2, "False") + time(4, since) + text(5, "Unschedulable")
+    return message(3, text(1, "Pending"), message(2, tried))
 
 
 def owner(kind: str, meta: bytes, app: str, replicas: int, labels: bytes, spec: bytes) -> bytes:

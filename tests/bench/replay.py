@@ -43,6 +43,13 @@ class Shelf:
         return self.read(end - length, end)
 
 
+def reviewed(review: dict) -> dict:
+    """Every right is granted but that for a preflight, which this server could not answer."""
+    asked = review["spec"]["resourceAttributes"]
+    preflight = (asked["verb"], asked["resource"], asked["subresource"]) == ("create", "pods", "")
+    return {**review, "metadata": {}, "status": {"allowed": not preflight}}
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -63,13 +70,19 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def send_status(self, code: int) -> None:
-        body = json.dumps({"kind": "Status", "code": code}).encode()
+        self.send_json(code, {"kind": "Status", "code": code})
+
+    def send_json(self, code: int, content: dict) -> None:
+        body = json.dumps(content).encode()
         self.begin(code, "application/json", len(body))
         self.wfile.write(body)
 
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        if urlsplit(self.path).path.endswith("/eviction"):
+        body, path = self.rfile.read(int(self.headers["Content-Length"])), urlsplit(self.path).path
+        if path.endswith("/selfsubjectaccessreviews"):
+            self.send_json(201, reviewed(json.loads(body)))
+            return
+        if path.endswith("/eviction"):
             self.server.evictions.append(time.monotonic())
         self.send_status(201)
 

@@ -66,10 +66,18 @@ class Bench:
     def run_shape(self, name: str, nodes: int, server: Replay, folder: Path) -> None:
         flags = ["--kubeconfig", server.kubeconfig, "--cycle-timeout", self.options.cycle_timeout]
         least_runs = QUIET_RUNS if name == "quiet" else 1
-        cost = self.median_of(lambda: measure.dry_run(folder, *flags), least_runs)
+        policy = "room-policy.yaml" if SHAPES[name].fragmented else measure.USUAL_POLICY
+        cost = self.median_of(lambda: measure.dry_run(folder, *flags, policy=policy), least_runs)
         self.costs[name, nodes] = cost
         self.show(name, nodes, cost)
-        extra = {"mixed": self.mixed, "quiet": self.quiet, "zone-returns": self.zone_returns}
+        if cost.pending:
+            print(f"  places {cost.placed} of {cost.pending} Pending pods", flush=True)
+        extra = {
+            "mixed": self.mixed,
+            "quiet": self.quiet,
+            "zone-returns": self.zone_returns,
+            "fragmented": self.fragmented,
+        }
         if nodes == self.largest and name in extra and not self.options.plain:
             extra[name](server, folder, cost)
 
@@ -102,6 +110,9 @@ class Bench:
         self.expect("zone-returns: first eviction / whole plan", ratio(first, plan), 0.5)
         stop = measure.seconds_to_stop(server, folder, min(plan / 2, 10))
         self.expect("zone-returns: SIGTERM in mid-plan to exit, s", stop, 2)
+
+    def fragmented(self, server: Replay, folder: Path, cost: Cost) -> None:
+        self.expect("fragmented: plan / load", ratio(cost.seconds["plan"], cost.seconds["load"]), 2)
 
     def expect_growth(self, name: str) -> None:
         """Costs may grow a fifth faster than the cluster. A quiet plan only finds violations."""

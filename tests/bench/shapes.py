@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import random
 from collections import Counter
 from dataclasses import dataclass
 
@@ -14,6 +15,9 @@ POD_CPU_MILLI = 250
 POD_MEMORY_KIB = 512 * 1024
 NODE_CPU_MILLI = 16_000
 IMAGES_PER_NODE = 20
+GPUS_PER_NODE = 8
+GPU_PODS_PER_NODE = 4  # on average, rounded up
+NODES_PER_PENDING_POD = 10
 
 # A workload's rules, as part of a pod's spec. Workloads take these in turn.
 RULES = {
@@ -36,6 +40,7 @@ class Shape:
     giant: bool = False  # the first workload has as many replicas as there are nodes
     own_specs: bool = False
     full: bool = False  # no node has room, and each zone is the missing one in turn
+    fragmented: bool = False  # every node has a few GPUs free, and Pending pods want more
 
 
 SHAPES = {
@@ -48,6 +53,11 @@ SHAPES = {
         "a whole zone is empty", 1, ("hard", "soft", "apart", "preferring"), replicas=30
     ),
     "full": Shape("every workload drifted, and no room anywhere", drift_every=1, full=True),
+    "fragmented": Shape(
+        "GPUs are free in ones and twos, and a Pending pod to ten nodes wants 4 to 8",
+        drift_every=0,
+        fragmented=True,
+    ),
 }
 
 
@@ -69,18 +79,54 @@ class Generator:
         self.pod_count = 0
 
     def run(self) -> None:
-        wanted = len(self.nodes) * PODS_PER_NODE
+        wanted = len(self.nodes) * (PODS_PER_NODE - GPU_PODS_PER_NODE * self.shape.fragmented)
         for index in itertools.count():
             replicas = len(self.nodes) if self.shape.giant and not index else self.shape.replicas
             if self.pod_count + replicas > wanted:
                 break
             self.add_workload(index, replicas)
+        if self.shape.fragmented:
+            self.add_gpu_workloads()
+        gpus = GPUS_PER_NODE * self.shape.fragmented
         for index, (name, zone) in enumerate(self.nodes.items()):
             cpu = self.pods_on[name] * POD_CPU_MILLI if self.shape.full else NODE_CPU_MILLI
             images = [image_of(index * 7 + i) for i in range(IMAGES_PER_NODE)]
-            self.add("nodes", name, m.node(name, zone, cpu, images))
+            self.add("nodes", name, m.node(name, zone, cpu, images, gpus))
             self.add("csinodes", name, m.csi_node(name))
         self.add("namespaces", "default", m.metadata("Namespace", "default"))
+
+    def add_gpu_workloads(self) -> None:
+        """Each Pending pod is a workload of its own, so that no answer serves for two."""
+        dice = random.Random(1)
+        places = {1: [], 2: [], 4: []}  # by the GPUs that a pod has
+        for node in self.nodes:
+            left = GPUS_PER_NODE - dice.randint(0, 3)
+            while left:
+                size = dice.choice([each for each in places if each <= left])
+                places[size].append(node)
+                left -= size
+        self.add("namespaces", "gpu", m.metadata("Namespace", "gpu"))
+        for size, nodes in places.items():
+            dice.shuffle(nodes)
+            for first in range(0, len(nodes), self.shape.replicas):
+                some = nodes[first : first + self.shape.replicas]
+                self.add_gpu_workload(f"serve-{size}-{first}", size, some)
+        for index in range(len(self.nodes) // NODES_PER_PENDING_POD):
+            self.add_gpu_workload(f"train-{index:03}", dice.choice((4, 4, 6, 8)), [None])
+
+    def add_gpu_workload(self, app: str, gpus: int, nodes: list) -> None:
+        """A pod whose node is None is Pending."""
+        sizes = (image_of(gpus), POD_CPU_MILLI * gpus, POD_MEMORY_KIB * gpus)
+        labels, spec = m.pairs(11, {"app": app}), m.pod_spec(*sizes, gpus)
+        meta = m.metadata("ReplicaSet", app, "gpu", m.managed_fields(1500))
+        self.add("replicasets", app, m.owner("ReplicaSet", meta, app, len(nodes), labels, spec))
+        shared = labels + m.owned_by("ReplicaSet", app, "gpu") + m.managed_fields(2200)
+        for ordinal, node in enumerate(nodes):
+            self.pod_count += 1
+            name, since = f"{app}-{ordinal}", m.LONG_AGO + self.pod_count
+            status = m.pod_status(*sizes, since, gpus) if node else m.unschedulable_status(since)
+            meta = m.metadata("Pod", name, "gpu", shared, created=since)
+            self.add("pods", name, meta + m.message(2, spec, m.text(10, node or "")) + status)
 
     def zones_of(self, index: int) -> str:
         every = self.shape.drift_every

@@ -19,7 +19,7 @@
     X(ONE_IN_THE_WAY_STAYS, NO_ROOM,\
       "no room can be made for it in %d move%p (%s/%s is in the way on %s, but %s)")\
     /* A Pending pod that is left alone */\
-    X(TWIN_IS_AHEAD, NO_ROOM, "any room would go to %s, which is like it and ahead in the queue")\
+    X(OTHER_IS_AHEAD, NO_ROOM, "any room would go to %s/%s, which is ahead of it in the queue")\
     X(NOT_IN_QUEUE, UNSCHEDULABLE, "it waits for something other than room, such as a claim")\
     X(PLACED_BY_PREEMPTION, WOULD_PREEMPT, "the scheduler can place it on %s by preemption")\
     X(NODE_IS_STARTING, NODE_SETTLING, "it would fit on %s, which is still starting")\

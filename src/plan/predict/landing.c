@@ -108,7 +108,9 @@ static void lift_assumed_replacements(const struct trial *trial)
             sched_set(trial->view->sched, step->replacement, NO_NODE, PRESENCE_ABSENT);
 }
 
-static struct hold try_moment(struct trial *trial, enum presence old, failure_fn *failure)
+/* Pending pods of `least_priority` or more are scheduled before the replacement. */
+static struct hold try_moment(struct trial *trial, enum presence old, int64_t least_priority,
+                              failure_fn *failure)
 {
     const struct view *view = trial->view;
     size_t checkpoint = sched_checkpoint(view->sched);
@@ -116,8 +118,7 @@ static struct hold try_moment(struct trial *trial, enum presence old, failure_fn
     if (trial->released)
         sched_set(view->sched, trial->released, trial->source, PRESENCE_LIVE);
     lift_assumed_replacements(trial);
-    queue_retry(view->queue, trial->old, trial->source,
-                pod_priority(trial->replacement->pod->spec));
+    queue_retry(view->queue, trial->old, trial->source, least_priority);
     struct hold hold = try_nodes(trial, failure);
     sched_undo(view->sched, checkpoint);
     return hold;
@@ -148,13 +149,18 @@ static struct hold try_moments(struct trial *trial, failure_fn *failure)
             arena_copy(trial->arena, trial->shunned, bitset_words(nodes) * sizeof *trial->shunned);
     price_relief(trial);
 
+    int64_t priority = pod_priority(trial->replacement->pod->spec);
     if (trial->released)
-        return try_moment(trial, PRESENCE_ABSENT, failure);
+        return try_moment(trial, PRESENCE_ABSENT, priority, failure);
     unsigned moments = view_replacement_moments(view, trial->old);
-    struct hold hold =
-        moments & REPLACED_AFTER ? try_moment(trial, PRESENCE_ABSENT, failure) : NO_HOLD;
+    struct hold hold = NO_HOLD;
+    /* A Pending pod that would take the freed room may be backing off, and come second. */
+    if (moments & REPLACED_AFTER && queue_unschedulable(view->queue)->count)
+        hold = try_moment(trial, PRESENCE_ABSENT, INT64_MAX, failure);
+    if (!hold.cause && moments & REPLACED_AFTER)
+        hold = try_moment(trial, PRESENCE_ABSENT, priority, failure);
     if (!hold.cause && moments & REPLACED_BESIDE)
-        hold = try_moment(trial, PRESENCE_TERMINATING, failure);
+        hold = try_moment(trial, PRESENCE_TERMINATING, priority, failure);
     return hold;
 }
 

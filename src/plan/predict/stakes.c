@@ -68,12 +68,17 @@ static bool has_host_port(struct containers containers)
     return false;
 }
 
+bool pod_has_host_port(const struct pod_spec *spec)
+{
+    return has_host_port(spec->containers) || has_host_port(spec->init_containers);
+}
+
 void stakes_measure(const struct trial *trial)
 {
     struct prediction *prediction = trial->prediction;
     const struct pod_spec *spec = trial->replacement->pod->spec;
     prediction->depends_on_load = trial->problem->depends_on_load;
-    prediction->has_ports = has_host_port(spec->containers) || has_host_port(spec->init_containers);
+    prediction->has_ports = pod_has_host_port(spec);
     prediction->has_volumes = sched_volumes_compete(trial->view->sched, trial->replacement);
     measure_room(trial);
     measure_nodes(trial);

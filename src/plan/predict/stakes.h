@@ -5,6 +5,8 @@
 
 #include "trial.h"
 
+bool pod_has_host_port(const struct pod_spec *spec);
+
 /* For a trial that has succeeded. */
 void stakes_measure(const struct trial *trial);
 

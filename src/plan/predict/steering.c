@@ -69,8 +69,11 @@ static bool taint_winners(const struct trial *trial, int64_t most, struct contes
     const struct view *view = trial->view;
     struct prediction *prediction = trial->prediction;
     sched_steer(view->sched, view->options->installation, prediction->steered);
-    for (*contest = sampling_contest(trial);
-         contest->lost && prediction->steered_count < most && may_taint(trial, contest->winner);
+    /* It was held with no taints in place, and still stands unless an earlier moment has set some.
+     */
+    if (prediction->steered_count || !contest->lost)
+        *contest = sampling_contest(trial);
+    for (; contest->lost && prediction->steered_count < most && may_taint(trial, contest->winner);
          *contest = sampling_contest(trial)) {
         bitset_add(prediction->steered, contest->winner);
         prediction->steered_count++;
@@ -92,7 +95,7 @@ bool steering_find(const struct trial *trial, struct contest *contest, struct pr
     steered->steered = copy_set(trial, steered->steered);
     struct trial again = *trial;
     again.prediction = steered;
-    struct contest won;
+    struct contest won = *contest;
     if (!keep_preferred(&again) || !taint_winners(&again, most, &won))
         return false;
     bitset_intersect(steered->best, steered->good, (size_t)view->nodes->count);

@@ -14,24 +14,27 @@ struct fork {
     uint64_t *needed; /* by the rest, as planned for the assumed landing */
 };
 
-void foresight_try_step(const struct view *view, const struct step *step)
-{
-    view_try_step(view, step);
-    queue_retry(view->queue, step->old, step->source, INT64_MIN);
-}
-
 static bool can_go_on(struct fork *fork, struct step step, int node, struct command *rest)
 {
     const struct view *view = fork->foresight->view;
     struct ledger draft = ledger_draft(fork->ledger, &fork->arena);
     size_t checkpoint = sched_checkpoint(view->sched);
     step.prediction.node = node;
-    foresight_try_step(view, &step);
+    view_try_step(view, &step);
+    queue_retry(view->queue, step.old, step.source, INT64_MIN);
     ledger_count(&draft, &step);
     bool can = fork->foresight->go_on(fork->foresight, &draft, rest);
     sched_undo(view->sched, checkpoint);
     bitset_add(can ? fork->cleared : fork->shunned, node);
     return can;
+}
+
+static bool is_clear(struct fork *fork, const struct step *step, int node)
+{
+    struct command rest = {0};
+    bool clear = can_go_on(fork, *step, node, &rest);
+    command_free(&rest);
+    return clear;
 }
 
 static size_t count_nodes(const struct view *view, const uint64_t *set)
@@ -88,9 +91,7 @@ static bool ties_are_clear(struct fork *fork, const struct step *step, struct co
         if (!bitset_has(step->prediction.best, node) || bitset_has(fork->cleared, node) ||
             !(few || bitset_has(fork->needed, node)))
             continue;
-        struct command other = {0};
-        clear &= can_go_on(fork, *step, node, &other);
-        command_free(&other);
+        clear &= is_clear(fork, step, node);
         tried++;
     }
     return clear;
@@ -106,6 +107,29 @@ static bool landings_are_clear(struct fork *fork, struct step *step, struct comm
     }
     command_free(rest);
     return false;
+}
+
+/* Where there are many nodes to choose from and one in each zone fails, the fault is hardly the
+ * landing's. */
+static bool another_landing_may_do(struct fork *fork, const struct step *step)
+{
+    const struct view *view = fork->foresight->view;
+    if (count_nodes(view, step->prediction.good) <= FORESIGHT_USUAL_TIES + 1 ||
+        count_nodes(view, fork->cleared))
+        return true;
+    const int *zones = sched_zones(view->sched);
+    uint64_t *seen = bitset_new(&fork->arena, (size_t)view->nodes->count);
+    bool may = false;
+    for (int node = view->nodes->count, tried = 0;
+         !may && tried < FORESIGHT_USUAL_TIES && node-- > 0;) {
+        if (!bitset_has(step->prediction.good, node) || bitset_has(fork->shunned, node) ||
+            bitset_has(seen, zones[node]))
+            continue;
+        bitset_add(seen, zones[node]);
+        may = is_clear(fork, step, node);
+        tried++;
+    }
+    return may;
 }
 
 /* Each round shuns a node more, and steering cannot keep a pod from more than so many. */
@@ -131,7 +155,10 @@ static enum foreseen find_step(struct fork *fork, struct intent intent, struct s
         }
         if (landings_are_clear(fork, step, rest))
             return FORESEEN_POSSIBLE;
+        bool hopeless = !another_landing_may_do(fork, step);
         step_free(step);
+        if (hopeless)
+            break;
     }
     return FORESEEN_DEAD_END;
 }

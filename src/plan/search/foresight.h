@@ -34,7 +34,4 @@ enum foreseen {
 enum foreseen foresight_step(struct foresight *foresight, const struct ledger *ledger,
                              struct intent intent, struct command *command, struct hold *hold);
 
-/* The step as if it had ended well, and the scheduler had then tried the Pending pods again. */
-void foresight_try_step(const struct view *view, const struct step *step);
-
 #endif

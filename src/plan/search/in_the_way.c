@@ -4,21 +4,26 @@
 
 #include "../checks/allowed.h"
 #include "judge.h"
+#include "rankings.h"
 
-static int64_t lack_of(const struct need *need, int node)
+static void list_holders(const struct view *view, const struct pod_info *pod, int node,
+                         struct pod_infos *out)
 {
-    return need->amount - (need->resource->allocatable[node] - need->resource->requested[node]);
+    EACH (need, pod->demand->needs) {
+        if (need_lacks(need, node) <= 0)
+            continue;
+        EACH_POINTER (other, holders_of(view, need->resource)[node].pods) {
+            bool listed = false;
+            for (const struct need *earlier = pod->demand->needs.items; earlier < need; earlier++)
+                listed |=
+                    need_lacks(earlier, node) > 0 && demand_of(other->demand, earlier->resource);
+            if (!listed && other->presence == PRESENCE_LIVE)
+                VEC_PUSH(NULL, out, other);
+        }
+    }
 }
 
-static bool holds_lacking_resource(const struct pod_info *pod, const struct pod_info *other)
-{
-    EACH (need, pod->demand->needs)
-        if (lack_of(need, other->node) > 0 && demand_of(other->demand, need->resource))
-            return true;
-    return false;
-}
-
-static bool has_volumes(struct sched *sched, const struct pod_info *pod)
+bool pod_has_volumes(struct sched *sched, const struct pod_info *pod)
 {
     EACH (volume, pod->pod->spec->volumes)
         if (!text_empty(volume->claim_name))
@@ -50,9 +55,8 @@ static void list_neighbours(struct sched *sched, const struct pod_info *pod, int
 {
     EACH_POINTER (other, *sched_pods_on(sched, node))
         if (other->presence == PRESENCE_LIVE &&
-            (filter == FILTER_RESOURCES ? holds_lacking_resource(pod, other)
-             : filter == FILTER_PORTS   ? holds_port(pod->pod->spec, other->pod->spec)
-                                        : has_volumes(sched, other)))
+            (filter == FILTER_PORTS ? holds_port(pod->pod->spec, other->pod->spec)
+                                    : pod_has_volumes(sched, other)))
             VEC_PUSH(NULL, out, other);
 }
 
@@ -108,47 +112,11 @@ void in_the_way_list(const struct view *view, const struct pod_info *pod, int no
         EACH_POINTER (spread, *sched_spreads(view->sched, pod))
             if (spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE)
                 list_selected(spread->selection, spread->topology, node, out);
+    } else if (filter == FILTER_RESOURCES) {
+        list_holders(view, pod, node, out);
     } else if (FILTERS_FOR_ROOM & 1U << filter) {
         list_neighbours(view->sched, pod, node, filter, out);
     }
-}
-
-/* By node, the most that one of the store's pods holds there. No move makes that more. */
-static const int64_t *largest_requests(const struct view *view, const struct resource *resource)
-{
-    void **slot = map_slot(view->memo, MAP_KEY(resource));
-    if (!*slot) {
-        int64_t *largest = *slot =
-            ARENA_ARRAY(view->memo->arena, int64_t, (size_t)view->nodes->count);
-        EACH_POINTER (pod, *sched_pods(view->sched)) {
-            int node = pod->presence == PRESENCE_ABSENT
-                           ? sched_node_index(view->sched, pod->pod->node_name)
-                           : pod->node;
-            if (node != NO_NODE)
-                largest[node] = MAX(largest[node], demand_of(pod->demand, resource));
-        }
-    }
-    return *slot;
-}
-
-struct shortfall in_the_way_shortfall(const struct view *view, const struct pod_info *pod, int node)
-{
-    struct shortfall shortfall = {0};
-    EACH (need, pod->demand->needs) {
-        int64_t lack = lack_of(need, node);
-        if (lack <= 0)
-            continue;
-        /* The scheduler may have been told to ignore it. */
-        if (!need->resource->allocatable[node] &&
-            sched_check(view->sched, pod, node, ~(1U << FILTER_RESOURCES)) == FILTER_NONE)
-            continue;
-        if (need->amount > need->resource->allocatable[node])
-            return (struct shortfall){.moves = INT64_MAX};
-        int64_t largest = largest_requests(view, need->resource)[node];
-        shortfall.moves = MAX(shortfall.moves, largest ? 1 + (lack - 1) / largest : INT64_MAX);
-        shortfall.share += (double)lack / (double)need->amount;
-    }
-    return shortfall;
 }
 
 /* A namespace that every strategy keeps out of is not opened by makeRoomFor. */

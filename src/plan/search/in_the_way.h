@@ -12,14 +12,8 @@
 void in_the_way_list(const struct view *view, const struct pod_info *pod, int node,
                      enum filter filter, struct pod_infos *out);
 
-/* What a pod lacks on a node, going by resources alone. */
-struct shortfall {
-    int64_t moves; /* at least so many pods must go */
-    double share;  /* of its requests, summed over the resources */
-};
-
-struct shortfall in_the_way_shortfall(const struct view *view, const struct pod_info *pod,
-                                      int node);
+/* Whether it has a claim, or attaches a volume under a limit. */
+bool pod_has_volumes(struct sched *sched, const struct pod_info *pod);
 
 /* Why `pod` may not be moved for the sake of `served`, wherever it would land. */
 struct hold in_the_way_may_move(const struct search_input *input, const struct pod_info *served,

@@ -1,5 +1,9 @@
 #include "pending_pod.h"
 
+#include <stdlib.h>
+
+#include "../predict/stakes.h"
+#include "in_the_way.h"
 #include "judge.h"
 #include "respread/clock.h"
 #include "room.h"
@@ -15,13 +19,46 @@ static struct hold is_unpredictable(const struct view *view, const struct pod_in
     return why ? HOLD_WITH(UNPREDICTABLE, .texts = {why}) : NO_HOLD;
 }
 
+/* Whether anything but a node's labels, taints and free resources could keep the pod from it. */
+static bool is_particular(struct sched *sched, const struct pod_info *pod)
+{
+    const struct pod_spec *spec = pod->pod->spec;
+    struct terms others = {0};
+    sched_terms_matching(pod, &others);
+    bool particular = spec->affinity.count || spec->anti_affinity.count ||
+                      pod_has_host_port(spec) || pod_has_volumes(sched, pod);
+    EACH_POINTER (term, others)
+        particular |= term->kind == TERM_ANTI_AFFINITY;
+    EACH_POINTER (spread, *sched_spreads(sched, pod))
+        particular |= spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
+    free(others.items);
+    return particular;
+}
+
+static bool fits_wherever(struct sched *sched, const struct pod_info *other,
+                          const struct pod_info *pod)
+{
+    const struct pod_spec *ours = pod->pod->spec, *theirs = other->pod->spec;
+    if (other->shape == pod->shape)
+        return true;
+    EACH (need, other->demand->needs)
+        if (need->amount > demand_of(pod->demand, need->resource))
+            return false;
+    return sched_affine_nodes(sched, theirs) == sched_affine_nodes(sched, ours) &&
+           sched_tolerated_nodes(sched, theirs) == sched_tolerated_nodes(sched, ours) &&
+           sched_profile(other) == sched_profile(pod) && !theirs->resource_claims.count &&
+           !is_particular(sched, other);
+}
+
+/* A search would come to the same, and there may be hundreds of such pods. */
 static struct hold is_behind_its_like(const struct view *view, const struct pod_info *pod)
 {
     EACH_POINTER (other, *queue_unschedulable(view->queue)) {
         if (other == pod)
             return NO_HOLD;
-        if (other->shape == pod->shape && other->presence == PRESENCE_ABSENT)
-            return HOLD_WITH(TWIN_IS_AHEAD, .texts = {other->pod->meta.name});
+        if (other->presence == PRESENCE_ABSENT && fits_wherever(view->sched, other, pod))
+            return HOLD_WITH(OTHER_IS_AHEAD,
+                             .texts = {other->pod->meta.namespace, other->pod->meta.name});
     }
     return HOLD(NOT_IN_QUEUE);
 }
@@ -50,7 +87,7 @@ static bool is_startup_taint(const struct taint *taint)
 static bool is_only_starting(const struct view *view, const struct node *node,
                              const struct pod_info *pod)
 {
-    if (!node->taints.count || node_is_leaving(node) ||
+    if (node_is_leaving(node) ||
         (node->meta.created_ms && node->meta.created_ms < view->now_ms - STARTING_MS))
         return false;
     EACH (taint, node->taints)
@@ -62,8 +99,10 @@ static bool is_only_starting(const struct view *view, const struct node *node,
 
 static struct hold fits_starting_node(const struct view *view, const struct pod_info *pod)
 {
+    const uint64_t *tolerated = sched_tolerated_nodes(view->sched, pod->pod->spec);
     for (int node = 0; node < view->nodes->count; node++)
-        if (is_only_starting(view, sched_node(view->sched, node), pod) &&
+        if (!bitset_has(tolerated, node) &&
+            is_only_starting(view, sched_node(view->sched, node), pod) &&
             sched_check(view->sched, pod, node, 1U << FILTER_TAINTS) == FILTER_NONE)
             return HOLD_WITH(NODE_IS_STARTING, .texts = {view_node_name(view, node)});
     return NO_HOLD;

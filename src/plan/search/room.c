@@ -17,7 +17,7 @@ struct room {
     struct map holds;   /* by pod: why it may not give way */
     struct map refuted; /* orders of pods, and pods that cannot go first */
     struct hold passing;
-    const struct pod_info *example; /* the first that would have had to go, and why it cannot */
+    struct pod_info *example; /* the first that would have had to go, and why it cannot */
     struct hold example_hold;
 };
 
@@ -31,7 +31,7 @@ struct proof {
     int node;          /* where the room is made */
 };
 
-static void note_hold(struct room *room, const struct pod_info *pod, struct hold hold)
+static void note_hold(struct room *room, struct pod_info *pod, struct hold hold)
 {
     if (hold.passing)
         room->passing = hold;
@@ -135,6 +135,20 @@ static bool accepts(struct sketcher *sketcher, struct pod_infos order, int node)
     return go_on(&proof.foresight, room->input->ledger, room->command);
 }
 
+/* With the facts of its landing, if that fails even for a first step. */
+static struct hold example_in_full(const struct room *room)
+{
+    const struct search_input *input = room->input;
+    if (!hold_is_by_landing(room->example_hold))
+        return room->example_hold;
+    struct intent intent = search_intent(input, room->example);
+    struct step step = {0};
+    intent.aside = true;
+    struct hold hold = judge_for_report(input->view, input->ledger, intent, &step);
+    step_free(&step);
+    return hold.cause ? hold : room->example_hold;
+}
+
 static struct hold why_none(const struct room *room, int64_t most)
 {
     const struct search_input *input = room->input;
@@ -143,7 +157,7 @@ static struct hold why_none(const struct room *room, int64_t most)
     const struct meta *meta = &room->example->pod->meta;
     return HOLD_WITH(ONE_IN_THE_WAY_STAYS, .numbers = {most},
                      .texts = {meta->namespace, meta->name, room->example->pod->node_name,
-                               hold_words(room->example_hold, view_pool(input->view))});
+                               hold_words(example_in_full(room), view_pool(input->view))});
 }
 
 static void mark_steps(const struct search_input *input, const struct pod_info *served,
@@ -164,11 +178,12 @@ struct hold room_find(const struct search_input *input, struct pod_info *served,
         LONGEST = 64
     };
     struct effort effort;
-    struct room room = {.sketcher = {input->view, &effort, may_move, accepts},
-                        .input = input,
-                        .served = served,
-                        .command = command};
-    room.holds.arena = room.refuted.arena = &room.arena;
+    struct room room = {
+        .sketcher = {input->view, &effort, .may_move = may_move, .accepts = accepts},
+        .input = input,
+        .served = served,
+        .command = command};
+    room.holds.arena = room.refuted.arena = room.sketcher.rankings.known.arena = &room.arena;
     int64_t most = view_policy(input->view, served)->max_moves_for_room, cut_short = 0;
     bool found = false;
     for (int64_t moves = 1;

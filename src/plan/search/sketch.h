@@ -7,12 +7,13 @@
 #ifndef PLAN_SEARCH_SKETCH_H
 #define PLAN_SEARCH_SKETCH_H
 
-#include "effort.h"
+#include "rankings.h"
 
 /* A search makes this the first member of its own state. */
 struct sketcher {
     const struct view *view;
     struct effort *effort;
+    struct rankings rankings;
     bool (*may_move)(struct sketcher *sketcher, struct pod_info *pod);
     /* Called with the view as it was at first. True ends the search. */
     bool (*accepts)(struct sketcher *sketcher, struct pod_infos order, int node);

@@ -1,0 +1,78 @@
+"""What reports and explain say of room that is made, and of nodes that are freed."""
+
+from support import program
+from support.objects import SPREAD, deployment, policy, zones
+from support.selection import SelectionTest, ago, plan
+
+ROOM = {"makeRoomFor": ["PendingPods"], "steering": True}
+STEERING = {"steering": True}
+
+
+def halves(namespace="default", **options):
+    """The three CPUs that big asks for are free, but on two nodes."""
+    web = deployment("web", "a1 a2", cpu="1500m", namespace=namespace, **options)
+    return [zones(a=2), web, deployment("big", "-", cpu="3")]
+
+
+def explain(cluster, settings, *args):
+    flags = program.policy_flags(policy(SPREAD, respread=settings))
+    where = ("--snapshot", program.snapshot(cluster), "--now", ago(0))
+    return program.run("explain", "default/big-0", *where, *flags, *args)
+
+
+class PendingPods(SelectionTest):
+    def test_the_report_says_whom_a_move_serves(self):
+        result = self.check(halves(), policy(SPREAD, respread=ROOM), "web-0>a2")
+        (move,), (violation,) = result.moves, result.violations
+        self.assertEqual(move["makesRoomFor"], "default/big-0")
+        self.assertEqual(move["strategy"], "MakeRoomForPendingPods")
+        self.assertEqual((violation["workload"], violation["cured"]), ("Deployment/big", True))
+
+    def test_a_policy_without_profiles_keeps_the_default_protections(self):
+        bare = {**policy(respread=ROOM), "profiles": []}
+        self.check(halves(), bare, "web-0>a2")
+        result = self.check(halves(volumes=[{"name": "data", "emptyDir": {}}]), bare, "")
+        self.assert_held(result, "big-0", "no-room", "default/web-0 is in the way on a1")
+
+    def test_every_profile_is_asked(self):
+        two = policy(SPREAD, respread=ROOM)
+        careful = policy("RemoveDuplicates", evictor={"minReplicas": 3})["profiles"][0]
+        two["profiles"].append({**careful, "name": "careful"})
+        self.check(halves(), two, "")
+
+    def test_a_namespace_that_every_strategy_excludes_gives_no_room(self):
+        spare = policy(**{SPREAD: {"namespaces": {"exclude": ["shop"]}}}, respread=ROOM)
+        self.check(halves("other"), spare, "web-0>a2")
+        self.check(halves("shop"), spare, "")
+
+
+class Explain(SelectionTest):
+    def test_it_shows_the_moves_with_the_setting_off(self):
+        text = " ".join(explain(halves(), STEERING).out.split())
+        self.assertIn("1 move would make room for it 1. default/web-0 leaves a1", text)
+        self.assertIn("makeRoomFor: [PendingPods]", text)
+        room = explain(halves(), STEERING, "-o", "json").json["room"]
+        moves = [(move["pod"], move["to"], move["steeredFrom"]) for move in room["moves"]]
+        self.assertEqual((room["enabled"], moves), (False, [("web-0", ["a2"], ["a1"])]))
+
+    def test_or_why_there_are_none(self):
+        room = explain(halves(), {}, "-o", "json").json["room"]
+        self.assertEqual((room["moves"], room["reason"]), ([], "no-room"))
+        self.assertIn("steering", room["message"])
+
+
+class Freed(SelectionTest):
+    PACK = policy(HighNodeUtilization={"thresholds": {"cpu": 50}}, respread=STEERING)
+
+    def test_the_summary_counts_nodes_and_capacity(self):
+        cluster = [zones(a=3), deployment("x", "a1 a2"), deployment("z", "a3", cpu="1")]
+        summary = plan(cluster, self.PACK).json["summary"]
+        freed = [summary[key] for key in ("nodesFreed", "cpuFreed", "memoryFreed")]
+        self.assertEqual(freed, [2, "8", "32Gi"])
+        self.assertIn("would free 2 nodes, with 8 cpu and 32Gi of memory", summary["text"])
+
+    def test_a_node_that_keeps_a_protected_pod_is_not_freed(self):
+        stays = deployment("stays", "a1", volumes=[{"name": "data", "emptyDir": {}}])
+        cluster = [zones(a=2), stays, deployment("x", "a1"), deployment("z", "a2", cpu="1")]
+        result = self.check(cluster, self.PACK, "x-0>a2")
+        self.assertEqual(result.json["summary"]["nodesFreed"], 0)
