@@ -134,6 +134,10 @@ static const struct row {
     {"no room is made for a move that a budget forbids",
      FULL_ZONE "\ndeployment filler on=b1 cpu=1500m; budget web allowed=0 healthy=2 desired=2",
      CURES(""), "/ web-0,web-1:budget", .says = NULL},
+    {"a pod that no constraint spreads",
+     "node a1 taints=old:NoSchedule; nodes a2 a3 cpu=2; deployment web on=a1 cpu=1500m; "
+     "deployment x on=a2,a3 cpu=1",
+     CURES(STEER), "x-0:a2>a3~a2 web-0:a1>a2 /", .profile = "{RemovePodsViolatingNodeTaints: {}}"},
     {"the greedy order would stall", STALLING, CURES(""), "web-3:b1>c1 web-4:b1>b2 web-0:a1>c1 /",
      .says = NULL},
 

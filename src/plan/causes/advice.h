@@ -16,8 +16,8 @@
     X(STEERING_OR_CONSTRAINT,                                                                      \
       "the scheduler does not know this constraint, so set respread.steering: true, or add it to " \
       "the pods: %s")                                                                              \
-    X(ROOM_FIRST, "other pods can be moved first, to make room")\
-    X(NO_ROOM_MADE, "%s")\
+    X(ROOM_FIRST, "other pods can be moved first, to make room")                                   \
+    X(NO_ROOM_MADE, "%s")                                                                          \
     X(SURGE, "with respread.surge: whenNeeded its replacement would start first")                  \
     X(BESIDE, "as the last Ready replica, it stays until its replacement has started")
 // clang-format on

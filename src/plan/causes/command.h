@@ -8,23 +8,24 @@
       "node %s cannot be emptied, since %s/%s would have to stay: its namespace has another "      \
       "policy or mode, or is left out of this run")                                                \
     X(NEIGHBOUR_STAYS, NODE_NOT_EMPTIED,                                                           \
-      "node %s cannot be emptied, since %s would have to stay: %s")\
-    /* Making room */\
-    X(OUTRANKS, PROTECTED, "its priority is higher")\
-    X(GIVES_NO_ROOM, PROTECTED, "the policy for its namespace does not let it give way")\
-    X(SEARCH_BOUND, SEARCH_BOUND,\
-      "the search for moves that make room reached its bound, and there may be some that it did "\
-      "not try")\
-    X(NO_MOVES_MAKE_ROOM, NO_ROOM, "no room can be made for it in %d move%p")\
-    X(ONE_IN_THE_WAY_STAYS, NO_ROOM,\
-      "no room can be made for it in %d move%p (%s/%s is in the way on %s, but %s)")\
-    /* A Pending pod that is left alone */\
-    X(OTHER_IS_AHEAD, NO_ROOM, "any room would go to %s/%s, which is ahead of it in the queue")\
-    X(NOT_IN_QUEUE, UNSCHEDULABLE, "it waits for something other than room, such as a claim")\
-    X(PLACED_BY_PREEMPTION, WOULD_PREEMPT, "the scheduler can place it on %s by preemption")\
-    X(NODE_IS_STARTING, NODE_SETTLING, "it would fit on %s, which is still starting")\
-    X(ROOM_IS_COMING, NO_ROOM, "it will fit on %s once the pods that are shutting down have gone")\
-    X(LARGER_THAN_NODES, NO_ROOM, "it asks for more %s than any node has")\
+      "node %s cannot be emptied, since %s would have to stay: %s")                                \
+    /* Making room */                                                                              \
+    X(OUTRANKS, PROTECTED, "its priority is higher")                                               \
+    X(GIVES_NO_ROOM, PROTECTED, "the policy for its namespace does not let it give way")           \
+    X(SEARCH_BOUND, SEARCH_BOUND,                                                                  \
+      "the search for moves that make room reached its bound, and there may be some that it did "  \
+      "not try")                                                                                   \
+    X(BOUND_AFTER_HOLD, SEARCH_BOUND, "%s; %s")                                                    \
+    X(NO_MOVES_MAKE_ROOM, NO_ROOM, "no room can be made for it in %d move%p")                      \
+    X(ONE_IN_THE_WAY_STAYS, NO_ROOM,                                                               \
+      "no room can be made for it in %d move%p (%s/%s is in the way on %s, but %s)")               \
+    /* A Pending pod that is left alone */                                                         \
+    X(OTHER_IS_AHEAD, NO_ROOM, "any room would go to %s/%s, which is ahead of it in the queue")    \
+    X(NOT_IN_QUEUE, UNSCHEDULABLE, "it waits for something other than room, such as a claim")      \
+    X(PLACED_BY_PREEMPTION, WOULD_PREEMPT, "the scheduler can place it on %s by preemption")       \
+    X(NODE_IS_STARTING, NODE_SETTLING, "it would fit on %s, which is still starting")              \
+    X(ROOM_IS_COMING, NO_ROOM, "it will fit on %s once the pods that are shutting down have gone") \
+    X(LARGER_THAN_NODES, NO_ROOM, "it asks for more %s than any node has")                         \
     X(CLUSTER_IS_FULL, NO_ROOM, "it asks for more %s than all nodes together have free")
 // clang-format on
 

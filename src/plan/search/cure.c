@@ -81,7 +81,7 @@ static enum search_result find(const struct search_input *input, struct command 
         return input->moves_aside ? SEARCH_ALL_MUST_WAIT : result;
     bool lands = result == SEARCH_FOUND && !command->steps.items[0].prediction.for_autoscaler;
     struct command other = {0};
-    if (look_ahead_find(input, &other))
+    if (!look_ahead_find(input, &other).cause)
         return prefer(input, &other, command);
     if (lands)
         return result;
@@ -110,6 +110,8 @@ static struct hold room_in_brief(const struct search_input *input)
         own.candidates = &candidates;
         candidates_list(view, input->problem, &candidates);
         struct hold hold = make_room(&own, &command);
+        if (hold.cause && look_ahead_find(&own, &command).cause == CAUSE_SEARCH_BOUND)
+            hold = HOLD(SEARCH_BOUND);
         *slot = arena_copy(view->memo->arena, &hold, sizeof hold);
         command_free(&command);
         free(candidates.items);
@@ -121,11 +123,14 @@ static struct hold explain(const struct search_input *input, const struct candid
                            struct memos *memos, struct step *step)
 {
     struct hold hold = one_move_search.explain(input, candidate, memos, step);
-    if (hold_reason(hold) != HOLD_NO_ROOM || !may_get_room(input, candidate->pod))
+    if (!hold_is_by_landing(hold) || !may_get_room(input, candidate->pod))
         return hold;
     struct hold room = room_in_brief(input);
     if (room.cause == CAUSE_SEARCH_BOUND)
-        return room;
+        return HOLD_WITH(BOUND_AFTER_HOLD, .texts = {hold_words(hold, view_pool(input->view)),
+                                                     hold_words(room, view_pool(input->view))});
+    if (hold_reason(hold) != HOLD_NO_ROOM)
+        return hold;
     hold.advice = room.cause ? ADVICE_NO_ROOM_MADE : ADVICE_ROOM_FIRST;
     hold.advice_text = room.cause ? hold_words(room, view_pool(input->view)) : NULL;
     return hold;

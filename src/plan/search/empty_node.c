@@ -61,15 +61,30 @@ struct emptying {
     struct obstacle obstacle;
 };
 
+static bool may_take_last_resort(const struct emptying *emptying, const struct step *step)
+{
+    for (size_t i = 0; i < bitset_words((size_t)step->nodes->count); i++)
+        if (step->prediction.best[i] & emptying->last_resorts[i])
+            return true;
+    return false;
+}
+
 /* A pod that lands on a node which is itself to be emptied has to move twice. */
 static struct hold judge_step(const struct emptying *emptying, const struct ledger *ledger,
                               struct pod_info *pod, struct step *step)
 {
-    struct intent plain = search_intent(emptying->input, pod), choosy = plain;
-    choosy.shunned = emptying->last_resorts;
-    if (!judge_later_step(emptying->input->view, ledger, choosy, step).cause)
-        return NO_HOLD;
-    return emptying->judge(emptying->input->view, ledger, plain, step);
+    const struct view *view = emptying->input->view;
+    struct intent intent = search_intent(emptying->input, pod);
+    struct hold hold = emptying->judge(view, ledger, intent, step);
+    if (hold.cause || !may_take_last_resort(emptying, step))
+        return hold;
+    struct step choosy;
+    intent.shunned = emptying->last_resorts;
+    if (!judge_later_step(view, ledger, intent, &choosy).cause) {
+        step_free(step);
+        *step = choosy;
+    }
+    return NO_HOLD;
 }
 
 /* Adds a step for each pod from `first` on, as if those before it had ended well, up to one that is
@@ -108,20 +123,26 @@ static bool go_on(struct foresight *foresight, const struct ledger *ledger, stru
 
 /* Every landing of the step that is to be made must leave the rest possible. Those after it get the
  * same care in their turn. */
-static bool add_first_step(struct emptying *emptying, const uint64_t *shunned,
-                           struct command *command)
+static bool add_all_steps(struct emptying *emptying, struct command *command)
 {
-    struct intent intent = search_intent(emptying->input, emptying->pods.items[0]);
-    struct hold hold = NO_HOLD;
-    intent.shunned = shunned;
-    enum foreseen foreseen =
-        foresight_step(&emptying->foresight, emptying->input->ledger, intent, command, &hold);
-    if (foreseen == FORESEEN_HELD)
-        emptying->obstacle = (struct obstacle){hold, intent.pod, .is_first = true};
-    return foreseen == FORESEEN_POSSIBLE;
+    const struct search_input *input = emptying->input;
+    struct intent plain = search_intent(input, emptying->pods.items[0]), choosy = plain;
+    struct step step;
+    struct hold hold = emptying->judge(input->view, input->ledger, plain, &step);
+    if (hold.cause) {
+        emptying->obstacle = (struct obstacle){hold, plain.pod, .is_first = true};
+        return false;
+    }
+    bool has_choice = may_take_last_resort(emptying, &step);
+    step_free(&step);
+    choosy.shunned = emptying->last_resorts;
+    return (has_choice && foresight_step(&emptying->foresight, input->ledger, choosy, command,
+                                         &hold) == FORESEEN_POSSIBLE) ||
+           foresight_step(&emptying->foresight, input->ledger, plain, command, &hold) ==
+               FORESEEN_POSSIBLE;
 }
 
-/* Fills the empty `command`, or says what is in the way. `judge` words the holds of later steps. */
+/* Fills the empty `command`, or says what is in the way. */
 static struct obstacle plan_steps(const struct search_input *input, struct command *command,
                                   judge_fn *judge)
 {
@@ -139,15 +160,7 @@ static struct obstacle plan_steps(const struct search_input *input, struct comma
         .obstacle.hold = HOLD(SEARCH_BOUND),
     };
     list_movable(view, input->problem, &emptying.pods);
-    bool found = !emptying.pods.count ||
-                 add_first_step(&emptying, emptying.last_resorts, command) ||
-                 add_first_step(&emptying, input->reserved, command);
-    if (!found && emptying.obstacle.is_first) {
-        struct step step = {0};
-        emptying.obstacle.hold =
-            judge(view, input->ledger, search_intent(input, emptying.pods.items[0]), &step);
-        step_free(&step);
-    }
+    bool found = !emptying.pods.count || add_all_steps(&emptying, command);
     arena_free(&arena);
     free(emptying.pods.items);
     return found ? (struct obstacle){.hold = NO_HOLD} : emptying.obstacle;

@@ -105,8 +105,8 @@ static bool could_stall(const struct view *view, const struct problem *problem)
 }
 
 /* With the fewest moves that gain nothing. */
-static bool find(const struct search_input *input, size_t most_ties, int64_t most_spare,
-                 struct command *command)
+static struct hold find(const struct search_input *input, size_t most_ties, int64_t most_spare,
+                        struct command *command)
 {
     struct effort effort = EFFORT_ALLOWED;
     struct outlook outlook = {.foresight = {input->view, &effort, go_on, most_ties, NULL},
@@ -116,15 +116,19 @@ static bool find(const struct search_input *input, size_t most_ties, int64_t mos
         if (go_on(&outlook.foresight, input->ledger, command))
             break;
     arena_free(&outlook.arena);
-    return command->steps.count > 0;
+    return command->steps.count ? NO_HOLD
+           : effort.ran_out     ? HOLD(SEARCH_BOUND)
+                                : HOLD(NO_GOOD_NODE);
 }
 
 /* Where a tie could spoil every order, a first move that gains may still keep the chance open. */
-bool look_ahead_find(const struct search_input *input, struct command *command)
+struct hold look_ahead_find(const struct search_input *input, struct command *command)
 {
+    if (!could_stall(input->view, input->problem))
+        return HOLD(NO_GOOD_NODE);
     const struct policy *policy = view_policy(input->view, input->problem->bearer);
     int64_t spare =
         MIN(policy->max_moves_for_room - input->moves_aside, input->problem->workload->desired);
-    return could_stall(input->view, input->problem) &&
-           (find(input, FORESIGHT_USUAL_TIES, spare, command) || find(input, 0, 0, command));
+    struct hold hold = find(input, FORESIGHT_USUAL_TIES, spare, command);
+    return hold.cause && find(input, 0, 0, command).cause ? hold : NO_HOLD;
 }

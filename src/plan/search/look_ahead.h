@@ -5,7 +5,8 @@
 
 #include "search.h"
 
-/* Fills the empty `command` if it finds one. It may leave out steps at the end. */
-bool look_ahead_find(const struct search_input *input, struct command *command);
+/* Fills the empty `command`, though it may leave out steps at the end; or returns a hold, which is
+ * worth telling only if it is the search's bound. */
+struct hold look_ahead_find(const struct search_input *input, struct command *command);
 
 #endif

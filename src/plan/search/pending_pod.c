@@ -130,30 +130,11 @@ static struct hold fits_once_others_end(const struct view *view, const struct po
     return hold;
 }
 
-/* Moves gather room, and make none. */
-static struct hold exceeds_all_room(const struct view *view, const struct pod_info *pod)
-{
-    EACH (need, pod->demand->needs) {
-        const struct resource *resource = need->resource;
-        double total = 0, largest = 0;
-        for (int node = 0; node < view->nodes->count; node++) {
-            total += (double)MAX(0, resource->allocatable[node] - resource->live[node]);
-            largest = MAX(largest, (double)resource->allocatable[node]);
-        }
-        /* The scheduler may have been told to ignore one that no node has. */
-        if (largest > 0 && largest < (double)need->amount)
-            return HOLD_WITH(LARGER_THAN_NODES, .texts = {resource->name});
-        if (largest > 0 && total < (double)need->amount)
-            return HOLD_WITH(CLUSTER_IS_FULL, .texts = {resource->name});
-    }
-    return NO_HOLD;
-}
-
 struct hold pending_pod_plan(const struct search_input *input, struct command *command)
 {
     static struct hold (*const reasons_to_leave[])(const struct view *, const struct pod_info *) = {
         is_unpredictable,   is_behind_its_like,   will_preempt,
-        fits_starting_node, fits_once_others_end, exceeds_all_room,
+        fits_starting_node, fits_once_others_end,
     };
     struct hold hold = NO_HOLD;
     for (size_t i = 0; !hold.cause && i < COUNT_OF(reasons_to_leave); i++)

@@ -13,10 +13,11 @@ struct room {
     struct pod_info *served;
     struct command *command;
 
+    struct effort effort;
     struct arena arena;
-    struct map holds;   /* by pod: why it may not give way */
-    struct map refuted; /* orders of pods, and pods that cannot go first */
-    struct hold passing;
+    struct map holds;         /* by pod: why it may not give way */
+    struct map refuted;       /* orders of pods, and pods that cannot go first */
+    bool may_pass;            /* some hold will lift by itself */
     struct pod_info *example; /* the first that would have had to go, and why it cannot */
     struct hold example_hold;
 };
@@ -33,8 +34,7 @@ struct proof {
 
 static void note_hold(struct room *room, struct pod_info *pod, struct hold hold)
 {
-    if (hold.passing)
-        room->passing = hold;
+    room->may_pass |= hold.passing;
     if (hold.cause && !room->example && !pod_belongs_to_node(pod->pod)) {
         room->example = pod;
         room->example_hold = hold;
@@ -169,36 +169,82 @@ static void mark_steps(const struct search_input *input, const struct pod_info *
         command->steps.items[command->steps.count - 1].serves = served->pod;
 }
 
+/* Moves gather room, and make none. A pod that is on a node may give its own up first. */
+static struct hold exceeds_all_room(const struct view *view, const struct pod_info *pod)
+{
+    bool leaves_first =
+        pod->presence != PRESENCE_ABSENT && view_replacement_moments(view, pod) == REPLACED_AFTER;
+    EACH (need, pod->demand->needs) {
+        const struct resource *resource = need->resource;
+        double total = leaves_first ? (double)need->amount : 0, largest = 0;
+        for (int node = 0; node < view->nodes->count; node++) {
+            total += (double)MAX(0, resource->allocatable[node] - resource->live[node]);
+            largest = MAX(largest, (double)resource->allocatable[node]);
+        }
+        /* The scheduler may have been told to ignore one that no node has. */
+        if (largest > 0 && largest < (double)need->amount)
+            return HOLD_WITH(LARGER_THAN_NODES, .texts = {resource->name});
+        if (largest > 0 && total < (double)need->amount)
+            return HOLD_WITH(CLUSTER_IS_FULL, .texts = {resource->name});
+    }
+    return NO_HOLD;
+}
+
+/* Searches that reach the bound make it tighter for those after them in the same view, or a large
+ * cluster with many hopeless pods would take hours. A command that is half made is spared. */
+static struct effort allowance(const struct search_input *input, int64_t searches_cut_short)
+{
+    enum {
+        UNTIL_HALVED = 8
+    };
+    struct effort effort = EFFORT_ALLOWED;
+    if (!input->moves_aside)
+        effort.left = effort.left * UNTIL_HALVED / (UNTIL_HALVED + searches_cut_short);
+    return effort;
+}
+
 /* Each length has an allowance of its own, or a large cluster would never get past the first. */
-struct hold room_find(const struct search_input *input, struct pod_info *served,
-                      const uint64_t *nodes, struct command *command)
+static struct hold try_lengths(struct room *room, const uint64_t *nodes)
 {
     enum {
         MOST_LENGTHS_CUT_SHORT = 4,
         LONGEST = 64
     };
-    struct effort effort;
+    static const char key[] = "searches cut short";
+    const struct search_input *input = room->input;
+    int64_t most = view_policy(input->view, room->served)->max_moves_for_room, cut_short = 0,
+            *searches_cut_short = map_counter(input->view->memo, key, sizeof key);
+    for (int64_t moves = 1;
+         moves <= MIN(LONGEST, most - input->moves_aside) && cut_short < MOST_LENGTHS_CUT_SHORT;
+         moves++) {
+        if (!search_proceeds(input->view, input->ledger))
+            return HOLD(CYCLE_ENDED);
+        room->effort = allowance(input, *searches_cut_short);
+        if (sketch_room(&room->sketcher, room->served, nodes, moves))
+            return NO_HOLD;
+        cut_short += room->effort.ran_out;
+    }
+    *searches_cut_short += cut_short > 0;
+    return hold_passing_if(cut_short ? HOLD(SEARCH_BOUND) : why_none(room, most), room->may_pass);
+}
+
+struct hold room_find(const struct search_input *input, struct pod_info *served,
+                      const uint64_t *nodes, struct command *command)
+{
+    struct hold hold = exceeds_all_room(input->view, served);
+    if (hold.cause)
+        return hold;
     struct room room = {
-        .sketcher = {input->view, &effort, .may_move = may_move, .accepts = accepts},
+        .sketcher = {input->view, &room.effort, .may_move = may_move, .accepts = accepts},
         .input = input,
         .served = served,
         .command = command};
     room.holds.arena = room.refuted.arena = room.sketcher.rankings.known.arena = &room.arena;
-    int64_t most = view_policy(input->view, served)->max_moves_for_room, cut_short = 0;
-    bool found = false;
-    for (int64_t moves = 1;
-         !found && moves <= MIN(LONGEST, most - input->moves_aside) &&
-         cut_short < MOST_LENGTHS_CUT_SHORT && search_proceeds(input->view, input->ledger);
-         moves++) {
-        effort = EFFORT_ALLOWED;
-        found = sketch_room(&room.sketcher, served, nodes, moves);
-        cut_short += effort.ran_out;
-    }
-    if (found)
+    hold = try_lengths(&room, nodes);
+    if (!hold.cause)
         mark_steps(input, served, command);
-    struct hold hold = found ? NO_HOLD : cut_short ? HOLD(SEARCH_BOUND) : why_none(&room, most);
     arena_free(&room.arena);
-    return hold_passing_if(hold, !found && room.passing.cause);
+    return hold;
 }
 
 bool room_must_wait(const struct search_input *input)
