@@ -9,7 +9,7 @@
 #define CAUSE_REMEDIES(X)                                                                          \
     X(PREFERS_TO_STAY, "remove its prefer-no-eviction annotation")                                 \
     X(NO_THRESHOLD_CLASS, "create PriorityClass %s, or name another in priorityThreshold")         \
-    X(CRITICAL, "annotate it descheduler.alpha.kubernetes.io/evict, if it is safe to restart")     \
+    X(CRITICAL, "lower its priority, if it is not as critical as that")                            \
     X(LOCAL_STORAGE,                                                                               \
       "list its local volumes, such as %s, in respread.ignoreLocalVolumes, if they hold nothing "  \
       "worth keeping")                                                                             \
