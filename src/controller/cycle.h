@@ -22,7 +22,11 @@ struct cycle {
     bool taints_stuck;                /* an earlier run's, which predictions must therefore heed */
     size_t stuck_pods;                /* released, and neither given back nor evicted */
     struct map preflighted;           /* a set of workloads */
-    bool preflight_forbidden;
+    enum {
+        RIGHT_UNKNOWN,
+        RIGHT_HELD,
+        RIGHT_MISSING
+    } preflight_right;
     struct VEC(const char *) namespaces; /* in which it has begun a move */
     struct VEC(const struct move *) landed;
     int misses_in_a_row;

@@ -12,26 +12,38 @@ static enum preflight_answer hold(struct cycle *cycle, const struct move *move,
     return PREFLIGHT_HELD;
 }
 
-static void go_without(struct cycle *cycle, const struct error *why)
+/* Asking first keeps a refused pod creation out of the cluster's audit log. Where there is no
+ * answer, the attempt will tell. */
+static bool has_right(struct cycle *cycle)
 {
-    if (!cycle->controller->told_of_preflight)
-        log_info("moving pods without a preflight, which needs the right to create pods as a dry "
-                 "run: %s",
-                 why->text);
-    cycle->controller->told_of_preflight = cycle->preflight_forbidden = true;
+    struct controller *controller = cycle->controller;
+    struct error ignored;
+    bool allowed;
+    if (cycle->preflight_right == RIGHT_UNKNOWN)
+        cycle->preflight_right =
+            kube_may(controller->kube, "create", "", "pods", &allowed, &ignored) && !allowed
+                ? RIGHT_MISSING
+                : RIGHT_HELD;
+    if (cycle->preflight_right == RIGHT_MISSING && !controller->told_of_preflight)
+        log_info(
+            "moving pods without a preflight, which needs the right to create pods as a dry run");
+    controller->told_of_preflight |= cycle->preflight_right == RIGHT_MISSING;
+    return cycle->preflight_right == RIGHT_HELD;
 }
 
 static enum preflight_answer try_creation(struct cycle *cycle, const struct move *move)
 {
     struct controller *controller = cycle->controller;
     struct admission admission;
+    if (!has_right(cycle))
+        return PREFLIGHT_GO;
     kube_try_replacement(controller->kube, store_pool(controller->cluster.store), move->pod,
                          &admission);
     switch (admission.answer) {
     case ADMISSION_ADMITTED:
         return planner_learn(cycle->planner, admission.pod) ? PREFLIGHT_LEARNED : PREFLIGHT_GO;
     case ADMISSION_NO_RIGHT:
-        go_without(cycle, &admission.error);
+        cycle->preflight_right = RIGHT_MISSING;
         return PREFLIGHT_GO;
     case ADMISSION_UNKNOWN:
         return PREFLIGHT_GO;
@@ -69,7 +81,7 @@ enum preflight_answer preflight(struct gate *gate, const struct move *move, stru
     if (!move->policy->preflight || !move->awaited)
         return PREFLIGHT_GO;
     void **asked = map_slot(&cycle->preflighted, MAP_KEY(move->namespace, move->workload));
-    bool first = !*asked && !cycle->preflight_forbidden;
+    bool first = !*asked && cycle->preflight_right != RIGHT_MISSING;
     bool marks = move->method == METHOD_SURGE || move->steered_from.count;
     if (!first && !marks)
         return PREFLIGHT_GO;
@@ -82,7 +94,7 @@ enum preflight_answer preflight(struct gate *gate, const struct move *move, stru
     int64_t began_ms = clock_steady_ms();
     enum preflight_answer result = first ? try_creation(cycle, move) : PREFLIGHT_GO;
     *asked = cycle;
-    if (result == PREFLIGHT_GO && (marks || !cycle->preflight_forbidden))
+    if (result == PREFLIGHT_GO && (marks || has_right(cycle)))
         result = try_eviction(gate, move, trouble);
     gate->lapses_ms += clock_steady_ms() - began_ms;
     return result;

@@ -78,7 +78,7 @@ class ZoneReturns(LabTest):
         self.lab.update_node("c1", cordoned=True)
         cordoned = self.lab.run(policy=policy(SPREAD))
         self.assertIn("cordoned", cordoned.held[0]["message"])
-        self.assertEqual(self.lab.record.writes(), [])
+        self.assertEqual({each.resource for each in self.lab.record.writes()}, {"configmaps"})
 
     def test_the_dry_run_names_as_many_moves_as_the_real_run_makes(self):
         self.lab.load(

@@ -22,6 +22,11 @@ def by_name(snapshot: dict) -> dict:
     return {(item["kind"], item["metadata"]["name"]): item for item in snapshot["items"]}
 
 
+def kinds_of(snapshot: dict) -> list:
+    """Those that every release has."""
+    return [kind for kind in snapshot["respread"]["kinds"] if kind != "ResourceClaim"]
+
+
 def leaves(value, path=()):
     """Every scalar and empty map, with the keys and indexes that lead to it."""
     if value and isinstance(value, (dict, list)):
@@ -57,7 +62,7 @@ class Decoding(program.TestCase):
 
     def assert_reads_as_protobuf_did(self, text: str):
         saved = program.run("snapshot", "--snapshot", "-", stdin=text).json
-        self.assertEqual(saved["respread"]["kinds"], self.live["respread"]["kinds"])
+        self.assertEqual(kinds_of(saved), kinds_of(self.live))
         self.assertEqual(saved["items"], self.live["items"])
 
     def test_protobuf_holds_every_field_that_was_sent(self):
@@ -94,7 +99,7 @@ class Decoding(program.TestCase):
                 self.assert_reads_as_protobuf_did(text)
 
     def test_the_servers_own_json_lists(self):
-        kinds = self.live["respread"]["kinds"]
+        kinds = kinds_of(self.live)
         lists = (self.plane.api.request("GET", url(kind, namespace=None)) for kind in kinds)
         self.assert_reads_as_protobuf_did("".join(map(json.dumps, lists)))
 

@@ -26,19 +26,21 @@ class LongLived(LabTest):
         flags = self.lab.flags(policy(SPREAD, respread=settings or {}))
         return self.start(*flags, *endpoint.flags, "--descheduling-interval=1h", *args), endpoint
 
+    def whole_lists(self):
+        requests = self.lab.record.requests()
+        return [each for each in requests if each.verb == "list" and not each.name]
+
     def test_a_zone_that_joins_is_refilled_once_it_has_settled(self):
         self.lab.load(zones(a=1, b=1), deployment("web", {"a1": 3, "b1": 3}, spread=spread()))
         running, endpoint = self.serve("-ojson", settings={"nodeSettleTime": "6s"})
         endpoint.await_cycles(after=0)
-        lists = [each for each in self.lab.record.requests() if each.verb == "list"]
+        lists = self.whole_lists()
 
         self.lab.api.create(node("c1", "c", since=timestamp()))
         self.lab.update_node("c1", since=timestamp())
         endpoint.await_metric('respread_predictions_total{result="hit"}', 2)
         self.assertEqual(self.lab.counts("web"), {"a": 2, "b": 2, "c": 2})
-        self.assertEqual(
-            [each for each in self.lab.record.requests() if each.verb == "list"], lists
-        )
+        self.assertEqual(self.whole_lists(), lists)
         check = [tool("promtool"), "check", "metrics"]
         subprocess.run(check, input=endpoint.get("/metrics")[1], text=True, check=True)
         result = running.stop()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import http.client
 import json
 import queue
+import select
 import ssl
 from pathlib import Path
 
@@ -53,6 +54,9 @@ class Client:
             connection = self._idle.get_nowait()
         except queue.Empty:
             connection = self._dial()
+        # The server closes a connection that has been idle for long, which makes it readable.
+        if connection.sock and select.select([connection.sock], [], [], 0)[0]:
+            connection.close()
         payload = None if body is None else json.dumps(body).encode()
         try:
             connection.request(

@@ -49,10 +49,8 @@ class MockApi(FaultyServer):
     def answer(self, request: Request) -> Answer:
         if not self.admits(request):
             return status(401, "Unauthorized")
-        if (request.verb, request.resource) == ("create", "pods"):  # as under the default rights
-            return status(403, 'User "u" cannot create resource "pods" in API group ""')
-        if request.path.endswith("/version"):
-            return document({"gitVersion": self.version})
+        if request.resource == "selfsubjectaccessreviews":  # no right that is granted on request
+            return document({"status": {"allowed": False}}, 201)
         kind = _KINDS.get(request.resource.partition("/")[0])
         if not kind or "/metrics.k8s.io/" in request.path:
             return status(404, "the server could not find the requested resource")
