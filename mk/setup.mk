@@ -20,8 +20,8 @@ packages:
 
 setup: packages ## install missing system packages, on Debian and Ubuntu
 
-demo: $(BUILD)/respread ## print the plan for a cluster whose third zone has come back
-	$< --snapshot examples/zone-returns/snapshot.yaml
+demo: $(BUILD)/respread ## print the plan for a single replica that moves without downtime
+	$< --snapshot examples/single-replica/snapshot.yaml --policy-config-file policies/recommended.yaml
 
 help: ## list these targets
 	@awk -F ':.* [#][#] ' '/^[a-z0-9-]+:.* [#][#] / { printf "  %-12s %s\n", $$1, $$2 }' \

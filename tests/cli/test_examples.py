@@ -12,7 +12,10 @@ from support.tools import ROOT
 
 SESSION = re.compile(r"^```console\n\$ build/respread (.*)\n((?:.*\n)*?)```$", re.M)
 STORIES = ["zone-returns", "cordoned-zone", "zonal-volume", "blocking-budget", "careless-cluster"]
-PAGES = [*(f"examples/{story}/README.md" for story in [*STORIES, "simulate"]), "docs/explain.md"]
+PAGES = [
+    *(f"examples/{story}/README.md" for story in [*STORIES, "single-replica", "simulate"]),
+    "docs/explain.md",
+]
 
 
 def replay(session):
@@ -34,6 +37,11 @@ class Examples(program.TestCase):
                 if os.environ.get("UPDATE_EXAMPLES"):
                     path.write_text(current)
                 self.assertEqual(path.read_text(), current)
+
+    def test_the_readme_quotes_the_single_replica(self):
+        quoted = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+        self.assertIn("by surge", quoted)
+        self.assertIn(quoted, (ROOT / "examples/single-replica/README.md").read_text())
 
     def test_a_zone_returns(self):
         moves = sorted((move["from"], move["to"]) for move in plan("zone-returns").moves)

@@ -1,6 +1,5 @@
 """What the API server says of a move before it is made, and the rights that it takes."""
 
-
 from support.children import eventually
 from support.installation import HOME, OVERLAYS, InstallationTest, edited_overlay, kustomize
 from support.moves import RETIRING, TAINTS, MoveTest, outcomes, reasons
