@@ -50,7 +50,7 @@ class MockApi(FaultyServer):
         if not self.admits(request):
             return status(401, "Unauthorized")
         if request.resource == "selfsubjectaccessreviews":  # no right that is granted on request
-            return document({"status": {"allowed": False}}, 201)
+            return document({"metadata": {}, "status": {"allowed": False}}, 201)
         kind = _KINDS.get(request.resource.partition("/")[0])
         if not kind or "/metrics.k8s.io/" in request.path:
             return status(404, "the server could not find the requested resource")
