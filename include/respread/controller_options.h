@@ -43,8 +43,9 @@ struct controller_options {
     struct lease_options lease;
 };
 
-/* The name on the marks that this respread leaves: its namespace and its state ConfigMap's name, as a
- * valid label value. Replicas and successive runs of one installation share it. */
-NEVER_NULL const char *installation_name(const char *own_namespace, const char *state_name, struct arena *arena);
+/* The name on the marks that this respread leaves: its namespace and its state ConfigMap's name, as
+ * a valid label value. Replicas and successive runs of one installation share it. */
+NEVER_NULL const char *installation_name(const char *own_namespace, const char *state_name,
+                                         struct arena *arena);
 
 #endif
