@@ -57,19 +57,6 @@ static void observe(struct live *live)
     }
 }
 
-/* A cycle may outlast thousands of others' pods. */
-static void collect_garbage(struct cycle *cycle)
-{
-    struct controller *controller = cycle->controller;
-    if (!store_has_garbage(controller->cluster.store) || informer_borrows(controller->informer))
-        return;
-    struct spans borrowers = {0};
-    arena_list_spans(&cycle->arena, &borrowers);
-    borrowers_of_planner(cycle->planner, &borrowers);
-    store_collect_sparing(controller->cluster.store, borrowers);
-    free(borrowers.items);
-}
-
 static bool make_wave(struct live *live, size_t *acts, struct error *error)
 {
     struct cycle *cycle = live->cycle;
@@ -89,7 +76,6 @@ static enum pass make_pass(struct live *live, struct error *error)
 {
     struct cycle *cycle = live->cycle;
     struct controller *controller = cycle->controller;
-    collect_garbage(cycle);
     if (!informer_sync(controller->informer, SYNC_WAIT_MS, error))
         return PASS_TROUBLED;
 
@@ -140,6 +126,19 @@ static void show_progress(struct live *live)
         log_info("waiting for the cluster to allow the next move");
 }
 
+/* A cycle may outlast thousands of others' pods. */
+static void collect_garbage(struct cycle *cycle)
+{
+    struct controller *controller = cycle->controller;
+    if (!store_has_garbage(controller->cluster.store) || informer_borrows(controller->informer))
+        return;
+    struct spans borrowers = {0};
+    arena_list_spans(&cycle->arena, &borrowers);
+    borrowers_of_planner(cycle->planner, &borrowers);
+    store_collect_sparing(controller->cluster.store, borrowers);
+    free(borrowers.items);
+}
+
 /* Follows the watches for `shortest_ms`, then until the store has changed or `longest_ms`. */
 static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms)
 {
@@ -150,6 +149,7 @@ static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms)
         if (left_ms <= 0)
             return;
         changed |= controller_pump(cycle->controller, left_ms);
+        collect_garbage(cycle);
     }
 }
 
