@@ -11,6 +11,9 @@
 /* How long problems that are ahead keep scarce room for themselves while they wait. */
 #define PATIENCE_MS (30 * SECOND_MS)
 
+/* How often a shortlist may come to nothing before a task reads whole lists instead. */
+#define MOST_VAIN_HEADS 4
+
 struct agenda agenda_new(struct view *view, const struct ledger *ledger, struct record *record)
 {
     return (struct agenda){.view = view,
@@ -142,20 +145,41 @@ static int64_t turn_of(const struct agenda *agenda, const struct problem *proble
     return ledger_evictions(agenda->ledger, pod->meta.namespace, NULL);
 }
 
-/* Lists the task's candidates but for those that it has tried in vain, which bear its number, and
- * rates it by the best one. */
-static bool rate(struct agenda *agenda, struct task *task)
+/* Those that the task has tried in vain bear its number. */
+static void drop_tried(struct candidates *candidates, const struct task *task)
 {
-    const struct problem *problem = task->problem;
-    struct candidates *candidates = &agenda->candidates;
     size_t kept = 0;
-    search_for(problem)->list(agenda->view, problem, candidates);
     for (size_t i = 0; i < candidates->count; i++)
         if (candidates->items[i].pod->marker != task->number &&
             !candidates->items[i].pod->simulated)
             candidates->items[kept++] = candidates->items[i];
     candidates->count = kept;
-    if (!kept)
+}
+
+static void list_candidates(struct agenda *agenda, struct task *task)
+{
+    struct candidates *candidates = &agenda->candidates;
+    candidates->count = 0;
+    if (task->shortlist) {
+        shortlist_head(agenda->view, task->problem, task->shortlist, candidates);
+        drop_tried(candidates, task);
+    }
+    agenda->only_head = candidates->count > 0;
+    if (agenda->only_head)
+        return;
+    search_for(task->problem)->list(agenda->view, task->problem, candidates);
+    drop_tried(candidates, task);
+    if (task->vain_heads < MOST_VAIN_HEADS)
+        task->shortlist = shortlist_draw_up(agenda->view, task->problem, candidates);
+}
+
+/* Lists the task's candidates, and rates it by the best one. */
+static bool rate(struct agenda *agenda, struct task *task)
+{
+    const struct problem *problem = task->problem;
+    struct candidates *candidates = &agenda->candidates;
+    list_candidates(agenda, task);
+    if (!candidates->count)
         return false;
 
     candidates_lead(candidates);
@@ -228,13 +252,11 @@ static void defer(struct agenda *agenda, struct task task)
     VEC_PUSH(NULL, &deferred->tasks, task);
     if (agenda->view->now_ms - agenda->ledger->last_event_ms > PATIENCE_MS)
         return;
-    const struct resource *cpu = sched_resource(sched, "cpu"),
-                          *memory = sched_resource(sched, "memory");
-    EACH (candidate, agenda->candidates) {
-        deferred->cpu_milli += (double)demand_of(candidate->pod->demand, cpu);
-        deferred->memory_bytes += (double)demand_of(candidate->pod->demand, memory);
-        deferred->moves++;
-    }
+    struct needs_of_all needs =
+        agenda->only_head ? task.shortlist->needs : shortlist_needs(sched, &agenda->candidates);
+    deferred->cpu_milli += needs.cpu_milli;
+    deferred->memory_bytes += needs.memory_bytes;
+    deferred->moves += needs.moves;
 }
 
 /* A step may overtake those that are waiting only if it leaves them enough, of room and of the
@@ -304,6 +326,12 @@ static enum attempt attempt(struct agenda *agenda, struct task task, struct comm
         if (candidate->held)
             candidate->pod->marker = task.number;
         agenda->any_held |= candidate->held;
+    }
+    if (result == SEARCH_NOTHING && agenda->only_head) {
+        task.shortlist = NULL;
+        task.vain_heads++;
+        push(&agenda->heap, task);
+        return ATTEMPT_FAILED;
     }
     if (result == SEARCH_NOTHING) {
         *idle_in(agenda, &task) = agenda->round;

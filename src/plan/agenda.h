@@ -11,6 +11,7 @@
 
 #include "record.h"
 #include "search/search.h"
+#include "search/shortlist.h"
 
 struct task {
     const struct problem *problem;
@@ -18,8 +19,10 @@ struct task {
     bool under_way;
     int64_t turn; /* the namespace's evictions, while namespaces share a cap */
     double worth;
-    const struct pod *pod; /* the best that it offers */
-    unsigned number;       /* in the order found, from 1 */
+    const struct pod *pod;             /* the best that it offers */
+    unsigned number;                   /* in the order found, from 1 */
+    const struct shortlist *shortlist; /* or NULL */
+    int vain_heads;                    /* how often the head of its list had no move to offer */
 };
 struct tasks VEC(struct task);
 
@@ -67,6 +70,7 @@ struct agenda {
     /* The wave */
     struct deferred deferred;
     struct candidates candidates;
+    bool only_head; /* the candidates are the head of a longer list */
     size_t proposed;
     bool began_round;
 };

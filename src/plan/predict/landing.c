@@ -5,6 +5,7 @@
 #include "respread/budgets.h"
 #include "stakes.h"
 #include "steering.h"
+#include "unsampled.h"
 #include "why_not.h"
 
 /* Makes the hold for a trial that has failed; see why_not. */
@@ -58,6 +59,12 @@ static bool outlasts_pending_pods(const struct trial *trial)
     return false;
 }
 
+static struct hold samples_miss(const struct trial *trial)
+{
+    size_t size = sched_sample_size(trial->view->sched, trial->replacement);
+    return HOLD_WITH(SAMPLES_DIFFER, .numbers = {(int64_t)size});
+}
+
 static struct hold try_nodes(struct trial *trial, failure_fn *failure)
 {
     const struct view *view = trial->view;
@@ -76,6 +83,8 @@ static struct hold try_nodes(struct trial *trial, failure_fn *failure)
         hold.anywhere = true;
         return hold;
     }
+    if (unsampled_find(trial))
+        return samples_miss(trial);
     struct contest contest = sampling_contest(trial);
     bool must_steer = !contest_is_won(&contest) || prediction->steered;
     /* A step aside that goes astray may take the very room that it was to make. */
@@ -194,7 +203,8 @@ static struct hold predict(const struct view *view, const struct ledger *ledger,
                           .source = intent.pod->node,
                           .prediction = &step->prediction,
                           .arena = &step->arena};
-    struct hold hold = try_moments(&trial, failure);
+    struct hold hold =
+        unsampled_is_known(&trial) ? samples_miss(&trial) : try_moments(&trial, failure);
     step->steering = step->prediction.steered_count > 0;
     if (hold.cause)
         step_free(step);

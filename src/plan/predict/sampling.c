@@ -185,6 +185,25 @@ static int contest_samples(const struct trial *trial, size_t size, struct contes
     return all.good.node;
 }
 
+struct contest sampling_without(const struct trial *trial, const uint64_t *set)
+{
+    struct nodes order = sched_order(trial->view->sched), feasible = trial->feasible;
+    struct contest contest = {.starts = (int)order.count};
+    size_t size = sched_sample_size(trial->view->sched, trial->replacement);
+    if (feasible.count <= size || sched_profile(trial->replacement)->scores_unknown)
+        return contest;
+    /* Backwards through the order, with the number of other nodes before the next of the set. */
+    size_t others = 0, left = feasible.count;
+    while (others < size && !bitset_has(set, feasible.items[others]))
+        others++;
+    for (size_t at = order.count; at-- > 0;) {
+        if (left && order.items[at] == feasible.items[left - 1])
+            others = bitset_has(set, feasible.items[--left]) ? 0 : others + 1;
+        contest.lost += others >= size;
+    }
+    return contest;
+}
+
 /* Differs from one step to the next, and not from run to run. */
 static uint64_t turn_of(const struct trial *trial)
 {

@@ -19,6 +19,9 @@ struct contest {
 /* Adds to prediction.best the nodes that may be picked, and chooses prediction.node among them. */
 struct contest sampling_contest(const struct trial *trial);
 
+/* Counts as lost only the samples that hold no node of the set, which takes no scoring. */
+struct contest sampling_without(const struct trial *trial, const uint64_t *set);
+
 /* A good node must win nine samples in ten. */
 static inline bool contest_is_won(const struct contest *contest)
 {

@@ -156,22 +156,33 @@ static struct candidate candidate_for(const struct view *view, const struct prob
     };
 }
 
-void candidates_list(const struct view *view, const struct problem *problem, struct candidates *out)
+void candidates_rate(const struct view *view, const struct problem *problem, struct pod_infos pods,
+                     struct candidates *out)
 {
     const struct rule *rule = problem->rule;
     const struct shape *covered = NULL;
-    struct pod_infos pods = {0};
     out->count = 0;
-    view_offenders(view, problem, &pods);
     EACH_POINTER (pod, pods) {
         if (pod->shape != covered && !candidates_admit(view, rule, pod))
             continue;
         covered = pod->shape;
         VEC_PUSH(NULL, out, candidate_for(view, problem, pod));
     }
-    free(pods.items);
     if (problem->rank != RANK_RESTART && out->count)
         add_reliefs(view, problem, out);
+}
+
+void candidates_list(const struct view *view, const struct problem *problem, struct candidates *out)
+{
+    struct pod_infos pods = {0};
+    view_offenders(view, problem, &pods);
+    candidates_rate(view, problem, pods, out);
+    free(pods.items);
+}
+
+bool candidates_precede(const struct candidate *a, const struct candidate *b)
+{
+    return by_merit(a, b) < 0;
 }
 
 void candidates_lead(struct candidates *candidates)

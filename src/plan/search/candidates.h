@@ -26,10 +26,14 @@ struct candidates VEC(struct candidate);
 /* The problem's pods, in no order. `out` grows on the heap. */
 void candidates_list(const struct view *view, const struct problem *problem,
                      struct candidates *out);
+/* The same, of those of its offenders that are given. */
+void candidates_rate(const struct view *view, const struct problem *problem, struct pod_infos pods,
+                     struct candidates *out);
 /* Whether the pod is the rule's to move, in this plan. */
 bool candidates_admit(const struct view *view, const struct rule *rule, const struct pod_info *pod);
 /* Of pods that would serve equally, the one that matters least sorts first. */
 int candidates_by_importance(const struct pod *a, const struct pod *b);
+bool candidates_precede(const struct candidate *a, const struct candidate *b);
 /* Puts the best first. Mostly it can go, and the rest need never be sorted. */
 void candidates_lead(struct candidates *candidates);
 void candidates_sort(struct candidates *candidates, size_t from);
