@@ -14,13 +14,22 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import busy
+import growing
 import measure
 from measure import Cost
 from replay import Replay
 from shapes import SHAPES
 
 QUIET_RUNS = 7  # its plan is over in milliseconds, and one run says little
-ROW = "{:<22} {:>5} {:>7} {:>7} {:>7} {:>7} {:>7} {:>8} {:>6} {:>7}"
+RECOMMENDED = "../../policies/recommended.yaml"
+MOST_PLAN_PER_LOAD = {"zone-returns": 2, "fragmented": 2}  # 1 for the others
+ABOUT = {
+    **{name: shape.about for name, shape in SHAPES.items()},
+    **growing.SHAPES,
+    "busy": f"a live cycle waits, while {busy.PODS_A_SECOND} pods a second are replaced",
+}
+ROW = "{:<27} {:>5} {:>7} {:>7} {:>7} {:>7} {:>7} {:>8} {:>6} {:>7}"
 COLUMNS = (
     "",
     "nodes",
@@ -76,14 +85,51 @@ class Bench:
             "mixed": self.mixed,
             "quiet": self.quiet,
             "zone-returns": self.zone_returns,
-            "fragmented": self.fragmented,
         }
-        if nodes == self.largest and name in extra and not self.options.plain:
+        if nodes != self.largest or self.options.plain:
+            return
+        self.expect_quick_plan(name, cost, MOST_PLAN_PER_LOAD.get(name, 1))
+        if not SHAPES[name].fragmented:
+            title = f"{name}, recommended"
+            other = self.median_of(lambda: measure.dry_run(folder, *flags, policy=RECOMMENDED))
+            self.show(title, nodes, other)
+            self.expect_quick_plan(title, other, MOST_PLAN_PER_LOAD.get(name, 1))
+        if name in extra:
             extra[name](server, folder, cost)
 
+    def expect_quick_plan(self, title: str, cost: Cost, limit: float) -> None:
+        figure = ratio(cost.seconds["plan"], cost.seconds["load"])
+        self.expect(f"{title}: plan / load", figure, limit)
+
+    def run_growing(self, name: str, nodes: int, folder: Path) -> None:
+        cost = self.costs[name, nodes] = self.median_of(
+            lambda: growing.dry_run(name, nodes, folder)
+        )
+        self.show(name, nodes, cost)
+        smallest = min(self.options.nodes)
+        if nodes > smallest:
+            growth = nodes / smallest
+            cpu = ratio(cost.seconds["cpu"], self.costs[name, smallest].seconds["cpu"])
+            self.expect(f"{name}, {growth:g} times the cluster: CPU", cpu, 1.5 * growth)
+
+    def run_busy(self, nodes: int, folder: Path) -> None:
+        figures = busy.live_cycle(nodes, folder)
+        idle, churned = figures.idle_cpu, figures.busy_cpu
+        print(f"busy, {nodes} nodes: {churned:.2%} of a core, and {idle:.2%} idle", flush=True)
+        self.expect(f"busy, {nodes} nodes: CPU / idle CPU", ratio(churned, idle), 2)
+        self.expect(f"busy, {nodes} nodes: kB for each pod replaced", figures.kb_per_pod, 0.3)
+
+    def run_replayed(self, name: str, nodes: int, folder: Path) -> None:
+        with Replay(SHAPES[name], nodes, folder) as server:
+            if not self.options.exec:
+                self.run_shape(name, nodes, server, folder)
+                return
+            shell = ["env", f"KUBECONFIG={server.kubeconfig}", "sh", "-c", self.options.exec]
+            if code := subprocess.run(shell).returncode:
+                raise SystemExit(code)
+
     def mixed(self, server: Replay, folder: Path, live: Cost) -> None:
-        self.expect("mixed: peak memory, MiB", live.peak_mib, 200)
-        self.expect("mixed: plan / load", ratio(live.seconds["plan"], live.seconds["load"]), 1)
+        self.expect("mixed: peak memory, MiB", live.peak_mib, 150)
 
         cluster = ["--kubeconfig", server.kubeconfig]
         audit = self.median_of(lambda: measure.to_the_end(folder, "audit", "-o", "json", *cluster))
@@ -110,9 +156,6 @@ class Bench:
         self.expect("zone-returns: first eviction / whole plan", ratio(first, plan), 0.5)
         stop = measure.seconds_to_stop(server, folder, min(plan / 2, 10))
         self.expect("zone-returns: SIGTERM in mid-plan to exit, s", stop, 2)
-
-    def fragmented(self, server: Replay, folder: Path, cost: Cost) -> None:
-        self.expect("fragmented: plan / load", ratio(cost.seconds["plan"], cost.seconds["load"]), 2)
 
     def expect_growth(self, name: str) -> None:
         """Costs may grow a fifth faster than the cluster. A quiet plan only finds violations."""
@@ -144,7 +187,7 @@ class Bench:
 
 
 def parse_options():
-    shapes = "\n".join(f"  {name:<15} {shape.about}" for name, shape in SHAPES.items())
+    shapes = "\n".join(f"  {name:<15} {about}" for name, about in ABOUT.items())
     parser = argparse.ArgumentParser(
         description=__doc__,
         epilog=f"shapes:\n{shapes}",
@@ -158,8 +201,11 @@ def parse_options():
     add("--plain", action="store_true", help="only the dry runs")
     add("--exec", metavar="COMMAND", help="run this shell command, with $KUBECONFIG set, instead")
     options = parser.parse_args()
-    if unknown := set(options.shapes) - set(SHAPES):
-        parser.error(f"no such shape: {', '.join(unknown)}; there are {', '.join(SHAPES)}")
+    if unknown := set(options.shapes) - set(ABOUT):
+        parser.error(f"no such shape: {', '.join(unknown)}; there are {', '.join(ABOUT)}")
+    options.shapes = options.shapes or list(SHAPES if options.exec or options.plain else ABOUT)
+    if options.exec and not set(options.shapes) <= set(SHAPES):
+        parser.error(f"--exec: only for {', '.join(SHAPES)}")
     options.nodes = sorted(set(options.nodes or (500, 5000)))
     if options.nodes[0] < 60:
         parser.error("--nodes: at least 60, so that a workload's replicas can be on hosts apart")
@@ -171,19 +217,16 @@ def main() -> None:
     bench = Bench(options)
     if not options.exec:
         print(ROW.format(*COLUMNS), flush=True)
-    for name in options.shapes or SHAPES:
+    for name in options.shapes:
         for nodes in options.nodes:
-            with (
-                tempfile.TemporaryDirectory(prefix="respread-bench-") as folder,
-                Replay(SHAPES[name], nodes, Path(folder)) as server,
-            ):
-                if options.exec:
-                    shell = ["env", f"KUBECONFIG={server.kubeconfig}", "sh", "-c", options.exec]
-                    if code := subprocess.run(shell).returncode:
-                        raise SystemExit(code)
+            with tempfile.TemporaryDirectory(prefix="respread-bench-") as folder:
+                if name in SHAPES:
+                    bench.run_replayed(name, nodes, Path(folder))
+                elif name in growing.SHAPES:
+                    bench.run_growing(name, nodes, Path(folder))
                 else:
-                    bench.run_shape(name, nodes, server, Path(folder))
-        if len(options.nodes) > 1 and not options.exec:
+                    bench.run_busy(nodes, Path(folder))
+        if name in SHAPES and len(options.nodes) > 1 and not options.exec:
             bench.expect_growth(name)
     if bench.targets:
         bench.show_targets()
