@@ -298,7 +298,13 @@ START_TEST(commands_are_finished_and_come_to_an_end)
     settle_crowd((uint64_t)_i + 1);
 }
 
-/* Or the test above would pass for a planner that never makes room. */
+/* In this one, a pod leaves the node that a StatefulSet's replacement is still on its way to. */
+START_TEST(no_move_lets_a_pending_pod_take_the_room_of_another)
+{
+    settle_crowd(804);
+}
+
+/* Or the tests above would pass for a planner that never makes room. */
 START_TEST(the_crowded_clusters_need_room_made)
 {
     size_t aside = 0;
@@ -315,5 +321,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, what_some_order_cures_is_cured, 0, (int)seeds);
     tcase_add_test(tests, also_where_the_greedy_order_stalls);
     tcase_add_loop_test(tests, commands_are_finished_and_come_to_an_end, 0, (int)seeds);
+    tcase_add_test(tests, no_move_lets_a_pending_pod_take_the_room_of_another);
     tcase_add_test(tests, the_crowded_clusters_need_room_made);
 }

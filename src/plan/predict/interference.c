@@ -135,6 +135,29 @@ static bool withstands(const struct step *step, const struct step *const *others
     return !prediction->contested || shift < prediction->margin;
 }
 
+/* Whether the other's leaving may bring a Pending pod to a node that the step counts on, before its
+ * replacement has got there. */
+static bool lets_pending_pod_in(const struct view *view, const struct step *other,
+                                const struct step *step)
+{
+    const struct pod_infos *pending = queue_unschedulable(view->queue);
+    if (!pending->count || !has_prediction_at_stake(step) || !other->leaving || !other->old ||
+        other->nodes != step->nodes || other->old->node == NO_NODE ||
+        !bitset_has(step->prediction.best, other->source))
+        return false;
+    int node = other->old->node;
+    bool may = false;
+    size_t checkpoint = sched_checkpoint(view->sched);
+    sched_set(view->sched, other->old, NO_NODE, PRESENCE_ABSENT);
+    if (step->replacement)
+        sched_set(view->sched, step->replacement, NO_NODE, PRESENCE_ABSENT);
+    EACH_POINTER (pod, *pending)
+        may = may || (pod->presence == PRESENCE_ABSENT &&
+                      sched_check(view->sched, pod, node, 0) == FILTER_NONE);
+    sched_undo(view->sched, checkpoint);
+    return may;
+}
+
 bool interference_admits(const struct view *view, struct steps in_flight, const struct step *step)
 {
     if (!step->predicted)
@@ -145,7 +168,8 @@ bool interference_admits(const struct view *view, struct steps in_flight, const 
     if (step->steering && steered > view_cluster_policy(view)->max_steered_nodes)
         return false;
     EACH_POINTER (other, in_flight)
-        if (has_prediction_at_stake(other) && !withstands(other, &step, 1))
+        if ((has_prediction_at_stake(other) && !withstands(other, &step, 1)) ||
+            lets_pending_pod_in(view, step, other) || lets_pending_pod_in(view, other, step))
             return false;
     return !has_prediction_at_stake(step) ||
            withstands(step, (const struct step *const *)in_flight.items, in_flight.count);
