@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "respread/memory.h"
 
@@ -38,6 +39,16 @@
     ((vec)->items =                                                                                \
          vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items),      \
      (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+
+/* Puts an element before the one at `at`, or takes that one out. */
+#define VEC_INSERT(arena, vec, at, ...)                                                            \
+    (VEC_PUSH(arena, vec, __VA_ARGS__),                                                            \
+     memmove((vec)->items + (at) + 1, (vec)->items + (at),                                         \
+             ((vec)->count - 1 - (at)) * sizeof *(vec)->items),                                    \
+     (void)((vec)->items[at] = (__VA_ARGS__)))
+#define VEC_REMOVE(vec, at)                                                                        \
+    ((void)memmove((vec)->items + (at), (vec)->items + (at) + 1,                                   \
+                   (--(vec)->count - (at)) * sizeof *(vec)->items))
 
 /* Gives a VEC that is still empty room for `wanted` elements in `arena`, to spare it the growing.
  */

@@ -34,6 +34,7 @@ struct arena {
     char *next;
     size_t left;
     size_t block_size;
+    size_t bytes; /* that it has given out */
 };
 
 /* Zeroed, and aligned for pointers and 64-bit numbers. */

@@ -2,7 +2,7 @@
  * Finding violations, predicting landings, audit, explain and simulate all ask here.
  *
  * A sched is a view of a store at one moment, in which pods can be moved about and moved back. It
- * borrows the store's objects, must be freed before store_collect, and does no I/O. Everything it
+ * borrows the store's objects, must not be read after store_collect, and does no I/O. Everything it
  * returns is its own. Nodes are known by their index, in order of name. */
 #ifndef RESPREAD_SCHED_H
 #define RESPREAD_SCHED_H
@@ -30,6 +30,7 @@ struct pod_info {
     enum presence presence;
     bool ready;      /* counts as an available replica */
     bool simulated;  /* not from the store */
+    bool assumed;    /* no longer as the store has it */
     unsigned marker; /* the caller's to use; 0 at first */
     struct binding *bindings;
 };
@@ -47,12 +48,18 @@ struct workload {
     const struct owner *deployment;          /* or NULL */
     struct VEC(const struct owner *) owners; /* those that make its pods, where they are known */
     struct pod_infos pods;                   /* all of them, absent ones too */
+    uint64_t version;                        /* grows when any of them changes */
+    struct checkup *checkup;                 /* the caller's to use; NULL at first */
 };
 struct workloads VEC(struct workload *);
 
 /* `config` may be NULL, for the default scheduler. */
 NEVER_NULL struct sched *sched_new(struct store *store, const struct scheduler_config *config);
 void sched_free(struct sched *sched);
+/* Makes it what sched_new would now give, at a cost that follows what has changed in it and in the
+ * store. Workloads, selections, spreads and terms stay the same objects; pods may not. False if
+ * that cannot be done, or is not worth it; the sched is then only to be freed. */
+MUST_CHECK bool sched_catch_up(struct sched *sched);
 
 /* NULL if the core has a model of the cluster's release. Otherwise a sentence for the log and for a
  * report's assumptions. */
@@ -119,7 +126,7 @@ void sched_set_unreachable(struct sched *sched, int node, bool unreachable);
  * steering taint. Both arguments are borrowed. */
 void sched_steer(struct sched *sched, const char *installation, const uint64_t *nodes);
 /* From now on the owner's replacements are as admission has shown that it makes them. Call it
- * before any is asked for. */
+ * before any is asked for. `admitted` is borrowed. */
 void sched_learn_admission(struct sched *sched, const struct owner *owner,
                            const struct pod_spec *admitted);
 

@@ -67,6 +67,11 @@ NEVER_NULL const struct tally *sched_tally(struct sched *sched, struct selection
 /* Appends the live ones to `out`, which grows on the heap. */
 void sched_selected(const struct selection *selection, struct pod_infos *out);
 
+/* The constraints made so far that count them. */
+const struct spreads *sched_spreads_counting(const struct selection *selection);
+/* Grows when any of them changes. */
+uint64_t sched_selection_version(const struct selection *selection);
+
 /* Whether a constraint or a term has had it counted, as opposed to a budget or a Service. */
 bool sched_selection_is_counted(const struct selection *selection);
 

@@ -43,6 +43,20 @@ bool store_knows(const struct store *store, enum kind kind);
 uint64_t store_version(const struct store *store);
 uint64_t store_kind_version(const struct store *store, enum kind kind);
 
+/* One object came, changed or went. */
+struct store_change {
+    enum kind kind;
+    const struct meta *before; /* either may be NULL */
+    const struct meta *after;
+};
+struct store_changes LIST(struct store_change);
+
+/* What has happened since the store had that version, oldest first; valid until it next changes.
+ * False if that was too much to remember, or more than changes to objects, or before a collection.
+ */
+MUST_CHECK bool store_changes_since(const struct store *store, uint64_t version,
+                                    struct store_changes *changes);
+
 /* Frees what no current object refers to, if enough has piled up to be worth a pass. Call it only
  * while nothing borrows from the pool: between cycles, and with no list half read. */
 void store_collect(struct store *store);

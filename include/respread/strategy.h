@@ -3,8 +3,8 @@
 #ifndef RESPREAD_STRATEGY_H
 #define RESPREAD_STRATEGY_H
 
+#include "respread/checkups.h"
 #include "respread/outcome.h"
-#include "respread/sched_index.h"
 #include "respread/usage.h"
 
 /* Highest first. A move must lower the total of its own rank and raise none above it, so the
@@ -45,6 +45,7 @@ struct rule {
 
     /* From one find to the next */
     struct sched *sched;
+    struct checkups *checkups;
     struct arena *arena;
     int64_t now_ms;
     const uint64_t *nodes; /* a bitset of those that the policy selects and that are Ready */
@@ -95,7 +96,8 @@ struct quote {
 };
 
 struct strategy {
-    /* Reports each problem through rule_report. */
+    /* Reports each problem through rule_report. Of workloads it looks only at those that are due.
+     */
     void (*find)(struct rule *rule);
     /* Appends the pods that might go to `out`, which grows on the heap. The planner drops those
      * that the rule does not cover. */

@@ -69,6 +69,7 @@ static void *add_block(struct arena *arena, size_t size)
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
     size_t total = product(count, size);
+    arena->bytes += total;
     if (SEPARATE_BLOCKS || total >= OWN_BLOCK_FROM)
         return add_block(arena, total);
 

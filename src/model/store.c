@@ -7,7 +7,8 @@
 enum {
     /* A pass is worth it once the pool has grown by this share, and by this many bytes. */
     GARBAGE_DIVISOR = 16,
-    GARBAGE_BYTES = 32 * 1024
+    GARBAGE_BYTES = 32 * 1024,
+    REMEMBERED_CHANGES = 4096
 };
 
 struct shelf {
@@ -22,7 +23,8 @@ struct store {
     char *release;
     bool release_overridden;
     uint64_t version;
-    size_t live_bytes; /* the pool's size when it last held no garbage to speak of */
+    struct VEC(struct store_change) changes; /* the last ones, each of which raised the version by 1 */
+    size_t live_bytes;                /* the pool's size when it last held no garbage to speak of */
 };
 
 struct store *store_new(void)
@@ -39,6 +41,7 @@ void store_free(struct store *store)
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         free(store->shelves[kind].objects.items);
     free(store->release);
+    free(store->changes.items);
     pool_free(store->pool);
     free(store);
 }
@@ -76,9 +79,31 @@ static bool locate(const struct shelf *shelf, const char *namespace, const char 
            compare_to(shelf->objects.items[*at], namespace, name) == 0;
 }
 
-static void note_change(struct store *store, struct shelf *shelf)
+/* For a change that cannot be told object by object. */
+static uint64_t break_with_past(struct store *store)
+{
+    store->changes.count = 0;
+    return ++store->version;
+}
+
+static void make_known(struct store *store, struct shelf *shelf)
 {
     shelf->known = true;
+    shelf->version = break_with_past(store);
+}
+
+static void note_change(struct store *store, struct store_change change)
+{
+    struct shelf *shelf = &store->shelves[change.kind];
+    if (!shelf->known) {
+        make_known(store, shelf);
+        return;
+    }
+    if (store->changes.count == REMEMBERED_CHANGES) {
+        size_t half = store->changes.count /= 2;
+        memcpy(store->changes.items, store->changes.items + half, half * sizeof change);
+    }
+    VEC_PUSH(NULL, &store->changes, change);
     shelf->version = ++store->version;
 }
 
@@ -87,15 +112,15 @@ void store_put(struct store *store, const void *object)
     const struct meta *meta = object;
     struct shelf *shelf = &store->shelves[meta->kind];
     size_t at;
-    if (!locate(shelf, meta->namespace, meta->name, &at)) {
-        VEC_PUSH(NULL, &shelf->objects, object);
-        memmove(&shelf->objects.items[at + 1], &shelf->objects.items[at],
-                (shelf->objects.count - 1 - at) * sizeof object);
-    } else if (shelf->objects.items[at] == object) {
+    const void *before =
+        locate(shelf, meta->namespace, meta->name, &at) ? shelf->objects.items[at] : NULL;
+    if (before == object)
         return;
-    }
-    shelf->objects.items[at] = object;
-    note_change(store, shelf);
+    if (before)
+        shelf->objects.items[at] = object;
+    else
+        VEC_INSERT(NULL, &shelf->objects, at, object);
+    note_change(store, (struct store_change){meta->kind, before, object});
 }
 
 void store_delete(struct store *store, enum kind kind, const char *namespace, const char *name)
@@ -104,9 +129,8 @@ void store_delete(struct store *store, enum kind kind, const char *namespace, co
     size_t at;
     if (!locate(shelf, namespace, name, &at))
         return;
-    memmove(&shelf->objects.items[at], &shelf->objects.items[at + 1],
-            (--shelf->objects.count - at) * sizeof *shelf->objects.items);
-    note_change(store, shelf);
+    note_change(store, (struct store_change){kind, shelf->objects.items[at], NULL});
+    VEC_REMOVE(&shelf->objects, at);
 }
 
 /* Sorts places in the caller's array, so that of two equal names the later stays later. */
@@ -136,22 +160,39 @@ static const void **sort_objects(struct objects objects, size_t *count)
     return sorted;
 }
 
+/* Both lists are in the store's order. */
+static void note_differences(struct store *store, enum kind kind, struct objects old,
+                             struct objects new)
+{
+    for (size_t i = 0, j = 0; i < old.count || j < new.count;) {
+        const struct meta *before = i < old.count ? old.items[i] : NULL,
+                          *after = j < new.count ? new.items[j] : NULL;
+        int order = before == after ? 0
+                    : !after        ? -1
+                    : !before       ? 1
+                                    : compare_to(before, after->namespace, after->name);
+        if (before != after)
+            note_change(store, (struct store_change){kind, order <= 0 ? before : NULL,
+                                                     order >= 0 ? after : NULL});
+        i += order <= 0;
+        j += order >= 0;
+    }
+}
+
 void store_replace(struct store *store, enum kind kind, struct objects objects)
 {
     struct shelf *shelf = &store->shelves[kind];
     size_t count;
     const void **sorted = sort_objects(objects, &count);
-    if (!shelf->known)
+    if (shelf->known) {
+        note_differences(store, kind, store_list(store, kind), (struct objects){sorted, count});
+    } else {
         store->live_bytes = pool_bytes(store->pool);
-    if (shelf->known && count == shelf->objects.count &&
-        (!count || memcmp(sorted, shelf->objects.items, count * sizeof *sorted) == 0)) {
-        free(sorted);
-        return;
+        make_known(store, shelf);
     }
     free(shelf->objects.items);
     shelf->objects.items = sorted;
     shelf->objects.count = shelf->objects.capacity = count;
-    note_change(store, shelf);
 }
 
 void store_forget(struct store *store, enum kind kind)
@@ -160,7 +201,7 @@ void store_forget(struct store *store, enum kind kind)
     if (!shelf->known)
         return;
     free(shelf->objects.items);
-    *shelf = (struct shelf){.version = ++store->version};
+    *shelf = (struct shelf){.version = break_with_past(store)};
 }
 
 const void *store_find(const struct store *store, enum kind kind, const char *namespace,
@@ -194,7 +235,7 @@ void store_set_release(struct store *store, const char *release)
         return;
     free(store->release);
     store->release = memory_text(release);
-    store->version++;
+    break_with_past(store);
 }
 
 void store_override_release(struct store *store, const char *release)
@@ -220,6 +261,16 @@ uint64_t store_kind_version(const struct store *store, enum kind kind)
     return store->shelves[kind].version;
 }
 
+bool store_changes_since(const struct store *store, uint64_t version, struct store_changes *changes)
+{
+    size_t count = (size_t)(store->version - version);
+    if (count > store->changes.count)
+        return false;
+    *changes = (struct store_changes){
+        count ? store->changes.items + (store->changes.count - count) : NULL, count};
+    return true;
+}
+
 bool store_has_garbage(const struct store *store)
 {
     size_t allowed = MAX(store->live_bytes / GARBAGE_DIVISOR, GARBAGE_BYTES);
@@ -235,6 +286,7 @@ void store_collect(struct store *store)
 void store_collect_sparing(struct store *store, struct spans borrowers)
 {
     store->version += borrowers.count > 0;
+    store->changes.count = 0;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         EACH (object, store->shelves[kind].objects)
             fields_mark(fields_of(kind), *object);

@@ -55,6 +55,7 @@ void view_close(struct view *view)
 {
     sched_free(view->sched);
     view->sched = NULL;
+    checkups_free(&view->checkups);
     arena_free(&view->arena);
     arena_free(&view->problem_arena);
 }
@@ -142,8 +143,12 @@ static struct scratch new_scratch(struct arena *arena, size_t nodes)
 
 void view_open_bare(struct view *view, struct steps in_flight)
 {
-    view_close(view);
-    view->sched = sched_new(view->options->store, view->options->scheduler);
+    if (view->sched && sched_catch_up(view->sched)) {
+        arena_free(&view->arena);
+    } else {
+        view_close(view);
+        view->sched = sched_new(view->options->store, view->options->scheduler);
+    }
     sched_steer(view->sched, view->options->installation, NULL);
     view->queue = queue_new(view->sched, view->now_ms);
     view->store_version = store_version(view->options->store);
@@ -232,6 +237,7 @@ static void prepare_rule(struct view *view, struct rule *rule)
         if (!node_is_ready(sched_node(view->sched, node)))
             bitset_remove(seen, node);
     rule->sched = view->sched;
+    rule->checkups = &view->checkups;
     rule->arena = &view->problem_arena;
     rule->now_ms = view->now_ms;
     rule->nodes = seen;
@@ -284,6 +290,7 @@ void view_find_problems(struct view *view)
     arena_free(&view->problem_arena);
     memset(&view->problems, 0, sizeof view->problems);
     view->due = (struct map){.arena = &view->problem_arena};
+    checkups_begin(&view->checkups, view->sched, view->now_ms);
     EACH (rule, view->rules) {
         prepare_rule(view, rule);
         rule->strategy->find(rule);
@@ -296,6 +303,7 @@ void view_find_problems(struct view *view)
                 note_due(view, problem);
         }
     }
+    checkups_end(&view->checkups);
 }
 
 void view_start_step(struct view *view, struct step *step)

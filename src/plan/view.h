@@ -36,11 +36,14 @@ struct view {
     struct VEC(struct rule) rules;
     struct VEC(struct admitted) admitted;
     int64_t now_ms;
-    unsigned generation; /* grows when the view is built anew, and its pods are other objects */
+    unsigned generation; /* grows with each refresh, after which its pods may be other objects */
     const struct node_names *nodes;
 
-    /* For one generation */
+    /* For as long as the sched can follow the store */
     struct sched *sched;
+    struct checkups checkups;
+
+    /* For one generation */
     struct queue *queue;
     struct arena arena;
     struct map
@@ -68,7 +71,7 @@ struct view {
 void view_init(struct view *view, const struct plan_options *options,
                const struct relocations *relocations, struct arena *cycle_arena);
 void view_close(struct view *view);
-/* Builds the view anew if the store has changed, and points the steps at their pods in it. */
+/* Takes in what has changed in the store, and points the steps at their pods in it. */
 void view_refresh(struct view *view, struct steps in_flight);
 /* The store alone, with nothing assumed, until the next view_refresh. */
 void view_open_bare(struct view *view, struct steps in_flight);

@@ -163,10 +163,16 @@ static void tolerate_for_a_while(struct pool *pool, struct pod_spec *spec, const
                      (toleration->effect == EFFECT_ANY || toleration->effect == EFFECT_NO_EXECUTE);
         VEC_PUSH(NULL, &all, *toleration);
     }
-    if (!mentioned)
-        VEC_PUSH(NULL, &all,
-                 (struct toleration){pool_text(pool, key), pool_text(pool, "Exists"),
-                                     pool_text(pool, ""), EFFECT_NO_EXECUTE, 300});
+    if (!mentioned) {
+        /* Member by member, since its padding is interned too. */
+        VEC_PUSH(NULL, &all, (struct toleration){0});
+        struct toleration *added = memset(&all.items[all.count - 1], 0, sizeof *added);
+        added->key = pool_text(pool, key);
+        added->op = pool_text(pool, "Exists");
+        added->value = pool_text(pool, "");
+        added->effect = EFFECT_NO_EXECUTE;
+        added->seconds = 300;
+    }
     INTERN_LIST(pool, spec->tolerations, all);
 }
 

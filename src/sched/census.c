@@ -108,6 +108,7 @@ static struct spread *spread_for(struct sched *sched, const struct shape *shape,
                                   sched_topology(sched, constraint.topology_key),
                                   selection_in(sched, ns, counted),
                                   eligibility};
+        VEC_PUSH(&sched->arena, &spread->selection->spreads, spread);
     }
     return *slot;
 }

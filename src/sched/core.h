@@ -41,6 +41,7 @@ struct selection {
 
     /* Those who select so */
     struct terms terms;
+    struct spreads spreads;
     struct budgets budgets;
     bool of_service;
 };
@@ -55,6 +56,7 @@ struct shape {
     struct VEC(struct port) host_ports;
     const struct spreads *spreads;     /* NULL until asked for */
     const struct pod *next_generation; /* likewise: the labels and spec of a replacement */
+    const struct pod_spec *admitted;   /* what that heeds of a preflight, or NULL */
 };
 
 /* A free volume that the scheduler would bind for a pod placed in this view. */
@@ -135,6 +137,12 @@ struct sched {
     bool volumes_indexed;
     struct VEC(const struct volume *) unbound_volumes;
 
+    uint64_t store_version;
+    uint64_t owners_version; /* grows with each change to an owner that it takes in */
+    size_t most_bytes;       /* of the arena, before a new sched is better; 0 at first */
+    struct pod_infos simulated;
+    struct pod_infos assumed;
+
     struct VEC(struct change) journal;
     size_t checkpoints;
     struct VEC(size_t) supposed; /* the changes in the journal that came of pod_info_suppose */
@@ -202,6 +210,8 @@ NEVER_NULL struct selection *selection_in(struct sched *sched, struct namespace_
 /* What a term of a pod in `ns` covers. `incoming` is for the pod being scheduled. */
 NEVER_NULL struct selection *selection_of_term(struct sched *sched, struct namespace_info *ns,
                                                const struct pod_term *term, bool incoming);
+/* The namespace's budgets will be read again. */
+void selection_forget_budgets(struct sched *sched, const char *namespace);
 bool selection_has(const struct selection *selection, const struct group *group);
 /* What the Services that select the group have in common with it, or NULL. */
 const struct selector *group_service_selector(struct sched *sched, struct group *group);
@@ -214,6 +224,14 @@ struct lineage {
 struct lineage lineage_of(struct sched *sched, const struct pod *pod);
 NEVER_NULL struct workload *workload_of_owner(struct sched *sched, const struct owner *owner);
 void workloads_count(struct sched *sched);
+/* Those whose pods the owner, as it is or was, may control; either may be NULL. */
+struct owned {
+    struct workload *directly;
+    struct workload *through_revision;
+};
+struct owned workloads_owned_by(const struct sched *sched, const struct owner *owner);
+/* Counts one workload again, after a change to its pods or, if `owners_too`, its owners. */
+void workload_recount(struct sched *sched, struct workload *workload, bool owners_too);
 
 /* pod_info.c */
 /* A new absent pod. */
@@ -223,5 +241,16 @@ NEVER_NULL struct pod_info *pod_info_add(struct sched *sched, const struct pod *
  * checking: that a nominee has come, or a victim has gone. Once for each pod. */
 void pod_info_suppose(struct sched *sched, struct pod_info *info, int node, enum presence presence);
 void pod_infos_index(struct sched *sched);
+/* Drops the simulated pods, and puts the others back as the store had them. */
+void pod_infos_restore(struct sched *sched);
+/* One of the store's pods comes or goes, while none is simulated. */
+NEVER_NULL struct pod_info *pod_info_insert(struct sched *sched, const struct pod *pod);
+void pod_info_remove(struct sched *sched, struct pod_info *info);
+
+/* listings.c: the lists that a pod is in, all in the store's order with simulated pods last. */
+/* For a pod that comes after all others. */
+void listings_append(struct sched *sched, struct pod_info *info);
+void listings_insert(struct sched *sched, struct pod_info *info);
+void listings_remove(struct sched *sched, struct pod_info *info);
 
 #endif

@@ -59,31 +59,9 @@ static struct shape *shape_for(struct sched *sched, const struct pod *pod, struc
     return *slot = shape;
 }
 
-static void add_user(struct sched *sched, struct map *users, const char *claim,
-                     struct pod_info *info)
-{
-    if (text_empty(claim))
-        return;
-    void **slot = map_slot(users, MAP_KEY(info->pod->meta.namespace, claim));
-    if (!*slot)
-        *slot = ARENA_NEW(&sched->arena, struct pod_infos);
-    VEC_PUSH(&sched->arena, (struct pod_infos *)*slot, info);
-}
-
-static void index_claims(struct sched *sched, struct pod_info *info)
-{
-    EACH (volume, info->pod->spec->volumes)
-        add_user(sched, &sched->claim_users, volume->claim_name, info);
-    EACH (claim, info->pod->spec->resource_claims)
-        add_user(sched, &sched->device_users, claim->claim_name, info);
-    if (info->pod->has_extended_claim)
-        EACH (need, info->demand->needs)
-            need->resource->from_device_class |= strchr(need->resource->name, '/') != NULL;
-}
-
-/* `like` is a pod whose shape and demand this pod is known to share, or NULL. */
-static struct pod_info *enrol(struct sched *sched, const struct pod *pod, struct lineage lineage,
-                              const struct pod_info *like)
+/* It is in no list yet. `like` is a pod whose shape and demand it is known to share, or NULL. */
+static struct pod_info *describe(struct sched *sched, const struct pod *pod, struct lineage lineage,
+                                 const struct pod_info *like)
 {
     struct pod_info *info = ARENA_NEW(&sched->arena, struct pod_info);
     info->pod = pod;
@@ -91,16 +69,17 @@ static struct pod_info *enrol(struct sched *sched, const struct pod *pod, struct
     info->demand = like ? like->demand : demand_for(sched, pod);
     info->workload = lineage.workload;
     info->node = NO_NODE;
-    VEC_PUSH(&sched->arena, &info->shape->group->pods, info);
-    VEC_PUSH(&sched->arena, &info->workload->pods, info);
-    index_claims(sched, info);
+    if (pod->has_extended_claim)
+        EACH (need, info->demand->needs)
+            need->resource->from_device_class |= strchr(need->resource->name, '/') != NULL;
     return info;
 }
 
 struct pod_info *pod_info_add(struct sched *sched, const struct pod *pod, struct lineage lineage)
 {
-    struct pod_info *info = enrol(sched, pod, lineage, NULL);
+    struct pod_info *info = describe(sched, pod, lineage, NULL);
     info->simulated = true;
+    listings_append(sched, info);
     return info;
 }
 
@@ -153,14 +132,8 @@ static void count(struct sched *sched, struct pod_info *info, int sign)
         tally_add(&sched->arena, &term->bearers, node, info->presence, sign);
 }
 
-void sched_set(struct sched *sched, struct pod_info *info, int node, enum presence presence)
+static void place(struct sched *sched, struct pod_info *info, int node, enum presence presence)
 {
-    assert(presence == PRESENCE_ABSENT || (node >= 0 && node < sched->node_count));
-    if (sched->checkpoints)
-        VEC_PUSH(NULL, &sched->journal, (struct change){info, *info});
-    if (info->presence == PRESENCE_ABSENT && presence == PRESENCE_LIVE &&
-        text_empty(info->pod->node_name))
-        mounts_assume_bindings(sched, info, node);
     count(sched, info, -1);
     info->node = node;
     info->presence = presence;
@@ -168,11 +141,32 @@ void sched_set(struct sched *sched, struct pod_info *info, int node, enum presen
     count(sched, info, +1);
 }
 
+/* Keeps what it takes to undo a change to the pod: by sched_undo, or else pod_infos_restore. */
+static void before_change(struct sched *sched, struct pod_info *info)
+{
+    info->workload->version++;
+    if (sched->checkpoints) {
+        VEC_PUSH(NULL, &sched->journal, (struct change){info, *info});
+    } else if (!info->simulated && !info->assumed) {
+        info->assumed = true;
+        VEC_PUSH(&sched->arena, &sched->assumed, info);
+    }
+}
+
+void sched_set(struct sched *sched, struct pod_info *info, int node, enum presence presence)
+{
+    assert(presence == PRESENCE_ABSENT || (node >= 0 && node < sched->node_count));
+    before_change(sched, info);
+    if (info->presence == PRESENCE_ABSENT && presence == PRESENCE_LIVE &&
+        text_empty(info->pod->node_name))
+        mounts_assume_bindings(sched, info, node);
+    place(sched, info, node, presence);
+}
+
 void sched_set_ready(struct sched *sched, struct pod_info *info, bool ready)
 {
     assert(info->presence == PRESENCE_LIVE);
-    if (sched->checkpoints)
-        VEC_PUSH(NULL, &sched->journal, (struct change){info, *info});
+    before_change(sched, info);
     info->workload->ready += ready - info->ready;
     info->shape->group->ready += ready - info->ready;
     info->ready = ready;
@@ -196,6 +190,7 @@ void sched_undo(struct sched *sched, size_t checkpoint)
     while (sched->journal.count > checkpoint) {
         struct change change = sched->journal.items[--sched->journal.count];
         change.was.marker = change.info->marker;
+        change.info->workload->version++;
         count(sched, change.info, -1);
         *change.info = change.was;
         count(sched, change.info, +1);
@@ -224,12 +219,41 @@ static void settle_in(struct sched *sched, struct pod_info *info)
 {
     const struct pod *pod = info->pod;
     int node = nodes_find(sched, pod->node_name);
-    if (pod_is_finished(pod))
-        info->node = node;
-    else if (node != NO_NODE)
-        sched_set(sched, info, node, pod->meta.deleted_ms ? PRESENCE_TERMINATING : PRESENCE_LIVE);
-    else if (text_empty(pod->node_name) && sched_node_index(sched, pod->nominated_node) != NO_NODE)
-        VEC_PUSH(&sched->arena, &sched->nominated, info);
+    place(sched, info, node,
+          node == NO_NODE || pod_is_finished(pod) ? PRESENCE_ABSENT
+          : pod->meta.deleted_ms                  ? PRESENCE_TERMINATING
+                                                  : PRESENCE_LIVE);
+}
+
+struct pod_info *pod_info_insert(struct sched *sched, const struct pod *pod)
+{
+    struct pod_info *info = describe(sched, pod, lineage_of(sched, pod), NULL);
+    listings_insert(sched, info);
+    settle_in(sched, info);
+    return info;
+}
+
+void pod_info_remove(struct sched *sched, struct pod_info *info)
+{
+    place(sched, info, NO_NODE, PRESENCE_ABSENT);
+    listings_remove(sched, info);
+}
+
+void pod_infos_restore(struct sched *sched)
+{
+    while (sched->simulated.count) {
+        struct pod_info *info = sched->simulated.items[sched->simulated.count - 1];
+        pod_info_remove(sched, info);
+        if (!info->workload->pods.count)
+            workload_recount(sched, info->workload, true);
+    }
+    EACH_POINTER (info, sched->assumed) {
+        info->assumed = false;
+        info->bindings = NULL;
+        info->workload->version++;
+        settle_in(sched, info);
+    }
+    sched->assumed.count = 0;
 }
 
 /* A large cluster's pods are far beyond any cache, and waiting for them is most of the work here.
@@ -269,8 +293,8 @@ static void enrol_siblings(struct sched *sched, struct objects pods)
         __builtin_prefetch(((const struct pod *)*pod)->conditions.items);
     struct pod_info *last = NULL;
     for (size_t i = 0; i < pods.count; i++) {
-        last = enrol(sched, pods.items[i], lineage, last);
-        VEC_PUSH(&sched->arena, &sched->pods, last);
+        last = describe(sched, pods.items[i], lineage, last);
+        listings_append(sched, last);
         settle_in(sched, last);
     }
 }

@@ -111,8 +111,7 @@ static void overlay_placement(struct pool *pool, struct pod_spec *spec,
 void sched_learn_admission(struct sched *sched, const struct owner *owner,
                            const struct pod_spec *admitted)
 {
-    *map_slot(&sched->admitted, MAP_KEY(owner)) =
-        arena_copy(&sched->arena, admitted, sizeof *admitted);
+    *map_slot(&sched->admitted, MAP_KEY(owner)) = (void *)admitted;
 }
 
 /* Volumes and selectors stay, since they can differ from one of an owner's pods to the next. */
@@ -187,7 +186,7 @@ static struct pod next_generation(struct sched *sched, const struct pod_info *ol
     /* Once more, for the containers that webhooks add. */
     admission_fill_from_ranges(sched, pod.meta.namespace, &spec);
     admission_prioritize(sched, &spec);
-    const struct pod_spec *admitted = map_get(&sched->admitted, MAP_KEY(owner));
+    const struct pod_spec *admitted = old->shape->admitted;
     if (admitted)
         take_admitted(&spec, admitted);
     if (admitted && owner->meta.kind != KIND_DAEMON_SET)
@@ -204,7 +203,9 @@ struct pod_info *sched_replacement(struct sched *sched, const struct pod_info *o
         return known;
 
     struct shape *shape = old->shape;
-    if (!shape->next_generation) {
+    const struct pod_spec *admitted = map_get(&sched->admitted, MAP_KEY(shape->owner));
+    if (!shape->next_generation || shape->admitted != admitted) {
+        shape->admitted = admitted;
         struct pod next = next_generation(sched, old);
         shape->next_generation = arena_copy(&sched->arena, &next, sizeof next);
     }

@@ -37,6 +37,7 @@ struct sched *sched_new(struct store *store, const struct scheduler_config *conf
     struct sched *sched = memory_alloc(1, sizeof *sched);
     sched->store = store;
     sched->pool = store_pool(store);
+    sched->store_version = store_version(store);
     sched->config = config;
     sched->release = release_model_for(store);
     prepare_maps(sched);

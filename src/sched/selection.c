@@ -184,6 +184,16 @@ const struct tally *sched_tally(struct sched *sched, struct selection *selection
     return &selection->tally;
 }
 
+const struct spreads *sched_spreads_counting(const struct selection *selection)
+{
+    return &selection->spreads;
+}
+
+uint64_t sched_selection_version(const struct selection *selection)
+{
+    return selection->version;
+}
+
 bool sched_selection_is_counted(const struct selection *selection)
 {
     return selection->tallied;
@@ -231,6 +241,18 @@ const struct budgets *sched_budgets(struct sched *sched, const struct pod_info *
         group->budgets = budgets;
     }
     return group->budgets;
+}
+
+void selection_forget_budgets(struct sched *sched, const char *namespace)
+{
+    struct namespace_info *ns = map_get_text(&sched->namespace_names, namespace);
+    if (!ns || !ns->budgets_selected)
+        return;
+    ns->budgets_selected = false;
+    EACH_POINTER (selection, ns->selections)
+        selection->budgets.count = 0;
+    EACH_POINTER (group, ns->groups)
+        group->budgets = NULL;
 }
 
 int64_t sched_budget_healthy(struct sched *sched, const struct budget *budget)

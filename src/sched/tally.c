@@ -25,12 +25,8 @@ void tally_add(struct arena *arena, struct tally *tally, int node, enum presence
                int count)
 {
     size_t at = position(tally, node);
-    if (at == tally->count || tally->items[at].node != node) {
-        VEC_PUSH(arena, tally, (struct tally_entry){0});
-        memmove(&tally->items[at + 1], &tally->items[at],
-                (tally->count - at - 1) * sizeof *tally->items);
-        tally->items[at] = (struct tally_entry){.node = node};
-    }
+    if (at == tally->count || tally->items[at].node != node)
+        VEC_INSERT(arena, tally, at, (struct tally_entry){.node = node});
     *(presence == PRESENCE_LIVE ? &tally->items[at].live : &tally->items[at].terminating) += count;
 }
 

@@ -20,7 +20,6 @@ static struct workload *workload_for(struct sched *sched, const char *namespace,
         *workload = (struct workload){namespace, kind, name, pool_text(sched->pool, title.bytes),
                                       .desired = 0};
         buffer_free(&title);
-        VEC_PUSH(&sched->arena, &sched->workloads, workload);
     }
     return *slot;
 }
@@ -57,6 +56,11 @@ static const char *implied_deployment(struct sched *sched, const struct pod *pod
     return length > 1 ? pool_intern(sched->pool, reference->name, length - 1) : NULL;
 }
 
+struct known_lineage {
+    struct lineage lineage;
+    uint64_t owners_version;
+};
+
 struct lineage lineage_of(struct sched *sched, const struct pod *pod)
 {
     const char *namespace = pod->meta.namespace;
@@ -68,17 +72,19 @@ struct lineage lineage_of(struct sched *sched, const struct pod *pod)
     }
 
     void **slot = map_slot(&sched->controllers, MAP_KEY(namespace, reference));
-    if (!*slot) {
-        struct lineage *lineage = *slot = ARENA_NEW(&sched->arena, struct lineage);
-        const char *deployment = implied_deployment(sched, pod, reference);
-        lineage->owner = find_owner(sched, namespace, reference);
-        if (lineage->owner && revision_controller(lineage->owner))
-            reference = revision_controller(lineage->owner);
-        lineage->workload =
-            workload_for(sched, namespace, deployment ? "Deployment" : reference->kind,
-                         deployment ? deployment : reference->name);
-    }
-    return *(struct lineage *)*slot;
+    struct known_lineage *known = *slot;
+    if (known && known->owners_version == sched->owners_version)
+        return known->lineage;
+    known = *slot = known ? known : ARENA_NEW(&sched->arena, struct known_lineage);
+    const char *deployment = implied_deployment(sched, pod, reference);
+    const struct owner *owner = find_owner(sched, namespace, reference);
+    if (owner && revision_controller(owner))
+        reference = revision_controller(owner);
+    known->owners_version = sched->owners_version;
+    known->lineage = (struct lineage){
+        owner, workload_for(sched, namespace, deployment ? "Deployment" : reference->kind,
+                            deployment ? deployment : reference->name)};
+    return known->lineage;
 }
 
 bool sched_is_active(const struct pod_info *info)
@@ -101,45 +107,94 @@ int64_t sched_owner_wants(const struct owner *owner)
     return MAX(0, owner->replicas);
 }
 
-struct workload *workload_of_owner(struct sched *sched, const struct owner *owner)
+/* The kind and name of the workload that the owner is part of. */
+static struct owner_reference top_of(const struct owner *owner)
 {
     const struct owner_reference *above = revision_controller(owner);
-    struct workload *workload = workload_for(
-        sched, owner->meta.namespace, above ? above->kind : kind_info(owner->meta.kind)->name,
-        above ? above->name : owner->meta.name);
+    return above ? *above
+                 : (struct owner_reference){.kind = kind_info(owner->meta.kind)->name,
+                                            .name = owner->meta.name};
+}
+
+struct workload *workload_of_owner(struct sched *sched, const struct owner *owner)
+{
+    struct owner_reference top = top_of(owner);
+    struct workload *workload = workload_for(sched, owner->meta.namespace, top.kind, top.name);
     if (!workload->pods.count)
         workload->desired = sched_owner_wants(owner);
     return workload;
 }
 
-static void attach_owner(struct sched *sched, const struct owner *owner)
+struct owned workloads_owned_by(const struct sched *sched, const struct owner *owner)
 {
+    const struct meta *meta = &owner->meta;
     const struct owner_reference *above = revision_controller(owner);
-    struct workload *workload = find_workload(
-        sched, owner->meta.namespace, above ? above->kind : kind_info(owner->meta.kind)->name,
-        above ? above->name : owner->meta.name);
-    if (!workload)
-        return;
-    if (owner->meta.kind == KIND_DEPLOYMENT) {
+    return (struct owned){
+        find_workload(sched, meta->namespace, kind_info(meta->kind)->name, meta->name),
+        above ? find_workload(sched, meta->namespace, above->kind, above->name) : NULL};
+}
+
+static void attach_owner(struct sched *sched, struct workload *workload, const struct owner *owner)
+{
+    if (owner->meta.kind == KIND_DEPLOYMENT)
         workload->deployment = owner;
-        return;
-    }
-    VEC_PUSH(&sched->arena, &workload->owners, owner);
-    workload->desired += sched_owner_wants(owner);
+    else
+        VEC_PUSH(&sched->arena, &workload->owners, owner);
+}
+
+static void count_desired(struct workload *workload)
+{
+    workload->desired = 0;
+    if (workload->deployment)
+        workload->desired = sched_owner_wants(workload->deployment);
+    else if (workload->owners.count)
+        EACH_POINTER (owner, workload->owners)
+            workload->desired += sched_owner_wants(owner);
+    else
+        EACH_POINTER (info, workload->pods)
+            workload->desired += !pod_is_finished(info->pod);
 }
 
 void workloads_count(struct sched *sched)
 {
     for (enum kind kind = KIND_DEPLOYMENT; kind <= KIND_JOB; kind++) {
         struct objects owners = store_list(sched->store, kind);
-        EACH (owner, owners)
-            attach_owner(sched, *owner);
+        EACH (object, owners) {
+            const struct owner *owner = *object;
+            struct owner_reference top = top_of(owner);
+            struct workload *workload =
+                find_workload(sched, owner->meta.namespace, top.kind, top.name);
+            if (workload)
+                attach_owner(sched, workload, owner);
+        }
     }
-    EACH_POINTER (workload, sched->workloads) {
-        if (workload->deployment)
-            workload->desired = sched_owner_wants(workload->deployment);
-        else if (!workload->owners.count)
-            EACH_POINTER (info, workload->pods)
-                workload->desired += !pod_is_finished(info->pod);
+    EACH_POINTER (workload, sched->workloads)
+        count_desired(workload);
+}
+
+static void find_owners(struct sched *sched, struct workload *workload)
+{
+    workload->deployment = NULL;
+    workload->owners.count = 0;
+    for (enum kind kind = KIND_DEPLOYMENT; workload->pods.count && kind <= KIND_JOB; kind++) {
+        struct objects owners = store_list_in(sched->store, kind, workload->namespace);
+        EACH (owner, owners) {
+            struct owner_reference top = top_of(*owner);
+            if (top.name == workload->name && text_eq(top.kind, workload->kind))
+                attach_owner(sched, workload, *owner);
+        }
     }
+}
+
+/* A pod can control others, which then share its workload. */
+void workload_recount(struct sched *sched, struct workload *workload, bool owners_too)
+{
+    if (owners_too || !workload->pods.count)
+        find_owners(sched, workload);
+    count_desired(workload);
+    if (!workload->ownerless)
+        return;
+    workload->ownerless = false;
+    EACH_POINTER (info, workload->pods)
+        workload->ownerless |= !meta_controller(&info->pod->meta);
 }

@@ -143,7 +143,7 @@ static void find(struct rule *rule)
     struct state *state = rule->state = ARENA_NEW(rule->arena, struct state);
     *state = (struct state){ARENA_ARRAY(rule->arena, int, nodes), bitset_new(rule->arena, nodes)};
     bool several = count_nodes(rule, rule->nodes) > 1;
-    EACH_POINTER (workload, *sched_workloads(rule->sched)) {
+    EACH_POINTER (workload, rule->checkups->due) {
         crowded.count = 0;
         const struct pod_info *confined =
             workload->pods.count > 1 ? find_surplus(rule, workload, &crowded) : NULL;

@@ -25,7 +25,7 @@ static bool has_waited(const struct rule *rule, const struct pod_info *pod)
     int64_t since_ms = unschedulable_since_ms(pod->pod);
     /* With no time asked for, a scheduler's clock that runs ahead of ours must not matter. */
     return policy->room_for_pending && since_ms != UNSET &&
-           (!policy->min_pending_ms || since_ms <= rule->now_ms - policy->min_pending_ms);
+           (!policy->min_pending_ms || rule_has_come(rule, pod, since_ms + policy->min_pending_ms));
 }
 
 static int by_queue_order(const void *left, const void *right)
@@ -36,9 +36,10 @@ static int by_queue_order(const void *left, const void *right)
 static void find(struct rule *rule)
 {
     struct pod_infos waiting = {0};
-    EACH_POINTER (pod, *sched_pods(rule->sched))
-        if (has_waited(rule, pod))
-            VEC_PUSH(NULL, &waiting, pod);
+    EACH_POINTER (workload, rule->checkups->due)
+        EACH_POINTER (pod, workload->pods)
+            if (has_waited(rule, pod))
+                VEC_PUSH(NULL, &waiting, pod);
     VEC_SORT(&waiting, by_queue_order);
     EACH_POINTER (pod, waiting) {
         int64_t since_ms = unschedulable_since_ms(pod->pod);

@@ -9,7 +9,6 @@
 #include "rules.h"
 
 struct state {
-    struct map enabled; /* term to itself */
     /* The live pods of the term last counted, by domain */
     int *bearers;
     int *matches;
@@ -36,6 +35,11 @@ static bool is_ours(const struct rule *rule, const struct term *term)
         [TERM_PREFERRED] = STRATEGY_PREFERRED_POD_AFFINITY,
         [TERM_PREFERRED_ANTI] = STRATEGY_PREFERRED_POD_AFFINITY};
     return strategies[term->kind] == rule->config->id;
+}
+
+static bool is_enabled(const struct rule *rule, const struct term *term)
+{
+    return checkups_is_borne(rule->checkups, (struct rule_subject){rule, term});
 }
 
 static bool has_term(const struct terms *terms, const struct term *term)
@@ -87,15 +91,13 @@ static bool is_broken_at(const struct state *counts, const struct term *term, in
 static bool is_mutual(const struct rule *rule, const struct pod_info *rival,
                       const struct pod_info *bearer)
 {
-    const struct state *state = rule->state;
     struct terms against = {0};
     bool mutual = false;
     sched_terms_matching(bearer, &against);
     EACH_POINTER (term, against) {
         const int *domain_of = term->topology->domain_of;
-        mutual |= is_anti(term) && map_get(&state->enabled, MAP_KEY(term)) &&
-                  has_term(sched_terms(rival), term) && domain_of[rival->node] >= 0 &&
-                  domain_of[rival->node] == domain_of[bearer->node];
+        mutual |= is_anti(term) && is_enabled(rule, term) && has_term(sched_terms(rival), term) &&
+                  domain_of[rival->node] >= 0 && domain_of[rival->node] == domain_of[bearer->node];
     }
     free(against.items);
     return mutual;
@@ -187,22 +189,19 @@ static void report(struct rule *rule, struct workload *workload, struct term *te
 static void find(struct rule *rule)
 {
     struct state *state = rule->state = ARENA_NEW(rule->arena, struct state);
-    state->enabled.arena = rule->arena;
     state->bearers = ARENA_ARRAY(rule->arena, int, (size_t)sched_node_count(rule->sched));
     state->matches = ARENA_ARRAY(rule->arena, int, (size_t)sched_node_count(rule->sched));
-    EACH_POINTER (workload, *sched_workloads(rule->sched)) {
+    EACH_POINTER (workload, rule->checkups->due) {
         const struct shape *last = NULL;
         EACH_POINTER (pod, workload->pods) {
             if (pod->presence != PRESENCE_LIVE || pod->shape == last)
                 continue;
             last = pod->shape;
-            EACH_POINTER (term, *sched_terms(pod)) {
-                if (!is_ours(rule, term) || map_get(&state->enabled, MAP_KEY(term)) ||
-                    !rule_covers(rule, pod))
-                    continue;
-                *map_slot(&state->enabled, MAP_KEY(term)) = term;
-                report(rule, workload, term);
-            }
+            EACH_POINTER (term, *sched_terms(pod))
+                if (is_ours(rule, term) && rule_covers(rule, pod) &&
+                    checkups_note_bearer(rule->checkups, workload,
+                                         (struct rule_subject){rule, term}, term->selection))
+                    report(rule, workload, term);
         }
     }
 }
@@ -222,7 +221,7 @@ static void price_term(struct rule *rule, const struct term *term, bool matches,
 {
     const struct state *counts = rule->state;
     int64_t *costs = quote->costs[rank_of(term)], weight = MAX(1, term->written->weight);
-    if (!costs || !map_get(&counts->enabled, MAP_KEY(term)))
+    if (!costs || !is_enabled(rule, term))
         return;
     bool bears = has_term(sched_terms(quote->pod), term);
     count_term(rule, term);

@@ -10,6 +10,14 @@ static int64_t age_seconds(const struct rule *rule, int64_t since_ms)
     return (rule->now_ms - since_ms) / SECOND_MS;
 }
 
+/* Whether so many seconds have passed since then. A policy may ask for more than ever will. */
+static bool has_lasted(const struct rule *rule, const struct pod_info *pod, int64_t since_ms,
+                       int64_t seconds)
+{
+    return seconds < INT64_MAX / 2 / SECOND_MS &&
+           rule_has_come(rule, pod, since_ms + seconds * SECOND_MS);
+}
+
 static bool any_in_state(struct container_statuses statuses, struct texts states)
 {
     EACH (status, statuses)
@@ -55,16 +63,16 @@ static bool is_as_given(const char *given, const char *actual)
     return text_empty(given) || text_eq(given, actual);
 }
 
-static bool has_condition(const struct rule *rule, const struct pod *pod)
+static bool has_condition(const struct rule *rule, const struct pod_info *pod)
 {
     EACH (filter, rule->config->restart.conditions)
-        EACH (condition, pod->conditions)
+        EACH (condition, pod->pod->conditions)
             if (is_as_given(filter->type, condition->type) &&
                 is_as_given(filter->status, condition->status) &&
                 is_as_given(filter->reason, condition->reason) &&
                 (filter->min_age_seconds == UNSET ||
                  (condition->changed_ms &&
-                  age_seconds(rule, condition->changed_ms) >= filter->min_age_seconds)))
+                  has_lasted(rule, pod, condition->changed_ms, filter->min_age_seconds))))
                 return true;
     return !rule->config->restart.conditions.count;
 }
@@ -89,8 +97,8 @@ static bool has_outlived(struct rule *rule, const struct pod_info *info)
     const struct pod *pod = info->pod;
     return (args->age_seconds == UNSET ||
             (pod->meta.created_ms &&
-             age_seconds(rule, pod->meta.created_ms) > args->age_seconds)) &&
-           is_in_state(args, pod) && has_condition(rule, pod) && has_exit_code(args, pod);
+             has_lasted(rule, info, pod->meta.created_ms, quantity_add(args->age_seconds, 1)))) &&
+           is_in_state(args, pod) && has_condition(rule, info) && has_exit_code(args, pod);
 }
 
 static void find_outlived(struct rule *rule)
@@ -106,7 +114,7 @@ static bool has_failed(struct rule *rule, const struct pod_info *info)
     const struct pod *pod = info->pod;
     return info->presence == PRESENCE_ABSENT && pod->phase == PHASE_FAILED &&
            (args->age_seconds == UNSET ||
-            age_seconds(rule, pod->meta.created_ms) >= args->age_seconds) &&
+            has_lasted(rule, info, pod->meta.created_ms, args->age_seconds)) &&
            (!args->states.count || has_reason(args, pod)) && has_exit_code(args, pod);
 }
 

@@ -3,7 +3,16 @@
 void rule_report(struct rule *rule, struct problem problem)
 {
     problem.rule = rule;
+    if (problem.workload)
+        checkups_recall(problem.workload);
     VEC_PUSH(rule->arena, &rule->problems, arena_copy(rule->arena, &problem, sizeof problem));
+}
+
+bool rule_has_come(const struct rule *rule, const struct pod_info *pod, int64_t then_ms)
+{
+    if (rule->now_ms < then_ms)
+        checkups_recall_at(pod->workload, then_ms);
+    return rule->now_ms >= then_ms;
 }
 
 static bool admits_owners(const struct name_filter *kinds, const struct meta *meta)
@@ -142,7 +151,7 @@ static void find_in_workload(struct rule *rule, const struct pod_rule *pod_rule,
 void pod_rule_find(struct rule *rule, const struct pod_rule *pod_rule)
 {
     const char *only = rule->policy->namespace;
-    EACH_POINTER (workload, *sched_workloads(rule->sched))
+    EACH_POINTER (workload, rule->checkups->due)
         if (!only || text_eq(only, workload->namespace))
             find_in_workload(rule, pod_rule, workload);
 }

@@ -11,6 +11,8 @@ extern const struct strategy topology_spread_strategy, node_taints_strategy, nod
 
 /* Copies the problem into the rule's list. */
 void rule_report(struct rule *rule, struct problem problem);
+/* Whether it is that time yet. If not, the pod is looked at again then. */
+bool rule_has_come(const struct rule *rule, const struct pod_info *pod, int64_t then_ms);
 /* The rule's namespace, label and owner filters alone, whichever policy governs the pod. */
 bool rule_admits(const struct rule *rule, const struct pod_info *pod);
 /* Whether the pod is live on a node that the rule sees. */

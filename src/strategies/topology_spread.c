@@ -7,11 +7,6 @@
 
 #include "rules.h"
 
-struct state {
-    struct map known;        /* spread to itself */
-    struct map by_selection; /* selection to struct spreads */
-};
-
 static enum rank rank_of(const struct spread *spread)
 {
     bool enforced = spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE &&
@@ -41,6 +36,12 @@ struct spreads strategy_spreads(struct sched *sched, const struct policy_set *po
         sched, pod, policy_for(policies, pod->pod->meta.namespace)->assumed_constraints);
 }
 
+static bool is_broken(struct sched *sched, const struct spread *spread)
+{
+    const struct census *census = sched_census(sched, spread);
+    return census->maximum - census->minimum > spread->constraint.max_skew;
+}
+
 static void report(struct rule *rule, struct spread *spread, const struct pod_info *bearer)
 {
     static const char *const origins[] = {[SPREAD_DECLARED] = "",
@@ -50,8 +51,6 @@ static void report(struct rule *rule, struct spread *spread, const struct pod_in
     const struct spread_constraint *constraint = &spread->constraint;
     const struct census *census = sched_census(rule->sched, spread);
     int skew = census->maximum - census->minimum;
-    if (skew <= constraint->max_skew)
-        return;
     bool hard = constraint->when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
     bool too_few = census->domain_count < constraint->min_domains;
     rule_report(rule,
@@ -69,28 +68,26 @@ static void report(struct rule *rule, struct spread *spread, const struct pod_in
                 });
 }
 
+/* A constraint that several workloads bear is the first one's problem, for as long as it does. */
 static void adopt(struct rule *rule, const struct pod_info *pod)
 {
-    struct state *state = rule->state;
     struct spreads spreads = strategy_spreads(rule->sched, rule->policies, pod);
     EACH_POINTER (spread, spreads) {
-        void **known = map_slot(&state->known, MAP_KEY(spread));
-        if (*known || !is_enabled(rule, spread))
+        if (!is_enabled(rule, spread))
             continue;
-        *known = spread;
-        void **peers = map_slot(&state->by_selection, MAP_KEY(spread->selection));
-        if (!*peers)
-            *peers = ARENA_NEW(rule->arena, struct spreads);
-        VEC_PUSH(rule->arena, (struct spreads *)*peers, spread);
-        report(rule, spread, pod);
+        bool first = checkups_note_bearer(rule->checkups, pod->workload,
+                                          (struct rule_subject){rule, spread}, spread->selection);
+        if (!is_broken(rule->sched, spread))
+            continue;
+        checkups_recall(pod->workload);
+        if (first)
+            report(rule, spread, pod);
     }
 }
 
 static void find(struct rule *rule)
 {
-    struct state *state = rule->state = ARENA_NEW(rule->arena, struct state);
-    state->known.arena = state->by_selection.arena = rule->arena;
-    EACH_POINTER (workload, *sched_workloads(rule->sched)) {
+    EACH_POINTER (workload, rule->checkups->due) {
         const struct shape *last = NULL;
         EACH_POINTER (pod, workload->pods) {
             if (pod->presence != PRESENCE_LIVE || pod->shape == last)
@@ -127,9 +124,9 @@ static int *count_survivors(const struct problem *problem, const struct census *
 static void offenders(const struct problem *problem, struct pod_infos *out)
 {
     const struct spread *spread = problem->spread;
-    const struct census *census = sched_census(problem->rule->sched, spread);
-    if (census->maximum - census->minimum <= spread->constraint.max_skew)
+    if (!is_broken(problem->rule->sched, spread))
         return;
+    const struct census *census = sched_census(problem->rule->sched, spread);
     struct pod_infos pods = {0};
     sched_selected(spread->selection, &pods);
     int *survivors = count_survivors(problem, census, &pods);
@@ -199,15 +196,11 @@ static void price_spread(struct sched *sched, const struct spread *spread,
 
 static void price(struct rule *rule, const struct quote *quote)
 {
-    const struct state *state = rule->state;
-    EACH_POINTER (selection, *sched_selections(quote->pod)) {
-        const struct spreads *spreads = map_get(&state->by_selection, MAP_KEY(selection));
-        if (!spreads)
-            continue;
-        EACH_POINTER (spread, *spreads)
-            if (quote->costs[rank_of(spread)])
+    EACH_POINTER (selection, *sched_selections(quote->pod))
+        EACH_POINTER (spread, *sched_spreads_counting(selection))
+            if (quote->costs[rank_of(spread)] &&
+                checkups_is_borne(rule->checkups, (struct rule_subject){rule, spread}))
                 price_spread(rule->sched, spread, quote, quote->costs[rank_of(spread)]);
-    }
 }
 
 const struct strategy topology_spread_strategy = {

@@ -2,7 +2,7 @@
  * planner that builds its view anew for every wave, on a store that is never collected. Set
  * PROPERTY_SEEDS for more than the usual number. */
 #include "support/harness.h"
-#include "support/stage.h"
+#include "support/random_cluster.h"
 
 #include <stdlib.h>
 
@@ -250,12 +250,10 @@ START_TEST(the_pool_does_not_grow_with_the_pods_that_are_replaced)
 
 void add_tests(TCase *tests)
 {
-    int64_t seeds;
-    if (!text_to_int(getenv("PROPERTY_SEEDS"), &seeds))
-        seeds = USUAL_SEEDS;
-    tcase_add_loop_test(tests, a_lull_leaves_out_only_waves_that_are_empty, 0, (int)seeds);
+    int seeds = random_seeds(USUAL_SEEDS);
+    tcase_add_loop_test(tests, a_lull_leaves_out_only_waves_that_are_empty, 0, seeds);
     tcase_add_test(tests, a_lull_spares_most_waves_while_a_replacement_is_awaited);
     tcase_add_test(tests, no_lull_lasts_beyond_the_longest);
-    tcase_add_loop_test(tests, collecting_in_mid_cycle_changes_nothing, 0, (int)seeds);
+    tcase_add_loop_test(tests, collecting_in_mid_cycle_changes_nothing, 0, seeds);
     tcase_add_test(tests, the_pool_does_not_grow_with_the_pods_that_are_replaced);
 }

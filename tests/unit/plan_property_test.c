@@ -1,7 +1,7 @@
 /* Random clusters under every placement strategy at once, with a scheduler that breaks ties and
  * takes pods in any order. Set PROPERTY_SEEDS for more than the usual number. */
 #include "support/harness.h"
-#include "support/stage.h"
+#include "support/random_cluster.h"
 
 #include <stdlib.h>
 
@@ -16,92 +16,6 @@ enum {
     PER_NAMESPACE = 9,
     TOTAL = 14
 };
-
-#define PICK(dice, ...)                                                                            \
-    ((const char *[]){                                                                             \
-        __VA_ARGS__})[stage_roll(dice, (int)COUNT_OF(((const char *[]){__VA_ARGS__})))]
-
-static const char profile[] =
-    "{DefaultEvictor: {priorityThreshold: {value: 5000}}, "
-    "RemovePodsViolatingTopologySpreadConstraint: {constraints: [DoNotSchedule, ScheduleAnyway]}, "
-    "RemovePodsViolatingNodeTaints: {includePreferNoSchedule: true}, "
-    "RemovePodsViolatingInterPodAntiAffinity: {}, "
-    "RemovePodsViolatingNodeAffinity: {nodeAffinityType: [" REQUIRED ", " PREFERRED
-    "]}, RemoveDuplicates: {}, "
-    "LowNodeUtilization: {thresholds: {cpu: 30}, targetThresholds: {cpu: 60}}, "
-    "HighNodeUtilization: {thresholds: {cpu: 15}}}";
-
-static void write_placement(uint64_t *dice, int app, int other, struct buffer *out)
-{
-    const char *key = PICK(dice, ZONE, HOST), *when = PICK(dice, "DoNotSchedule", "ScheduleAnyway");
-    int shared = stage_roll(dice, 8) ? app : other;
-    buffer_add_text(out, "topologySpreadConstraints: [");
-    if (stage_roll(dice, 3))
-        buffer_printf(out,
-                      "{maxSkew: %d, topologyKey: " ZONE
-                      ", whenUnsatisfiable: %s, nodeTaintsPolicy: %s, " OF_APP("w%d") "}, ",
-                      1 + !stage_roll(dice, 4), when, PICK(dice, "Honor", "Ignore"), shared);
-    if (!stage_roll(dice, 3))
-        buffer_printf(out, SOFT(HOST, "w%d", ""), app);
-    buffer_add_text(out, "]");
-    switch (stage_roll(dice, 12)) {
-    case 0:
-        buffer_printf(out, ", " APART(TERM(HOST, "w%d", "")), stage_roll(dice, 2) ? app : other);
-        break;
-    case 1:
-        buffer_printf(out, ", " NEAR(TERM(ZONE, "w%d", "")), stage_roll(dice, 4) ? other : app);
-        break;
-    case 2:
-        buffer_printf(out, ", " RATHER_APART(WEIGHED(50, TERM("%s", "w%d", ""))), key, app);
-        break;
-    case 3:
-        buffer_printf(out, ", " RATHER_NEAR(WEIGHED(30, TERM("%s", "w%d", ""))), key, other);
-        break;
-    case 4:
-        buffer_add_text(out, ", " ON_NODES(MATCH("pool", "In", "fast")));
-        break;
-    case 5:
-        buffer_add_text(out, ", " RATHER_ON(PREFER(80, MATCH("pool", "In", "fast"))));
-        break;
-    default:
-        break;
-    }
-}
-
-/* Pods crowd onto the first nodes, as they do when the others were away. */
-static void write_workload(uint64_t *dice, int app, int apps, int nodes, struct buffer *out)
-{
-    int replicas = 1 + stage_roll(dice, 9), reach = 1 + stage_roll(dice, nodes);
-    buffer_printf(out, "%s %s/w%d cpu=%s priority=%s %s on=",
-                  PICK(dice, "deployment", "deployment", "deployment", "statefulset"),
-                  app % 3 ? "one" : "two", app, PICK(dice, "100m", "250m", "500m", "1"),
-                  PICK(dice, "0", "0", "0", "0", "100", "100", "5000"),
-                  stage_roll(dice, 12) ? "" : "annotations=" ANNOTATION_DO_NOT_DISRUPT "=true");
-    for (int i = 0; i < replicas; i++) {
-        int node = stage_roll(dice, reach);
-        buffer_printf(out, "%s%c%d", i ? "," : "", 'a' + node * 3 / nodes, node);
-    }
-    buffer_add_text(out, " | ");
-    write_placement(dice, app, stage_roll(dice, apps), out);
-    int allowed = stage_roll(dice, 3);
-    if (!stage_roll(dice, 3) && allowed < replicas)
-        buffer_printf(out, "\nbudget %s/w%d allowed=%d healthy=%d desired=%d",
-                      app % 3 ? "one" : "two", app, allowed, replicas, replicas - allowed);
-    buffer_add_text(out, "\n");
-}
-
-static void write_cluster(uint64_t *dice, struct buffer *out)
-{
-    int nodes = 4 + stage_roll(dice, 9), apps = 3 + stage_roll(dice, 9);
-    for (int node = 0; node < nodes; node++)
-        buffer_printf(out, "node %c%d cpu=%s labels=pool=%s %s\n", 'a' + node * 3 / nodes, node,
-                      PICK(dice, "2", "4", "8", "8"), PICK(dice, "fast", "plain"),
-                      PICK(dice, "", "", "", "", "", "", "",
-                           "cordoned taints=node.kubernetes.io/unschedulable:NoSchedule",
-                           "taints=old:NoSchedule", "taints=spot:PreferNoSchedule"));
-    for (int app = 0; app < apps; app++)
-        write_workload(dice, app, apps, nodes, out);
-}
 
 /* HighNodeUtilization can do little unless the scheduler packs. */
 static void pack_now_and_then(struct stage *stage, uint64_t seed, struct scheduler_profile *packing,
@@ -156,7 +70,7 @@ START_TEST(cycles_reach_an_empty_plan_and_break_nothing)
     uint64_t dice = (uint64_t)_i + 1;
     bool capped = _i % 3 == 0;
     struct buffer cluster = {0}, settings = {0};
-    write_cluster(&dice, &cluster);
+    random_cluster(&dice, &cluster);
     buffer_add_text(
         &settings,
         "respread: {curePodAffinity: true, curePreferredPodAffinity: true, maxInFlight: 6}\n");
@@ -165,7 +79,7 @@ START_TEST(cycles_reach_an_empty_plan_and_break_nothing)
                       "maxNoOfPodsToEvictPerNode: %d\nmaxNoOfPodsToEvictPerNamespace: "
                       "%d\nmaxNoOfPodsToEvictTotal: %d",
                       PER_NODE, PER_NAMESPACE, TOTAL);
-    struct stage stage = stage_new(cluster.bytes, profile, settings.bytes);
+    struct stage stage = stage_new(cluster.bytes, "{" PLACEMENT_PLUGINS "}", settings.bytes);
     int64_t began_ms;
     struct scheduler_profile packing;
     struct scheduler_config config;
@@ -245,12 +159,6 @@ static void recount(const struct tally_sheet *sheet, const struct ledger *ledger
     ck_assert(sheet->started.count <= TOTAL && unsettled <= 6);
 }
 
-static const void *any_of(struct stage *stage, enum kind kind)
-{
-    struct objects objects = store_list(stage->store, kind);
-    return objects.count ? objects.items[stage_roll(&stage->dice, (int)objects.count)] : NULL;
-}
-
 static void meddle(struct stage *stage, struct planner *planner)
 {
     struct tally_sheet *sheet = stage->context;
@@ -258,17 +166,7 @@ static void meddle(struct stage *stage, struct planner *planner)
     if (!sheet->changes_left || stage_roll(&stage->dice, 4))
         return;
     sheet->changes_left--;
-    const struct pod *pod = any_of(stage, KIND_POD);
-    const struct node *node = any_of(stage, KIND_NODE);
-    const struct owner *set = any_of(stage, KIND_REPLICA_SET);
-    int what = stage_roll(&stage->dice, 3);
-    if (what == 0 && !pod->meta.deleted_ms)
-        stage_delete_pod(stage, pod);
-    else if (what == 1)
-        stage_cordon(stage, node->meta.name, !node->unschedulable);
-    else if (set)
-        stage_scale(stage, set->meta.namespace, set->meta.name,
-                    set->replicas + (set->replicas > 1 && stage_roll(&stage->dice, 2) ? -1 : 1));
+    random_change(stage);
 }
 
 static void check_no_mark_is_left(const struct store *store)
@@ -286,14 +184,14 @@ static void run_troubled_cycle(uint64_t seed, size_t *outcomes)
 {
     uint64_t dice = seed;
     struct buffer cluster = {0}, settings = {0};
-    write_cluster(&dice, &cluster);
+    random_cluster(&dice, &cluster);
     buffer_printf(&settings,
                   "respread: {curePodAffinity: true, maxInFlight: 6, surge: %s, steering: %s}\n"
                   "maxNoOfPodsToEvictPerNode: %d\nmaxNoOfPodsToEvictPerNamespace: "
                   "%d\nmaxNoOfPodsToEvictTotal: %d",
                   PICK(&dice, "never", "whenNeeded", "always"), seed % 2 ? "true" : "false",
                   PER_NODE, PER_NAMESPACE, TOTAL);
-    struct stage stage = stage_new(cluster.bytes, profile, settings.bytes);
+    struct stage stage = stage_new(cluster.bytes, "{" PLACEMENT_PLUGINS "}", settings.bytes);
     struct tally_sheet sheet = {.changes_left = 8};
     stage.dice = dice;
     stage.refuses_one_in = 5;
@@ -346,9 +244,9 @@ START_TEST(the_random_clusters_exercise_every_placement_strategy)
     for (uint64_t seed = 1; seed <= USUAL_SEEDS; seed++) {
         uint64_t dice = seed;
         struct buffer cluster = {0};
-        write_cluster(&dice, &cluster);
+        random_cluster(&dice, &cluster);
         struct stage stage =
-            stage_new(cluster.bytes, profile,
+            stage_new(cluster.bytes, "{" PLACEMENT_PLUGINS "}",
                       "respread: {curePodAffinity: true, curePreferredPodAffinity: true}");
         struct scheduler_profile packing;
         struct scheduler_config config;
@@ -368,11 +266,9 @@ START_TEST(the_random_clusters_exercise_every_placement_strategy)
 
 void add_tests(TCase *tests)
 {
-    int64_t seeds;
-    if (!text_to_int(getenv("PROPERTY_SEEDS"), &seeds))
-        seeds = USUAL_SEEDS;
-    tcase_add_loop_test(tests, cycles_reach_an_empty_plan_and_break_nothing, 0, (int)seeds);
-    tcase_add_loop_test(tests, the_ledger_survives_refusals_misses_and_changes, 0, (int)seeds);
+    int seeds = random_seeds(USUAL_SEEDS);
+    tcase_add_loop_test(tests, cycles_reach_an_empty_plan_and_break_nothing, 0, seeds);
+    tcase_add_loop_test(tests, the_ledger_survives_refusals_misses_and_changes, 0, seeds);
     tcase_add_test(tests, the_troubled_cycles_meet_every_kind_of_trouble);
     tcase_add_test(tests, the_random_clusters_exercise_every_placement_strategy);
 }

@@ -1,7 +1,7 @@
 /* Commands of several moves on random clusters. Set PROPERTY_SEEDS for more than the usual number.
  */
 #include "support/harness.h"
-#include "support/stage.h"
+#include "support/random_cluster.h"
 
 #include <stdlib.h>
 
@@ -315,12 +315,10 @@ START_TEST(the_crowded_clusters_need_room_made)
 
 void add_tests(TCase *tests)
 {
-    int64_t seeds;
-    if (!text_to_int(getenv("PROPERTY_SEEDS"), &seeds))
-        seeds = USUAL_SEEDS;
-    tcase_add_loop_test(tests, what_some_order_cures_is_cured, 0, (int)seeds);
+    int seeds = random_seeds(USUAL_SEEDS);
+    tcase_add_loop_test(tests, what_some_order_cures_is_cured, 0, seeds);
     tcase_add_test(tests, also_where_the_greedy_order_stalls);
-    tcase_add_loop_test(tests, commands_are_finished_and_come_to_an_end, 0, (int)seeds);
+    tcase_add_loop_test(tests, commands_are_finished_and_come_to_an_end, 0, seeds);
     tcase_add_test(tests, no_move_lets_a_pending_pod_take_the_room_of_another);
     tcase_add_test(tests, the_crowded_clusters_need_room_made);
 }

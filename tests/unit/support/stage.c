@@ -333,15 +333,23 @@ static void release(struct stage *stage, const struct pod *old)
     replace(stage, old);
 }
 
-/* As the Eviction API does, for pods that are Ready. */
+/* The budget that the Eviction API would charge, or NULL. */
+static const struct budget *budget_of(const struct stage *stage, const struct pod *pod)
+{
+    struct objects budgets = store_list_in(stage->store, KIND_BUDGET, pod->meta.namespace);
+    EACH (object, budgets) {
+        const struct budget *budget = *object;
+        if (pod_is_ready(pod) && selector_matches(budget->selector, pod->meta.labels))
+            return budget;
+    }
+    return NULL;
+}
+
 static void evict(struct stage *stage, const struct pod *old)
 {
-    struct objects budgets = store_list_in(stage->store, KIND_BUDGET, old->meta.namespace);
-
-    for (size_t i = 0; i < budgets.count; i++) {
-        struct budget budget = *(const struct budget *)budgets.items[i];
-        if (!pod_is_ready(old) || !selector_matches(budget.selector, old->meta.labels))
-            continue;
+    const struct budget *charged = budget_of(stage, old);
+    if (charged) {
+        struct budget budget = *charged;
         ck_assert_msg(budget.disruptions_allowed-- > 0, "budget %s forbids evicting %s",
                       budget.meta.name, old->meta.name);
         put(stage, &budget, sizeof budget);
@@ -375,6 +383,15 @@ static bool make_moves(struct stage *stage, struct planner *planner)
     return any;
 }
 
+/* Others may have used the budget up since the surge began, which the planner learns by asking. */
+static bool is_over_budget(struct stage *stage, const struct pod *pod)
+{
+    while (recount_budgets(stage))
+        continue;
+    const struct budget *budget = budget_of(stage, pod);
+    return budget && budget->disruptions_allowed <= 0;
+}
+
 static bool do_chores(struct stage *stage, struct planner *planner)
 {
     struct chores chores = planner_chores(planner);
@@ -384,11 +401,16 @@ static bool do_chores(struct stage *stage, struct planner *planner)
             planner_chore_refused(planner, chore, webhook, stage->now_ms);
             continue;
         }
+        if (chore->kind == CHORE_EVICT && is_over_budget(stage, old)) {
+            planner_chore_refused(planner, chore,
+                                  (struct refusal){HOLD_BUDGET, "no", .of_eviction = true},
+                                  stage->now_ms);
+            stage->now_ms += STEP_MS;
+            continue;
+        }
         if (chore->kind == CHORE_UNSTEER) {
             steer(stage, chore->move->steered_from, false);
         } else if (chore->kind == CHORE_EVICT) {
-            while (recount_budgets(stage))
-                continue;
             if (!is_app(old, stage->unanswered))
                 evict(stage,
                       store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
