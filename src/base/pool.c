@@ -123,7 +123,7 @@ const void *pool_intern(struct pool *pool, const void *bytes, size_t size)
         if (value->hash == hash && value->size == size && memcmp(value->bytes, bytes, size) == 0)
             return value->bytes;
 
-    if (pool->count++ >= pool->capacity)
+    if (pool->count++ >= pool->capacity + pool->capacity / 2)
         grow(pool);
     value = allocate(pool, grains_for(bytes, size));
     value->hash = hash;

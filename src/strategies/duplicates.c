@@ -4,9 +4,14 @@
 
 #include "rules.h"
 
+/* One set of duplicates, as it was last counted. A move is priced several times over. */
 struct state {
-    int *counts;    /* by node */
-    uint64_t *open; /* scratch for open_nodes */
+    const struct shape *shape; /* of one of them, or NULL */
+    uint64_t version;          /* of their workload */
+    int total;
+    int *counts; /* by node */
+    struct nodes occupied;
+    uint64_t *open; /* a bitset of the nodes that any may use; they can be of different templates */
 };
 
 static bool has_image(struct containers containers, const char *image)
@@ -31,19 +36,6 @@ static bool are_duplicates(const struct pod_info *a, const struct pod_info *b)
     return same;
 }
 
-/* Adds the pod's live duplicates to the counts by node (+1), or takes them out again (-1). */
-static int count_duplicates(const struct rule *rule, const struct pod_info *pod, int sign)
-{
-    int *counts = ((struct state *)rule->state)->counts, total = 0;
-    EACH_POINTER (other, pod->workload->pods) {
-        if (rule_sees(rule, other) && are_duplicates(pod, other)) {
-            counts[other->node] += sign;
-            total++;
-        }
-    }
-    return total;
-}
-
 static int count_nodes(const struct rule *rule, const uint64_t *nodes)
 {
     int count = 0;
@@ -66,24 +58,36 @@ static void add_reach(const struct rule *rule, const struct pod_spec *spec, uint
         open[i] |= affine[i] & tolerated[i];
 }
 
-/* How many nodes the pod or any of its duplicates may use. They can be of different templates. */
-static int open_nodes(const struct rule *rule, const struct pod_info *pod)
+/* Valid until the next call. */
+static const struct state *count_duplicates(const struct rule *rule, const struct pod_info *pod)
 {
-    uint64_t *open = ((struct state *)rule->state)->open;
+    struct state *state = rule->state;
+    if (state->shape == pod->shape && state->version == pod->workload->version)
+        return state;
+    EACH (node, state->occupied)
+        state->counts[*node] = 0;
+    *state = (struct state){pod->shape,    pod->workload->version,     0,
+                            state->counts, {state->occupied.items, 0}, state->open};
     const struct pod_spec *last = pod->pod->spec;
-    memset(open, 0, bitset_words((size_t)sched_node_count(rule->sched)) * sizeof *open);
-    add_reach(rule, last, open);
-    EACH_POINTER (other, pod->workload->pods)
-        if (!have_same_reach(last, other->pod->spec) && rule_sees(rule, other) &&
-            are_duplicates(pod, other))
-            add_reach(rule, last = other->pod->spec, open);
-    return count_nodes(rule, open);
+    memset(state->open, 0,
+           bitset_words((size_t)sched_node_count(rule->sched)) * sizeof *state->open);
+    add_reach(rule, last, state->open);
+    EACH_POINTER (other, pod->workload->pods) {
+        if (!rule_sees(rule, other) || !are_duplicates(pod, other))
+            continue;
+        state->total++;
+        if (!state->counts[other->node]++)
+            state->occupied.items[state->occupied.count++] = other->node;
+        if (other->shape != pod->shape && !have_same_reach(last, other->pod->spec))
+            add_reach(rule, last = other->pod->spec, state->open);
+    }
+    return state;
 }
 
-static int share_per_node(const struct rule *rule, const struct pod_info *pod, int duplicates)
+static int share_per_node(const struct rule *rule, const struct state *duplicates, int added)
 {
-    int open = open_nodes(rule, pod);
-    return open < 2 ? duplicates : (duplicates + open - 1) / open;
+    int open = count_nodes(rule, duplicates->open), total = duplicates->total + added;
+    return open < 2 ? total : (total + open - 1) / open;
 }
 
 /* Appends the pods on nodes that have more than their share, for each set of duplicates. Returns a
@@ -94,7 +98,6 @@ static const struct pod_info *find_surplus(const struct rule *rule, const struct
     struct arena scratch = {0};
     struct pod_infos seen = {0};
     const struct pod_info *last = NULL, *confined = NULL;
-    const int *counts = ((struct state *)rule->state)->counts;
     EACH_POINTER (pod, workload->pods) {
         if (!rule_sees(rule, pod) || (last && are_duplicates(last, pod)))
             continue;
@@ -107,17 +110,19 @@ static const struct pod_info *find_surplus(const struct rule *rule, const struct
             VEC_PUSH(&scratch, &seen, (struct pod_info *)last);
         last = pod;
 
-        int duplicates = count_duplicates(rule, pod, +1), share = 0;
+        const struct state *duplicates = count_duplicates(rule, pod);
+        if (duplicates->occupied.count == (size_t)duplicates->total)
+            continue;
+        int share = share_per_node(rule, duplicates, 0);
         EACH_POINTER (other, workload->pods) {
-            if (!rule_sees(rule, other) || counts[other->node] < 2 || !are_duplicates(pod, other))
+            if (!rule_sees(rule, other) || duplicates->counts[other->node] < 2 ||
+                !are_duplicates(pod, other))
                 continue;
-            share = share ? share : share_per_node(rule, pod, duplicates);
-            if (share == duplicates)
+            if (share == duplicates->total)
                 confined = other;
-            if (counts[other->node] > share)
+            if (duplicates->counts[other->node] > share)
                 VEC_PUSH(NULL, out, other);
         }
-        count_duplicates(rule, pod, -1);
     }
     arena_free(&scratch);
     return confined;
@@ -141,7 +146,9 @@ static void find(struct rule *rule)
     struct pod_infos crowded = {0};
     size_t nodes = (size_t)sched_node_count(rule->sched);
     struct state *state = rule->state = ARENA_NEW(rule->arena, struct state);
-    *state = (struct state){ARENA_ARRAY(rule->arena, int, nodes), bitset_new(rule->arena, nodes)};
+    *state = (struct state){.counts = ARENA_ARRAY(rule->arena, int, nodes),
+                            .occupied.items = ARENA_ARRAY(rule->arena, int, nodes),
+                            .open = bitset_new(rule->arena, nodes)};
     bool several = count_nodes(rule, rule->nodes) > 1;
     EACH_POINTER (workload, rule->checkups->due) {
         crowded.count = 0;
@@ -165,18 +172,17 @@ static void find(struct rule *rule)
 
 static void price(struct rule *rule, const struct quote *quote)
 {
-    const int *counts = ((struct state *)rule->state)->counts;
     int64_t *costs = quote->costs[RANK_PREFERRED];
     if (!costs || !rule_covers(rule, quote->pod))
         return;
-    int added = !quote->present;
-    int share = share_per_node(rule, quote->pod, count_duplicates(rule, quote->pod, +1) + added);
+    const struct state *duplicates = count_duplicates(rule, quote->pod);
+    int added = !quote->present, share = share_per_node(rule, duplicates, added);
     /* A pod that goes where the rule cannot see it is not cured by that. */
     for (size_t i = 0; i < quote->nodes.count; i++) {
         int node = quote->nodes.items[i];
-        costs[i] += bitset_has(rule->nodes, node) ? counts[node] + added > share : added;
+        costs[i] +=
+            bitset_has(rule->nodes, node) ? duplicates->counts[node] + added > share : added;
     }
-    count_duplicates(rule, quote->pod, -1);
 }
 
 const struct strategy duplicates_strategy = {.find = find, .offenders = offenders, .price = price};

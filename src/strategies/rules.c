@@ -43,11 +43,6 @@ bool rule_covers(const struct rule *rule, const struct pod_info *pod)
     return governs && rule_admits(rule, pod);
 }
 
-bool rule_sees(const struct rule *rule, const struct pod_info *pod)
-{
-    return pod->presence == PRESENCE_LIVE && bitset_has(rule->nodes, pod->node);
-}
-
 bool rule_finds_lost(const struct rule *rule, const struct pod_info *pod)
 {
     return !bitset_has(rule->nodes, pod->node) &&

@@ -16,7 +16,11 @@ bool rule_has_come(const struct rule *rule, const struct pod_info *pod, int64_t 
 /* The rule's namespace, label and owner filters alone, whichever policy governs the pod. */
 bool rule_admits(const struct rule *rule, const struct pod_info *pod);
 /* Whether the pod is live on a node that the rule sees. */
-bool rule_sees(const struct rule *rule, const struct pod_info *pod);
+static inline bool rule_sees(const struct rule *rule, const struct pod_info *pod)
+{
+    return pod->presence == PRESENCE_LIVE && bitset_has(rule->nodes, pod->node);
+}
+
 /* Whether the pod's node is not Ready. The scheduler still counts such a pod, but it is no reason
  * to move a healthy one. */
 bool rule_finds_lost(const struct rule *rule, const struct pod_info *pod);

@@ -49,6 +49,8 @@ class MockApi(FaultyServer):
     def answer(self, request: Request) -> Answer:
         if not self.admits(request):
             return status(401, "Unauthorized")
+        if request.path.endswith("/version") and self.version:
+            return document({"gitVersion": self.version})
         if request.resource == "selfsubjectaccessreviews":  # no right that is granted on request
             return document({"metadata": {}, "status": {"allowed": False}}, 201)
         kind = _KINDS.get(request.resource.partition("/")[0])

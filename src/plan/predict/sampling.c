@@ -27,13 +27,19 @@ static struct best better_of(struct best a, struct best b)
     return b.total > a.total || (b.total == a.total && b.node < a.node) ? b : a;
 }
 
-/* `at` is a position among the feasible nodes. */
-static void enter(const struct trial *trial, struct rivals *rivals, size_t at)
+/* Of `count` feasible nodes from position `first` on, around the end if need be. */
+static struct rivals best_of(const struct trial *trial, size_t first, size_t count)
 {
-    struct best entrant = {trial->feasible.items[at], trial->view->scratch.totals[at]};
-    struct best *best =
-        bitset_has(trial->prediction->good, entrant.node) ? &rivals->good : &rivals->bad;
-    *best = better_of(*best, entrant);
+    const int64_t *totals = trial->view->scratch.totals;
+    struct rivals rivals = no_rivals;
+    for (size_t at = first; count > 0; count--, at = at + 1 < trial->feasible.count ? at + 1 : 0) {
+        struct best entrant = {trial->feasible.items[at], totals[at]};
+        if (bitset_has(trial->prediction->good, entrant.node))
+            rivals.good = better_of(rivals.good, entrant);
+        else
+            rivals.bad = better_of(rivals.bad, entrant);
+    }
+    return rivals;
 }
 
 /* For a sample that so many of the starts lead to. */
@@ -55,15 +61,12 @@ static void decide(struct contest *contest, struct rivals rivals, int starts)
 static struct rivals score_run(const struct trial *trial, size_t first, size_t count)
 {
     int64_t *totals = trial->view->scratch.totals + first;
-    struct rivals rivals = no_rivals;
     if (sched_profile(trial->replacement)->scores_unknown)
         memset(totals, 0, count * sizeof *totals);
     else
         sched_score(trial->view->sched, trial->replacement,
                     (struct nodes){trial->feasible.items + first, count}, totals, NULL);
-    for (size_t at = first; at < first + count; at++)
-        enter(trial, &rivals, at);
-    return rivals;
+    return best_of(trial, first, count);
 }
 
 /* Where a run has no good node, the least bad gets full marks, which it would in no sample that has
@@ -88,8 +91,8 @@ static bool has_good(const struct trial *trial, size_t first, size_t count)
     return false;
 }
 
-/* Fills scratch->totals, and returns the best nodes of all. */
-static struct rivals score_runs(const struct trial *trial, size_t size, struct contest *contest)
+/* Fills scratch->totals. */
+static void score_runs(const struct trial *trial, size_t size, struct contest *contest)
 {
     size_t count = trial->feasible.count;
     struct best leader = no_rivals.good;
@@ -105,10 +108,6 @@ static struct rivals score_runs(const struct trial *trial, size_t size, struct c
         if (!has_good(trial, first, size))
             score_beside(trial, first, size, leader.node);
     }
-    struct rivals all = no_rivals;
-    for (size_t at = 0; at < count; at++)
-        enter(trial, &all, at);
-    return all;
 }
 
 /* Whether a run of the order that is at least this long must hold a good node, however the nodes of
@@ -125,7 +124,7 @@ static bool always_meets_good(const struct trial *trial, size_t length)
     int zones_sure = 0;
     bool always = true;
     for (size_t end = 0; always && end < order.count + length; end++) {
-        int zone = zones[order.items[end % order.count]];
+        int zone = zones[order.items[end < order.count ? end : end - order.count]];
         zones_sure += ++taken[zone] == others[zone] + 1;
         if (end < length)
             continue;
@@ -138,45 +137,80 @@ static bool always_meets_good(const struct trial *trial, size_t length)
     return always;
 }
 
-/* A sample is the end of one run and the beginning of the next, so its best nodes follow from the
- * best of each ending and of each beginning. */
+/* The best totals of some feasible nodes, without saying whose they are. */
+struct tops {
+    int64_t good;
+    int64_t bad;
+};
+
+static struct tops higher_of(struct tops a, struct tops b)
+{
+    return (struct tops){MAX(a.good, b.good), MAX(a.bad, b.bad)};
+}
+
+/* Each feasible node's own, and then those of the first `more` again. On the heap. */
+static struct tops *list_totals(const struct trial *trial, size_t more)
+{
+    const int64_t *totals = trial->view->scratch.totals;
+    size_t count = trial->feasible.count;
+    struct tops *own = memory_resize(NULL, count + more, sizeof *own);
+    for (size_t at = 0; at < count; at++)
+        own[at] = bitset_has(trial->prediction->good, trial->feasible.items[at])
+                      ? (struct tops){totals[at], INT64_MIN}
+                      : (struct tops){INT64_MIN, totals[at]};
+    memcpy(own + count, own, more * sizeof *own);
+    return own;
+}
+
+/* Turns each node's totals into those of the sample that begins with it. A sample is the end of one
+ * run and the beginning of the next, so its best follow from the best of each. */
+static void find_tops(struct tops *tops, size_t count, size_t size)
+{
+    for (size_t first = 0; first < count; first += size) {
+        struct tops *run = tops + first, beginning = {INT64_MIN, INT64_MIN};
+        for (size_t i = size - 1; i-- > 0;)
+            run[i] = higher_of(run[i], run[i + 1]);
+        for (size_t i = 0; i < size && first + i < count; i++) {
+            run[i] = higher_of(run[i], beginning);
+            beginning = higher_of(beginning, run[size + i]);
+        }
+    }
+}
+
 static void try_every_start(const struct trial *trial, size_t size, struct contest *contest)
 {
     struct nodes order = sched_order(trial->view->sched), feasible = trial->feasible;
-    struct rivals *endings = memory_alloc(size + 1, sizeof *endings);
-    size_t walked = 0, after_last = 0;
-    while (order.items[order.count - 1 - after_last] != feasible.items[feasible.count - 1])
-        after_last++;
-
-    for (size_t first = 0; first < feasible.count; first += size) {
-        struct rivals beginning = endings[size] = no_rivals;
-        for (size_t i = size; i-- > 0;) {
-            endings[i] = endings[i + 1];
-            enter(trial, &endings[i],
-                  first + i - (first + i < feasible.count ? 0 : feasible.count));
+    struct tops *tops = list_totals(trial, size);
+    size_t at = 0, last_lost = SIZE_MAX;
+    int64_t margin = INT64_MAX;
+    int lost = 0;
+    find_tops(tops, feasible.count, size);
+    /* A search that starts at a node which is not feasible finds the next one first. */
+    EACH (node, order) {
+        struct tops sample = tops[at < feasible.count ? at : 0];
+        if (sample.good <= sample.bad) {
+            lost++;
+            last_lost = at < feasible.count ? at : last_lost;
+        } else if (sample.bad != INT64_MIN) {
+            margin = MIN(margin, sample.good - sample.bad);
         }
-        for (size_t i = 0, at = first; i < size && at < feasible.count; i++, at++) {
-            /* A search that starts at a node which is not feasible finds the next one first. */
-            int starts = at ? 1 : 1 + (int)after_last;
-            for (; order.items[walked++] != feasible.items[at]; starts++)
-                continue;
-            decide(contest,
-                   (struct rivals){better_of(endings[i].good, beginning.good),
-                                   better_of(endings[i].bad, beginning.bad)},
-                   starts);
-            enter(trial, &beginning, at + size - (at + size < feasible.count ? 0 : feasible.count));
-        }
+        at += at < feasible.count && *node == feasible.items[at];
     }
-    free(endings);
+    free(tops);
+    if (lost)
+        decide(contest, best_of(trial, last_lost, size), lost);
+    contest->starts = (int)order.count;
+    contest->margin = margin;
 }
 
 /* Returns the best good node of all. */
 static int contest_samples(const struct trial *trial, size_t size, struct contest *contest)
 {
     size_t count = trial->feasible.count;
-    struct rivals all = score_runs(trial, size, contest);
+    score_runs(trial, size, contest);
     try_every_start(trial, size, contest);
 
+    struct rivals all = best_of(trial, 0, count);
     contest->sure = !contest->lost;
     for (size_t at = 0; contest->sure && at < count; at++)
         contest->sure = !bitset_has(trial->prediction->good, trial->feasible.items[at]) ||

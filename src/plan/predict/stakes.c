@@ -13,9 +13,12 @@ static void measure_room(const struct trial *trial)
 
     const struct resource *cpu = sched_resource(trial->view->sched, "cpu");
     int roomiest = prediction->node;
-    if (!prediction->contested)
-        EACH (node, trial->feasible)
-            roomiest = free_on(cpu, *node) > free_on(cpu, roomiest) ? *node : roomiest;
+    int64_t most = free_on(cpu, roomiest);
+    for (size_t i = 0; !prediction->contested && i < trial->feasible.count; i++) {
+        int node = trial->feasible.items[i];
+        roomiest = free_on(cpu, node) > most ? node : roomiest;
+        most = MAX(most, free_on(cpu, node));
+    }
     prediction->rooms.count = 0;
     EACH (need, trial->replacement->demand->needs) {
         int64_t least = INT64_MAX;
@@ -37,18 +40,20 @@ static void measure_nodes(const struct trial *trial)
                           *memory = sched_resource(sched, "memory"),
                           *pods = sched_resource(sched, "pods");
     int64_t least_cpu = INT64_MAX, least_memory = INT64_MAX;
-    prediction->spare_cpu_milli = -(double)demand_of(trial->replacement->demand, cpu);
-    prediction->spare_memory_bytes = -(double)demand_of(trial->replacement->demand, memory);
-    prediction->spare_pods = -1;
+    double spare_cpu = -(double)demand_of(trial->replacement->demand, cpu),
+           spare_memory = -(double)demand_of(trial->replacement->demand, memory), spare_pods = -1;
     EACH (node, trial->feasible) {
         least_cpu = MIN(least_cpu, cpu->allocatable[*node]);
         least_memory = MIN(least_memory, memory->allocatable[*node]);
         if (!bitset_has(prediction->good, *node))
             continue;
-        prediction->spare_cpu_milli += (double)free_on(cpu, *node);
-        prediction->spare_memory_bytes += (double)free_on(memory, *node);
-        prediction->spare_pods += (double)free_on(pods, *node);
+        spare_cpu += (double)free_on(cpu, *node);
+        spare_memory += (double)free_on(memory, *node);
+        spare_pods += (double)free_on(pods, *node);
     }
+    prediction->spare_cpu_milli = spare_cpu;
+    prediction->spare_memory_bytes = spare_memory;
+    prediction->spare_pods = spare_pods;
     /* A whole node's worth of requests is 100 points of fit, and 50 of balance. */
     const struct scheduler_profile *profile = sched_profile(trial->replacement);
     int64_t fit = profile->weights[SCORE_RESOURCES], balance = profile->weights[SCORE_BALANCE];

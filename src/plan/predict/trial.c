@@ -1,20 +1,5 @@
 #include "trial.h"
 
-bool costs_are_better(enum rank own, bool aside, const int64_t *relief, const int64_t *costs,
-                      size_t stride)
-{
-    if (own == RANK_RESTART)
-        return true;
-    for (enum rank rank = 0; rank < own; rank++)
-        if (costs[rank * stride] > relief[rank])
-            return false;
-    if (aside)
-        return costs[own * stride] <= relief[own];
-    /* A move for utilization never pushes its destination over the target. */
-    return costs[own * stride] < relief[own] &&
-           (own < RANK_UTILIZATION || !costs[RANK_UTILIZATION * stride]);
-}
-
 void trial_price(const struct trial *trial, struct nodes nodes, enum rank lowest)
 {
     struct sched *sched = trial->view->sched;
@@ -35,9 +20,10 @@ void trial_compare(const struct trial *trial, struct nodes nodes)
            bitset_words((size_t)trial->view->nodes->count) * sizeof *scratch->better);
     for (size_t i = 0; i < nodes.count; i++)
         if (costs_are_better(own, trial->aside, trial->prediction->relief, scratch->costs + i,
-                             nodes.count) &&
-            !(trial->shunned && bitset_has(trial->shunned, nodes.items[i])))
+                             nodes.count))
             bitset_add(scratch->better, nodes.items[i]);
+    for (size_t i = 0; trial->shunned && i < bitset_words((size_t)trial->view->nodes->count); i++)
+        scratch->better[i] &= ~trial->shunned[i];
     /* A changed template can make a replacement look better where the pod stands. That is no move.
      */
     if (own != RANK_RESTART)

@@ -23,8 +23,21 @@ struct trial {
 
 /* Rule 4 of the promise, for a node on which the replacement would add `costs`: one for each rank,
  * `stride` apart. A step `aside` need only do no harm. */
-bool costs_are_better(enum rank own, bool aside, const int64_t *relief, const int64_t *costs,
-                      size_t stride);
+static inline bool costs_are_better(enum rank own, bool aside, const int64_t *relief,
+                                    const int64_t *costs, size_t stride)
+{
+    if (own == RANK_RESTART)
+        return true;
+    for (enum rank rank = 0; rank < own; rank++)
+        if (costs[rank * stride] > relief[rank])
+            return false;
+    if (aside)
+        return costs[own * stride] <= relief[own];
+    /* A move for utilization never pushes its destination over the target. */
+    return costs[own * stride] < relief[own] &&
+           (own < RANK_UTILIZATION || !costs[RANK_UTILIZATION * stride]);
+}
+
 /* Puts in scratch.costs what the replacement would add on each node, once the old pod has gone. */
 void trial_price(const struct trial *trial, struct nodes nodes, enum rank lowest);
 /* Sets scratch.better to those of the nodes where the replacement would satisfy rule 4, and leaves
