@@ -1,5 +1,5 @@
 /* A lull is the time after a wave that was empty because steps are in flight. Until something that
- * the planner waits for has happened, another wave would build its view anew for others' changes,
+ * the planner waits for has happened, another wave would search for every remaining problem anew,
  * only to be empty again.
  *
  * A lull only puts waves off. The steps are followed meanwhile, and every move is planned on a view
