@@ -3,6 +3,8 @@
 #include "journal.h"
 #include "respread/kube_preflight.h"
 #include "respread/log.h"
+#include "respread/quantity.h"
+#include "respread/quota.h"
 
 static enum preflight_answer hold(struct cycle *cycle, const struct move *move,
                                   struct refusal refusal)
@@ -31,6 +33,44 @@ static bool has_right(struct cycle *cycle)
     return cycle->preflight_right == RIGHT_HELD;
 }
 
+/* Quota admission's words have three lists, each such as "used: pods=2,requests.cpu=1". Gives 0 for
+ * an entry that is not in the list. */
+static int64_t amount_said(const char *words, const char *list, const char *entry)
+{
+    const char *at = strstr(words, list);
+    size_t length = strlen(entry);
+    int64_t milli;
+    for (at = at ? at + strlen(list) : ""; *at && *at != ' '; at += *at == ',') {
+        size_t size = strcspn(at, ", ");
+        if (text_starts(at, entry) && at[length] == '=' &&
+            quantity_parse(at + length + 1, size - length - 1, &milli))
+            return milli;
+        at += size;
+    }
+    return 0;
+}
+
+/* The planner has found that what the old pod frees is enough for the replacement that it models.
+ * Only the refusal shows what admission would add to that. */
+static bool outgrows_quota(struct cycle *cycle, const struct pod *old, const char *words)
+{
+    struct objects quotas =
+        store_list_in(cycle->controller->cluster.store, KIND_QUOTA, old->meta.namespace);
+    EACH (object, quotas) {
+        const struct quota *quota = *object;
+        if (!strstr(words, arena_printf(&cycle->arena, "exceeded quota: %s,", quota->meta.name)))
+            continue;
+        EACH (hard, quota->enforced) {
+            int64_t more = amount_said(words, " requested: ", hard->name) -
+                           quota_charge(quota, old, hard->name);
+            if (more > 0 && quantity_add(amount_said(words, " used: ", hard->name), more) >
+                                amount_said(words, " limited: ", hard->name))
+                return true;
+        }
+    }
+    return false;
+}
+
 static enum preflight_answer try_creation(struct cycle *cycle, const struct move *move)
 {
     struct controller *controller = cycle->controller;
@@ -48,8 +88,8 @@ static enum preflight_answer try_creation(struct cycle *cycle, const struct move
     case ADMISSION_UNKNOWN:
         return PREFLIGHT_GO;
     default:
-        /* The planner has found that what the old pod frees is enough. */
-        if (admission.answer == ADMISSION_OVER_QUOTA && move->replaced_after)
+        if (admission.answer == ADMISSION_OVER_QUOTA && move->replaced_after &&
+            !outgrows_quota(cycle, move->pod, admission.error.text))
             return PREFLIGHT_GO;
         return hold(
             cycle, move,

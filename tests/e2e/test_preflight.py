@@ -37,6 +37,20 @@ class Preflight(MoveTest):
         tried = [each.code for each in self.lab.record.writes() if each.resource == "pods"]
         self.assertEqual(tried, [403])
 
+    def test_but_one_that_admission_makes_the_replacement_outgrow_is(self):
+        self.lab.api.create(make("RuntimeClass", "sandbox", handler="sandbox"))
+        self.load(RETIRING, stateful_set("db", "a1 b1", cpu="500m", runtimeClassName="sandbox"))
+        self.lab.api.patch("RuntimeClass", "sandbox", {"overhead": {"podFixed": {"cpu": "200m"}}})
+        self.lab.api.create(make("ResourceQuota", "full", spec={"hard": {"pods": "2"}}))
+        for cpu, moved, held in (("1100m", [], {"refused"}), ("1200m", ["landed"], set())):
+            self.lab.api.patch("ResourceQuota", "full", {"spec": {"hard": {"requests.cpu": cpu}}})
+            eventually(
+                lambda cpu=cpu: cpu in str(self.lab.api.get("ResourceQuota", "full")["status"]),
+                "the quota",
+            )
+            result = self.lab.run(policy=policy(TAINTS))
+            self.assertEqual((outcomes(result), reasons(result)), (moved, held))
+
 
 class Rights(InstallationTest):
     def run_as_shipped(self, *flags, code=0, **settings):
