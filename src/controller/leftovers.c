@@ -76,6 +76,7 @@ static bool settle_surge(struct cycle *cycle, const struct pod *released, int64_
     const struct pod *before = released_as_before(store, released),
                      *successor = before ? released_successor(store, before, earlier) : NULL;
     if (cycle->planner && successor && may_stay(successor) &&
+        !released_is_needed(store, before, successor) &&
         take_up(cycle, released, before, successor))
         return true;
     struct gate gate = gate_open(cycle);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "respread/clock.h"
 #include "respread/log.h"
 
 /* One that the garbage collector is about to take would leave the pod with neither owner nor mark.
@@ -60,25 +61,45 @@ static int youngest_first(const void *a, const void *b)
     return text_compare(left->name, right->name);
 }
 
+static bool is_active_sibling(const struct pod *pod, const struct pod *before)
+{
+    const struct owner_reference *owner = meta_controller(&pod->meta);
+    return owner && owner->uid == meta_controller(&before->meta)->uid &&
+           pod->meta.uid != before->meta.uid && !pod->meta.deleted_ms && !pod_is_finished(pod);
+}
+
 const struct pod *released_successor(const struct store *store, const struct pod *before,
                                      int64_t earlier)
 {
     const struct owner *set = find_set(store, before->meta.namespace, before->meta.labels);
     struct objects pods = store_list_in(store, KIND_POD, before->meta.namespace);
     struct VEC(const struct pod *) active = {0};
-    EACH (object, pods) {
-        const struct pod *pod = *object;
-        const struct owner_reference *owner = meta_controller(&pod->meta);
-        if (!owner || owner->uid != set->meta.uid || pod->meta.uid == before->meta.uid ||
-            pod->meta.deleted_ms || pod_is_finished(pod))
-            continue;
-        VEC_PUSH(NULL, &active, pod);
-    }
+    EACH (pod, pods)
+        if (is_active_sibling(*pod, before))
+            VEC_PUSH(NULL, &active, *pod);
     VEC_SORT(&active, youngest_first);
     int64_t count = (int64_t)active.count, place = earlier - MAX(0, set->replicas - count);
     const struct pod *successor = place >= 0 && place < count ? active.items[place] : NULL;
     free(active.items);
     return successor;
+}
+
+bool released_is_needed(const struct store *store, const struct pod *before,
+                        const struct pod *successor)
+{
+    const char *text = labels_get(before->meta.annotations, ANNOTATION_RELEASED_AT);
+    int64_t released_ms;
+    if (!text || !clock_parse_time(text, &released_ms))
+        released_ms = 0;
+    struct objects pods = store_list_in(store, KIND_POD, before->meta.namespace);
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        const struct condition *ready = conditions_find(pod->conditions, "Ready");
+        if (pod != successor && is_active_sibling(pod, before) && !pod_is_ready(pod) &&
+            MAX(pod->meta.created_ms, ready ? ready->changed_ms : 0) >= released_ms)
+            return true;
+    }
+    return false;
 }
 
 static enum gate_answer evict_orphan(struct gate *gate, const struct pod *released,

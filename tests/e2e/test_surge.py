@@ -1,10 +1,22 @@
 """Surge and steering on a real control plane, cut short in every way."""
 
+import time
+
 from support import program
 from support.children import eventually
 from support.endpoints import Endpoints
 from support.moves import RETIRING, TAINTS, MoveTest, outcomes, reasons
-from support.objects import budget, deployment, node, pod, policy, service, stateful_set, taint
+from support.objects import (
+    budget,
+    deployment,
+    is_ready,
+    node,
+    pod,
+    policy,
+    service,
+    stateful_set,
+    taint,
+)
 
 PAUSE = {"metadata": {"annotations": {"respread/paused": "true"}}}
 
@@ -168,6 +180,21 @@ class Leftovers(MarkTest):
             (move["replacement"], move["outcome"]), (new["metadata"]["name"], "landed")
         )
         self.assert_clean(["b1"])
+
+    def test_a_pod_of_a_later_scale_up_does_not_stand_in_for_one_that_is_not_ready(self):
+        self.lab.kubelet.turns_ready = lambda pod: False
+        running = self.begin(surging())
+        self.await_bound()
+        running.kill()
+        time.sleep(1)  # creation times are whole seconds
+        self.lab.kubelet.turns_ready = lambda pod: True
+        self.scale("web", 2)
+        self.await_ready()
+        self.lab.kubelet.turns_ready = lambda pod: False
+        result = self.lab.run(policy=surging(surge="always", replacementTimeout="3s"))
+        self.assertEqual(result.json["summary"]["evictions"], 0)
+        self.assert_clean(["a1", "b1"])
+        self.assertEqual(sum(map(is_ready, self.lab.pods("web"))), 2)
 
     def test_a_run_that_may_not_evict_undoes_and_a_dry_run_does_nothing(self):
         self.kill_in_mid_surge()
