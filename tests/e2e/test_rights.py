@@ -9,6 +9,7 @@ from support.tools import execute, tool
 from support.writer import write
 
 RIGHTS = ("preflight", "surge", "steering")
+US = f"{HOME}.respread-state"  # the installation
 OTHERS = objects.taint("spot:PreferNoSchedule")
 
 
@@ -83,14 +84,14 @@ class Rights(InstallationTest):
 
     def leave_marks(self, account):
         for node in ("a1", "c1"):
-            self.must(account, "done", "steer", node, "us")
-        self.must(account, "done", "release", "web-0", "us")
+            self.must(account, "done", "steer", node, US)
+        self.must(account, "done", "release", "web-0", US)
 
     def clear_marks(self, account):
         self.must(account, "done", "cheapen", "web-2")
         self.must(account, "done", "restore", "web-0")
         for node in ("a1", "c1"):
-            self.must(account, "done", "unsteer", node, "us")
+            self.must(account, "done", "unsteer", node, US)
         self.assertEqual(self.lab.api.get("Node", "c1")["spec"]["taints"], [OTHERS])
 
     def assert_all_three(self):
@@ -113,8 +114,8 @@ class Rights(InstallationTest):
         self.must("respread", "yes", "may", "create", "", "pods/eviction")
         self.must("respread", "no", "may", "create", "", "pods")
         self.must("respread", "no-right", "try-replacement", "web-0")
-        self.must("respread", "refused", "release", "web-0", "us")
-        said = self.must("respread", "refused", "steer", "c1", "us")
+        self.must("respread", "refused", "release", "web-0", US)
+        said = self.must("respread", "refused", "steer", "c1", US)
         self.assertIn('resources: ["nodes"], verbs: ["patch"]', said)
 
     def test_components(self):
@@ -129,6 +130,15 @@ class Rights(InstallationTest):
         self.install_chart({"recommended": True, "kind": "Deployment"})
         self.assert_all_three()
         stopped = self.client("respread")
+        self.lab.load(objects.deployment("gone", "a1"))
+        self.must("respread", "done", "release", "gone-0", US)
+        self.lab.api.delete("Deployment", "gone")
+        self.lab.plane.wait(
+            lambda: (
+                len(self.lab.pods("gone")) == 1 == len(self.lab.api.list("ReplicaSet", "default"))
+            ),
+            "a pod to be left alone",
+        )
 
         admin = ["--kubeconfig", self.lab.plane.own_kubeconfig, "--namespace", HOME]
         command = [tool("helm"), "uninstall", "respread", "--timeout=2m", *admin]
@@ -144,7 +154,15 @@ class Rights(InstallationTest):
             account = pod["spec"]["serviceAccountName"]
             self.assert_marks_are_confined(account)
             self.must(account, "no", "may", "create", "", "pods")
-            self.clear_marks(account)
+            self.must(account, "no", "may", "list", "", "services")
+            self.lab.record.restart()
+            program.run(*arguments, "--kubeconfig", self.lab.kubeconfig_of(account, HOME))
+            self.assertEqual([each for each in self.lab.record.requests() if each.code == 403], [])
+            self.assertEqual(len(self.lab.record.evictions()), 1)
+            self.assertEqual(self.lab.api.get("Node", "c1")["spec"]["taints"], [OTHERS])
+            self.assertIn(
+                "pod-template-hash", self.lab.api.get("Pod", "web-0")["metadata"]["labels"]
+            )
 
             done = {"status": objects.pod_status(pod["spec"], "Succeeded")}
             self.lab.api.patch("Pod", pod["metadata"]["name"] + "/status", done, HOME)

@@ -10,7 +10,7 @@ is why the hook brings an account of its own, and needs no right to stop anythin
 {{- $first := merge (dict "helm.sh/hook-weight" "-2") $hook }}
 {{- $second := merge (dict "helm.sh/hook-weight" "-1") $hook }}
 
-{{- $rules := .Files.Get "files/cluster-rules.yaml" | fromYamlArray }}
+{{- $rules := .Files.Get "files/cleanup-rules.yaml" | fromYamlArray }}
 {{- range $right := $rights }}
   {{- $rules = get ($.Files.Get "files/rights.yaml" | fromYaml) $right | first | append $rules }}
   {{- include "respread.confine" (list $ (print $name "-" $right) $right $name $first) }}
