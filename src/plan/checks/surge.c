@@ -55,6 +55,14 @@ static struct hold has_wrong_owner(const struct view *view, const struct pod_inf
     return deployment->paused ? HOLD(DEPLOYMENT_PAUSED) : NO_HOLD;
 }
 
+/* A disk that many nodes may read, or one may write, is shared only while none writes. */
+static bool is_shared(const struct claim *claim)
+{
+    struct texts modes = claim->spec.access_modes;
+    return texts_have(modes, "ReadWriteMany") ||
+           (texts_have(modes, "ReadOnlyMany") && !texts_have(modes, "ReadWriteOnce"));
+}
+
 static struct hold has_single_node_claim(const struct view *view, const struct pod_info *pod)
 {
     EACH (volume, pod->pod->spec->volumes) {
@@ -62,8 +70,7 @@ static struct hold has_single_node_claim(const struct view *view, const struct p
             continue;
         const struct claim *claim = store_find(view->options->store, KIND_CLAIM,
                                                pod->pod->meta.namespace, volume->claim_name);
-        if (!claim || (!texts_have(claim->spec.access_modes, "ReadWriteMany") &&
-                       !texts_have(claim->spec.access_modes, "ReadOnlyMany")))
+        if (!claim || !is_shared(claim))
             return HOLD_WITH(CLAIM_ON_ONE_NODE, .texts = {volume->claim_name});
     }
     return NO_HOLD;
