@@ -214,10 +214,11 @@ bool evidence_rollout(const struct store *store, const struct step *step)
            (outset->deployment && outset->owner && has_successor(store, step));
 }
 
-bool evidence_is_open(const struct store *store, const char *name)
+bool evidence_is_open(const struct store *store, const char *name, const struct pod *pod)
 {
     const struct node *node = store_find(store, KIND_NODE, "", name);
-    return node && !node->unschedulable && node_is_ready(node);
+    return node && !node->unschedulable && node_is_ready(node) &&
+           !taints_repel(node->taints, pod->spec->tolerations);
 }
 
 bool evidence_lost_its_node(const struct store *store, const struct pod *pod)
@@ -229,15 +230,12 @@ bool evidence_lost_its_node(const struct store *store, const struct pod *pod)
 static const char *change_of_nodes(const struct store *store, const struct step *step,
                                    const char *landed_on)
 {
-    EACH (name, step->move->to) {
-        const struct node *node = store_find(store, KIND_NODE, "", *name);
-        if (!evidence_is_open(store, *name) ||
-            taints_repel(node->taints, step->expected.spec->tolerations))
+    EACH (name, step->move->to)
+        if (!evidence_is_open(store, *name, &step->expected))
             return "a node that it was meant for was closed meanwhile";
-    }
     int index = text_empty(landed_on) ? NO_NODE : index_then(step, landed_on);
     if (index != NO_NODE && bitset_has(step->outset.closed, index) &&
-        evidence_is_open(store, landed_on))
+        evidence_is_open(store, landed_on, &step->expected))
         return "that node was opened meanwhile";
     return NULL;
 }

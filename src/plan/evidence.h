@@ -41,8 +41,8 @@ const char *evidence_disturbance(const struct store *store, const struct step *s
 /* The same, of the pods that have come since; for a replacement that has fared badly. */
 const char *evidence_intrusion(const struct store *store, const struct step *step);
 
-/* Whether the node is there, Ready and not cordoned. */
-bool evidence_is_open(const struct store *store, const char *node);
+/* Whether the node is there and Ready, and neither a cordon nor a taint closes it to the pod. */
+bool evidence_is_open(const struct store *store, const char *node, const struct pod *pod);
 /* Whether the pod's node is gone or not Ready. */
 bool evidence_lost_its_node(const struct store *store, const struct pod *pod);
 /* Whether the prediction had the node among the good ones. */

@@ -272,10 +272,10 @@ static struct ending check_surge_stands(const struct look *look)
     /* The watch shows a release before any pod that follows from it. */
     if (look->step->phase >= STEP_BOUND && !is_released(look->old))
         return (struct ending){OUTCOME_SUPERSEDED, "someone else gave the old pod back"};
-    if (look->step->phase >= STEP_BOUND &&
-        !evidence_is_open(look->store, look->step->move->landed_on))
+    if (look->step->phase >= STEP_BOUND && look->replacement &&
+        !evidence_is_open(look->store, look->step->move->landed_on, look->replacement))
         return (struct ending){OUTCOME_SUPERSEDED,
-                               "the new pod's node was cordoned, or is not Ready"};
+                               "the new pod's node was cordoned or tainted, or is not Ready"};
     if (stop.cause)
         return (struct ending){OUTCOME_UNDONE, hold_words(stop, view_pool(look->view))};
     if (evidence_rollout(look->store, look->step))

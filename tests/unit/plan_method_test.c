@@ -152,6 +152,14 @@ static void drain_the_new_pods_node(struct stage *stage, struct planner *planner
         stage_cordon(stage, "a2", true);
 }
 
+/* An autoscaler begins its drain with a taint, and no cordon. */
+static void retire_the_new_pods_node(struct stage *stage, struct planner *planner)
+{
+    (void)planner;
+    if (stage_ready(stage, "web") == 2)
+        cluster_add(stage->store, "node a2 taints=karpenter.sh/disrupted:NoSchedule");
+}
+
 static void lose_the_new_pods_node(struct stage *stage, struct planner *planner)
 {
     (void)planner;
@@ -170,6 +178,7 @@ static const struct ending {
     {{.on_pass = stay_up, .crashing = "web", .crash_after_ms = 8000}, OUTCOME_CRASHED},
     {{.on_pass = stay_up, .refused = "web"}, OUTCOME_UNDONE},
     {{.on_pass = drain_the_new_pods_node}, OUTCOME_SUPERSEDED},
+    {{.on_pass = retire_the_new_pods_node}, OUTCOME_SUPERSEDED},
     {{.on_pass = lose_the_new_pods_node}, OUTCOME_SUPERSEDED},
     {{.on_pass = pause_in_mid_surge}, OUTCOME_UNDONE},
     {{.on_pass = roll_out_in_mid_surge}, OUTCOME_UNDONE},
