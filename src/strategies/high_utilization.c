@@ -1,6 +1,7 @@
 /* HighNodeUtilization: empties underused nodes into fuller ones, so that an autoscaler can remove
  * them. The measure is the sum, over the pods on underused nodes, of how light their node is. Each
  * move makes a node fuller than the one that it leaves ever was, so the moves come to an end. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "gauges.h"
@@ -10,8 +11,9 @@ enum {
     MOST_PODS = 1 << 16   /* on a node */
 };
 
+#define OPEN_WEIGHT ((int64_t)(GRADES + 1) * MOST_PODS)
 /* More than any node's. */
-#define LIGHTEST ((int64_t)(GRADES + 1) * MOST_PODS)
+#define LIGHTEST (2 * OPEN_WEIGHT)
 
 static bool uses_thresholded_resource(const struct rule *rule, const struct pod_info *pod)
 {
@@ -34,32 +36,48 @@ static bool is_empty(const struct rule *rule, int node)
     return true;
 }
 
-/* Of two nodes that are equally full, the one with more pods is the heavier. */
+/* Of two nodes that are equally full, the one with more pods is the heavier. A cordoned node can
+ * take nothing, so it is lighter than any that is open. */
 static int64_t weight_of(const struct rule *rule, const struct resource *pods, int node)
 {
     return (int64_t)(MIN(100, gauges_fullness(rule, node)) / 100 * GRADES) * MOST_PODS +
-           MIN(pods->live[node], MOST_PODS - 1);
+           MIN(pods->live[node], MOST_PODS - 1) +
+           (sched_node(rule->sched, node)->unschedulable ? 0 : OPEN_WEIGHT);
 }
 
 /* With those that a namespace has taken out of the rule's hands, since they keep the node too. */
-static void offenders(const struct problem *problem, struct pod_infos *out)
+static void list_selected(const struct rule *rule, int node, struct pod_infos *out)
 {
-    const struct rule *rule = problem->rule;
-    if (!gauges_still_low(rule, problem->node)) /* other moves have filled it */
-        return;
-    EACH_POINTER (pod, *sched_pods_on(rule->sched, problem->node))
+    EACH_POINTER (pod, *sched_pods_on(rule->sched, node))
         if (keeps_its_node(pod) && rule_admits(rule, pod) &&
             (!rule->config->utilization.only_thresholding_resources ||
              uses_thresholded_resource(rule, pod)))
             VEC_PUSH(NULL, out, pod);
 }
 
-/* One for each pod, and a little more for one that has a priority or no sibling to stand in. */
+/* Other moves may have filled the node since. */
+static void offenders(const struct problem *problem, struct pod_infos *out)
+{
+    if (problem->cure == CURE_EMPTY_NODE && gauges_still_low(problem->rule, problem->node))
+        list_selected(problem->rule, problem->node, out);
+}
+
+static bool has_state(const struct pod_info *pod)
+{
+    EACH (volume, pod->pod->spec->volumes)
+        if (!text_empty(volume->claim_name) || volume->ephemeral)
+            return true;
+    return text_eq(pod->workload->kind, "StatefulSet");
+}
+
+/* One for each pod, a little more for one that has a priority or state, and more again for one that
+ * has no sibling to stand in. */
 static double disruption(struct pod_infos pods)
 {
     double total = 0;
     EACH_POINTER (pod, pods)
-        total += 1 + 0.25 * ((pod_priority(pod->pod->spec) > 0) + (pod->workload->desired == 1));
+        total += 1 + 0.25 * ((pod_priority(pod->pod->spec) > 0) + has_state(pod) +
+                             2 * (pod->workload->desired == 1));
     return total;
 }
 
@@ -80,9 +98,9 @@ static struct light_nodes list_light_nodes(struct rule *rule, const struct gauge
 {
     const struct resource *pods = sched_resource(rule->sched, "pods");
     struct light_nodes light = {0};
-    EACH (node, gauges->underused)
-        if (!is_empty(rule, *node))
-            VEC_PUSH(rule->arena, &light, (struct light_node){*node, weight_of(rule, pods, *node)});
+    for (int node = 0; node < sched_node_count(rule->sched); node++)
+        if (gauges->of[node] && gauges->of[node]->underused && !is_empty(rule, node))
+            VEC_PUSH(rule->arena, &light, (struct light_node){node, weight_of(rule, pods, node)});
     VEC_SORT(&light, heaviest_first);
     return light;
 }
@@ -126,11 +144,41 @@ static bool has_busy_node(const struct rule *rule, const struct gauges *gauges)
     return false;
 }
 
+static const char *why_idle(const struct rule *rule, const struct gauges *gauges)
+{
+    size_t underused = 0;
+    for (int node = 0; node < sched_node_count(rule->sched); node++)
+        underused += gauges->of[node] && gauges->of[node]->underused;
+    return arena_printf(
+        rule->arena, "only %zu node%s underused, and numberOfNodes asks for more than %" PRId64,
+        underused, underused == 1 ? " is" : "s are", rule->config->utilization.number_of_nodes);
+}
+
+/* For a node none of whose pods is selected. */
+static const char *why_passed_over(const struct rule *rule, int node)
+{
+    EACH_POINTER (pod, *sched_pods_on(rule->sched, node))
+        if (keeps_its_node(pod) && rule_admits(rule, pod))
+            return "under OnlyThresholdingResources a pod must request a resource that has a "
+                   "threshold, and none there does";
+    return "its pods are in namespaces which the strategy leaves out";
+}
+
+/* It has no offenders, and so no hold to explain it. */
+static void report_left_alone(struct rule *rule, int node, const char *why)
+{
+    rule_report(rule,
+                (struct problem){.rank = RANK_PACKING,
+                                 .node = node,
+                                 .title = "thresholds, left alone",
+                                 .detail = arena_printf(rule->arena, "underused at %s, but %s",
+                                                        gauges_summary(rule, node), why)});
+}
+
 static void find(struct rule *rule)
 {
     const struct gauges *gauges = gauges_read(rule);
-    if (!gauges->active)
-        return;
+    const char *idle = gauges->active ? NULL : why_idle(rule, gauges);
     struct light_nodes light = list_light_nodes(rule, gauges);
     const uint64_t *spare = find_spare_nodes(rule, light);
     struct pod_infos pods = {0};
@@ -144,12 +192,18 @@ static void find(struct rule *rule)
                                   .cure = CURE_EMPTY_NODE,
                                   .last_resorts = spare,
                                   .depends_on_load = true};
+        if (!gauges_still_low(rule, node))
+            continue;
         pods.count = 0;
-        offenders(&problem, &pods);
+        list_selected(rule, node, &pods);
         bool covered = false;
         EACH_POINTER (pod, pods)
             covered |= rule_covers(rule, pod);
-        if (!covered)
+        if (!pods.count && !rule->policy->namespace)
+            report_left_alone(rule, node, why_passed_over(rule, node));
+        else if (covered && idle)
+            report_left_alone(rule, node, idle);
+        if (!covered || idle)
             continue;
         /* Of nodes that cost the same, the lighter goes first. */
         problem.urgency = -disruption(pods) + 0.1 * (double)i / (double)light.count;
