@@ -194,6 +194,17 @@ static enum filter filter_to_lift(const struct trial *trial, struct nodes places
     return found;
 }
 
+/* After best_places, which prices every node. */
+static bool any_stays_within_target(const struct trial *trial)
+{
+    struct nodes all = sched_order(trial->view->sched);
+    const int64_t *costs = trial->view->scratch.costs + RANK_UTILIZATION * all.count;
+    for (size_t i = 0; i < all.count; i++)
+        if (!costs[i] && all.items[i] != trial->source)
+            return true;
+    return false;
+}
+
 static struct hold why_no_place(const struct trial *trial)
 {
     if (!text_empty(trial->replacement->pod->node_name))
@@ -202,10 +213,12 @@ static struct hold why_no_place(const struct trial *trial)
     /* No node is better, nor even open: what matters is what closes them. */
     if (!places.count && !trial->feasible.count && trial->problem->rank == RANK_REQUIRED)
         places = sched_order(trial->view->sched);
+    if (!places.count && trial->problem->rank == RANK_UTILIZATION &&
+        !any_stays_within_target(trial))
+        return HOLD(NONE_WITHIN_TARGET);
     if (!places.count)
-        return trial->problem->rank == RANK_UTILIZATION ? HOLD(NONE_WITHIN_TARGET)
-               : trial->problem->rank == RANK_REQUIRED  ? HOLD(NONE_BETTER)
-                                                        : HOLD(NONE_BETTER_BY_ALL_RULES);
+        return trial->problem->rank == RANK_REQUIRED ? HOLD(NONE_BETTER)
+                                                     : HOLD(NONE_BETTER_BY_ALL_RULES);
     struct obstacles obstacles = obstacles_find(trial->view->sched, trial->replacement, places);
     struct buffer text = {0};
     describe_obstacles(trial, places, &obstacles, &text);
