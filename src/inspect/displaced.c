@@ -136,7 +136,12 @@ void displaced_sum_up(struct sched *sched, const struct recovery *recovery,
 {
     struct arena *arena = &simulation->arena;
     struct summary summary = {sched, simulation, arena, {.arena = arena}, {.arena = arena}};
+    struct map blocked = {.arena = arena};
+    EACH (eviction, refused)
+        *map_slot(&blocked, MAP_KEY(eviction->pod)) = &blocked;
     EACH_POINTER (entry, *recovery_entries(recovery)) {
+        if (entry->old && map_get(&blocked, MAP_KEY(entry->old)))
+            continue;
         if (entry->old)
             add_lost(&summary, entry);
         else if (recovery_outcome(entry) == RECOVERY_PENDING &&
@@ -145,7 +150,7 @@ void displaced_sum_up(struct sched *sched, const struct recovery *recovery,
     }
     EACH (eviction, refused) {
         struct displaced_pod pod = displaced_pod(&summary, eviction->pod, DISPLACED_BLOCKED);
-        pod.budget = eviction->budget->meta.name;
+        pod.budget = eviction->budget ? eviction->budget->meta.name : NULL;
         pod.reason = eviction->why;
         VEC_PUSH(arena, &simulation->displaced, pod);
         VEC_PUSH(arena, &simulation->blocked, pod.pod);

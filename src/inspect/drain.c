@@ -56,6 +56,14 @@ static struct refused_eviction refusal_of(const struct drain *drain, const struc
     return (struct refused_eviction){pod, budget, buffer_finish(&why, arena)};
 }
 
+/* Only a kubelet can finish an eviction, and kubectl drain waits until the pod is gone. */
+static bool never_ends(const struct sched *sched, const struct pod_info *pod)
+{
+    const struct condition *ready =
+        conditions_find(sched_node(sched, pod->node)->conditions, "Ready");
+    return ready && text_eq(ready->status, "Unknown") && pod->pod->spec->grace_seconds != 0;
+}
+
 /* Gives whether any went. Those that did not stay in the list. */
 static bool evict_allowed(const struct drain *drain, struct recovery *recovery,
                           struct pod_infos *pods)
@@ -80,10 +88,16 @@ struct refused_evictions drain_nodes(struct sched *sched, struct recovery *recov
     bool *drained = ARENA_ARRAY(arena, bool, (size_t)sched_node_count(sched));
     EACH_POINTER (name, nodes)
         drained[sched_node_index(sched, name)] = true;
-    struct pod_infos pods = {0};
-    EACH_POINTER (pod, *sched_pods(sched))
-        if (pod->presence == PRESENCE_LIVE && drained[pod->node] && !pod_belongs_to_node(pod->pod))
+    struct pod_infos pods = {0}, stuck = {0};
+    EACH_POINTER (pod, *sched_pods(sched)) {
+        if (pod->presence == PRESENCE_ABSENT || !drained[pod->node] ||
+            pod_belongs_to_node(pod->pod))
+            continue;
+        if (pod->presence == PRESENCE_LIVE)
             VEC_PUSH(arena, &pods, pod);
+        if (never_ends(sched, pod))
+            VEC_PUSH(arena, &stuck, pod);
+    }
 
     evict_allowed(&drain, recovery, &pods);
     do {
@@ -95,5 +109,11 @@ struct refused_evictions drain_nodes(struct sched *sched, struct recovery *recov
     EACH_POINTER (pod, pods)
         if (pod->presence == PRESENCE_LIVE)
             VEC_PUSH(arena, &refused, refusal_of(&drain, pod, arena));
+    EACH_POINTER (pod, stuck)
+        if (pod->presence != PRESENCE_LIVE)
+            VEC_PUSH(arena, &refused,
+                     (struct refused_eviction){pod, NULL,
+                                               "its node is unreachable, so it stays Terminating "
+                                               "until someone force-deletes it"});
     return refused;
 }

@@ -8,7 +8,7 @@
 /* A pod that the Eviction API would go on refusing. */
 struct refused_eviction {
     const struct pod_info *pod;
-    const struct budget *budget;
+    const struct budget *budget; /* NULL if the pod is evicted, but never goes */
     const char *why;
 };
 struct refused_evictions VEC(struct refused_eviction);

@@ -14,6 +14,7 @@ from support.objects import (
     deployment,
     job,
     make,
+    node,
     pod,
     spread,
     stateful_set,
@@ -48,6 +49,16 @@ def tried(objects):
 
 
 class Drain(program.TestCase):
+    def test_hangs_where_no_kubelet_can_end_the_pods(self):
+        web, db = deployment("web", "a1 a2"), stateful_set("db", "a1 a2")
+        db[1]["metadata"]["deletionTimestamp"] = "2024-01-02T00:00:00Z"
+        apps = [node("a2", "a"), web, db, daemon_set("agent", "a1 a2")]
+        result = drain([node("a1", "a", ready="Unknown"), apps], code=3)
+        self.assertCountEqual(result["blocked"], ["default/web-0", "default/db-0"])
+        self.assertEqual([each["outcome"] for each in result["displaced"]], ["blocked"] * 2)
+        self.assertIn("unreachable", result["displaced"][0]["reason"])
+        drain([node("a1", "a", ready=False), apps], code=0)
+
     def test_says_where_each_pod_lands_and_what_goes_dark(self):
         solo = deployment("solo", "a1", nodeSelector={ZONE: "a"})
         web = deployment("web", "a1 a2", affinity=apart("web"))
