@@ -20,13 +20,17 @@ enum {
     MOST_POLICY_BYTES = 1 << 20,
 };
 
-static const char *const lever_settings[LEVER_COUNT] = {
+/* No hold points at it, since a Pending pod is no violation while it is off. */
+#define LEVER_PENDING LEVER_COUNT
+
+static const char *const lever_settings[LEVER_COUNT + 1] = {
     [LEVER_SCRATCH_STORAGE] = "scratchStorage: true",
     [LEVER_SURGE] = "surge: whenNeeded",
     [LEVER_STEERING] = "steering: true",
     [LEVER_ROOM] = "makeRoomFor: [Cures]",
     [LEVER_AUTOSCALER] = "evictForAutoscaler: true",
     [LEVER_CAPS] = "no maxNoOfPodsToEvict caps",
+    [LEVER_PENDING] = "makeRoomFor: [PendingPods]",
 };
 
 static bool has_lever(unsigned levers, enum lever lever)
@@ -39,6 +43,7 @@ static void pull_levers(struct policy *policy, unsigned levers)
     policy->scratch_storage |= has_lever(levers, LEVER_SCRATCH_STORAGE);
     policy->steering |= has_lever(levers, LEVER_STEERING);
     policy->room_for_cures |= has_lever(levers, LEVER_ROOM);
+    policy->room_for_pending |= has_lever(levers, LEVER_PENDING);
     policy->evict_for_autoscaler |= has_lever(levers, LEVER_AUTOSCALER);
     if (has_lever(levers, LEVER_SURGE) && policy->surge == SURGE_NEVER) {
         policy->surge = SURGE_WHEN_NEEDED;
@@ -92,6 +97,7 @@ struct inquiry {
     const struct baseline *baseline;
     int64_t work_left;
     bool interrupted;
+    struct buffer untried;
 };
 
 static int64_t work_of_questions(const struct plan *plan, size_t count)
@@ -125,13 +131,16 @@ struct tally {
     size_t violations;
     size_t left;
     size_t moves;
+    size_t placed; /* Pending pods */
 };
 
 static struct tally tally_of(const struct plan *plan)
 {
     struct tally tally = {.violations = plan->violations.count, .moves = plan->moves.count};
-    EACH_POINTER (violation, plan->violations)
+    EACH_POINTER (violation, plan->violations) {
         tally.left += !violation->cured;
+        tally.placed += violation->cured && violation->strategy == STRATEGY_PENDING_PODS;
+    }
     return tally;
 }
 
@@ -174,10 +183,13 @@ static bool plan_again(struct inquiry *inquiry, struct policy_text text, unsigne
     return finished;
 }
 
-/* Whether some pod's holds point at all of these settings. */
-static bool is_suggested(const struct plan *plan, unsigned levers)
+/* Whether some pod's holds point at all of these settings. The pods that would give way have no
+ * holds yet, and often need steering. */
+static bool is_suggested(const struct baseline *baseline, unsigned levers)
 {
-    EACH (held, plan->held)
+    if (has_lever(levers, LEVER_ROOM) && !baseline->options.policies->cluster.steering)
+        levers &= ~(1U << LEVER_STEERING);
+    EACH (held, baseline->plan->held)
         if ((held->levers & levers) == levers)
             return true;
     return false;
@@ -186,7 +198,7 @@ static bool is_suggested(const struct plan *plan, unsigned levers)
 static const char *name_levers(unsigned levers, struct arena *arena)
 {
     struct buffer text = {0};
-    for (enum lever lever = 0; lever < LEVER_COUNT; lever++)
+    for (enum lever lever = 0; lever <= LEVER_PENDING; lever++)
         if (has_lever(levers, lever))
             buffer_printf(&text, "%s%s", text.length ? " and " : "", lever_settings[lever]);
     return buffer_finish(&text, arena);
@@ -229,24 +241,31 @@ static const char *say_left_out(const struct inquiry *inquiry, const char *what,
                         what);
 }
 
+static void note_untried(struct inquiry *inquiry, const char *what)
+{
+    buffer_printf(&inquiry->untried, "%s%s", inquiry->untried.length ? "; " : "", what);
+}
+
+static struct policy_text given_text(const struct baseline *baseline)
+{
+    const struct policy_set *given = baseline->options.policies;
+    return (struct policy_text){given->cluster.file, given->cluster_text.items,
+                                given->cluster_text.count};
+}
+
 static struct unlocks try_levers(struct inquiry *inquiry, struct arena *arena)
 {
-    const struct plan *plan = inquiry->baseline->plan;
-    const struct policy_set *given = inquiry->baseline->options.policies;
-    const struct policy_text text = {given->cluster.file, given->cluster_text.items,
-                                     given->cluster_text.count};
-    size_t left = tally_of(plan).left, cures[COMBINATIONS] = {0};
+    const struct policy_text text = given_text(inquiry->baseline);
+    size_t left = tally_of(inquiry->baseline->plan).left, cures[COMBINATIONS] = {0};
     struct unlocks unlocks = {0};
-    struct buffer untried = {0};
     for (int together = 1; together <= MOST_TOGETHER; together++) {
         for (unsigned levers = 1; levers < COMBINATIONS; levers++) {
-            if (__builtin_popcount(levers) != together || !is_suggested(plan, levers))
+            if (__builtin_popcount(levers) != together || !is_suggested(inquiry->baseline, levers))
                 continue;
             struct tally tally = {0};
             cures[levers] = cures_apart(cures, levers);
             if (!plan_again(inquiry, text, levers, &tally)) {
-                buffer_printf(&untried, "%s%s", untried.length ? "; " : "",
-                              name_levers(levers, arena));
+                note_untried(inquiry, name_levers(levers, arena));
             } else if (tally.left + cures[levers] < left) {
                 cures[levers] = left - tally.left;
                 VEC_PUSH(arena, &unlocks.list, unlock_of(levers, cures[levers], arena));
@@ -254,9 +273,6 @@ static struct unlocks try_levers(struct inquiry *inquiry, struct arena *arena)
         }
     }
     VEC_SORT(&unlocks.list, by_cures);
-    if (untried.length)
-        unlocks.left_out = say_left_out(inquiry, buffer_text(&untried), arena);
-    buffer_free(&untried);
     return unlocks;
 }
 
@@ -264,8 +280,10 @@ static struct unlocks try_recommended(struct inquiry *inquiry, struct arena *are
 {
     const struct policy_text text = {RECOMMENDED, (const char *)recommended, sizeof recommended};
     struct tally tally = {0};
-    if (!plan_again(inquiry, text, 0, &tally))
-        return (struct unlocks){.left_out = say_left_out(inquiry, RECOMMENDED, arena)};
+    if (!plan_again(inquiry, text, 0, &tally)) {
+        note_untried(inquiry, RECOMMENDED);
+        return (struct unlocks){0};
+    }
     size_t cured = tally.violations - tally.left;
     const char *found =
         tally.violations
@@ -284,6 +302,44 @@ static struct unlocks try_recommended(struct inquiry *inquiry, struct arena *are
     return unlocks;
 }
 
+static bool leaves_pods_pending(const struct baseline *baseline)
+{
+    if (baseline->options.policies->cluster.room_for_pending)
+        return false;
+    struct objects pods = store_list(baseline->options.store, KIND_POD);
+    EACH (item, pods) {
+        const struct pod *pod = *item;
+        const struct condition *scheduled =
+            text_empty(pod->node_name) ? conditions_find(pod->conditions, "PodScheduled") : NULL;
+        if (scheduled && text_eq(scheduled->reason, "Unschedulable"))
+            return true;
+    }
+    return false;
+}
+
+/* Alone, and then with steering if that places more. */
+static void try_room_for_pending(struct inquiry *inquiry, struct unlocks *unlocks,
+                                 struct arena *arena)
+{
+    const unsigned trials[] = {1U << LEVER_PENDING, 1U << LEVER_PENDING | 1U << LEVER_STEERING};
+    size_t count = inquiry->baseline->options.policies->cluster.steering ? 1 : 2, placed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *setting = name_levers(trials[i], arena);
+        struct tally tally = {0};
+        if (!plan_again(inquiry, given_text(inquiry->baseline), trials[i], &tally)) {
+            note_untried(inquiry, setting);
+            return;
+        }
+        if (tally.placed <= placed)
+            continue;
+        placed = tally.placed;
+        VEC_PUSH(arena, &unlocks->list,
+                 (struct unlock){setting, placed,
+                                 arena_printf(arena, "With %s, %zu Pending pod%s would be placed.",
+                                              setting, placed, text_plural(placed))});
+    }
+}
+
 static bool is_idle_without_policy(const struct baseline *baseline)
 {
     return !baseline->plan->violations.count &&
@@ -295,12 +351,19 @@ bool unlocks_worth_seeking(const struct baseline *baseline)
     bool suggested = false;
     EACH (held, baseline->plan->held)
         suggested |= held->levers != 0;
-    return !baseline->plan->ended && (suggested || is_idle_without_policy(baseline));
+    return !baseline->plan->ended &&
+           (suggested || is_idle_without_policy(baseline) || leaves_pods_pending(baseline));
 }
 
 struct unlocks unlocks_find(const struct baseline *baseline, struct arena *arena)
 {
     struct inquiry inquiry = {baseline, .work_left = WORK_ALLOWED};
-    return is_idle_without_policy(baseline) ? try_recommended(&inquiry, arena)
-                                            : try_levers(&inquiry, arena);
+    struct unlocks unlocks = is_idle_without_policy(baseline) ? try_recommended(&inquiry, arena)
+                                                              : try_levers(&inquiry, arena);
+    if (leaves_pods_pending(baseline))
+        try_room_for_pending(&inquiry, &unlocks, arena);
+    if (inquiry.untried.length)
+        unlocks.left_out = say_left_out(&inquiry, buffer_text(&inquiry.untried), arena);
+    buffer_free(&inquiry.untried);
+    return unlocks;
 }

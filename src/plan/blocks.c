@@ -123,7 +123,8 @@ static enum remedy remedy_for(const struct view *view, struct intent intent, str
         return REMEDY_SCRATCH_STORAGE;
     if (hold.advice == ADVICE_SURGE)
         return REMEDY_SURGE;
-    if (hold.advice == ADVICE_STEERING || hold.advice == ADVICE_STEERING_OR_CONSTRAINT)
+    if (hold.advice == ADVICE_STEERING || hold.advice == ADVICE_STEERING_OR_CONSTRAINT ||
+        hold.levers & 1U << LEVER_STEERING)
         return REMEDY_STEERING;
     if (hold.advice == ADVICE_DECLARE_CONSTRAINT)
         return REMEDY_CONSTRAINT;
@@ -145,7 +146,7 @@ static unsigned levers_for(const struct policy *policy, struct hold hold, enum r
         [LEVER_AUTOSCALER] = lacks_room(hold) && !policy->evict_for_autoscaler,
         [LEVER_CAPS] = hold.cause == CAUSE_CAP,
     };
-    unsigned levers = 0;
+    unsigned levers = hold.levers;
     for (enum lever lever = 0; lever < LEVER_COUNT; lever++)
         levers |= (unsigned)suggested[lever] << lever;
     return levers;

@@ -40,6 +40,7 @@ struct hold {
     bool anywhere;         /* it would be the same for a replica on another node */
     bool borrowed;         /* the facts are another pod's */
     enum filter closed_by; /* what must give way for a better node to open, if that is known */
+    unsigned levers;       /* as in struct held, for a pod that is in the way */
     enum advice advice;
     const char *advice_text;
 };

@@ -40,6 +40,29 @@ class Settings(program.TestCase):
         found = program.plan([shunned, soft], policy=both).json["unlocks"]
         self.assertEqual([(one["setting"], one["cures"]) for one in found], [("steering: true", 1)])
 
+    def test_room_for_cures(self):
+        room = "makeRoomFor: [Cures]"
+        full = [zones(a=2, b=2), skewed(cpu="1500m"), deployment("fill", "b1 b2", cpu="3")]
+        self.assertEqual(unlocks(full)[room], 1)
+        tight = [zones(a=1, b=2), skewed(cpu="2"), deployment("fill", "b1 b1 b2 b2", cpu="1100m")]
+        self.assertNotIn(room, unlocks(tight))
+        self.assertEqual(unlocks(tight)[f"steering: true and {room}"], 1)
+        self.assertEqual(unlocks(tight, respread={"makeRoomFor": ["Cures"]})["steering: true"], 1)
+
+    def test_room_for_pending_pods(self):
+        def halves(**options):
+            web = deployment("web", "a1 a2", cpu="1500m", **options)
+            return [zones(a=2), web, deployment("big", "-", cpu="3")]
+
+        room, on = "makeRoomFor: [PendingPods]", {"makeRoomFor": ["PendingPods"]}
+        self.assertEqual(unlocks(halves()), {f"steering: true and {room}": 1})
+        self.assertEqual(unlocks(halves(), respread={"steering": True}), {room: 1})
+        self.assertEqual(unlocks(halves(), respread=on), {"steering: true": 1})
+        steered = {**on, "steering": True}
+        self.assertEqual(unlocks(halves(), respread=steered), {})
+        self.assertEqual(unlocks(halves(volumes=TMP), respread=steered), {SCRATCH: 1})
+        self.assertEqual(unlocks([TWO, deployment("huge", "-", cpu="9")]), {})
+
     def test_caps(self):
         parts = [TWO, skewed(), skewed("api"), skewed("auth")]
         found = unlocks(parts, maxNoOfPodsToEvictTotal=1)

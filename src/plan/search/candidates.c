@@ -130,8 +130,8 @@ static bool follows_sibling(const struct rule *rule, const struct pod_info *pod)
     return false;
 }
 
-static enum disruption disruption_of(const struct view *view, const struct rule *rule,
-                                     const struct pod_info *pod)
+enum disruption candidates_disruption(const struct view *view, const struct rule *rule,
+                                      const struct pod_info *pod)
 {
     bool last = is_last_ready_replica(pod) && !follows_sibling(rule, pod);
     if (last && !view_policy(view, pod)->keeps_last_replica)
@@ -150,7 +150,7 @@ static struct candidate candidate_for(const struct view *view, const struct prob
         .urgency = rule->strategy->urgency            ? rule->strategy->urgency(rule, pod)
                    : problem->cure == CURE_EMPTY_NODE ? difficulty(pod->pod->spec, size)
                                                       : 0,
-        .disruption = disruption_of(view, rule, pod),
+        .disruption = candidates_disruption(view, rule, pod),
         .size = size,
         .due = map_get(&view->due, MAP_KEY(pod)) != NULL,
     };

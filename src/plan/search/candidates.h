@@ -12,6 +12,9 @@ enum disruption {
     DISRUPTS_SERVICE,  /* the only Ready replica */
 };
 
+enum disruption candidates_disruption(const struct view *view, const struct rule *rule,
+                                      const struct pod_info *pod);
+
 struct candidate {
     struct pod_info *pod;
     int64_t relief[RANK_COUNT]; /* what it adds to each total where it is */

@@ -131,6 +131,7 @@ static struct hold explain(const struct search_input *input, const struct candid
                                                      hold_words(room, view_pool(input->view))});
     if (hold_reason(hold) != HOLD_NO_ROOM)
         return hold;
+    hold.levers = room.levers;
     hold.advice = room.cause ? ADVICE_NO_ROOM_MADE : ADVICE_ROOM_FIRST;
     hold.advice_text = room.cause ? hold_words(room, view_pool(input->view)) : NULL;
     return hold;

@@ -7,6 +7,12 @@
 #include "judge.h"
 #include "sketch.h"
 
+/* Of the pods that give way, the highest priority and the greatest disruption. */
+struct toll {
+    int64_t priority;
+    enum disruption disruption;
+};
+
 struct room {
     struct sketcher sketcher;
     const struct search_input *input;
@@ -20,6 +26,7 @@ struct room {
     bool may_pass;            /* some hold will lift by itself */
     struct pod_info *example; /* the first that would have had to go, and why it cannot */
     struct hold example_hold;
+    const struct toll *to_beat; /* that of a command which has been found, or NULL */
 };
 
 /* One order of pods, while it is being proved. */
@@ -41,12 +48,21 @@ static void note_hold(struct room *room, struct pod_info *pod, struct hold hold)
     }
 }
 
+static bool is_cheaper(const struct room *room, const struct pod_info *pod)
+{
+    return pod_priority(pod->pod->spec) <= room->to_beat->priority &&
+           candidates_disruption(room->input->view, room->sketcher.rule, pod) <
+               room->to_beat->disruption;
+}
+
 static bool may_move(struct sketcher *sketcher, struct pod_info *pod)
 {
     enum {
         WORK = 100
     };
     struct room *room = (struct room *)sketcher;
+    if (room->to_beat && !is_cheaper(room, pod))
+        return false;
     void **slot = map_slot(&room->holds, MAP_KEY(pod));
     if (!*slot) {
         struct hold hold = in_the_way_may_move(room->input, room->served, pod);
@@ -149,15 +165,32 @@ static struct hold example_in_full(const struct room *room)
     return hold.cause ? hold : room->example_hold;
 }
 
+/* The settings that might let the example give way. */
+static unsigned levers_for_example(const struct room *room, struct hold hold)
+{
+    const struct policy *policy = view_policy(room->input->view, room->example);
+    if (hold.advice == ADVICE_STEERING || hold.advice == ADVICE_STEERING_OR_CONSTRAINT)
+        return 1U << LEVER_STEERING;
+    if (hold.cause == CAUSE_LOCAL_STORAGE && !policy->scratch_storage)
+        return 1U << LEVER_SCRATCH_STORAGE;
+    if (hold.cause == CAUSE_BUDGET_SPENT && policy->surge == SURGE_NEVER)
+        return 1U << LEVER_SURGE;
+    return hold.cause == CAUSE_CAP ? 1U << LEVER_CAPS : 0;
+}
+
 static struct hold why_none(const struct room *room, int64_t most)
 {
     const struct search_input *input = room->input;
     if (!room->example)
         return HOLD_WITH(NO_MOVES_MAKE_ROOM, .numbers = {most});
     const struct meta *meta = &room->example->pod->meta;
-    return HOLD_WITH(ONE_IN_THE_WAY_STAYS, .numbers = {most},
-                     .texts = {meta->namespace, meta->name, room->example->pod->node_name,
-                               hold_words(example_in_full(room), view_pool(input->view))});
+    struct hold example = example_in_full(room);
+    struct hold hold =
+        HOLD_WITH(ONE_IN_THE_WAY_STAYS, .numbers = {most},
+                  .texts = {meta->namespace, meta->name, room->example->pod->node_name,
+                            hold_words(example, view_pool(input->view))});
+    hold.levers = levers_for_example(room, example);
+    return hold;
 }
 
 static void mark_steps(const struct search_input *input, const struct pod_info *served,
@@ -203,6 +236,54 @@ static struct effort allowance(const struct search_input *input, int64_t searche
     return effort;
 }
 
+static struct toll toll_of(const struct room *room, const struct command *command)
+{
+    struct toll toll = {INT64_MIN, DISRUPTS_REPLICA};
+    EACH (step, command->steps) {
+        if (!step->aside)
+            continue;
+        enum disruption disruption =
+            candidates_disruption(room->input->view, room->sketcher.rule, step->old);
+        toll.priority = MAX(toll.priority, pod_priority(step->old->pod->spec));
+        toll.disruption = MAX(toll.disruption, disruption);
+    }
+    return toll;
+}
+
+/* Replaces the command by one that is as short and disrupts less, for as long as there is one. All
+ * such searches in a view share one allowance, so that they add little to a large cluster's plan.
+ */
+static void seek_cheaper(struct room *room, const uint64_t *nodes, int64_t moves)
+{
+    enum {
+        PARTS = 4 /* of what is left, one search may use one */
+    };
+    static const char key[] = "work for cheaper room";
+    struct command *best = room->command;
+    int64_t *spent = map_counter(room->input->view->memo, key, sizeof key);
+    struct toll toll = toll_of(room, best);
+    room->to_beat = &toll;
+    while (toll.disruption != DISRUPTS_REPLICA) {
+        struct command other = {0};
+        int64_t allowed = (EFFORT_ALLOWED.left - *spent) / PARTS;
+        if (allowed <= room->input->view->nodes->count)
+            break;
+        room->command = &other;
+        room->effort = (struct effort){.left = allowed};
+        bool found = sketch_room(&room->sketcher, room->served, nodes, moves);
+        *spent += allowed - room->effort.left;
+        if (!found)
+            break;
+        command_free(best);
+        *best = other;
+        /* In a sketch, a pod's siblings may have been elsewhere. */
+        struct toll lower = toll_of(room, best);
+        toll = (struct toll){lower.priority, MIN(lower.disruption, toll.disruption - 1)};
+    }
+    room->command = best;
+    room->to_beat = NULL;
+}
+
 /* Each length has an allowance of its own, or a large cluster would never get past the first. */
 static struct hold try_lengths(struct room *room, const uint64_t *nodes)
 {
@@ -220,8 +301,10 @@ static struct hold try_lengths(struct room *room, const uint64_t *nodes)
         if (!search_proceeds(input->view, input->ledger))
             return HOLD(CYCLE_ENDED);
         room->effort = allowance(input, *searches_cut_short);
-        if (sketch_room(&room->sketcher, room->served, nodes, moves))
+        if (sketch_room(&room->sketcher, room->served, nodes, moves)) {
+            seek_cheaper(room, nodes, moves);
             return NO_HOLD;
+        }
         cut_short += room->effort.ran_out;
     }
     *searches_cut_short += cut_short > 0;
@@ -234,11 +317,11 @@ struct hold room_find(const struct search_input *input, struct pod_info *served,
     struct hold hold = exceeds_all_room(input->view, served);
     if (hold.cause)
         return hold;
-    struct room room = {
-        .sketcher = {input->view, &room.effort, .may_move = may_move, .accepts = accepts},
-        .input = input,
-        .served = served,
-        .command = command};
+    struct room room = {.sketcher = {input->view, &room.effort, input->problem->rule,
+                                     .may_move = may_move, .accepts = accepts},
+                        .input = input,
+                        .served = served,
+                        .command = command};
     room.holds.arena = room.refuted.arena = room.sketcher.rankings.known.arena = &room.arena;
     hold = try_lengths(&room, nodes);
     if (!hold.cause)

@@ -201,11 +201,30 @@ static bool has_twin_in(struct pod_infos pods, const struct pod_info *pod)
 
 static int by_readiness_to_move(const void *left, const void *right)
 {
-    const struct pod *a = (*(struct pod_info *const *)left)->pod,
-                     *b = (*(struct pod_info *const *)right)->pod;
-    int order = candidates_by_importance(a, b);
+    const struct candidate *one = left, *other = right;
+    const struct pod *a = one->pod->pod, *b = other->pod->pod;
+    int order = pod_priority(a->spec) == pod_priority(b->spec)
+                    ? (int)one->disruption - (int)other->disruption
+                    : 0;
+    order = order ? order : candidates_by_importance(a, b);
     order = order ? order : text_compare(a->meta.namespace, b->meta.namespace);
     return order ? order : text_compare(a->meta.name, b->meta.name);
+}
+
+static void sort_by_readiness(const struct sketch *sketch, struct pod_infos *pods)
+{
+    if (pods->count < 2)
+        return;
+    struct candidates rated = {0};
+    EACH_POINTER (pod, *pods)
+        VEC_PUSH(NULL, &rated,
+                 (struct candidate){.pod = pod,
+                                    .disruption = candidates_disruption(
+                                        sketch->view, sketch->sketcher->rule, pod)});
+    VEC_SORT(&rated, by_readiness_to_move);
+    for (size_t i = 0; i < rated.count; i++)
+        pods->items[i] = rated.items[i].pod;
+    free(rated.items);
 }
 
 static bool pursue(struct sketch *sketch, const struct goal *goal, int64_t spare);
@@ -246,7 +265,7 @@ static void list_hopefuls(struct sketch *sketch, const struct goal *goal, enum f
             pods->items[kept++] = pod;
     }
     pods->count = kept;
-    VEC_SORT(pods, by_readiness_to_move);
+    sort_by_readiness(sketch, pods);
 }
 
 static bool clear(struct sketch *sketch, const struct goal *goal, enum filter filter, int64_t spare)

@@ -13,6 +13,7 @@
 struct sketcher {
     const struct view *view;
     struct effort *effort;
+    const struct rule *rule;
     struct rankings rankings;
     bool (*may_move)(struct sketcher *sketcher, struct pod_info *pod);
     /* Called with the view as it was at first. True ends the search. */
