@@ -1,7 +1,7 @@
 """What reports and explain say of room that is made, and of nodes that are freed."""
 
 from support import program
-from support.objects import SPREAD, deployment, policy, zones
+from support.objects import SPREAD, ZONE, deployment, node, on_nodes, policy, stateful_set, zones
 from support.selection import SelectionTest, ago, plan
 
 ROOM = {"makeRoomFor": ["PendingPods"], "steering": True}
@@ -46,6 +46,27 @@ class PendingPods(SelectionTest):
         self.check(halves("shop"), spare, "")
 
 
+class WhoGivesWay(SelectionTest):
+    def test_the_cheapest_to_disrupt_on_one_node(self):
+        db, web = stateful_set("db", "a1 a2", cpu="750m"), deployment("web", "a1 a2", cpu="750m")
+        cluster = [zones(a=2), db, web, deployment("big", "-", cpu="3")]
+        self.check(cluster, policy(SPREAD, respread=ROOM), "web-0>a2")
+
+    def test_and_among_nodes_that_take_as_few_moves(self):
+        web, big = deployment("web", "a2 a3", cpu="1500m"), deployment("big", "-", cpu="3")
+        for dear in deployment("solo", "a1", cpu="1500m"), stateful_set("db", "a1", cpu="1500m"):
+            result = self.check(
+                [zones(a=3), dear, web, big], policy(SPREAD, respread=ROOM), "web-0"
+            )
+            self.assertNotIn("dark", result.json["summary"]["text"])
+
+    def test_but_a_lower_priority_comes_first(self):
+        web = deployment("web", "a2 a3", cpu="1500m", priority=5)
+        big = deployment("big", "-", cpu="3", priority=5, preemptionPolicy="Never")
+        cluster = [zones(a=3), deployment("solo", "a1", cpu="1500m"), web, big]
+        self.check(cluster, policy(SPREAD, respread=ROOM), "solo-0")
+
+
 class Explain(SelectionTest):
     def test_it_shows_the_moves_with_the_setting_off(self):
         text = " ".join(explain(halves(), STEERING).out.split())
@@ -76,3 +97,40 @@ class Freed(SelectionTest):
         cluster = [zones(a=2), stays, deployment("x", "a1"), deployment("z", "a2", cpu="1")]
         result = self.check(cluster, self.PACK, "x-0>a2")
         self.assertEqual(result.json["summary"]["nodesFreed"], 0)
+
+    def test_a_stateless_pod_goes_before_one_with_state_and_that_before_an_only_replica(self):
+        capped = {**self.PACK, "maxNoOfPodsToEvictTotal": 1}
+        busy, db = deployment("z", "a3", cpu="3"), stateful_set("db", "a1 a3", cpu="100m")
+        self.check([zones(a=3), busy, db, deployment("web", "a2 a3", cpu="200m")], capped, "web-0")
+        self.check([zones(a=3), busy, db, deployment("solo", "a2", cpu="50m")], capped, "db-0")
+
+    def test_a_cordoned_node_is_emptied_though_it_is_the_fullest(self):
+        nodes = [node("a1", "a"), node("a2", "a", cordoned=True)]
+        cluster = [nodes, deployment("x", "a1"), deployment("y", "a2", cpu="1")]
+        self.check(cluster, self.PACK, "y-0>a1")
+
+
+class SaysWhy(SelectionTest):
+    def test_light_nodes_are_left_alone(self):
+        cluster = [zones(a=2), deployment("x", "a1", cpu=None), deployment("z", "a2", cpu="3")]
+        for args, words in [
+            ({"numberOfNodes": 1}, "only 1 node is underused, and numberOfNodes"),
+            ({"evictableNamespaces": {"exclude": ["default"]}}, "in namespaces which"),
+            ({"evictionModes": ["OnlyThresholdingResources"]}, "OnlyThresholdingResources"),
+        ]:
+            pack = policy(HighNodeUtilization={"thresholds": {"cpu": 50}, **args})
+            (violation,) = self.check(cluster, pack, "").violations
+            self.assertEqual(violation["workload"], "Node/a1")
+            self.assertIn(words, violation["detail"])
+
+    def test_a_higher_rank_is_not_blamed_on_the_target(self):
+        preferred = "preferredDuringSchedulingIgnoredDuringExecution"
+        both = policy(
+            RemovePodsViolatingNodeAffinity={"nodeAffinityType": [preferred]},
+            LowNodeUtilization={"thresholds": {"cpu": 20}, "targetThresholds": {"cpu": 60}},
+        )
+        fond = deployment("x", "a1 a1 a1", cpu="900m", affinity=on_nodes(ZONE, "a", weight=1))
+        result = self.check([zones(a=1, b=1), fond], both, "")
+        self.assert_held(result, "x-0", "no-better", "breaking a rule that matters")
+        result = self.check([zones(a=1, b=1), deployment("x", "a1", cpu="3")], both, "")
+        self.assert_held(result, "x-0", "no-better", "stay within the target")
