@@ -123,6 +123,14 @@ class SaysWhy(SelectionTest):
             self.assertEqual(violation["workload"], "Node/a1")
             self.assertIn(words, violation["detail"])
 
+    def test_a_pending_pod_that_no_node_suits_does_not_lack_room(self):
+        for cluster, words in [
+            ([zones({"taints": ["gpu"]}, a=2), deployment("big", "-")], "gpu:NoSchedule"),
+            ([zones(a=2), deployment("big", "-", nodeSelector={"pool": "gone"})], "even if empty"),
+        ]:
+            result = self.check(cluster, policy(SPREAD, respread=ROOM), "")
+            self.assert_held(result, "big-0", "unschedulable", words)
+
     def test_a_higher_rank_is_not_blamed_on_the_target(self):
         preferred = "preferredDuringSchedulingIgnoredDuringExecution"
         both = policy(

@@ -22,6 +22,7 @@
     /* A Pending pod that is left alone */                                                         \
     X(OTHER_IS_AHEAD, NO_ROOM, "any room would go to %s/%s, which is ahead of it in the queue")    \
     X(NOT_IN_QUEUE, UNSCHEDULABLE, "it waits for something other than room, such as a claim")      \
+    X(NO_NODE_SUITS, UNSCHEDULABLE, "no node would take it even if empty (%s: %s)")                \
     X(PLACED_BY_PREEMPTION, WOULD_PREEMPT, "the scheduler can place it on %s by preemption")       \
     X(NODE_IS_STARTING, NODE_SETTLING, "it would fit on %s, which is still starting")              \
     X(ROOM_IS_COMING, NO_ROOM, "it will fit on %s once the pods that are shutting down have gone") \

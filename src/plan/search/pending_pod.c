@@ -130,6 +130,23 @@ static struct hold fits_once_others_end(const struct view *view, const struct po
     return hold;
 }
 
+/* Then it is not room that the pod lacks. The first node stands for all. */
+static struct hold suits_no_node(const struct view *view, const struct pod_info *pod)
+{
+    for (int node = 0; node < view->nodes->count; node++)
+        if (sched_check(view->sched, pod, node, FILTERS_OTHERS_DECIDE) == FILTER_NONE)
+            return NO_HOLD;
+    if (!view->nodes->count)
+        return NO_HOLD;
+    struct buffer why = {0};
+    sched_why(view->sched, pod, 0, sched_check(view->sched, pod, 0, FILTERS_OTHERS_DECIDE), &why);
+    struct hold hold =
+        HOLD_WITH(NO_NODE_SUITS, .texts = {view_node_name(view, 0),
+                                           pool_text(view_pool(view), buffer_text(&why))});
+    buffer_free(&why);
+    return hold;
+}
+
 struct hold pending_pod_plan(const struct search_input *input, struct command *command)
 {
     static struct hold (*const reasons_to_leave[])(const struct view *, const struct pod_info *) = {
@@ -139,7 +156,13 @@ struct hold pending_pod_plan(const struct search_input *input, struct command *c
     struct hold hold = NO_HOLD;
     for (size_t i = 0; !hold.cause && i < COUNT_OF(reasons_to_leave); i++)
         hold = reasons_to_leave[i](input->view, input->problem->pending);
-    return hold.cause ? hold : room_find(input, input->problem->pending, NULL, command);
+    if (hold.cause)
+        return hold;
+    hold = room_find(input, input->problem->pending, NULL, command);
+    struct hold closed = hold.cause == CAUSE_NO_MOVES_MAKE_ROOM
+                             ? suits_no_node(input->view, input->problem->pending)
+                             : NO_HOLD;
+    return closed.cause ? closed : hold;
 }
 
 static void list(const struct view *view, const struct problem *problem, struct candidates *out)
