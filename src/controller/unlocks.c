@@ -302,23 +302,24 @@ static struct unlocks try_recommended(struct inquiry *inquiry, struct arena *are
     return unlocks;
 }
 
-static bool leaves_pods_pending(const struct baseline *baseline)
+/* The unschedulable pods, unless room is made for them already. */
+static size_t count_unserved(const struct baseline *baseline)
 {
     if (baseline->options.policies->cluster.room_for_pending)
-        return false;
+        return 0;
+    size_t count = 0;
     struct objects pods = store_list(baseline->options.store, KIND_POD);
     EACH (item, pods) {
         const struct pod *pod = *item;
         const struct condition *scheduled =
             text_empty(pod->node_name) ? conditions_find(pod->conditions, "PodScheduled") : NULL;
-        if (scheduled && text_eq(scheduled->reason, "Unschedulable"))
-            return true;
+        count += scheduled && text_eq(scheduled->reason, "Unschedulable");
     }
-    return false;
+    return count;
 }
 
-/* Alone, and then with steering if that places more. */
-static void try_room_for_pending(struct inquiry *inquiry, struct unlocks *unlocks,
+/* Alone, and then with steering if that places more. Each pod takes a question at least. */
+static void try_room_for_pending(struct inquiry *inquiry, size_t pods, struct unlocks *unlocks,
                                  struct arena *arena)
 {
     const unsigned trials[] = {1U << LEVER_PENDING, 1U << LEVER_PENDING | 1U << LEVER_STEERING};
@@ -326,7 +327,8 @@ static void try_room_for_pending(struct inquiry *inquiry, struct unlocks *unlock
     for (size_t i = 0; i < count; i++) {
         const char *setting = name_levers(trials[i], arena);
         struct tally tally = {0};
-        if (!plan_again(inquiry, given_text(inquiry->baseline), trials[i], &tally)) {
+        if (work_of_questions(inquiry->baseline->plan, pods) > inquiry->work_left ||
+            !plan_again(inquiry, given_text(inquiry->baseline), trials[i], &tally)) {
             note_untried(inquiry, setting);
             return;
         }
@@ -352,7 +354,7 @@ bool unlocks_worth_seeking(const struct baseline *baseline)
     EACH (held, baseline->plan->held)
         suggested |= held->levers != 0;
     return !baseline->plan->ended &&
-           (suggested || is_idle_without_policy(baseline) || leaves_pods_pending(baseline));
+           (suggested || is_idle_without_policy(baseline) || count_unserved(baseline));
 }
 
 struct unlocks unlocks_find(const struct baseline *baseline, struct arena *arena)
@@ -360,8 +362,9 @@ struct unlocks unlocks_find(const struct baseline *baseline, struct arena *arena
     struct inquiry inquiry = {baseline, .work_left = WORK_ALLOWED};
     struct unlocks unlocks = is_idle_without_policy(baseline) ? try_recommended(&inquiry, arena)
                                                               : try_levers(&inquiry, arena);
-    if (leaves_pods_pending(baseline))
-        try_room_for_pending(&inquiry, &unlocks, arena);
+    size_t unserved = count_unserved(baseline);
+    if (unserved)
+        try_room_for_pending(&inquiry, unserved, &unlocks, arena);
     if (inquiry.untried.length)
         unlocks.left_out = say_left_out(&inquiry, buffer_text(&inquiry.untried), arena);
     buffer_free(&inquiry.untried);
