@@ -27,6 +27,8 @@ NEVER_NULL void *memory_alloc(size_t count, size_t size);
 /* The added part is not zeroed. */
 NEVER_NULL void *memory_resize(void *old, size_t count, size_t size);
 NEVER_NULL char *memory_text(const char *text);
+/* glibc keeps freed pages that lie between live ones, and so would stay at its highest mark. */
+void memory_return_free_pages(void);
 
 /* A zeroed arena is empty and ready. */
 struct arena {

@@ -1,9 +1,11 @@
 #include "pending.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "respread/bitset.h"
 #include "respread/obstacles.h"
+#include "respread/sched_index.h"
 
 /* The filters that a sentence names. */
 #define MOST_FILTERS 3
@@ -33,6 +35,21 @@ static bool dead_domain_is_minimum(const struct outage *outage, const struct spr
     return false;
 }
 
+static int surviving_domains(struct sched *sched, const struct outage *outage,
+                             const struct spread *spread, const struct census *census)
+{
+    const int *domain_of = spread->topology->domain_of;
+    int *nodes_left = memory_alloc(spread->topology->names.count, sizeof *nodes_left), domains = 0;
+    EACH (node, sched_order(sched))
+        if (bitset_has(census->nodes, *node))
+            domains += !nodes_left[domain_of[*node]]++;
+    EACH (node, outage->nodes)
+        if (bitset_has(census->nodes, *node))
+            domains -= !--nodes_left[domain_of[*node]];
+    free(nodes_left);
+    return domains;
+}
+
 /* The two ways in which the outage itself makes a hard constraint turn `node` down. */
 static enum blocker blame_spread(struct sched *sched, const struct outage *outage,
                                  const struct pod_info *replacement, int node, struct buffer *out)
@@ -56,8 +73,11 @@ static enum blocker blame_spread(struct sched *sched, const struct outage *outag
         if (dead_domain_is_minimum(outage, spread, census)) {
             buffer_printf(out,
                           "its hard spread over %s still counts the dead nodes (nodeTaintsPolicy: "
-                          "Honor would not)",
-                          constraint->topology_key);
+                          "Honor would not%s)",
+                          constraint->topology_key,
+                          surviving_domains(sched, outage, spread, census) < constraint->min_domains
+                              ? ", but minDomains would have to go too"
+                              : "");
             return BLOCKER_HARD_SPREAD;
         }
     }

@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "respread/buffer.h"
 #include "respread/list.h"
@@ -49,6 +52,13 @@ void *memory_resize(void *old, size_t count, size_t size)
     if (!memory)
         out_of_memory();
     return memory;
+}
+
+void memory_return_free_pages(void)
+{
+#ifdef __GLIBC__
+    (void)malloc_trim(0);
+#endif
 }
 
 char *memory_text(const char *text)

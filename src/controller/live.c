@@ -1,5 +1,6 @@
 #include "live.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 #include "journal.h"
@@ -16,6 +17,9 @@
 #define REST_PER_PASS 4
 /* The longer it has had nothing to do, the less often it looks: by this share of that time. */
 #define WAIT_PER_REST 16
+/* To wake for each of others' changes costs more than to read it, so a long rest lets them gather.
+ */
+#define BATCH_MS 250
 #define SYNC_WAIT_MS (5 * SECOND_MS)
 /* Long enough for an API server to restart. */
 #define LONGEST_TROUBLE_MS (2 * MINUTE_MS)
@@ -137,18 +141,23 @@ static void collect_garbage(struct cycle *cycle)
     borrowers_of_planner(cycle->planner, &borrowers);
     store_collect_sparing(controller->cluster.store, borrowers);
     free(borrowers.items);
+    memory_return_free_pages();
 }
 
 /* Follows the watches for `shortest_ms`, then until the store has changed or `longest_ms`. */
 static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms)
 {
     int64_t started_ms = clock_steady_ms();
-    for (bool changed = false; !cycle_interruption(cycle);) {
+    for (bool changed = false, drained = false; !cycle_interruption(cycle);) {
         int64_t left_ms =
             started_ms + (changed ? shortest_ms : MAX(shortest_ms, longest_ms)) - clock_steady_ms();
         if (left_ms <= 0)
             return;
-        changed |= controller_pump(cycle->controller, left_ms);
+        bool in_batches = changed && left_ms > BATCH_MS;
+        if (in_batches && drained)
+            (void)poll(NULL, 0, BATCH_MS);
+        drained = !controller_pump(cycle->controller, in_batches ? 0 : left_ms);
+        changed |= !drained;
         collect_garbage(cycle);
     }
 }

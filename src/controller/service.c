@@ -1,9 +1,6 @@
 #include "service.h"
 
 #include <stdlib.h> /* says which C library this is */
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "cycle_run.h"
 #include "respread/log.h"
@@ -120,14 +117,6 @@ static int64_t time_to_cycle_ms(const struct loop *loop)
     return MAX(loop->trigger ? 0 : loop->tick_ms, controller->not_before_ms) - clock_steady_ms();
 }
 
-/* glibc keeps freed pages that lie between live ones, and so would stay at its highest mark. */
-static void return_free_pages(void)
-{
-#ifdef __GLIBC__
-    (void)malloc_trim(0);
-#endif
-}
-
 static void start_cycle(struct loop *loop)
 {
     struct controller *controller = loop->controller;
@@ -140,7 +129,7 @@ static void start_cycle(struct loop *loop)
     struct error error;
     if (!cycle_run(controller, &error) && error.kind != ERROR_CANCELLED)
         log_error("the cycle failed: %s", error.text);
-    return_free_pages();
+    memory_return_free_pages();
 }
 
 static void idle(struct loop *loop)

@@ -290,8 +290,10 @@ void history_free(struct history *history)
     EACH_POINTER (entry, history->entries)
         free_entry(entry);
     free(history->entries.items);
-    while (history->namespaces.count)
-        history_forget_namespace(history, history->namespaces.items[0].name);
+    EACH (known, history->namespaces) {
+        free(known->name);
+        free(known->awaited);
+    }
     free(history->namespaces.items);
     *history = (struct history){0};
 }

@@ -64,8 +64,8 @@ static const struct state *count_duplicates(const struct rule *rule, const struc
     struct state *state = rule->state;
     if (state->shape == pod->shape && state->version == pod->workload->version)
         return state;
-    EACH (node, state->occupied)
-        state->counts[*node] = 0;
+    for (size_t i = 0; i < state->occupied.count; i++)
+        state->counts[state->occupied.items[i]] = 0;
     *state = (struct state){pod->shape,    pod->workload->version,     0,
                             state->counts, {state->occupied.items, 0}, state->open};
     const struct pod_spec *last = pod->pod->spec;

@@ -181,6 +181,22 @@ START_TEST(puts_the_worst_first_and_leaves_no_trace)
     store_free(store);
 }
 
+START_TEST(says_when_honouring_taints_would_not_be_enough)
+{
+    static const char *const clusters[] = {
+        NODES SIX "| " SPREAD(HARD(ZONE, "web", ", minDomains: 2")),
+        NODES SIX "| " SPREAD(HARD(ZONE, "web", ", minDomains: 3")),
+    };
+    struct store *store = cluster_new(clusters[_i]);
+    struct audit *audit = audit_new(&(struct audit_options){.store = store});
+    audit_outages(audit);
+    const char *why = audit->outages.items[0].impacts.items[0]->why_pending;
+    ck_assert_msg(text_ends(why, _i ? "but minDomains would have to go too)" : "Honor would not)"),
+                  "%s", why);
+    audit_free(audit);
+    store_free(store);
+}
+
 START_TEST(counts_other_namespaces_but_reports_on_one)
 {
     struct store *store = cluster_new("nodes a1 b1; deployment other/vip on=a1 cpu=3 priority=10; "
@@ -221,5 +237,6 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, plays_an_outage, rows);
     tcase_add_test(tests, gives_the_exposure_alone);
     tcase_add_test(tests, puts_the_worst_first_and_leaves_no_trace);
+    tcase_add_loop_test(tests, says_when_honouring_taints_would_not_be_enough, 0, 2);
     tcase_add_test(tests, counts_other_namespaces_but_reports_on_one);
 }

@@ -546,7 +546,7 @@ START_TEST(soft_ranks_wait_for_quiet_time_and_an_hour_at_most)
     ck_assert_str_eq(plan_with(PAIR(SOFT), &history, 5 * MINUTE_MS, &arena), MOVES);
     /* A CronJob that finds a change every ten minutes */
     for (uint32_t run = 1; run <= 6; run++) {
-        int64_t later_ms = run * 10 * MINUTE_MS;
+        int64_t later_ms = MINUTE_MS * 10 * run;
         history_see_cordons(&history, 2 + run, 5 * MINUTE_MS, CLUSTER_NOW_MS + later_ms);
         ck_assert_int_eq(text_eq(plan_with(PAIR(SOFT), &history, later_ms, &arena), MOVES),
                          run == 6);

@@ -7,7 +7,9 @@
 int random_seeds(int usual)
 {
     int64_t seeds;
-    return text_to_int(getenv("PROPERTY_SEEDS"), &seeds) ? (int)seeds : usual;
+    return text_to_int(getenv("PROPERTY_SEEDS"), &seeds) ? (int)seeds
+           : SEPARATE_BLOCKS                             ? usual / 4
+                                                         : usual;
 }
 
 static void write_placement(uint64_t *dice, int app, int other, struct buffer *out)

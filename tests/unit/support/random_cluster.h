@@ -21,7 +21,7 @@
     "LowNodeUtilization: {thresholds: {cpu: 30}, targetThresholds: {cpu: 60}}, "                   \
     "HighNodeUtilization: {thresholds: {cpu: 15}}"
 
-/* PROPERTY_SEEDS from the environment, or the usual number. */
+/* PROPERTY_SEEDS from the environment, or the usual number, or a quarter of that under ASan. */
 int random_seeds(int usual);
 
 /* Each appends lines for cluster_new. The workload is `app` of so many, on so many nodes. */

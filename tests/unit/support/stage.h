@@ -44,10 +44,10 @@ void stage_free(struct stage *stage);
 int stage_roll(uint64_t *dice, int sides);
 
 /* What others do to the cluster. Each leaves the ReplicaSets to follow as they would. */
-void stage_delete_pod(struct stage *stage, const struct pod *pod);
+void stage_delete_pod(struct stage *stage, const struct pod *old);
 /* A Deployment by one replica, by the name of its ReplicaSet. */
 void stage_scale(struct stage *stage, const char *namespace, const char *set, int64_t replicas);
-void stage_cordon(struct stage *stage, const char *node, bool cordoned);
+void stage_cordon(struct stage *stage, const char *name, bool cordoned);
 /* The app's pods that are Ready. */
 int stage_ready(const struct stage *stage, const char *app);
 
