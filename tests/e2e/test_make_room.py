@@ -12,8 +12,9 @@ class MakeRoom(LabTest):
             [node("a1"), node("a2", cpu="2"), node("a3", cpu="2")],
             deployment("x", "a1", cpu="1200m"),
             deployment("y", "a1", cpu="1200m"),
-            deployment("big", "-", cpu="3500m"),
         )
+        self.lab.load(deployment("big", "-", cpu="3500m"))
+        self.assertEqual([pod["spec"].get("nodeName") for pod in self.lab.pods("big")], [None])
         result = self.lab.run(policy=policy(SPREAD, respread={**ROOM, "minReadyTime": "0s"}))
         self.assertEqual([each.pod for each in self.lab.record.evictions()], ["x-0", "y-0"])
         outcomes = {(move["makesRoomFor"], move["outcome"]) for move in result.moves}
