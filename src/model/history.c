@@ -179,9 +179,10 @@ void history_forget_namespace(struct history *history, const char *name)
 {
     EACH (known, history->namespaces) {
         if (text_eq(known->name, name)) {
+            size_t at = (size_t)(known - history->namespaces.items);
             free(known->name);
             free(known->awaited);
-            *known = history->namespaces.items[--history->namespaces.count];
+            VEC_REMOVE(&history->namespaces, at);
             return;
         }
     }
