@@ -32,6 +32,14 @@ static inline void bitset_remove(uint64_t *set, int bit)
     set[(unsigned)bit / 64] &= ~(UINT64_C(1) << ((unsigned)bit % 64));
 }
 
+static inline bool bitset_is_empty(const uint64_t *set, size_t bits)
+{
+    for (size_t i = 0; i < bitset_words(bits); i++)
+        if (set[i])
+            return false;
+    return true;
+}
+
 static inline void bitset_intersect(uint64_t *set, const uint64_t *other, size_t bits)
 {
     for (size_t i = 0; i < bitset_words(bits); i++)

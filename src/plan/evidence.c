@@ -23,6 +23,19 @@ int64_t evidence_waiting_twins(const struct store *store, const struct pod *pod)
     return waiting;
 }
 
+static int64_t *held_by_others(const struct view *view, const struct step *step, const char *name,
+                               struct arena *arena)
+{
+    const struct prediction *prediction = &step->prediction;
+    size_t nodes = (size_t)view->nodes->count;
+    if (!step->predicted || (!prediction->contested && bitset_is_empty(prediction->crowded, nodes)))
+        return NULL;
+    const struct resource *resource = sched_resource(view->sched, name);
+    int64_t *held = arena_copy(arena, resource->requested, nodes * sizeof *held);
+    held[step->source] -= demand_of(step->old->demand, resource);
+    return held;
+}
+
 struct outset evidence_outset(const struct view *view, const struct step *step, struct arena *arena)
 {
     const struct workload *workload = step->old->workload;
@@ -34,10 +47,17 @@ struct outset evidence_outset(const struct view *view, const struct step *step, 
         .waiting = step->serves ? evidence_waiting_twins(view->options->store, step->serves) : 0,
         .closed = arena_copy(arena, view->closed,
                              bitset_words((size_t)view->nodes->count) * sizeof *view->closed),
+        .cpu_milli = held_by_others(view, step, "cpu", arena),
+        .memory_bytes = held_by_others(view, step, "memory", arena),
     };
-    EACH_POINTER (pod, workload->pods)
-        outset.live += pod != step->old && !pod->simulated && pod->presence == PRESENCE_LIVE &&
-                       !text_empty(pod->pod->node_name) && sched_owner(pod) == outset.owner;
+    EACH_POINTER (pod, workload->pods) {
+        if (pod == step->old || pod->presence != PRESENCE_LIVE)
+            continue;
+        if (text_empty(pod->pod->node_name))
+            outset.siblings_to_come |= !evidence_unschedulable(pod->pod);
+        else
+            outset.live += !pod->simulated && sched_owner(pod) == outset.owner;
+    }
     return outset;
 }
 
@@ -252,6 +272,8 @@ const char *evidence_disturbance(const struct store *store, const struct step *s
         return "its owner was changed meanwhile";
     if (offspring->newcomers > 1 || offspring->live_siblings != step->outset.live)
         return "other pods of the workload came or went meanwhile";
+    if (step->outset.siblings_to_come && !text_empty(landed_on))
+        return "it came before another pod that the workload was waiting for";
     return change_of_nodes(store, step, landed_on);
 }
 
@@ -272,46 +294,95 @@ static bool spreads_with(const struct step *step, const struct pod *pod)
     return false;
 }
 
-/* Whether that much more on the good nodes is beyond what the prediction can bear. */
-static bool outweighs(const struct step *step, struct objects pods)
+/* In the units of a sched's resources. */
+static int64_t request_of(const struct pod *pod, const char *resource, unsigned view)
 {
-    const struct prediction *prediction = &step->prediction;
-    EACH (room, prediction->rooms) {
+    int64_t milli = pod_request(pod, resource, view);
+    return text_eq(resource, "pods") ? 1 : text_eq(resource, "cpu") ? milli : quantity_units(milli);
+}
+
+/* The most that so much coming or going can shift a node's score. */
+static double points_of(const struct step *step, int64_t cpu_milli, int64_t memory_bytes)
+{
+    return MAX((double)cpu_milli * step->prediction.points_per_cpu,
+               (double)memory_bytes * step->prediction.points_per_byte);
+}
+
+/* What others have done to the nodes that the prediction was about. */
+struct shift {
+    struct VEC(const struct pod *) arrivals; /* on the good nodes */
+    bool counted;                            /* the replacement's spread counts a pod that came */
+    int64_t freed_cpu_milli;                 /* these two on the node where it landed */
+    int64_t freed_memory_bytes;
+};
+
+static struct shift find_shift(const struct store *store, const struct step *step,
+                               const char *landed_on, int landed)
+{
+    struct objects pods = store_list(store, KIND_POD);
+    struct shift shift = {0};
+    if (landed != NO_NODE && step->outset.cpu_milli) {
+        shift.freed_cpu_milli = step->outset.cpu_milli[landed];
+        shift.freed_memory_bytes = step->outset.memory_bytes[landed];
+    }
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        if (pod->meta.uid == step->move->replacement_uid || pod->meta.uid == step->pod->meta.uid)
+            continue;
+        if (pod->node_name == landed_on && !pod_is_finished(pod)) {
+            shift.freed_cpu_milli -=
+                MIN(shift.freed_cpu_milli, request_of(pod, "cpu", REQUEST_WITH_STATUS));
+            shift.freed_memory_bytes -=
+                MIN(shift.freed_memory_bytes, request_of(pod, "memory", REQUEST_WITH_STATUS));
+        }
+        if (!has_come_since(pod, step->move->started_ms) ||
+            uids_have(step->outset.siblings, pod->meta.uid))
+            continue;
+        shift.counted |= spreads_with(step, pod);
+        if (evidence_was_good(step, pod->node_name))
+            VEC_PUSH(NULL, &shift.arrivals, pod);
+    }
+    return shift;
+}
+
+static bool takes_the_room(const struct step *step, const struct shift *shift)
+{
+    EACH (room, step->prediction.rooms) {
         int64_t taken = 0;
-        EACH (pod, pods)
-            taken = quantity_add(taken, pod_request(*pod, room->resource, REQUEST_PLAIN));
+        EACH_POINTER (pod, shift->arrivals)
+            taken = quantity_add(taken, request_of(pod, room->resource, REQUEST_PLAIN));
         if (taken > MAX(0, room->spare))
             return true;
     }
-    double points = (double)prediction->rounding_points;
-    EACH (pod, pods)
-        points += MAX((double)pod_request(*pod, "cpu", REQUEST_WITH_DEFAULTS) *
-                          prediction->points_per_cpu,
-                      (double)pod_request(*pod, "memory", REQUEST_WITH_DEFAULTS) *
-                          prediction->points_per_byte);
-    return pods.count && prediction->contested && points >= (double)prediction->margin;
+    return false;
 }
 
-const char *evidence_intrusion(const struct store *store, const struct step *step)
+static bool turns_the_scores(const struct step *step, const struct shift *shift)
 {
-    struct objects pods = store_list(store, KIND_POD);
-    struct VEC(const void *) arrivals = {0};
-    bool counted = false;
-    EACH (object, pods) {
-        const struct pod *pod = *object;
-        if (!has_come_since(pod, step->move->started_ms) ||
-            pod->meta.uid == step->move->replacement_uid ||
-            uids_have(step->outset.siblings, pod->meta.uid))
-            continue;
-        counted |= spreads_with(step, pod);
-        if (evidence_was_good(step, pod->node_name))
-            VEC_PUSH(NULL, &arrivals, pod);
-    }
-    bool crowded = outweighs(step, (struct objects){arrivals.items, arrivals.count});
-    free(arrivals.items);
-    return counted   ? "other pods that its spread counts came meanwhile"
-           : crowded ? "other pods took the room meanwhile"
-                     : NULL;
+    const struct prediction *prediction = &step->prediction;
+    double points = points_of(step, shift->freed_cpu_milli, shift->freed_memory_bytes);
+    EACH_POINTER (pod, shift->arrivals)
+        points += points_of(step, request_of(pod, "cpu", REQUEST_WITH_DEFAULTS),
+                            request_of(pod, "memory", REQUEST_WITH_DEFAULTS));
+    return points > 0 && prediction->contested &&
+           points + (double)prediction->rounding_points >= (double)prediction->margin;
+}
+
+const char *evidence_intrusion(const struct store *store, const struct step *step,
+                               const char *landed_on)
+{
+    int landed = text_empty(landed_on) ? NO_NODE : index_then(step, landed_on);
+    struct shift shift = find_shift(store, step, landed_on, landed);
+    bool opened = (shift.freed_cpu_milli || shift.freed_memory_bytes) &&
+                  bitset_has(step->prediction.crowded, landed);
+    const char *change = shift.counted ? "other pods that its spread counts came meanwhile"
+                         : takes_the_room(step, &shift) ? "other pods took the room meanwhile"
+                         : opened                       ? "other pods left room there meanwhile"
+                         : turns_the_scores(step, &shift)
+                             ? "other pods changed the nodes' load meanwhile"
+                             : NULL;
+    free(shift.arrivals.items);
+    return change;
 }
 
 bool evidence_preempts(const struct store *store, const struct pod *pod)

@@ -38,8 +38,9 @@ bool evidence_rollout(const struct store *store, const struct step *step);
  * empty. */
 const char *evidence_disturbance(const struct store *store, const struct step *step,
                                  const struct offspring *offspring, const char *landed_on);
-/* The same, of the pods that have come since; for a replacement that has fared badly. */
-const char *evidence_intrusion(const struct store *store, const struct step *step);
+/* The same, of the pods that have come or gone since; for a replacement that has fared badly. */
+const char *evidence_intrusion(const struct store *store, const struct step *step,
+                               const char *landed_on);
 
 /* Whether the node is there and Ready, and neither a cordon nor a taint closes it to the pod. */
 bool evidence_is_open(const struct store *store, const char *node, const struct pod *pod);

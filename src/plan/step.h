@@ -116,6 +116,10 @@ struct outset {
     int64_t ready;   /* the workload's, the old pod included */
     int64_t waiting; /* the pod that the step serves, and its twins that had no node either */
     const uint64_t *closed; /* a bitset of the nodes that were cordoned or not Ready */
+    bool siblings_to_come;  /* the view had placed some that the scheduler had yet to try */
+    /* By node, what other pods held; NULL if that cannot have decided anything. */
+    int64_t *cpu_milli;
+    int64_t *memory_bytes;
 };
 
 struct step {

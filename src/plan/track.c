@@ -62,7 +62,8 @@ static const char *others_doing(const struct look *look)
 {
     const char *change = evidence_disturbance(look->store, look->step, &look->offspring,
                                               look->replacement->node_name);
-    return change ? change : evidence_intrusion(look->store, look->step);
+    return change ? change
+                  : evidence_intrusion(look->store, look->step, look->replacement->node_name);
 }
 
 static struct ending miss_unless_disturbed(const struct look *look, struct ending miss)

@@ -233,6 +233,11 @@ static void add_a_trifle(struct stage *stage, struct planner *planner)
     intrude(stage, planner, "pod batch on=b1 cpu=10m" JUST_NOW);
 }
 
+static void add_a_trifle_of_memory(struct stage *stage, struct planner *planner)
+{
+    intrude(stage, planner, "pod batch on=b1 memory=64Mi" JUST_NOW);
+}
+
 static void add_a_canary(struct stage *stage, struct planner *planner)
 {
     intrude(stage, planner, "pod canary app=web on=b1" JUST_NOW);
@@ -308,6 +313,44 @@ START_TEST(a_sibling_that_gets_a_node_meanwhile_changes_the_prediction)
                   "maxNoOfPodsToEvictTotal: 1\nrespread: {maxUnavailablePerWorkload: 2}",
                   (struct stage){.on_pass = place_the_sibling, .never_scheduled = "db"});
     ck_assert_str_eq(outcome_name(move_at(&run, 0)->outcome), "superseded");
+    run_free(&run);
+}
+
+static void change_nothing(struct stage *stage, struct planner *planner)
+{
+    intrude(stage, planner, "");
+}
+
+static void finish_the_batch(struct stage *stage, struct planner *planner)
+{
+    intrude(stage, planner, "pod batch on=a1 phase=Succeeded");
+}
+
+#define SOFTLY(more)                                                                               \
+    "nodes a1 a2 b1; deployment web on=a1,a1,a1,b1 cpu=100m | " SPREAD(                            \
+        SOFT(ZONE, "web", "")) "\n" more
+static const struct {
+    const char *cluster;
+    void (*on_pass)(struct stage *stage, struct planner *planner);
+    const char *outcome;
+} returns[] = {
+    {SOFTLY("pod batch on=a1 cpu=3; pod big on=b1 cpu=3"), finish_the_batch, "superseded"},
+    {SOFTLY("pod batch on=a1 cpu=3; pod big on=b1 cpu=3"), change_nothing, "no-better"},
+    {SOFTLY("pod batch on=a1 cpu=10m"), finish_the_batch, "no-better"},
+    {SOFTLY("pod batch on=a1 cpu=3700m"), finish_the_batch, "superseded"},
+    {SOFTLY("pod batch on=a1 cpu=3700m"), change_nothing, "no-better"},
+    {SOFTLY(""), add_a_trifle_of_memory, "no-better"},
+    {"nodes a1 b1; statefulset web on=a1,a1,a1,a1 replicas=5 | " SPREAD(HARD(ZONE, "web", "")),
+     change_nothing, "superseded"},
+};
+
+START_TEST(a_return_is_no_miss_if_others_left_the_node_or_a_sibling_is_late)
+{
+    struct run run =
+        run_cycle(returns[_i].cluster, BY_SPREAD,
+                  "maxNoOfPodsToEvictTotal: 1\nrespread: {maxUnavailablePerWorkload: 2}",
+                  (struct stage){.on_pass = returns[_i].on_pass, .never_scheduled = "web"});
+    ck_assert_str_eq(outcome_name(move_at(&run, 0)->outcome), returns[_i].outcome);
     run_free(&run);
 }
 
@@ -618,6 +661,8 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, blames_neither_itself_nor_the_namespace_for_others, scripts);
     tcase_add_test(tests, an_owner_is_not_overdue_for_the_time_that_the_api_server_was_away);
     tcase_add_test(tests, a_replacement_of_a_new_revision_is_the_rollouts);
+    tcase_add_loop_test(tests, a_return_is_no_miss_if_others_left_the_node_or_a_sibling_is_late, 0,
+                        (int)COUNT_OF(returns));
     tcase_add_loop_test(tests, a_sibling_that_gets_a_node_meanwhile_changes_the_prediction, 0, 2);
     tcase_add_test(tests, only_the_first_replacement_waits_for_min_ready_time);
     tcase_add_test(tests, an_unproven_replacement_counts_as_down_and_outlasts_the_timeout);
