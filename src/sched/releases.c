@@ -35,6 +35,8 @@ static const struct {
     [TRAIT_CONTAINER_RESIZE] = {33, NEWEST, EXACT},
     /* NodePorts sees the host ports of sidecars. */
     [TRAIT_SIDECAR_PORTS] = {34, NEWEST, EXACT},
+    /* InterPodAffinity also tries an incoming pod's namespaceSelector on an empty set of labels. */
+    [TRAIT_UNLABELLED_NAMESPACE] = {34, NEWEST, EXACT},
     /* The API server keeps a pod's own resources. */
     [TRAIT_POD_LEVEL_RESOURCES] = {34, NEWEST, EXACT},
     /* Binding copies the node's zone and region into the pod's labels. */

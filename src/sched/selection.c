@@ -140,9 +140,9 @@ struct selection *selection_of_term(struct sched *sched, struct namespace_info *
     const struct selector *namespaces = term->namespace_selector;
     if (!namespaces && !term->namespaces.count)
         return selection_in(sched, ns, term->selector);
-    /* The scheduler also tries an incoming pod's namespaceSelector on an empty set of labels. */
     if (selector_is_empty(namespaces) ||
-        (incoming && selector_matches(namespaces, (struct labels){0})))
+        (incoming && sched->release.has[TRAIT_UNLABELLED_NAMESPACE] &&
+         selector_matches(namespaces, (struct labels){0})))
         namespaces = &everything;
 
     void **slot =

@@ -155,6 +155,18 @@ class Scheduling(program.TestCase):
         pods = [pod("x", "a1", initContainers=[proxy]), pod("new", initContainers=[proxy])]
         self.assert_closes_a1("1.33", "1.34", "host port 80/TCP is in use", zones(a=2), pods)
 
+    def test_a_namespace_selector_that_no_labels_satisfy_covers_all_from_1_34(self):
+        unnamed = {"key": "kubernetes.io/metadata.name", "operator": "DoesNotExist"}
+        term = {
+            "topologyKey": "kubernetes.io/hostname",
+            "labelSelector": {"matchLabels": {"app": "x"}},
+            "namespaceSelector": {"matchExpressions": [unnamed]},
+        }
+        apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+        pods = [pod("x", "a1", labels={"app": "x"}), pod("new", affinity=apart)]
+        why = "fails pod anti-affinity to app=x over kubernetes.io/hostname"
+        self.assert_closes_a1("1.33", "1.34", why, zones(a=2), pods)
+
     def test_a_pod_level_resize_counts_from_1_36(self):
         shrinking = pod("x", "a1", resources={"requests": {"cpu": "1"}})
         shrinking["status"] |= {"resources": {}, "allocatedResources": {"cpu": "4"}}
