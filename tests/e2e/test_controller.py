@@ -127,7 +127,7 @@ class Brakes(LabTest):
             return [each for each in pods if each["metadata"]["name"] not in before]
 
         (replacement,) = eventually(replacements, "a replacement")
-        self.lab.kubelet.start_delay = 0.05
+        self.lab.kubelet.start_later_pods()
         return running, replacement
 
     def test_a_pause_in_mid_cycle_stops_the_next_eviction(self):

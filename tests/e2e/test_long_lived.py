@@ -62,7 +62,7 @@ class LongLived(LabTest):
 
         leader.kill()
         standby.wait_for_log("wave 1: evicted")
-        self.lab.kubelet.start_delay = 0.05
+        self.lab.kubelet.start_later_pods()
         for each in self.lab.pods():
             if each["spec"].get("nodeName") and each["status"]["phase"] == "Pending":
                 self.lab.kubelet.start(each)

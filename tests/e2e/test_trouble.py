@@ -79,7 +79,7 @@ class NewPodsFail(MoveTest):
 class OthersAct(MoveTest):
     def test_a_scale_down_a_deletion_and_a_rollout_are_no_misses(self):
         def roll_out(_):
-            self.lab.kubelet.start_delay = 0.05
+            self.lab.kubelet.start_later_pods()
             self.roll_out("web")
 
         acts = {

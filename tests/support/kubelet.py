@@ -28,7 +28,9 @@ class Kubelet:
     """
 
     def __init__(self, api: Client, feed: PodFeed):
-        self._api = api
+        self._api, self._feed = api, feed
+        self._started = set()  # UIDs, guarded by _starting
+        self._starting = threading.RLock()
         self._agenda = []  # a heap of (due, serial, action, pod), guarded by _changed
         self._busy = False  # guarded by _changed
         self._changed = threading.Condition()
@@ -46,6 +48,11 @@ class Kubelet:
         with self._changed:
             self._agenda.clear()
 
+    def start_later_pods(self) -> None:
+        """Ends a long start_delay, but not for the pods that are bound by now."""
+        self._feed.catch_up()
+        self.start_delay = 0.05
+
     def is_idle(self) -> bool:
         """Whether nothing is under way or due within two seconds."""
         with self._changed:
@@ -56,7 +63,15 @@ class Kubelet:
         if self.gives_addresses:
             self.give_address(pod)
         ready = self.turns_ready(pod) if ready is None else ready
-        self._report(pod, pod_status(pod["spec"], ready=ready, since=timestamp()))
+        with self._starting:
+            self._report(pod, pod_status(pod["spec"], ready=ready, since=timestamp()))
+            self._started.add(pod["metadata"]["uid"])
+
+    def _start_unless_done(self, pod: dict) -> None:
+        """A test may have been quicker, and what it has said stands."""
+        with self._starting:
+            if pod["metadata"]["uid"] not in self._started:
+                self.start(pod)
 
     def give_address(self, pod: dict) -> None:
         """One from the range for documentation, which nothing connects to."""
@@ -89,7 +104,7 @@ class Kubelet:
             if (meta["namespace"], meta["name"]) in self.preset:
                 self.preset.remove((meta["namespace"], meta["name"]))
             else:
-                self._schedule(self.start_delay, self.start, pod)
+                self._schedule(self.start_delay, self._start_unless_done, pod)
 
     def _schedule(self, delay, action, pod: dict) -> None:
         due = time.monotonic() + (delay(pod) if callable(delay) else delay)
