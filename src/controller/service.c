@@ -1,7 +1,5 @@
 #include "service.h"
 
-#include <stdlib.h> /* says which C library this is */
-
 #include "cycle_run.h"
 #include "respread/log.h"
 #include "triggers.h"

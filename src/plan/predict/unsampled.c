@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "sampling.h"
+#include "stakes.h"
 
 enum {
     MOST_NEEDS = 4
@@ -23,15 +24,6 @@ struct likeness {
     struct need needs[MOST_NEEDS];
 };
 
-static bool has_host_ports(struct containers containers)
-{
-    EACH (container, containers)
-        EACH (port, container->ports)
-            if (port->host_port > 0)
-                return true;
-    return false;
-}
-
 /* No filter looks at other pods for it, but to add up their requests. */
 static bool is_plain(struct sched *sched, const struct pod_info *pod)
 {
@@ -39,9 +31,8 @@ static bool is_plain(struct sched *sched, const struct pod_info *pod)
     struct terms heeding = {0};
     sched_terms_matching(pod, &heeding);
     bool plain = !spec->affinity.count && !spec->anti_affinity.count && !spec->volumes.count &&
-                 !spec->resource_claims.count && !has_host_ports(spec->containers) &&
-                 !has_host_ports(spec->init_containers) && text_empty(pod->pod->node_name) &&
-                 pod->demand->needs.count <= MOST_NEEDS;
+                 !spec->resource_claims.count && !pod_has_host_port(spec) &&
+                 text_empty(pod->pod->node_name) && pod->demand->needs.count <= MOST_NEEDS;
     EACH_POINTER (term, heeding)
         plain &= term->kind != TERM_ANTI_AFFINITY;
     EACH_POINTER (spread, *sched_spreads(sched, pod))
