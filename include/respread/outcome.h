@@ -22,6 +22,7 @@ enum hold_reason {
     HOLD_UNSCHEDULABLE,
     HOLD_WOULD_PREEMPT,
     HOLD_NODE_SETTLING,
+    HOLD_UNFIT_NODE,
     /* Not better */
     HOLD_NO_BETTER,
     HOLD_UNCERTAIN,

@@ -48,6 +48,7 @@ struct move {
     bool for_autoscaler; /* the replacement is meant to wait for a new node */
     enum method method;
     bool goes_dark;             /* it evicts a workload's only Ready replica */
+    const char *risk;           /* harm that even a surge may not prevent, as a sentence; or NULL */
     struct texts steered_from;  /* the nodes that are tainted until the replacement is bound */
     const char *makes_room_for; /* namespace/name of the pod that the move serves, or NULL */
     const char *counts_before;  /* "a=3 b=3 c=0", or NULL if the rule is no spread constraint */

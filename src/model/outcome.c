@@ -16,6 +16,7 @@ const char *hold_reason_name(enum hold_reason reason)
         [HOLD_UNSCHEDULABLE] = "unschedulable",
         [HOLD_WOULD_PREEMPT] = "would-preempt",
         [HOLD_NODE_SETTLING] = "node-settling",
+        [HOLD_UNFIT_NODE] = "unfit-node",
         [HOLD_NO_BETTER] = "no-better",
         [HOLD_UNCERTAIN] = "uncertain",
         [HOLD_NODE_NOT_EMPTIED] = "node-not-emptied",
