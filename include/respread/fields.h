@@ -49,7 +49,8 @@ struct field {
     /* The offset of a second member, or 0. For a group, a bool that says it was present. For a
      * pointer, the place of the hoisted text within it. */
     uint16_t extra;
-    int64_t absent; /* a number's value when the field is absent */
+    bool is_private; /* free text, which is read but never written to a snapshot */
+    int64_t absent;  /* a number's value when the field is absent */
     const struct message *message;
     const struct choices *choices;
 };

@@ -59,6 +59,7 @@ enum kind kind_find(const char *api_version, const char *name);
 #define ANNOTATION_CONFIG_SOURCE "kubernetes.io/config.source"
 #define ANNOTATION_DO_NOT_DISRUPT "karpenter.sh/do-not-disrupt"
 #define ANNOTATION_SAFE_TO_EVICT "cluster-autoscaler.kubernetes.io/safe-to-evict"
+#define ANNOTATION_SCALE_DOWN_DISABLED "cluster-autoscaler.kubernetes.io/scale-down-disabled"
 #define ANNOTATION_DELETION_COST "controller.kubernetes.io/pod-deletion-cost"
 #define ANNOTATION_PAUSED "respread/paused"
 #define ANNOTATION_BIND_COMPLETED "pv.kubernetes.io/bind-completed"
@@ -105,6 +106,8 @@ struct meta {
     int64_t deleted_ms; /* not 0 once it is being deleted */
 };
 
+/* By namespace and then by name, which is the store's order. */
+int meta_compare(const struct meta *a, const struct meta *b);
 /* The owner that is its controller, or NULL. */
 const struct owner_reference *meta_controller(const struct meta *meta);
 

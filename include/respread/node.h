@@ -57,7 +57,10 @@ struct node {
     struct taints taints;
     struct amounts capacity;
     struct amounts allocatable;
-    struct conditions conditions; /* only Ready is kept */
+    /* Ready, and while they hold, MemoryPressure, DiskPressure, PIDPressure, NetworkUnavailable. */
+    struct conditions conditions;
+    const char *os; /* nodeInfo.operatingSystem */
+    const char *architecture;
     struct LIST(struct image) images;
     struct texts declared_features;
 };
@@ -65,6 +68,13 @@ struct node {
 bool node_is_ready(const struct node *node);
 /* Being deleted, or tainted by an autoscaler that is about to remove it. */
 bool node_is_leaving(const struct node *node);
+/* The annotation that keeps an autoscaler from removing the node even when it is empty, or NULL. */
+const char *node_kept_by(const struct node *node);
+/* Whether a node has the taint from its start until one of its agents is ready. */
+bool taint_is_startup(const struct taint *taint);
+/* Whether whoever set the taint takes it off again once some trouble is over. Every startup taint
+ * is one, since it comes back while its agent restarts. */
+bool taint_is_passing(const struct taint *taint);
 bool taint_is_tolerated(const struct taint *taint, struct tolerations tolerations);
 /* Whether it is a steering taint that this installation clears: its own, or an unnamed one. For a
  * NULL installation, any. */

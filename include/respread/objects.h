@@ -81,10 +81,12 @@ struct budget {
     int64_t expected_pods;
 };
 
-/* Both are empty for a metric that is not of a resource. */
+/* At most one is set. */
 struct autoscaler_metric {
     const char *pod_resource;       /* resource.name */
     const char *container_resource; /* containerResource.name */
+    const char *object_target;      /* object.target.type: Value or AverageValue */
+    const char *external_target;    /* external.target.type */
 };
 
 /* A HorizontalPodAutoscaler. Its target is in its own namespace. */
@@ -97,6 +99,8 @@ struct autoscaler {
 
 /* Whether it scales by the memory of pods, or of one of their containers. */
 bool autoscaler_follows_memory(const struct autoscaler *autoscaler);
+/* Whether it has a Value target, whose ratio it multiplies by the number of Ready pods. */
+bool autoscaler_has_value_target(const struct autoscaler *autoscaler);
 
 struct resource_claim {
     struct meta meta;

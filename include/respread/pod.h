@@ -12,14 +12,26 @@ struct port {
 };
 struct ports LIST(struct port);
 
+/* Only its timings. Those that are absent are 0, for which Kubernetes has defaults. */
+struct probe {
+    int64_t initial_delay_seconds;
+    int64_t timeout_seconds;
+    int64_t period_seconds;
+    int64_t failure_threshold;
+};
+
 struct container {
     const char *name;
     const char *image;
+    const char *pull_policy;      /* "", Always, IfNotPresent or Never */
     const char *restart_policy;   /* Always makes an init container a sidecar */
     struct texts restart_actions; /* of its restartPolicyRules */
     struct ports ports;
     struct amounts requests;
     struct amounts limits;
+    const struct probe *liveness_probe;
+    const struct probe *startup_probe;
+    bool has_readiness_probe;
 };
 struct containers LIST(struct container);
 
@@ -96,12 +108,14 @@ struct pod_spec {
     const char *priority_class;
     int64_t priority; /* or UNSET */
     const char *preemption_policy;
+    const char *os; /* os.name */
     bool host_network;
     bool has_workload_ref; /* either makes it one of a gang */
     bool has_scheduling_group;
     int64_t grace_seconds;           /* terminationGracePeriodSeconds, or UNSET */
     int64_t active_deadline_seconds; /* or UNSET */
     struct texts scheduling_gates;   /* their names */
+    struct texts readiness_gates;    /* their conditions' types */
     struct LIST(struct pod_claim) resource_claims;
 };
 
@@ -138,6 +152,8 @@ struct pod {
     enum pod_phase phase;
     bool has_extended_claim; /* a DeviceClass provides one of its extended resources */
     const char *reason;
+    const char *message; /* free text, which no snapshot keeps */
+    const char *resize;  /* status.resize, which a condition replaced in Kubernetes 1.33 */
     const char *nominated_node;
     int64_t started_ms;
     struct conditions conditions;
@@ -164,6 +180,30 @@ bool pod_belongs_to_node(const struct pod *pod);
 int64_t pod_priority(const struct pod_spec *spec);
 enum qos_class pod_qos(const struct pod_spec *spec);
 bool container_is_sidecar(const struct container *container);
+/* How long a container that never answers its liveness probe runs before the kubelet restarts it:
+ * the longest among the containers and sidecars, or 0 if none has such a probe. */
+int64_t pod_liveness_failure_ms(const struct pod_spec *spec);
+/* Whether it has no node, and the scheduler has tried to find one. */
+bool pod_is_unschedulable(const struct pod *pod);
+/* Whether the kubelet has refused a resize for good. */
+bool pod_resize_is_infeasible(const struct pod *pod);
+/* Its controller, or NULL. A pod that a surge released has none, although it may name its
+ * Deployment as one, so that it is not left behind when that is deleted. */
+const struct owner_reference *pod_controller(const struct pod *pod);
+/* Whether an operator has labelled it as the primary or leader among its replicas. */
+bool pod_is_leader(const struct pod *pod);
+
+/* An annotation by which a pod asks to be left where it is. */
+struct stay_request {
+    const char *annotation; /* its key; NULL if the pod does not ask */
+    const char *value;
+    int64_t until_ms; /* when the request runs out, or 0 if that is not known or never */
+};
+
+/* The first such request that is in force at that time. */
+struct stay_request pod_asks_to_stay(const struct pod *pod, int64_t now_ms);
+/* Whether descheduler's evict annotation lifts the DefaultEvictor's protections from it. */
+bool pod_asks_for_eviction(const struct pod *pod);
 
 /* Whether it uses a ResourceClaim that outlives it. */
 static inline bool pod_names_resource_claim(const struct pod_spec *spec)
@@ -185,5 +225,7 @@ enum request_view {
 
 /* What the pod asks for of one resource, in thousandths, overhead included. */
 int64_t pod_request(const struct pod *pod, const char *resource, unsigned view);
+/* The same as the scheduler counts it: thousandths of a CPU, one of "pods", and otherwise units. */
+int64_t pod_request_units(const struct pod *pod, const char *resource, unsigned view);
 
 #endif

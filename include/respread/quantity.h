@@ -45,4 +45,7 @@ static inline int64_t amounts_get(struct amounts amounts, const char *name)
     return amount ? amount->milli : 0;
 }
 
+/* As the scheduler counts a resource: thousandths of a CPU, and whole units of any other. */
+int64_t resource_units(const char *resource, int64_t milli);
+
 #endif

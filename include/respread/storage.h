@@ -55,6 +55,7 @@ struct volume {
     const struct node_selector *node_affinity; /* nodeAffinity.required */
     const char *csi_driver;
     const char *csi_handle;
+    bool host_path;
     struct disks disks;
     const char *phase;
 };

@@ -8,3 +8,11 @@ bool autoscaler_follows_memory(const struct autoscaler *autoscaler)
             return true;
     return false;
 }
+
+bool autoscaler_has_value_target(const struct autoscaler *autoscaler)
+{
+    EACH (metric, autoscaler->metrics)
+        if (text_eq(metric->object_target, "Value") || text_eq(metric->external_target, "Value"))
+            return true;
+    return false;
+}

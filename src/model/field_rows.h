@@ -11,6 +11,8 @@
 
 #define TEXT_AS(type, json, ...) {json, type, .offset = AT_A(const char *, __VA_ARGS__)}
 #define TEXT(json, ...) TEXT_AS(FIELD_TEXT, json, __VA_ARGS__)
+#define PRIVATE_TEXT(json, ...) \
+    {json, FIELD_TEXT, .offset = AT_A(const char *, __VA_ARGS__), .is_private = true}
 #define NUMBER_OR(value, type, json, ...) \
     {json, type, .offset = AT_A(int64_t, __VA_ARGS__), .absent = value}
 #define NUMBER(type, json, ...) NUMBER_OR(0, type, json, __VA_ARGS__)

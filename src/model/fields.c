@@ -40,6 +40,7 @@ bool fields_keep_annotation(const char *key, size_t length)
         ANNOTATION_CONFIG_SOURCE,
         ANNOTATION_DO_NOT_DISRUPT,
         ANNOTATION_SAFE_TO_EVICT,
+        ANNOTATION_SCALE_DOWN_DISABLED,
         ANNOTATION_DELETION_COST,
         ANNOTATION_PAUSED,
         ANNOTATION_BIND_COMPLETED,

@@ -1,9 +1,14 @@
 /* The field tables of what all objects share, of selectors, and of nodes and namespaces. */
 #include "field_rows.h"
 
-static bool is_ready_condition(const void *value)
+static bool is_condition_of_interest(const void *value)
 {
+    static const char *const troubles[] = {"MemoryPressure", "DiskPressure", "PIDPressure",
+                                           "NetworkUnavailable"};
     const struct condition *condition = value;
+    for (size_t i = 0; i < COUNT_OF(troubles); i++)
+        if (text_eq(condition->type, troubles[i]))
+            return text_eq(condition->status, "True");
     return text_eq(condition->type, "Ready");
 }
 
@@ -75,7 +80,7 @@ static const struct message node_spec = {ROWS(
     [5] = LIST_OF("taints", node, taints, taint),
 )};
 
-static const struct message node_condition = {OF(condition), .keep = is_ready_condition, ROWS(
+static const struct message node_condition = {OF(condition), .keep = is_condition_of_interest, ROWS(
     [1] = TEXT("type", condition, type),
     [2] = TEXT("status", condition, status),
     [4] = NUMBER(FIELD_TIME, "lastTransitionTime", condition, changed_ms),
@@ -87,10 +92,16 @@ static const struct message image = {OF(image), ROWS(
     [2] = NUMBER(FIELD_INT64, "sizeBytes", image, size_bytes),
 )};
 
+static const struct message node_info = {ROWS(
+    [9] = TEXT("operatingSystem", node, os),
+    [10] = TEXT("architecture", node, architecture),
+)};
+
 static const struct message node_status = {ROWS(
     [1] = AMOUNTS("capacity", node, capacity),
     [2] = AMOUNTS("allocatable", node, allocatable),
     [4] = LIST_OF("conditions", node, conditions, node_condition),
+    [7] = GROUP("nodeInfo", node_info),
     [8] = LIST_OF("images", node, images, image),
     [14] = TEXTS("declaredFeatures", node, declared_features),
 )};

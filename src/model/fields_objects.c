@@ -222,8 +222,26 @@ static const struct message container_resource_metric = {ROWS(
     [1] = TEXT("name", autoscaler_metric, container_resource),
 )};
 
+static const struct message object_target = {ROWS(
+    [1] = TEXT("type", autoscaler_metric, object_target),
+)};
+
+static const struct message object_metric = {ROWS(
+    [2] = GROUP("target", object_target),
+)};
+
+static const struct message external_target = {ROWS(
+    [1] = TEXT("type", autoscaler_metric, external_target),
+)};
+
+static const struct message external_metric = {ROWS(
+    [2] = GROUP("target", external_target),
+)};
+
 static const struct message autoscaler_metric = {OF(autoscaler_metric), ROWS(
+    [2] = GROUP("object", object_metric),
     [4] = GROUP("resource", pod_resource_metric),
+    [5] = GROUP("external", external_metric),
     [7] = GROUP("containerResource", container_resource_metric),
 )};
 

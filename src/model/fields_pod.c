@@ -33,11 +33,22 @@ static const struct message restart_rule = {OF(named), ROWS(
     [1] = TEXT("action", named, name),
 )};
 
+static const struct message probe = {OF(probe), ROWS(
+    [2] = NUMBER(FIELD_COUNT, "initialDelaySeconds", probe, initial_delay_seconds),
+    [3] = NUMBER(FIELD_COUNT, "timeoutSeconds", probe, timeout_seconds),
+    [4] = NUMBER(FIELD_COUNT, "periodSeconds", probe, period_seconds),
+    [6] = NUMBER(FIELD_COUNT, "failureThreshold", probe, failure_threshold),
+)};
+
 static const struct message container = {OF(container), ROWS(
     [1] = TEXT("name", container, name),
     [2] = TEXT("image", container, image),
     [6] = LIST_OF("ports", container, ports, port),
     [8] = GROUP("resources", container_resources),
+    [10] = POINTER("livenessProbe", container, liveness_probe, probe),
+    [11] = FLAGGED_GROUP("readinessProbe", container, has_readiness_probe, no_fields),
+    [14] = TEXT("imagePullPolicy", container, pull_policy),
+    [22] = POINTER("startupProbe", container, startup_probe, probe),
     [24] = TEXT("restartPolicy", container, restart_policy),
     [25] = LIST_OF("restartPolicyRules", container, restart_actions, restart_rule),
 )};
@@ -154,6 +165,14 @@ static const struct message pod_resources = {ROWS(
     [2] = AMOUNTS("requests", pod_spec, requests),
 )};
 
+static const struct message readiness_gate = {OF(named), ROWS(
+    [1] = TEXT("conditionType", named, name),
+)};
+
+static const struct message pod_os = {ROWS(
+    [1] = TEXT("name", pod_spec, os),
+)};
+
 const struct message pod_spec_fields = {OF(pod_spec), ROWS(
     [1] = LIST_OF("volumes", pod_spec, volumes, pod_volume),
     [2] = LIST_OF("containers", pod_spec, containers, container),
@@ -168,10 +187,12 @@ const struct message pod_spec_fields = {OF(pod_spec), ROWS(
     [22] = LIST_OF("tolerations", pod_spec, tolerations, toleration),
     [24] = TEXT("priorityClassName", pod_spec, priority_class),
     [25] = NUMBER_OR(UNSET, FIELD_INT32, "priority", pod_spec, priority),
+    [28] = LIST_OF("readinessGates", pod_spec, readiness_gates, readiness_gate),
     [29] = TEXT("runtimeClassName", pod_spec, runtime_class),
     [31] = TEXT("preemptionPolicy", pod_spec, preemption_policy),
     [32] = AMOUNTS("overhead", pod_spec, overhead),
     [33] = LIST_OF("topologySpreadConstraints", pod_spec, spread, spread_constraint),
+    [36] = GROUP("os", pod_os),
     [38] = LIST_OF("schedulingGates", pod_spec, scheduling_gates, named),
     [39] = LIST_OF("resourceClaims", pod_spec, resource_claims, pod_claim),
     [40] = GROUP("resources", pod_resources),
@@ -225,12 +246,14 @@ static const struct message pod_status_resources = {OF(pod_resources), ROWS(
 static const struct message pod_status = {ROWS(
     [1] = CHOICE("phase", pod, phase, phases),
     [2] = LIST_OF("conditions", pod, conditions, pod_condition),
+    [3] = PRIVATE_TEXT("message", pod, message),
     [4] = TEXT("reason", pod, reason),
     [7] = NUMBER(FIELD_TIME, "startTime", pod, started_ms),
     [8] = LIST_OF("containerStatuses", pod, containers, container_status),
     [10] = LIST_OF("initContainerStatuses", pod, init_containers, container_status),
     [11] = TEXT("nominatedNodeName", pod, nominated_node),
     [13] = LIST_OF("ephemeralContainerStatuses", pod, ephemeral_containers, container_status),
+    [14] = TEXT("resize", pod, resize),
     [18] = FLAGGED_GROUP("extendedResourceClaimStatus", pod, has_extended_claim, no_fields),
     [19] = AMOUNTS("allocatedResources", pod, allocated),
     [20] = POINTER("resources", pod, resources, pod_status_resources),

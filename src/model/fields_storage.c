@@ -75,6 +75,7 @@ static const struct message csi_source = {ROWS(
 static const struct message volume_source = {ROWS(
     [1] = POINTER("gcePersistentDisk", volume, disks.gce_pd, gce_pd_fields),
     [2] = POINTER("awsElasticBlockStore", volume, disks.aws_ebs, aws_ebs_fields),
+    [3] = FLAGGED_GROUP("hostPath", volume, host_path, no_fields),
     [6] = POINTER("rbd", volume, disks.rbd, rbd_fields),
     [7] = POINTER("iscsi", volume, disks.iscsi, iscsi_fields),
     [8] = POINTER("cinder", volume, disks.cinder, cinder_fields),

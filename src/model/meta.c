@@ -64,6 +64,12 @@ bool label_is_set_by_binding(const char *key)
     return text_eq(key, LABEL_ZONE) || text_eq(key, LABEL_REGION);
 }
 
+int meta_compare(const struct meta *a, const struct meta *b)
+{
+    int order = text_compare(a->namespace, b->namespace);
+    return order ? order : text_compare(a->name, b->name);
+}
+
 const struct owner_reference *meta_controller(const struct meta *meta)
 {
     EACH (owner, meta->owners)

@@ -14,6 +14,54 @@ bool node_is_leaving(const struct node *node)
     return node->meta.deleted_ms != 0;
 }
 
+const char *node_kept_by(const struct node *node)
+{
+    static const char *const keys[] = {ANNOTATION_SCALE_DOWN_DISABLED, ANNOTATION_DO_NOT_DISRUPT};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (text_eq(labels_get(node->meta.annotations, keys[i]), "true"))
+            return keys[i];
+    return NULL;
+}
+
+static const struct passing_taint {
+    const char *part; /* of its key */
+    bool at_startup;
+} passing_taints[] = {
+    {"not-ready", true},      /* Kubernetes, Cilium, Istio, Gardener and several CSI drivers */
+    {"NotReady", true},       /* agents that name their taint after a condition */
+    {"/uninitialized", true}, /* cloud controllers and Cluster API */
+    {"karpenter.sh/unregistered", true},
+    {"readiness.k8s.io/", true},
+    {"startup-taint.", true}, /* these three are cluster-autoscaler's */
+    {"ignore-taint.", true},
+    {"status-taint.", false},
+    {"node.kubernetes.io/network-unavailable", true},
+    {"node.kubernetes.io/memory-pressure", false},
+    {"node.kubernetes.io/disk-pressure", false},
+    {"node.kubernetes.io/pid-pressure", false},
+    {TAINT_UNREACHABLE, false},
+    {"node.cloudprovider.kubernetes.io/shutdown", false},
+};
+
+static const struct passing_taint *find_passing(const struct taint *taint)
+{
+    for (size_t i = 0; i < COUNT_OF(passing_taints); i++)
+        if (strstr(taint->key, passing_taints[i].part))
+            return &passing_taints[i];
+    return NULL;
+}
+
+bool taint_is_startup(const struct taint *taint)
+{
+    const struct passing_taint *known = find_passing(taint);
+    return known && known->at_startup;
+}
+
+bool taint_is_passing(const struct taint *taint)
+{
+    return find_passing(taint);
+}
+
 /* Kubernetes compares only numbers that are written as it would write them: no + and no 007. */
 static bool read_plain_number(const char *text, int64_t *number)
 {

@@ -37,6 +37,49 @@ bool container_is_sidecar(const struct container *container)
     return text_eq(container->restart_policy, "Always");
 }
 
+const struct owner_reference *pod_controller(const struct pod *pod)
+{
+    const struct owner_reference *controller = meta_controller(&pod->meta);
+    bool released = controller && text_eq(controller->kind, "Deployment") &&
+                    labels_get(pod->meta.labels, LABEL_RELEASED);
+    return released ? NULL : controller;
+}
+
+bool pod_is_unschedulable(const struct pod *pod)
+{
+    const struct condition *scheduled = conditions_find(pod->conditions, "PodScheduled");
+    return text_empty(pod->node_name) && scheduled && text_eq(scheduled->status, "False") &&
+           text_eq(scheduled->reason, "Unschedulable");
+}
+
+bool pod_resize_is_infeasible(const struct pod *pod)
+{
+    const struct condition *pending = conditions_find(pod->conditions, "PodResizePending");
+    return text_eq(pending ? pending->reason : pod->resize, "Infeasible");
+}
+
+/* A timing of 0 is one that was left out, for which Kubernetes has a default. */
+static int64_t probe_failure_ms(const struct probe *probe)
+{
+    if (!probe)
+        return 0;
+    int64_t period = probe->period_seconds ? probe->period_seconds : 10,
+            failures = probe->failure_threshold ? probe->failure_threshold : 3,
+            timeout = probe->timeout_seconds ? probe->timeout_seconds : 1;
+    return MIN(probe->initial_delay_seconds + failures * period + timeout, INT32_MAX) * 1000;
+}
+
+int64_t pod_liveness_failure_ms(const struct pod_spec *spec)
+{
+    int64_t longest_ms = 0;
+    EACH (container, spec->containers)
+        longest_ms = MAX(longest_ms, probe_failure_ms(container->liveness_probe));
+    EACH (container, spec->init_containers)
+        if (container_is_sidecar(container))
+            longest_ms = MAX(longest_ms, probe_failure_ms(container->liveness_probe));
+    return longest_ms;
+}
+
 struct qos_tally {
     bool asks;
     bool guaranteed;
@@ -130,9 +173,7 @@ int64_t pod_request(const struct pod *pod, const char *resource, unsigned view)
     if (whole)
         return quantity_add(whole->milli, overhead ? overhead->milli : 0);
 
-    const struct condition *resize = conditions_find(pod->conditions, "PodResizePending");
-    struct sum sum = {resource, view, resize && text_eq(resize->reason, "Infeasible"), 0,
-                      overhead != NULL};
+    struct sum sum = {resource, view, pod_resize_is_infeasible(pod), 0, overhead != NULL};
     int64_t total = containers_request(&sum, pod);
     /* Beside pod-level requests, only a resource that is named nowhere gets the defaults. */
     if (view & REQUEST_WITH_DEFAULTS && !(pod_level.count && sum.named)) {
@@ -142,4 +183,10 @@ int64_t pod_request(const struct pod *pod, const char *resource, unsigned view)
         total = containers_request(&sum, pod);
     }
     return quantity_add(total, overhead ? overhead->milli : 0);
+}
+
+int64_t pod_request_units(const struct pod *pod, const char *resource, unsigned view)
+{
+    return text_eq(resource, "pods") ? 1
+                                     : resource_units(resource, pod_request(pod, resource, view));
 }

@@ -145,3 +145,11 @@ void quantity_format(int64_t milli, struct buffer *out)
     else
         buffer_printf(out, "%" PRId64, units);
 }
+
+int64_t resource_units(const char *resource, int64_t milli)
+{
+    /* Far above any real node, and low enough that sums and percentages cannot overflow. */
+    const int64_t most = INT64_C(1) << 50;
+    int64_t units = text_eq(resource, "cpu") ? milli : quantity_units(milli);
+    return MAX(0, MIN(units, most));
+}

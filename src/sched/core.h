@@ -190,8 +190,6 @@ void engine_keep_passing(struct sched *sched, const struct pod_info *info, struc
 NEVER_NULL const struct demand *demand_for(struct sched *sched, const struct pod *pod);
 /* How this release adds up the requests of a pod, for pod_request. */
 unsigned demand_view(const struct sched *sched);
-/* Thousandths in the units that the resource is counted in. */
-int64_t demand_units(const char *resource, int64_t milli);
 
 /* tally.c */
 void tally_add(struct arena *arena, struct tally *tally, int node, enum presence presence,

@@ -1,15 +1,6 @@
 /* Resources as resources over the nodes, and pods' requests in terms of them. */
 #include "core.h"
 
-/* Far above any real node, and low enough that sums and percentages cannot overflow. */
-#define MOST_UNITS (INT64_C(1) << 50)
-
-int64_t demand_units(const char *resource, int64_t milli)
-{
-    int64_t units = text_eq(resource, "cpu") ? milli : quantity_units(milli);
-    return MAX(0, MIN(units, MOST_UNITS));
-}
-
 /* A resource is made before the first pod that needs it is placed, so its sums start at zero. */
 struct resource *sched_resource(struct sched *sched, const char *name)
 {
@@ -26,7 +17,7 @@ struct resource *sched_resource(struct sched *sched, const char *name)
         /* The API server fills an empty allocatable from the capacity. */
         const struct node *node = sched->node_infos[i].node;
         struct amounts amounts = node->allocatable.count ? node->allocatable : node->capacity;
-        resource->allocatable[i] = demand_units(name, amounts_get(amounts, resource->name));
+        resource->allocatable[i] = resource_units(name, amounts_get(amounts, resource->name));
     }
     return *slot = resource;
 }
@@ -44,19 +35,13 @@ unsigned demand_view(const struct sched *sched)
     return sched->release.has[TRAIT_CONTAINER_RESIZE] ? REQUEST_WITH_STATUS : REQUEST_PLAIN;
 }
 
-static const char *resize_reason(const struct pod *pod)
-{
-    const struct condition *resize = conditions_find(pod->conditions, "PodResizePending");
-    return resize ? resize->reason : NULL;
-}
-
 /* The pod-level requests that a pod holds, which in a resize are not those of its spec. */
 static struct amounts held_requests(struct sched *sched, const struct pod *pod)
 {
     struct amounts wanted = pod->spec->requests;
     if (!pod->resources || !sched->release.has[TRAIT_POD_LEVEL_RESIZE])
         return wanted;
-    bool infeasible = text_eq(resize_reason(pod), "Infeasible");
+    bool infeasible = pod_resize_is_infeasible(pod);
     struct amount *held = ARENA_ARRAY(&sched->arena, struct amount, wanted.count);
     for (size_t i = 0; i < wanted.count; i++) {
         const char *name = wanted.items[i].name;
@@ -84,8 +69,7 @@ static void add_needs(struct sched *sched, struct demand *demand, const struct p
         struct resource *resource = sched_resource(sched, amount->name);
         if (demand_of(demand, resource))
             continue;
-        int64_t units =
-            demand_units(amount->name, pod_request(pod, amount->name, demand_view(sched)));
+        int64_t units = pod_request_units(pod, amount->name, demand_view(sched));
         if (units > 0)
             VEC_PUSH(&sched->arena, &demand->needs, (struct need){resource, units});
     }
@@ -117,10 +101,10 @@ static int64_t load_without_sidecars(const struct pod_spec *spec, const char *re
 /* What a placed pod adds to its node in NodeResourcesFit's score. */
 static int64_t scored_load(const struct sched *sched, const struct pod *pod, const char *resource)
 {
-    return demand_units(resource,
-                        sched->release.has[TRAIT_SIDECARS_LOAD]
-                            ? pod_request(pod, resource, demand_view(sched) | REQUEST_WITH_DEFAULTS)
-                            : load_without_sidecars(pod->spec, resource));
+    return resource_units(
+        resource, sched->release.has[TRAIT_SIDECARS_LOAD]
+                      ? pod_request(pod, resource, demand_view(sched) | REQUEST_WITH_DEFAULTS)
+                      : load_without_sidecars(pod->spec, resource));
 }
 
 static const struct demand *add_up(struct sched *sched, const struct pod *pod)
@@ -147,7 +131,8 @@ const struct demand *demand_for(struct sched *sched, const struct pod *pod)
         map_slot(&sched->demands,
                  MAP_KEY(spec->containers.items, spec->init_containers.items, spec->requests.items,
                          spec->overhead.items, pod->containers.items, pod->init_containers.items,
-                         resize_reason(pod), pod->resources, pod->allocated.items));
+                         pod_resize_is_infeasible(pod) ? pod->spec : NULL, pod->resources,
+                         pod->allocated.items));
     if (*slot)
         return *slot;
     struct pod_spec held_spec = *spec;

@@ -4,18 +4,12 @@
 
 typedef void edit_fn(struct sched *sched, struct pod_infos *list, struct pod_info *info);
 
-static bool precedes(const struct pod_info *a, const struct pod_info *b)
-{
-    int order = text_compare(a->pod->meta.namespace, b->pod->meta.namespace);
-    return (order ? order : text_compare(a->pod->meta.name, b->pod->meta.name)) < 0;
-}
-
-/* Sets `at` to where `info` is or belongs in a VEC, each of whose `item` goes by `pod`. */
-#define FIND_PLACE(at, vec, item, pod, info)                                                       \
+/* Sets `at` to where `info` is or belongs in a VEC, each of whose `item` goes by `by`. */
+#define FIND_PLACE(at, vec, item, by, info)                                                        \
     for (size_t end_ = (vec)->count; (at) < end_;) {                                               \
         size_t middle_ = (at) + (end_ - (at)) / 2;                                                 \
         __typeof__(*(vec)->items) item = (vec)->items[middle_];                                    \
-        if (precedes(pod, info))                                                                   \
+        if (meta_compare(&(by)->pod->meta, &(info)->pod->meta) < 0)                                \
             (at) = middle_ + 1;                                                                    \
         else                                                                                       \
             end_ = middle_;                                                                        \

@@ -208,11 +208,8 @@ static bool is_sibling(const struct pod *a, const struct pod *b)
            a->meta.owners.items == b->meta.owners.items &&
            a->containers.items == b->containers.items &&
            a->init_containers.items == b->init_containers.items && a->resources == b->resources &&
-           a->allocated.items == b->allocated.items && a->conditions.count == b->conditions.count &&
-           meta_controller(&a->meta) &&
-           (a->conditions.items == b->conditions.items ||
-            (!conditions_find(a->conditions, "PodResizePending") &&
-             !conditions_find(b->conditions, "PodResizePending")));
+           a->allocated.items == b->allocated.items && pod_controller(a) &&
+           pod_resize_is_infeasible(a) == pod_resize_is_infeasible(b);
 }
 
 static void settle_in(struct sched *sched, struct pod_info *info)

@@ -28,8 +28,7 @@ static int by_importance(const void *left, const void *right)
         return priority_of(a) > priority_of(b) ? -1 : 1;
     if (start_of(a) != start_of(b))
         return start_of(a) < start_of(b) ? -1 : 1;
-    int order = text_compare(a->pod->meta.namespace, b->pod->meta.namespace);
-    return order ? order : text_compare(a->pod->meta.name, b->pod->meta.name);
+    return meta_compare(&a->pod->meta, &b->pod->meta);
 }
 
 struct removed {

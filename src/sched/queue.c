@@ -56,8 +56,7 @@ int queue_order(const struct pod_info *a, const struct pod_info *b)
         return a->simulated - b->simulated;
     if (!a->simulated && a->pod->meta.created_ms != b->pod->meta.created_ms)
         return a->pod->meta.created_ms < b->pod->meta.created_ms ? -1 : 1;
-    int order = text_compare(a->pod->meta.namespace, b->pod->meta.namespace);
-    return order ? order : text_compare(a->pod->meta.name, b->pod->meta.name);
+    return meta_compare(&a->pod->meta, &b->pod->meta);
 }
 
 static int by_queue_order(const void *left, const void *right)

@@ -71,7 +71,7 @@ static void gather(struct sched *sched, const struct pod_info *info,
         if (with_defaults) {
             unsigned view = demand_view(sched) | REQUEST_WITH_DEFAULTS | REQUEST_CONTAINERS_ONLY;
             scored.request =
-                demand_units(resource->name, pod_request(info->pod, resource->name, view));
+                resource_units(resource->name, pod_request(info->pod, resource->name, view));
             scored.requested = resource == sched->cpu      ? sched->score_cpu_milli
                                : resource == sched->memory ? sched->score_memory_bytes
                                                            : resource->requested;

@@ -77,9 +77,7 @@ const struct pod_infos *sched_pods_on(const struct sched *sched, int node)
 
 static int by_name(const void *wanted, const void *info)
 {
-    const struct meta *a = wanted, *b = &(*(struct pod_info *const *)info)->pod->meta;
-    int order = text_compare(a->namespace, b->namespace);
-    return order ? order : text_compare(a->name, b->name);
+    return meta_compare(wanted, &(*(struct pod_info *const *)info)->pod->meta);
 }
 
 struct pod_info *sched_find_pod(const struct sched *sched, const char *namespace, const char *name)

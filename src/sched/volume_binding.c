@@ -167,7 +167,7 @@ struct class_uses VEC(struct class_use);
 
 static int64_t bytes_of(int64_t milli)
 {
-    return demand_units("storage", MAX(milli, 0));
+    return resource_units("storage", MAX(milli, 0));
 }
 
 static struct class_use *add_use(struct arena *arena, struct class_uses *uses,

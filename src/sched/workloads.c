@@ -64,7 +64,7 @@ struct known_lineage {
 struct lineage lineage_of(struct sched *sched, const struct pod *pod)
 {
     const char *namespace = pod->meta.namespace;
-    const struct owner_reference *reference = meta_controller(&pod->meta);
+    const struct owner_reference *reference = pod_controller(pod);
     if (!reference) {
         struct workload *alone = workload_for(sched, namespace, "Pod", pod->meta.name);
         alone->ownerless = true;
@@ -196,5 +196,5 @@ void workload_recount(struct sched *sched, struct workload *workload, bool owner
         return;
     workload->ownerless = false;
     EACH_POINTER (info, workload->pods)
-        workload->ownerless |= !meta_controller(&info->pod->meta);
+        workload->ownerless |= !pod_controller(info->pod);
 }

@@ -129,7 +129,7 @@ static void add_members(json_t *object, const struct message *message, const cha
                         const char *hoisted)
 {
     EACH (field, message->fields) {
-        if (field->type == FIELD_SKIPPED)
+        if (field->type == FIELD_SKIPPED || field->is_private)
             continue;
         json_t *member = *field->name ? field_value(field, value, hoisted) : NULL;
         if (member)

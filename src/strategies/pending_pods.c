@@ -9,17 +9,15 @@
 /* When the scheduler first found that it fits nowhere, or UNSET. */
 static int64_t unschedulable_since_ms(const struct pod *pod)
 {
-    const struct condition *scheduled = conditions_find(pod->conditions, "PodScheduled");
-    if (!scheduled || !text_eq(scheduled->status, "False") ||
-        !text_eq(scheduled->reason, "Unschedulable"))
+    if (!pod_is_unschedulable(pod))
         return UNSET;
+    const struct condition *scheduled = conditions_find(pod->conditions, "PodScheduled");
     return scheduled->changed_ms ? scheduled->changed_ms : pod->meta.created_ms;
 }
 
 static bool has_waited(const struct rule *rule, const struct pod_info *pod)
 {
-    if (pod->presence != PRESENCE_ABSENT || !text_empty(pod->pod->node_name) ||
-        !sched_is_active(pod))
+    if (pod->presence != PRESENCE_ABSENT || !sched_is_active(pod))
         return false;
     const struct policy *policy = policy_for(rule->policies, pod->pod->meta.namespace);
     int64_t since_ms = unschedulable_since_ms(pod->pod);

@@ -39,6 +39,8 @@ items:
     conditions:
     - {type: DiskPressure, status: "False", reason: PRIVATE}
     - {type: Ready, status: "True", reason: KubeletReady, lastTransitionTime: "2024-01-02T03:04:05Z"}
+    - {type: MemoryPressure, status: "True"}
+    nodeInfo: {operatingSystem: linux, architecture: arm64, machineID: PRIVATE}
     images:
     - {names: ["example.com/web:1"], sizeBytes: 5000000000}
 - apiVersion: v1
@@ -61,6 +63,8 @@ items:
     runtimeClassName: sandbox
     overhead: {cpu: 10m}
     hostNetwork: true
+    os: {name: linux}
+    readinessGates: [{conditionType: example.com/registered}]
     terminationGracePeriodSeconds: 7
     activeDeadlineSeconds: 3600
     nodeSelector: {disk: fast}
@@ -71,6 +75,10 @@ items:
     containers:
     - name: web
       image: example.com/web:1
+      imagePullPolicy: Never
+      livenessProbe: {exec: {command: [PRIVATE]}, initialDelaySeconds: 31, timeoutSeconds: 32, periodSeconds: 33, failureThreshold: 34}
+      readinessProbe: {httpGet: {port: 80, path: /PRIVATE, httpHeaders: [{name: Token, value: PRIVATE}]}}
+      startupProbe: {tcpSocket: {port: 80, host: PRIVATE}, failureThreshold: 35}
       command: [PRIVATE]
       env: [{name: PASSWORD, value: PRIVATE}]
       ports: [{containerPort: 53, hostPort: 53, protocol: UDP, hostIP: 127.0.0.1}]
@@ -137,7 +145,7 @@ items:
   status:
     phase: Running
     reason: Because
-    message: PRIVATE
+    resize: Infeasible
     startTime: "2024-01-02T00:00:00Z"
     conditions:
     - {type: Ready, status: "False", reason: "Not \"yet\" \U0001F600", lastTransitionTime: "2024-01-02T00:01:00Z"}
@@ -164,6 +172,11 @@ items:
   metadata: {name: nominated, namespace: fields}
   spec: {containers: *containers}
   status: {nominatedNodeName: a1}
+- apiVersion: v1
+  kind: Pod
+  metadata: {name: rejected, namespace: fields}
+  spec: {nodeName: a1, containers: *containers}
+  status: {phase: Failed, reason: OutOfmemory, message: PRIVATE}
 - apiVersion: apps/v1
   kind: Deployment
   metadata: &web {name: web, namespace: fields}
@@ -246,6 +259,8 @@ items:
     metrics:
     - {type: Resource, resource: {name: cpu, target: &half {type: Utilization, averageUtilization: 50}}}
     - {type: ContainerResource, containerResource: {name: memory, container: web, target: *half}}
+    - {type: Object, object: {describedObject: {apiVersion: v1, kind: Service, name: web}, metric: {name: PRIVATE}, target: {type: AverageValue, averageValue: "5"}}}
+    - {type: External, external: {metric: {name: PRIVATE}, target: {type: Value, value: "5"}}}
 - apiVersion: policy/v1
   kind: PodDisruptionBudget
   metadata: *web
@@ -298,6 +313,7 @@ items:
     volumeAttributesClassName: gold
     nodeAffinity: {required: *nodes}
   status: {phase: Bound}
+- {apiVersion: v1, kind: PersistentVolume, metadata: {name: host}, spec: {<<: *volume, hostPath: {path: /PRIVATE}}}
 - {apiVersion: v1, kind: PersistentVolume, metadata: {name: gce}, spec: {<<: *volume, gcePersistentDisk: *gce}}
 - {apiVersion: v1, kind: PersistentVolume, metadata: {name: ebs}, spec: {<<: *volume, awsElasticBlockStore: *ebs}}
 - {apiVersion: v1, kind: PersistentVolume, metadata: {name: iscsi}, spec: {<<: *volume, iscsi: *iscsi}}

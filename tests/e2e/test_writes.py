@@ -94,6 +94,8 @@ class Surge(Writing):
         self.lab.kubectl("create", "--validate=false", "-f", fixture, "-l", "read=on-request")
         (read,) = self.must("done", "autoscalers").items
         metrics = [{"resource": {"name": "cpu"}}, {"containerResource": {"name": "memory"}}]
+        metrics.append({"object": {"target": {"type": "AverageValue"}}})
+        metrics.append({"external": {"target": {"type": "Value"}}})
         target = {"kind": "Deployment", "name": "web"}
         self.assertEqual(read["spec"], {"scaleTargetRef": target, "metrics": metrics})
 

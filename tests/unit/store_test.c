@@ -24,6 +24,10 @@ static struct store *load_every_field(void)
     struct error error;
     ck_assert_msg(snapshot_load(store, EVERY_FIELD, NULL, &error), "%s", error.text);
     ck_assert_msg(snapshot_load(store, NEWER_FIELDS, NULL, &error), "%s", error.text);
+    /* Its message is read, but is not written. */
+    const struct pod *rejected = store_find(store, KIND_POD, "fields", "rejected");
+    ck_assert_str_eq(rejected->message, "PRIVATE");
+    store_delete(store, KIND_POD, "fields", "rejected");
     return store;
 }
 
@@ -172,7 +176,7 @@ static void assert_rows_seen(const struct message *message, struct map *seen)
 {
     ck_assert_uint_le(message->fields.count, 64);
     EACH (field, message->fields) {
-        if (field->type == FIELD_SKIPPED)
+        if (field->type == FIELD_SKIPPED || field->is_private)
             continue;
         ck_assert_msg(*map_counter(seen, MAP_KEY(field)), "give %s a value in " EVERY_FIELD,
                       field->name);

@@ -26,7 +26,8 @@
     X(OTHER_NAMESPACE, PROTECTED,                                                                  \
       "the DefaultEvictor's namespaceLabelSelector does not select its namespace")                 \
     /* Not allowed, by respread's own rules */                                                     \
-    X(ANNOTATED, PROTECTED, "it is annotated %s")                                                  \
+    X(ANNOTATED, PROTECTED, "it is annotated %s: \"%s\"")                                          \
+    X(ANNOTATED_FOR_A_TIME, PROTECTED, "it is annotated %s: \"%s\", which lasts until %t")         \
     X(NODE_UNAVAILABLE, NODE_UNAVAILABLE, "its node %s is %s")                                     \
     X(NODE_NOT_SELECTED, PROTECTED, "the policy's nodeSelector leaves out its node")               \
     X(UNKNOWN_OWNER, PROTECTED,                                                                    \

@@ -20,6 +20,7 @@
     X(YOUNG, "wait until it is %u old")                                                            \
     X(OTHER_NAMESPACE, "widen the DefaultEvictor's namespaceLabelSelector")                        \
     X(ANNOTATED, "remove the annotation %s")                                                       \
+    X(ANNOTATED_FOR_A_TIME, "remove the annotation %s, or wait until %t")                          \
     X(NODE_NOT_SELECTED, "widen the policy's nodeSelector")                                        \
     X(UNKNOWN_OWNER, "list %s in respread.trustedOwnerKinds, if it replaces its pods")             \
     X(ROLLOUT, "let the rollout finish")                                                           \

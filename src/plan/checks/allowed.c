@@ -36,12 +36,12 @@ struct subject {
 
 static struct hold asks_not_to_be_disrupted(const struct subject *subject)
 {
-    struct labels annotations = subject->pod->pod->meta.annotations;
-    if (text_eq(labels_get(annotations, ANNOTATION_DO_NOT_DISRUPT), "true"))
-        return HOLD_WITH(ANNOTATED, .texts = {ANNOTATION_DO_NOT_DISRUPT});
-    if (text_eq(labels_get(annotations, ANNOTATION_SAFE_TO_EVICT), "false"))
-        return HOLD_WITH(ANNOTATED, .texts = {ANNOTATION_SAFE_TO_EVICT ": \"false\""});
-    return NO_HOLD;
+    struct stay_request request = pod_asks_to_stay(subject->pod->pod, subject->view->now_ms);
+    if (request.until_ms)
+        return HOLD_WITH(ANNOTATED_FOR_A_TIME, .texts = {request.annotation, request.value},
+                         .numbers = {request.until_ms});
+    return request.annotation ? HOLD_WITH(ANNOTATED, .texts = {request.annotation, request.value})
+                              : NO_HOLD;
 }
 
 /* A StatefulSet replaces a pod only once its kubelet has said that it is gone. */
@@ -67,7 +67,7 @@ static struct hold is_on_unavailable_node(const struct subject *subject)
 
 static struct hold has_unknown_owner(const struct subject *subject)
 {
-    const struct owner_reference *owner = meta_controller(&subject->pod->pod->meta);
+    const struct owner_reference *owner = pod_controller(subject->pod->pod);
     enum kind kind = owner ? kind_find(owner->api_version, owner->kind) : KIND_COUNT;
     if (!owner || (kind >= KIND_REPLICA_SET && kind <= KIND_JOB) ||
         texts_have(subject->policy->trusted_owner_kinds, owner->kind))

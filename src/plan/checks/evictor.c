@@ -1,7 +1,5 @@
 #include "evictor.h"
 
-#include <strings.h>
-
 struct subject {
     const struct view *view;
     const struct policy *policy;
@@ -79,7 +77,8 @@ static struct hold is_critical(const struct subject *subject)
 
 static struct hold is_bare(const struct subject *subject)
 {
-    if (subject->pod->meta.owners.count ||
+    bool released = meta_controller(&subject->pod->meta) && !pod_controller(subject->pod);
+    if ((subject->pod->meta.owners.count && !released) ||
         (subject->pod->phase == PHASE_FAILED && !in_force(subject, PROTECT_FAILED_BARE)))
         return NO_HOLD;
     return HOLD(BARE);
@@ -223,22 +222,11 @@ static const struct {
     {is_in_other_namespace, false},
 };
 
-/* To descheduler any value means yes, but whoever writes "false" does not mean that. */
-static bool asks_for_eviction(const struct subject *subject)
-{
-    static const char *const refusals[] = {"false", "no", "off", "never", "0"};
-    const char *value = annotation(subject, ANNOTATION_EVICT);
-    for (size_t i = 0; value && i < COUNT_OF(refusals); i++)
-        if (strcasecmp(value, refusals[i]) == 0)
-            return false;
-    return value;
-}
-
 void evictor_ask(const struct view *view, const struct policy *policy,
                  const struct evictor *evictor, const struct pod_info *pod, struct collector *found)
 {
     const struct subject subject = {view, policy, evictor, pod, pod->pod};
-    bool lifted = asks_for_eviction(&subject);
+    bool lifted = pod_asks_for_eviction(pod->pod);
     for (size_t i = 0; collector_wants_more(found) && i < COUNT_OF(protections); i++)
         if (!(lifted && protections[i].liftable))
             collector_add(found, protections[i].check(&subject));

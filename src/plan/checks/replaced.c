@@ -190,7 +190,7 @@ struct hold check_owner(const struct view *view, const struct ledger *ledger, st
 {
     const struct store *store = view->options->store;
     const struct meta *meta = &intent.pod->pod->meta;
-    const struct owner_reference *reference = meta_controller(meta);
+    const struct owner_reference *reference = pod_controller(intent.pod->pod);
     const struct meta *namespace = store_find(store, KIND_NAMESPACE, "", meta->namespace);
     const struct owner *owner = sched_owner(intent.pod);
     if (!reference)
