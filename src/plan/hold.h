@@ -7,6 +7,7 @@
 
 #include "causes/causes.h"
 #include "causes/remedies.h"
+#include "respread/fitness.h"
 #include "respread/plan.h"
 #include "respread/pool.h"
 
@@ -36,11 +37,12 @@ struct facts {
 struct hold {
     enum cause cause; /* CAUSE_NONE if the pod may go */
     struct facts facts;
-    bool passing;          /* it will lift once the moves in flight have settled */
-    bool anywhere;         /* it would be the same for a replica on another node */
-    bool borrowed;         /* the facts are another pod's */
-    enum filter closed_by; /* what must give way for a better node to open, if that is known */
-    unsigned levers;       /* as in struct held, for a pod that is in the way */
+    bool passing;             /* it will lift once the moves in flight have settled */
+    bool anywhere;            /* it would be the same for a replica on another node */
+    bool borrowed;            /* the facts are another pod's */
+    enum filter closed_by;    /* what must give way for a better node to open, if that is known */
+    enum unfitness unfitness; /* what is wrong with a node that is open, but not fit */
+    unsigned levers;          /* as in struct held, for a pod that is in the way */
     enum advice advice;
     const char *advice_text;
 };

@@ -116,6 +116,8 @@ struct sched {
     bool any_driver_required;
     bool any_resize_of_several; /* some pod with several containers is being resized */
 
+    struct node_facts *node_facts; /* NULL until asked for */
+
     struct resource *cpu;
     struct resource *memory;
     int64_t *score_cpu_milli; /* by node */

@@ -92,11 +92,19 @@ class Freed(SelectionTest):
         self.assertEqual(freed, [2, "8", "32Gi"])
         self.assertIn("would free 2 nodes, with 8 cpu and 32Gi of memory", summary["text"])
 
-    def test_a_node_that_keeps_a_protected_pod_is_not_freed(self):
+    def test_a_node_that_keeps_a_protected_pod_is_left_alone(self):
         stays = deployment("stays", "a1", volumes=[{"name": "data", "emptyDir": {}}])
         cluster = [zones(a=2), stays, deployment("x", "a1"), deployment("z", "a2", cpu="1")]
-        result = self.check(cluster, self.PACK, "x-0>a2")
-        self.assertEqual(result.json["summary"]["nodesFreed"], 0)
+        result = self.check(cluster, self.PACK, "")
+        self.assert_held(result, "x-0", "node-not-emptied", "stays-0 would have to stay")
+
+    def test_so_is_one_with_a_pod_of_a_namespace_that_the_strategy_leaves_out(self):
+        args = {"thresholds": {"cpu": 20}, "evictableNamespaces": {"exclude": ["ops"]}}
+        cluster = [zones(a=2), deployment("x", "a1"), deployment("z", "a2", cpu="1")]
+        pack = policy(HighNodeUtilization=args, respread=STEERING)
+        self.check(cluster, pack, "x-0>a2")
+        result = self.check([cluster, deployment("dns", "a1", namespace="ops")], pack, "")
+        self.assert_held(result, "x-0", "node-not-emptied", "ops/dns-0 would have to stay")
 
     def test_a_stateless_pod_goes_before_one_with_state_and_that_before_an_only_replica(self):
         capped = {**self.PACK, "maxNoOfPodsToEvictTotal": 1}

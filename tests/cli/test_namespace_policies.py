@@ -162,7 +162,7 @@ class Plans(SelectionTest):
             flags = (*packing, "--namespace-policy-dir", folder_of(blog=own))
             self.assert_held(self.check(movable, cluster, "", *flags), "x", "node-not-emptied")
             protected = [*objects, single("y", namespace="blog", volumes=scratch)]
-            self.check(protected, cluster, "x", *flags)
+            self.check(protected, cluster, "", *flags)
 
     def test_one_that_only_reports_takes_nothing_of_a_shared_cap(self):
         modes = {"mode": "report", "enforceNamespaces": ["shop"]}

@@ -109,14 +109,14 @@ class DeclaringAConstraint(program.TestCase):
             **{SPREAD: {"constraints": ["DoNotSchedule", "ScheduleAnyway"]}},
             respread={"assumedConstraints": [assumed]},
         )
-        parts = [zones(a=2), other, deployment("web", "a1 a2")]
+        parts = [zones(a=2), other, deployment("web", "a1 a2 " * 3 + "b1 " * 4, cpu="20m")]
         return program.plan(parts, policy=rules).held[0]["message"]
 
     def test_is_advised_only_where_the_scheduler_would_then_comply(self):
-        shunned = node("b1", "b", taints=["spot:PreferNoSchedule"])
+        shunned = node("b1", "b", cpu="100m", memory="4Gi")
         self.assertIn("whenUnsatisfiable: DoNotSchedule", self.held(shunned))
         outweighed = self.held(shunned, whenUnsatisfiable="ScheduleAnyway")
-        self.assertIn("TaintToleration", outweighed)
+        self.assertIn("NodeResourcesFit", outweighed)
         self.assertNotIn("topologySpreadConstraints", outweighed)
         closed = self.held(node("b1", "b", cordoned=True))
         self.assertIn("cordoned", closed)

@@ -23,8 +23,14 @@ class Settings(program.TestCase):
     def test_each_is_tried_where_a_hold_points_at_it(self):
         blocked = budget("web", max_unavailable=0)
         small = [node("a1", "a"), node("b1", "b", cpu="100m")]
-        shunned = [node("a1", "a"), node("b1", "b", taints=["spot:PreferNoSchedule"])]
-        soft = deployment("web", "a1 a1", spread=spread(hard=False))
+        shunned = [node("a1", "a"), node("b1", "b", cpu="110m", memory="130Mi")]
+        soft = deployment(
+            "web",
+            "a1 a1 a1 a1 a1 a1 b1 b1 b1 b1",
+            spread=spread(hard=False),
+            cpu="22m",
+            memory="26Mi",
+        )
         tied = [skewed(volumes=TMP, claims=["data"]), volume("data", "a", mode="ReadWriteMany")]
         for parts, expected in [
             ([TWO, skewed()], {}),

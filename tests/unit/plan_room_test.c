@@ -78,8 +78,9 @@ static const struct row {
      ", nodeSelector: {" HOST ": a1}",
      PENDING(""), "x-0:a1>a2 /", .says = NULL},
     {"a volume slot",
-     "nodes a1 a2; csinode a1 driver=disk.example.com limit=1; volume v1 claim=one; volume v2 "
-     "claim=two; deployment x on=a1 claims=one; deployment big on=- claims=two" PINNED("a1"),
+     "nodes a1 a2; csinode a1 driver=disk.example.com limit=1; csinode a2 "
+     "driver=disk.example.com limit=9; volume v1 claim=one; volume v2 claim=two; "
+     "deployment x on=a1 claims=one; deployment big on=- claims=two" PINNED("a1"),
      PENDING(""), "x-0:a1>a2 /", .says = NULL},
     {"its own anti-affinity",
      "nodes a1 a2; deployment x on=a1,a2; deployment big on=- | " APART(TERM(HOST, "x", "")),

@@ -6,7 +6,7 @@
 #define COMMAND_CAUSES(X)                                                                          \
     X(OUTSIDER_STAYS, NODE_NOT_EMPTIED,                                                            \
       "node %s cannot be emptied, since %s/%s would have to stay: its namespace has another "      \
-      "policy or mode, or is left out of this run")                                                \
+      "policy or mode, or is left out of the strategy or of this run")                             \
     X(NEIGHBOUR_STAYS, NODE_NOT_EMPTIED,                                                           \
       "node %s cannot be emptied, since %s would have to stay: %s")                                \
     /* Making room */                                                                              \

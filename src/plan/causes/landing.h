@@ -14,7 +14,8 @@
     X(NONE_BETTER_BY_ALL_RULES, NO_BETTER,                                                         \
       "no node would be better without breaking a rule that matters as much or more")              \
     X(BETTER_ARE_SETTLING, NODE_SETTLING, "%s")                                                    \
-    X(BETTER_ARE_UNFIT, UNSCHEDULABLE, "%s")                                                       \
+    X(BETTER_ARE_UNFIT, UNFIT_NODE, "%s")                                                          \
+    X(BETTER_ARE_LEFT_OUT, UNSCHEDULABLE, "%s")                                                    \
     X(FULL_SO_ELSEWHERE, NO_ROOM, "%s, so a replacement could only go to %s")                      \
     X(CLOSED_SO_ELSEWHERE, NO_BETTER, "%s, so a replacement could only go to %s")                  \
     X(FULL_SO_PENDING, NO_ROOM, "%s, so a replacement would stay Pending")                         \
@@ -22,7 +23,9 @@
     X(PREEMPTS_ONE, WOULD_PREEMPT, "%s, so a replacement would preempt %s/%s")                     \
     X(PREEMPTS_SEVERAL, WOULD_PREEMPT, "%s, so a replacement would preempt %s/%s and %d more")     \
     X(WINNER_IS_SETTLING, NODE_SETTLING, "the scheduler may pick %s, which is %s")                 \
-    X(WINNER_IS_UNFIT, UNSCHEDULABLE, "the scheduler may pick %s, which is %s")                    \
+    X(WINNER_IS_UNFIT, UNFIT_NODE, "the scheduler may pick %s, which is %s")                       \
+    X(STEERING_ENDS_FIRST, UNCERTAIN,                                                              \
+      "it needs steering, but may take %u to stop, and steering ends after replacementTimeout, %u")\
     X(SCORES_UNKNOWN, UNCERTAIN,                                                                   \
       "the scores of %s are unknown, and it could pick %s, which is no better")                    \
     X(SAMPLES_DIFFER, UNCERTAIN,                                                                   \

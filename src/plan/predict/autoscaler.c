@@ -49,7 +49,7 @@ static bool a_better_node_is_full(const struct trial *trial)
     sched_filter(sched, trial->replacement, scratch->verdicts);
     EACH (node, all)
         if (bitset_has(scratch->better, *node) && scratch->verdicts[*node] == FILTER_RESOURCES &&
-            !trial_objection(trial, *node) && lacks_only_room(sched, trial->replacement, *node))
+            trial_accepts(trial, *node) && lacks_only_room(sched, trial->replacement, *node))
             return true;
     return false;
 }

@@ -3,6 +3,7 @@
 #include "../checks/surge.h"
 #include "autoscaler.h"
 #include "respread/budgets.h"
+#include "respread/clock.h"
 #include "stakes.h"
 #include "steering.h"
 #include "unsampled.h"
@@ -86,7 +87,8 @@ static struct hold try_nodes(struct trial *trial, failure_fn *failure)
     if (unsampled_find(trial))
         return samples_miss(trial);
     struct contest contest = sampling_contest(trial);
-    bool must_steer = !contest_is_won(&contest) || prediction->steered;
+    bool must_steer = !contest_is_won(&contest) || prediction->steered ||
+                      (contest.lost && sampling_reaches_unfit(trial, &contest));
     /* A step aside that goes astray may take the very room that it was to make. */
     if (must_steer || (trial->aside && contest.lost)) {
         struct prediction steered;
@@ -183,13 +185,65 @@ static struct pod_info *as_released(const struct view *view, const struct pod_in
     return *slot;
 }
 
+static const uint64_t *fit_nodes(const struct trial *trial, struct arena *arena)
+{
+    const struct fitness_query query = trial_fitness(trial);
+    uint64_t *fit = bitset_copy(arena, view_nodes_matching(trial->view, NULL),
+                                (size_t)trial->view->nodes->count);
+    fitness_keep_fit(&query, fit);
+    return fit;
+}
+
+/* No place is looked for where the pod serves no one. Still it must not be parted from its data. */
+static struct hold check_data_stays(const struct view *view, struct pod_info *pod)
+{
+    if (!pod->pod->spec->volumes.count || pod->presence != PRESENCE_LIVE)
+        return NO_HOLD;
+    const struct fitness_query query = {view->sched, sched_replacement(view->sched, pod),
+                                        sched_node(view->sched, pod->node), view->now_ms,
+                                        .waived = ~(1U << UNFIT_NO_DATA)};
+    size_t checkpoint = sched_checkpoint(view->sched);
+    sched_set(view->sched, pod, NO_NODE, PRESENCE_ABSENT);
+    struct nodes open = sched_feasible(view->sched, query.pod, NULL);
+    sched_undo(view->sched, checkpoint);
+    size_t other = open.count && open.items[0] == pod->node;
+    if (other == open.count || !fitness_of(&query, open.items[other]))
+        return NO_HOLD;
+    struct buffer why = {0};
+    fitness_why(&query, open.items[other], &why);
+    struct hold hold =
+        HOLD_WITH(WINNER_IS_UNFIT, .texts = {view_node_name(view, open.items[other]),
+                                             pool_text(view_pool(view), buffer_text(&why))});
+    hold.unfitness = UNFIT_NO_DATA;
+    buffer_free(&why);
+    return hold;
+}
+
+/* Taints are lifted after replacementTimeout at the latest. */
+static struct hold check_steering_lasts(const struct view *view, const struct step *step)
+{
+    enum {
+        DEFAULT_GRACE_SECONDS = 30
+    };
+    if (!step->steering || step->method == METHOD_SURGE ||
+        view_replacement_moments(view, step->old) == REPLACED_BESIDE)
+        return NO_HOLD;
+    int64_t seconds = policy_grace_seconds(view->options->policies, step->pod);
+    seconds = seconds != UNSET ? seconds : step->pod->spec->grace_seconds;
+    seconds = seconds != UNSET ? MIN(seconds, INT32_MAX) : DEFAULT_GRACE_SECONDS;
+    int64_t timeout_ms = view_cluster_policy(view)->replacement_timeout_ms;
+    return seconds * SECOND_MS < timeout_ms
+               ? NO_HOLD
+               : HOLD_WITH(STEERING_ENDS_FIRST, .numbers = {seconds * SECOND_MS, timeout_ms});
+}
+
 static struct hold predict(const struct view *view, const struct ledger *ledger,
                            struct intent intent, struct step *step, failure_fn *failure)
 {
     *step = step_new(intent, view->nodes);
     step->budget = budget_ruling_for(view->sched, intent.pod).budget;
     if (!step->predicted)
-        return NO_HOLD;
+        return check_data_stays(view, intent.pod);
     step->replacement = sched_replacement(view->sched, intent.pod);
     struct trial trial = {.view = view,
                           .ledger = ledger,
@@ -203,9 +257,11 @@ static struct hold predict(const struct view *view, const struct ledger *ledger,
                           .source = intent.pod->node,
                           .prediction = &step->prediction,
                           .arena = &step->arena};
+    trial.fit = fit_nodes(&trial, &step->arena);
     struct hold hold =
         unsampled_is_known(&trial) ? samples_miss(&trial) : try_moments(&trial, failure);
     step->steering = step->prediction.steered_count > 0;
+    hold = hold.cause ? hold : check_steering_lasts(view, step);
     if (hold.cause)
         step_free(step);
     return hold;
@@ -235,6 +291,7 @@ uint64_t *landing_better_nodes(const struct view *view, const struct ledger *led
                           .replacement = sched_replacement(view->sched, intent.pod),
                           .source = intent.pod->node,
                           .prediction = &prediction};
+    trial.fit = fit_nodes(&trial, arena);
     price_relief(&trial);
     size_t checkpoint = sched_checkpoint(view->sched);
     sched_set(view->sched, intent.pod, NO_NODE, PRESENCE_ABSENT);
@@ -242,7 +299,7 @@ uint64_t *landing_better_nodes(const struct view *view, const struct ledger *led
     sched_undo(view->sched, checkpoint);
     uint64_t *better = bitset_new(arena, (size_t)view->nodes->count);
     for (int node = 0; node < view->nodes->count; node++)
-        if (bitset_has(view->scratch.better, node) && !trial_objection(&trial, node))
+        if (bitset_has(view->scratch.better, node) && trial_accepts(&trial, node))
             bitset_add(better, node);
     return better;
 }

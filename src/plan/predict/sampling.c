@@ -219,6 +219,19 @@ static int contest_samples(const struct trial *trial, size_t size, struct contes
     return all.good.node;
 }
 
+bool sampling_reaches_unfit(const struct trial *trial, struct contest *contest)
+{
+    struct prediction any_fit = {.good = (uint64_t *)trial->fit};
+    struct trial again = *trial;
+    struct contest found = {0};
+    again.prediction = &any_fit;
+    if (!bitset_is_within(trial->prediction->feasible, trial->fit,
+                          (size_t)trial->view->nodes->count))
+        try_every_start(&again, sched_sample_size(trial->view->sched, trial->replacement), &found);
+    contest->winner = found.lost ? found.winner : contest->winner;
+    return found.lost;
+}
+
 struct contest sampling_without(const struct trial *trial, const uint64_t *set)
 {
     struct nodes order = sched_order(trial->view->sched), feasible = trial->feasible;

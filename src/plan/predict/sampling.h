@@ -19,6 +19,10 @@ struct contest {
 /* Adds to prediction.best the nodes that may be picked, and chooses prediction.node among them. */
 struct contest sampling_contest(const struct trial *trial);
 
+/* For a contest that some samples lose: whether a node that is not fit wins any of them. If so, it
+ * becomes the contest's winner. */
+bool sampling_reaches_unfit(const struct trial *trial, struct contest *contest);
+
 /* Counts as lost only the samples that hold no node of the set, which takes no scoring. */
 struct contest sampling_without(const struct trial *trial, const uint64_t *set);
 

@@ -70,15 +70,36 @@ bool trial_is_settling(const struct trial *trial, int node)
     return since_ms != INT64_MAX && since_ms > settled_by_ms(trial);
 }
 
+/* A surge may try an architecture, since it can be undone. */
+struct fitness_query trial_fitness(const struct trial *trial)
+{
+    bool is_hard = !trial->aside && trial->problem->rank <= RANK_HARD_SPREAD;
+    return (struct fitness_query){.sched = trial->view->sched,
+                                  .pod = trial->replacement,
+                                  .from = sched_node(trial->view->sched, trial->source),
+                                  .now_ms = trial->view->now_ms,
+                                  .waived = (is_hard ? 1U << UNFIT_AVOIDED : 0) |
+                                            (trial->released ? 1U << UNFIT_ARCHITECTURE : 0)};
+}
+
+bool trial_accepts(const struct trial *trial, int node)
+{
+    return bitset_has(trial->fit, node) && !trial_is_settling(trial, node) &&
+           bitset_has(allowed_destinations(trial), node);
+}
+
 const char *trial_objection(const struct trial *trial, int node)
 {
-    if (trial->view->ready_since_ms[node] == INT64_MAX)
-        return node_is_ready(sched_node(trial->view->sched, node)) ? "being removed" : "not Ready";
-    if (trial_is_settling(trial, node))
-        return "not yet Ready for nodeSettleTime";
-    return bitset_has(allowed_destinations(trial), node)
-               ? NULL
-               : "outside the DefaultEvictor's nodeSelector";
+    if (bitset_has(trial->fit, node))
+        return trial_is_settling(trial, node) ? "not yet Ready for nodeSettleTime"
+               : trial_accepts(trial, node)   ? NULL
+                                              : "outside the DefaultEvictor's nodeSelector";
+    const struct fitness_query query = trial_fitness(trial);
+    struct buffer why = {0};
+    fitness_why(&query, node, &why);
+    const char *objection = pool_text(view_pool(trial->view), buffer_text(&why));
+    buffer_free(&why);
+    return objection;
 }
 
 size_t trial_sort_nodes(const struct trial *trial)
@@ -91,7 +112,7 @@ size_t trial_sort_nodes(const struct trial *trial)
     EACH (node, trial->feasible) {
         bitset_add(prediction->feasible, *node);
         if (bitset_has(better, *node) && bitset_has(allowed, *node) &&
-            trial->view->ready_since_ms[*node] <= by_ms) {
+            bitset_has(trial->fit, *node) && trial->view->ready_since_ms[*node] <= by_ms) {
             bitset_add(prediction->good, *node);
             good++;
         } else {

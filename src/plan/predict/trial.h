@@ -5,6 +5,7 @@
 
 #include "../ledger.h"
 #include "../view.h"
+#include "respread/fitness.h"
 
 struct trial {
     const struct view *view;
@@ -16,6 +17,7 @@ struct trial {
     const struct pod_info *replacement;
     struct pod_info *released; /* in a surge, the old pod as it runs on meanwhile; or NULL */
     int source;
+    const uint64_t *fit;   /* a bitset of the nodes on which the replacement would work */
     struct nodes feasible; /* in the scheduler's order */
     struct prediction *prediction;
     struct arena *arena; /* the prediction's */
@@ -45,7 +47,11 @@ void trial_price(const struct trial *trial, struct nodes nodes, enum rank lowest
 void trial_compare(const struct trial *trial, struct nodes nodes);
 /* Sorts the feasible nodes into the prediction's sets, and returns how many are good. */
 size_t trial_sort_nodes(const struct trial *trial);
-/* Why a replacement should not land on the node however good it is, as a clause; or NULL. */
+/* What is asked of a node, for the replacement to work there. */
+struct fitness_query trial_fitness(const struct trial *trial);
+/* Whether a replacement may land on the node at all, however good it is. */
+bool trial_accepts(const struct trial *trial, int node);
+/* Why it may not, as an interned clause; or NULL. */
 const char *trial_objection(const struct trial *trial, int node);
 /* Whether the node is Ready, but has not been for nodeSettleTime. */
 bool trial_is_settling(const struct trial *trial, int node);

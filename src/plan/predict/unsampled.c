@@ -88,7 +88,7 @@ static bool is_so_by_load(const struct trial *trial)
         if (costs[i] || node == trial->source)
             continue;
         bitset_add(within, node);
-        all_open &= !trial_objection(trial, node);
+        all_open &= trial_accepts(trial, node);
     }
     struct contest contest = sampling_without(trial, within);
     free(within);

@@ -205,6 +205,13 @@ static bool any_stays_within_target(const struct trial *trial)
     return false;
 }
 
+static struct hold for_unfit(const struct trial *trial, int node, struct hold hold)
+{
+    const struct fitness_query query = trial_fitness(trial);
+    hold.unfitness = fitness_of(&query, node);
+    return hold;
+}
+
 static struct hold why_no_place(const struct trial *trial)
 {
     if (!text_empty(trial->replacement->pod->node_name))
@@ -229,9 +236,11 @@ static struct hold why_no_place(const struct trial *trial)
         hold.closed_by = closed_by;
         return hold;
     }
-    return trial_is_settling(trial, obstacles.examples[FILTER_NONE])
-               ? HOLD_WITH(BETTER_ARE_SETTLING, .texts = {closed})
-               : HOLD_WITH(BETTER_ARE_UNFIT, .texts = {closed});
+    int example = obstacles.examples[FILTER_NONE];
+    if (!bitset_has(trial->fit, example))
+        return for_unfit(trial, example, HOLD_WITH(BETTER_ARE_UNFIT, .texts = {closed}));
+    return trial_is_settling(trial, example) ? HOLD_WITH(BETTER_ARE_SETTLING, .texts = {closed})
+                                             : HOLD_WITH(BETTER_ARE_LEFT_OUT, .texts = {closed});
 }
 
 /* The plugin that does most to put `winner` ahead, or SCORE_COUNT if none does. */
@@ -258,10 +267,12 @@ static struct hold why_outscored(const struct trial *trial, const struct contest
     const struct scheduler_profile *profile = sched_profile(trial->replacement);
     const char *winner = view_node_name(view, contest->winner),
                *objection = trial_objection(trial, contest->winner);
+    if (!bitset_has(trial->fit, contest->winner) &&
+        (bitset_has(view->scratch.better, contest->winner) || contest_is_won(contest)))
+        return for_unfit(trial, contest->winner,
+                         HOLD_WITH(WINNER_IS_UNFIT, .texts = {winner, objection}));
     if (objection && bitset_has(view->scratch.better, contest->winner))
-        return view->ready_since_ms[contest->winner] == INT64_MAX
-                   ? HOLD_WITH(WINNER_IS_UNFIT, .texts = {winner, objection})
-                   : HOLD_WITH(WINNER_IS_SETTLING, .texts = {winner, objection});
+        return HOLD_WITH(WINNER_IS_SETTLING, .texts = {winner, objection});
     if (profile->scores_unknown)
         return HOLD_WITH(SCORES_UNKNOWN, .texts = {profile->name, winner});
     if (contest->runner_up == NO_NODE || contest->sometimes_won)

@@ -2,32 +2,27 @@
 
 #include <stdlib.h>
 
-#include "../checks/allowed.h"
 #include "foresight.h"
 #include "judge.h"
 
-/* By the rule's own policy alone. If a namespace's file could make its pods no longer count, it
- * would cause the eviction of their neighbours. */
-static bool is_immovable(const struct view *view, const struct rule *rule,
-                         const struct pod_info *pod)
-{
-    const struct policy *policy = rule->policy->namespace ? view_policy(view, pod) : rule->policy;
-    return hold_reason(protections_find(view, policy, rule, pod, NULL)) == HOLD_PROTECTED;
-}
-
-/* A pod that keeps the node, and is not this plan's to move. */
+/* A pod that keeps the node, and is not this plan's to move. Under OnlyThresholdingResources the
+ * node is to be freed only of the pods that the strategy names. */
 static struct hold find_outsider(const struct view *view, const struct problem *problem)
 {
     const struct rule *rule = problem->rule;
     struct hold hold = NO_HOLD;
-    struct pod_infos pods = {0};
-    rule->strategy->offenders(problem, &pods);
-    EACH_POINTER (pod, pods)
-        if (!hold.cause && !candidates_admit(view, rule, pod) && !is_immovable(view, rule, pod))
+    struct pod_infos named = {0};
+    rule->strategy->offenders(problem, &named);
+    const struct pod_infos *pods = rule->config->utilization.only_thresholding_resources
+                                       ? &named
+                                       : sched_pods_on(view->sched, problem->node);
+    EACH_POINTER (pod, *pods)
+        if (!hold.cause && pod->presence == PRESENCE_LIVE && !pod_belongs_to_node(pod->pod) &&
+            !candidates_admit(view, rule, pod))
             hold =
                 HOLD_WITH(OUTSIDER_STAYS, .texts = {view_node_name(view, problem->node),
                                                     pod->workload->namespace, pod->pod->meta.name});
-    free(pods.items);
+    free(named.items);
     return hold;
 }
 
@@ -39,8 +34,7 @@ static void list_movable(const struct view *view, const struct problem *problem,
     candidates_list(view, problem, &candidates);
     candidates_sort(&candidates, 0);
     EACH (candidate, candidates)
-        if (!is_immovable(view, problem->rule, candidate->pod))
-            VEC_PUSH(NULL, out, candidate->pod);
+        VEC_PUSH(NULL, out, candidate->pod);
     free(candidates.items);
 }
 
@@ -142,6 +136,20 @@ static bool add_all_steps(struct emptying *emptying, struct command *command)
                FORESEEN_POSSIBLE;
 }
 
+/* That is far cheaper to find out than where they would land. */
+static bool all_may_go(struct emptying *emptying)
+{
+    const struct search_input *input = emptying->input;
+    EACH_POINTER (pod, emptying->pods) {
+        struct hold hold = judge_checks(input->view, input->ledger, search_intent(input, pod));
+        if (hold.cause && !hold.passing) {
+            emptying->obstacle = (struct obstacle){hold, pod, .is_first = false};
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Fills the empty `command`, or says what is in the way. */
 static struct obstacle plan_steps(const struct search_input *input, struct command *command,
                                   judge_fn *judge)
@@ -160,13 +168,13 @@ static struct obstacle plan_steps(const struct search_input *input, struct comma
         .obstacle.hold = HOLD(SEARCH_BOUND),
     };
     list_movable(view, input->problem, &emptying.pods);
-    bool found = !emptying.pods.count || add_all_steps(&emptying, command);
+    bool found =
+        !emptying.pods.count || (all_may_go(&emptying) && add_all_steps(&emptying, command));
     arena_free(&arena);
     free(emptying.pods.items);
     return found ? (struct obstacle){.hold = NO_HOLD} : emptying.obstacle;
 }
 
-/* Pods that the policy protects may stay. If any other must, the steps show it. */
 static enum search_result find(const struct search_input *input, struct command *command)
 {
     candidates_sort(input->candidates, 0);

@@ -1,4 +1,4 @@
-/* Empties a node: a step for every pod that the policy lets go from it, or none at all. */
+/* Empties a node: a step for every pod that keeps it from being removed, or none at all. */
 #ifndef PLAN_SEARCH_EMPTY_NODE_H
 #define PLAN_SEARCH_EMPTY_NODE_H
 
