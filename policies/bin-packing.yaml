@@ -10,6 +10,8 @@ profiles:
     pluginConfig:
       - name: DefaultEvictor
         args:
+          # Moving a workload's only replica would take it down.
+          minReplicas: 2
           minPodAge: 10m
       - name: RemovePodsViolatingTopologySpreadConstraint
       - name: HighNodeUtilization

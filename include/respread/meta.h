@@ -70,6 +70,8 @@ enum kind kind_find(const char *api_version, const char *name);
 #define ANNOTATION_SAFE_VOLUMES "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
 #define ANNOTATION_REQUEST_EVICT_ONLY "descheduler.alpha.kubernetes.io/request-evict-only"
 #define ANNOTATION_EVICTION_IN_PROGRESS "descheduler.alpha.kubernetes.io/eviction-in-progress"
+#define ANNOTATION_GROUP_SIZE "leaderworkerset.sigs.k8s.io/size"
+#define ANNOTATION_AUDIT_IGNORE "respread/audit-ignore"
 #define ANNOTATION_SURGE "respread/surge"
 #define ANNOTATION_RELEASED_AT "respread/released-at" /* an RFC 3339 time */
 #define ANNOTATION_RELEASED_BY "respread/released-by" /* an installation */

@@ -5,14 +5,8 @@
 
 #include "respread/sched.h"
 
-/* When an owner creates a pod in place of one that is evicted. */
-enum replacement_moment {
-    REPLACED_BESIDE = 1, /* while the old pod still holds its room */
-    REPLACED_AFTER = 2
-};
-
-/* Either, or both where there is no telling. `grace_seconds` is the eviction's, or UNSET for the
- * pod's own. */
+/* One enum replacement_moment, or both where there is no telling. `grace_seconds` is the
+ * eviction's, or UNSET for the pod's own. */
 unsigned queue_replacement_moments(const struct pod_info *pod, int64_t grace_seconds);
 
 /* Negative if the scheduler takes `a` first. Pods that are yet to be made come last of their

@@ -7,6 +7,7 @@
 #ifndef RESPREAD_SCHED_H
 #define RESPREAD_SCHED_H
 
+#include "respread/owners.h"
 #include "respread/scheduler_config.h"
 #include "respread/store.h"
 
@@ -36,12 +37,14 @@ struct pod_info {
 };
 struct pod_infos VEC(struct pod_info *);
 
-/* The pods of one top-level controller. A pod without a controller is a workload by itself. */
+/* The pods of one top-level controller. A pod without a controller is a workload by itself. Pods
+ * that name a Deployment as their controller are not its replicas, but its "Workers". */
 struct workload {
     const char *namespace;
     const char *kind; /* Deployment, StatefulSet, Pod, or any other controller's */
     const char *name;
-    const char *title; /* kind/name */
+    const char *title;               /* kind/name */
+    const struct owner_kind *traits; /* of that kind; never NULL */
     bool ownerless;
     int64_t desired; /* by its owners; where those are unknown, the unfinished pods it has */
     int64_t ready;   /* Ready and not terminating, kept current by sched_set */
@@ -84,6 +87,10 @@ bool sched_is_active(const struct pod_info *info);
 /* Whether somebody depends on the pod's being up: a Job only has to finish, and a DaemonSet's pod
  * serves only its node. */
 bool sched_is_service(const struct pod_info *info);
+/* Whether it has a claim or an identity, which makes a move cost more. */
+bool sched_has_state(const struct pod_info *info);
+/* The Deployment by whose scale a budget counts the pod, or NULL. */
+const struct owner *sched_deployment_of(const struct sched *sched, const struct pod_info *info);
 /* How many pods an owner wants to have running. */
 int64_t sched_owner_wants(const struct owner *owner);
 /* NULL if its scheduler is unknown. */

@@ -51,6 +51,8 @@ bool fields_keep_annotation(const char *key, size_t length)
         ANNOTATION_SAFE_VOLUMES,
         ANNOTATION_REQUEST_EVICT_ONLY,
         ANNOTATION_EVICTION_IN_PROGRESS,
+        ANNOTATION_GROUP_SIZE,
+        ANNOTATION_AUDIT_IGNORE,
         ANNOTATION_SURGE,
         ANNOTATION_RELEASED_AT,
         ANNOTATION_RELEASED_BY,

@@ -20,13 +20,6 @@ bool pod_is_ready(const struct pod *pod)
            conditions_hold(pod->conditions, "Ready");
 }
 
-bool pod_belongs_to_node(const struct pod *pod)
-{
-    const struct owner_reference *owner = meta_controller(&pod->meta);
-    return (owner && (text_eq(owner->kind, "DaemonSet") || text_eq(owner->kind, "Node"))) ||
-           labels_get(pod->meta.annotations, ANNOTATION_MIRROR);
-}
-
 int64_t pod_priority(const struct pod_spec *spec)
 {
     return spec->priority == UNSET ? 0 : spec->priority;
@@ -35,14 +28,6 @@ int64_t pod_priority(const struct pod_spec *spec)
 bool container_is_sidecar(const struct container *container)
 {
     return text_eq(container->restart_policy, "Always");
-}
-
-const struct owner_reference *pod_controller(const struct pod *pod)
-{
-    const struct owner_reference *controller = meta_controller(&pod->meta);
-    bool released = controller && text_eq(controller->kind, "Deployment") &&
-                    labels_get(pod->meta.labels, LABEL_RELEASED);
-    return released ? NULL : controller;
 }
 
 bool pod_is_unschedulable(const struct pod *pod)

@@ -1,12 +1,12 @@
 #include "blocks.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "checks/affordable.h"
 #include "checks/allowed.h"
 #include "checks/checks.h"
 #include "checks/surge.h"
+#include "next_step.h"
 #include "predict/landing.h"
 
 enum {
@@ -99,90 +99,6 @@ static void find_others(struct block_finder *finder, const struct view *view,
         VEC_PUSH(NULL, holds, landing);
 }
 
-static bool scratch_storage_would_help(const struct view *view, struct intent intent)
-{
-    struct policy policy = *view_policy(view, intent.pod);
-    struct holds left = {0};
-    policy.scratch_storage = true;
-    protections_find(view, &policy, intent.problem->rule, intent.pod, &left);
-    bool helps = true;
-    EACH (hold, left)
-        helps &= hold->cause != CAUSE_LOCAL_STORAGE;
-    free(left.items);
-    return helps;
-}
-
-static bool lacks_room(struct hold hold)
-{
-    return hold_reason(hold) == HOLD_NO_ROOM || hold_reason(hold) == HOLD_WOULD_PREEMPT;
-}
-
-static enum remedy remedy_for(const struct view *view, struct intent intent, struct hold hold)
-{
-    if (hold.cause == CAUSE_LOCAL_STORAGE && scratch_storage_would_help(view, intent))
-        return REMEDY_SCRATCH_STORAGE;
-    if (hold.advice == ADVICE_SURGE)
-        return REMEDY_SURGE;
-    if (hold.advice == ADVICE_STEERING || hold.advice == ADVICE_STEERING_OR_CONSTRAINT ||
-        hold.levers & 1U << LEVER_STEERING)
-        return REMEDY_STEERING;
-    if (hold.advice == ADVICE_DECLARE_CONSTRAINT)
-        return REMEDY_CONSTRAINT;
-    static const enum remedy by_filter[FILTER_COUNT] = {
-        [FILTER_UNSCHEDULABLE] = REMEDY_UNCORDON, [FILTER_TAINTS] = REMEDY_UNTAINT,
-        [FILTER_RESOURCES] = REMEDY_CAPACITY,     [FILTER_VOLUME_BINDING] = REMEDY_MOVE_DATA,
-        [FILTER_VOLUME_ZONE] = REMEDY_MOVE_DATA,
-    };
-    return by_filter[hold.closed_by];
-}
-
-static unsigned levers_for(const struct policy *policy, struct hold hold, enum remedy remedy)
-{
-    const bool suggested[LEVER_COUNT] = {
-        [LEVER_SCRATCH_STORAGE] = remedy == REMEDY_SCRATCH_STORAGE,
-        [LEVER_SURGE] = hold.cause == CAUSE_BUDGET_SPENT && policy->surge == SURGE_NEVER,
-        [LEVER_STEERING] = remedy == REMEDY_STEERING,
-        [LEVER_ROOM] = lacks_room(hold) && !policy->room_for_cures,
-        [LEVER_AUTOSCALER] = lacks_room(hold) && !policy->evict_for_autoscaler,
-        [LEVER_CAPS] = hold.cause == CAUSE_CAP,
-    };
-    unsigned levers = hold.levers;
-    for (enum lever lever = 0; lever < LEVER_COUNT; lever++)
-        levers |= (unsigned)suggested[lever] << lever;
-    return levers;
-}
-
-/* Every block must be lifted, so there is advice only if each has a remedy. Where the data would
- * have to move, the rest is beside the point. */
-static void advise(const struct view *view, struct intent intent, struct holds holds,
-                   struct blocks *blocks)
-{
-    struct pool *pool = view_pool(view);
-    struct buffer next = {0};
-    bool complete = true;
-    EACH (hold, holds) {
-        enum remedy remedy = remedy_for(view, intent, *hold);
-        const char *words = hold_remedy_words(*hold, remedy, pool);
-        if (remedy == REMEDY_MOVE_DATA) {
-            buffer_clear(&next);
-            blocks->levers = 0;
-            complete = true;
-        }
-        blocks->levers |= levers_for(view_policy(view, intent.pod), *hold, remedy);
-        complete &= words != NULL;
-        if (words && !strstr(buffer_text(&next), words))
-            buffer_printf(&next, "%s%s", next.length ? "; and " : "", words);
-    }
-    if (complete) {
-        struct buffer sentence = {0};
-        const char *clauses = buffer_text(&next);
-        buffer_printf(&sentence, "%c%s.", toupper((unsigned char)*clauses), clauses + 1);
-        blocks->next = pool_text(pool, buffer_text(&sentence));
-        buffer_free(&sentence);
-    }
-    buffer_free(&next);
-}
-
 /* The checks find the first hold again, and several profiles may find the same protection. */
 static void drop_repeats(struct holds *holds)
 {
@@ -210,11 +126,9 @@ struct blocks blocks_find(struct block_finder *finder, const struct view *view,
 {
     const struct intent intent = {.problem = problem, .pod = candidate->pod};
     bool may_be_more = is_by_check(first) && !ends_the_matter(first) && !problem->pending;
-    if (may_be_more && finder->work_left <= 0)
-        return blocks_of_hold(view, first);
     struct holds holds = {0};
     VEC_PUSH(NULL, &holds, first);
-    if (may_be_more)
+    if (may_be_more && finder->work_left > 0)
         find_others(finder, view, ledger, intent, candidate, &holds);
     drop_repeats(&holds);
 
@@ -226,7 +140,7 @@ struct blocks blocks_find(struct block_finder *finder, const struct view *view,
             (struct block){hold_reason(*hold), hold_words(*hold, view_pool(view))};
         blocks.borrowed |= hold->borrowed;
     }
-    advise(view, intent, holds, &blocks);
+    next_step_find(view, intent, holds, &blocks);
     free(holds.items);
     return blocks;
 }

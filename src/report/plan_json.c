@@ -77,6 +77,7 @@ static void write_move(const struct move *move, struct json_writer *json)
     json_put_texts(json, "steeredFrom", move->steered_from);
     json_put_text(json, "makesRoomFor", move->makes_room_for);
     json_put_bool(json, "goesDark", move->goes_dark);
+    json_put_text(json, "risk", move->risk);
     json_put_bool(json, "miss", outcome_is_miss(move->outcome));
     if (move->outcome != OUTCOME_PLANNED) {
         json_put_text(json, "replacement", move->replacement);

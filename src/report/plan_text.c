@@ -139,6 +139,8 @@ static void add_move(const struct move *move, struct table *table)
         buffer_printf(&route, ", for %s", move->violation->workload);
     if (move->goes_dark)
         buffer_add_text(&route, " [goes dark]");
+    if (move->risk)
+        buffer_printf(&route, " [risk: %s]", move->risk);
     if (move->note)
         buffer_printf(&route, ": %s", move->note);
     table_add(table, STYLE_FAINT, "wave %d", move->wave);

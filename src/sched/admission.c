@@ -281,7 +281,7 @@ struct pod_info *sched_instantiate(struct sched *sched, const struct owner *owne
         .spec = &spec,
         .node_name = owner->template_node_name,
     };
-    if (owner->meta.kind == KIND_STATEFUL_SET)
+    if (owner_kind(owner)->role == ROLE_MEMBER)
         give_identity(sched, owner, ordinal, &pod, &spec);
     return admit(sched, &pod, lineage);
 }

@@ -132,7 +132,7 @@ static void add_owed_members(struct gathering *gathering, const struct owner *ow
                 !create(gathering, sched_instantiate(gathering->sched, owner, ordinal)))
                 return;
         }
-        if (creation_is_ordered(owner) && !(member && member->ready))
+        if (owner_is_ordered(owner) && !(member && member->ready))
             return;
     }
 }
@@ -157,8 +157,8 @@ static void add_owed(struct gathering *gathering, const struct owner *owner, str
             sibling = pod;
         }
     }
-    owed = creation_fails(owner) ? 0 : MIN(owed, MOST_OWED);
-    if (owner->meta.kind == KIND_STATEFUL_SET) {
+    owed = owner_fails_to_create(owner) ? 0 : MIN(owed, MOST_OWED);
+    if (owner_kind(owner)->role == ROLE_MEMBER) {
         add_owed_members(gathering, owner, owed);
         return;
     }
@@ -196,7 +196,7 @@ struct pod_infos arrivals_gather(struct sched *sched, struct pod_infos expected,
             continue;
         add_pending(&gathering, workload);
         EACH_POINTER (owner, workload->owners)
-            if (owner->meta.kind != KIND_DAEMON_SET && owner->meta.kind != KIND_JOB)
+            if (owner_kind(owner)->scale == SCALE_PRESENT)
                 add_owed(&gathering, owner, workload->pods);
     }
     add_owed_by_new_owners(&gathering, &scratch);

@@ -53,7 +53,9 @@ void budget_why(struct sched *sched, struct budget_ruling ruling, struct buffer 
 }
 
 struct budget_index {
+    struct sched *sched;
     struct map tallies;
+    struct map counted; /* the set of pairs of a budget and a Deployment */
 };
 
 static struct budget_tally *tally_of(struct budget_index *index, const struct budget *budget)
@@ -108,19 +110,32 @@ static void count_replicas(struct budget_tally *tally, const struct workload *wo
                                                              : workload->desired);
 }
 
-static void count_pod(struct budget_tally *tally, const struct pod_info *info)
+/* What the pod's workload adds to a relative budget's total. The disruption controller leaves out
+ * ownerless pods, and counts a Deployment's scale once for all the pods that lead to it. */
+static int64_t scale_of(struct budget_index *index, const struct budget *budget,
+                        const struct pod_info *info)
+{
+    const struct owner *deployment = sched_deployment_of(index->sched, info);
+    if (!deployment)
+        return info->workload->ownerless ? 0 : info->workload->desired;
+    bool counted = (*map_counter(&index->counted, MAP_KEY(budget, deployment)))++;
+    return counted ? 0 : sched_owner_wants(deployment);
+}
+
+static void count_pod(struct budget_index *index, const struct budget *budget,
+                      const struct pod_info *info)
 {
     const struct workload *workload = info->workload;
+    struct budget_tally *tally = tally_of(index, budget);
     tally->pods++;
     tally->healthy += info->ready;
     if (tally->last_counted == workload)
         return;
     tally->last_counted = workload;
     count_replicas(tally, workload);
-    /* The controller leaves ownerless pods out of a relative budget's total. */
-    if (!is_relative(tally->budget) || !workload->ownerless)
-        tally->expected = quantity_add(tally->expected, workload->desired);
-    if (is_relative(tally->budget) && !sched_is_service(info))
+    tally->expected = quantity_add(
+        tally->expected, is_relative(budget) ? scale_of(index, budget, info) : workload->desired);
+    if (is_relative(budget) && workload->traits->scale == SCALE_ABSENT)
         tally->unscalable = workload;
 }
 
@@ -139,7 +154,7 @@ static void settle(struct budget_tally *tally)
 struct budget_index *budget_index_new(struct sched *sched, struct arena *arena)
 {
     struct budget_index *index = ARENA_NEW(arena, struct budget_index);
-    index->tallies.arena = arena;
+    *index = (struct budget_index){sched, {.arena = arena}, {.arena = arena}};
     const struct workloads *workloads = sched_workloads(sched);
     EACH_POINTER (workload, *workloads) {
         EACH_POINTER (info, workload->pods) {
@@ -147,7 +162,7 @@ struct budget_index *budget_index_new(struct sched *sched, struct arena *arena)
                 continue;
             const struct budgets *budgets = sched_budgets(sched, info);
             EACH (budget, *budgets)
-                count_pod(tally_of(index, *budget), info);
+                count_pod(index, *budget, info);
         }
     }
     struct objects budgets = store_list(sched_store(sched), KIND_BUDGET);

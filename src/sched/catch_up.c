@@ -5,11 +5,6 @@
 
 #include "core.h"
 
-static bool is_owner(enum kind kind)
-{
-    return kind >= KIND_DEPLOYMENT && kind <= KIND_JOB;
-}
-
 /* What the sched notes of resizes and of devices, it cannot take back. */
 static bool can_take(const struct sched *sched, const struct store_change *change)
 {
@@ -18,7 +13,7 @@ static bool can_take(const struct sched *sched, const struct store_change *chang
         return !sched->any_resize_of_several && !(before && before->has_extended_claim);
     if (change->kind == KIND_QUOTA || change->kind == KIND_AUTOSCALER)
         return true; /* they are read from the store each time */
-    return change->kind == KIND_BUDGET || is_owner(change->kind);
+    return change->kind == KIND_BUDGET || kind_is_owner(change->kind);
 }
 
 /* The arena gives nothing back, so what has come and gone piles up in it. */
@@ -110,7 +105,7 @@ bool sched_catch_up(struct sched *sched)
             take_pod(sched, either);
         } else if (change->kind == KIND_BUDGET) {
             selection_forget_budgets(sched, either->namespace);
-        } else if (is_owner(change->kind)) {
+        } else if (kind_is_owner(change->kind)) {
             take_owner(sched, change->before);
             take_owner(sched, change->after);
         }

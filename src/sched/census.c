@@ -121,7 +121,7 @@ static const struct selector *default_selector(struct sched *sched, const struct
     const struct selector *selector = group_service_selector(sched, info->shape->group);
     const struct owner *owner = info->shape->owner;
     const struct owner_reference *reference = meta_controller(&info->pod->meta);
-    if (owner && owner->meta.kind != KIND_JOB && owner->meta.kind != KIND_DAEMON_SET)
+    if (owner && owner_kind(owner)->scale == SCALE_PRESENT)
         selector = selector_and(sched->pool, selector, owner->selector);
     else if (reference && text_eq(reference->kind, "ReplicaSet") &&
              !store_knows(sched->store, KIND_REPLICA_SET))

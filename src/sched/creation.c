@@ -91,25 +91,13 @@ const char *creations_admit(struct creations *creations, const struct pod_info *
     return refusal;
 }
 
-bool creation_fails(const struct owner *owner)
-{
-    const struct condition *failure = conditions_find(owner->conditions, "ReplicaFailure");
-    return failure && text_eq(failure->status, "True") && text_eq(failure->reason, "FailedCreate");
-}
-
 bool creation_fails_regardless(struct sched *sched, const struct pod_info *pod)
 {
-    if (!sched_owner(pod) || !creation_fails(sched_owner(pod)))
+    if (!owner_fails_to_create(sched_owner(pod)))
         return false;
     struct arena scratch = {0};
     struct creations none = creations_new(sched, &scratch);
     bool unexplained = !quota_refusal(&none, pod->pod);
     arena_free(&scratch);
     return unexplained;
-}
-
-bool creation_is_ordered(const struct owner *owner)
-{
-    return owner && owner->meta.kind == KIND_STATEFUL_SET &&
-           !text_eq(owner->management_policy, "Parallel");
 }

@@ -19,12 +19,8 @@ void creations_release(struct creations *creations, const struct pod *pod);
 const char *creations_admit(struct creations *creations, const struct pod_info *pod);
 
 bool creation_namespace_is_deleted(const struct sched *sched, const char *namespace);
-/* Whether the owner reports that its pods are refused. Only a ReplicaSet or a
- * ReplicationController does. */
-bool creation_fails(const struct owner *owner);
-/* Whether that is so, and the quotas do not account for it: then losing a pod will not help. */
+/* Whether its owner fails to create pods, and the quotas do not account for it: then losing a pod
+ * will not help. */
 bool creation_fails_regardless(struct sched *sched, const struct pod_info *pod);
-/* Whether the owner is a StatefulSet that creates a pod only when all before it are Ready. */
-bool creation_is_ordered(const struct owner *owner);
 
 #endif

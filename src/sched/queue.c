@@ -17,21 +17,19 @@ struct queue *queue_new(struct sched *sched, int64_t now_ms)
     return queue;
 }
 
-/* A pod that takes another's name must wait for it. So does a Job's under podReplacementPolicy
- * Failed, which a podFailurePolicy implies. */
+/* A Job waits for the old pod under podReplacementPolicy Failed, which a podFailurePolicy implies.
+ * A pod without a grace period may be gone before its owner has seen it go. */
 unsigned queue_replacement_moments(const struct pod_info *pod, int64_t grace_seconds)
 {
-    const struct owner_reference *reference = meta_controller(&pod->pod->meta);
+    unsigned moments = owner_kind_of(pod_controller(pod->pod))->moments;
     const struct owner *owner = sched_owner(pod);
-    enum kind kind = reference ? kind_find(reference->api_version, reference->kind) : KIND_COUNT;
     if (grace_seconds == UNSET)
         grace_seconds = pod->pod->spec->grace_seconds;
-    if (kind == KIND_DAEMON_SET || (reference && text_eq(reference->kind, "StatefulSet")) ||
-        (owner && (text_eq(owner->replacement_policy, "Failed") || owner->failure_rules.count)))
+    if (owner && (text_eq(owner->replacement_policy, "Failed") || owner->failure_rules.count))
         return REPLACED_AFTER;
-    if ((kind == KIND_REPLICA_SET || kind == KIND_REPLICATION_CONTROLLER) && grace_seconds != 0)
-        return REPLACED_BESIDE;
-    return REPLACED_BESIDE | REPLACED_AFTER;
+    if (!moments)
+        return REPLACED_BESIDE | REPLACED_AFTER;
+    return grace_seconds ? moments : moments | REPLACED_AFTER;
 }
 
 void sched_set_starting(struct sched *sched, struct pod_info *pod, int node)

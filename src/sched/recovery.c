@@ -107,17 +107,20 @@ static void take_down(struct recovery *recovery, struct pod_info *pod, enum depa
     enter(recovery, entry);
 }
 
+/* The rest of a pod's group goes with it, and so may be gone by its own turn. */
 void recovery_lose(struct recovery *recovery, struct pod_info *pod, enum departure departure)
 {
-    if (!pod_belongs_to_node(pod->pod))
-        take_down(recovery, pod, departure, NULL);
-}
-
-static int64_t ordinal_of(const struct pod_info *pod)
-{
-    const char *dash = strrchr(pod->pod->meta.name, '-');
-    int64_t ordinal;
-    return dash && text_to_int(dash + 1, &ordinal) ? ordinal : -1;
+    bool grouped = pod_is_in_group(pod->pod);
+    if (pod_belongs_to_node(pod->pod) || (grouped && pod->presence != PRESENCE_LIVE))
+        return;
+    take_down(recovery, pod, departure, NULL);
+    const struct pod_infos *pods = &pod->workload->pods;
+    for (size_t i = 0; grouped && pod->presence != PRESENCE_LIVE && i < pods->count; i++) {
+        struct pod_info *other = pods->items[i];
+        if (other->presence == PRESENCE_LIVE && !other->simulated &&
+            pods_share_group(pod->pod, other->pod))
+            take_down(recovery, other, DEPARTURE_EVICTED, NULL);
+    }
 }
 
 /* Whether it has a node from this view, and not from the store. */
@@ -130,12 +133,12 @@ static bool is_new(const struct pod_info *pod)
 static bool waits_for_earlier_member(const struct pod_info *pod)
 {
     const struct owner *owner = sched_owner(pod);
-    if (!creation_is_ordered(owner))
+    if (!owner_is_ordered(owner))
         return false;
-    int64_t ordinal = ordinal_of(pod), missing = ordinal - owner->first_ordinal;
+    int64_t missing = owner_place_of(owner, pod->pod);
     EACH_POINTER (other, pod->workload->pods)
         missing -= other->presence == PRESENCE_LIVE && (other->ready || is_new(other)) &&
-                   ordinal_of(other) >= owner->first_ordinal && ordinal_of(other) < ordinal;
+                   sched_owner(other) == owner && owner_puts_before(owner, other->pod, pod->pod);
     return missing > 0;
 }
 

@@ -1,21 +1,50 @@
 /* The pod that an owner would create in place of another.
  *
  * It starts from the running pod, because only that shows what admission adds: sidecars, default
- * requests, tolerations. The owner's template is laid over it, and what that omits is kept. */
+ * requests, tolerations. The owner's template is laid over it, and what that omits is kept, but for
+ * a toleration that the template may have lost and a resize that the kubelet has refused. */
 #include <stdlib.h>
 
 #include "admission.h"
 
 /* Whether the pod was made from the template as it is now, so that what differs is admission's
- * doing, or a resize. A Deployment never edits a ReplicaSet's template. */
+ * doing, or a resize. */
 static bool template_is_unchanged(const struct pod_info *info)
 {
-    const struct owner *owner = info->shape->owner;
-    if (owner->meta.kind == KIND_STATEFUL_SET)
-        return !text_empty(owner->update_revision) &&
-               text_eq(labels_get(info->pod->meta.labels, "controller-revision-hash"),
-                       owner->update_revision);
-    return owner->meta.kind == KIND_JOB || text_eq(info->workload->kind, "Deployment");
+    return info->workload->traits->fixed_template ||
+           owner_revision_of(info->shape->owner, info->pod) == REVISION_CURRENT;
+}
+
+/* With the requests that the kubelet has applied. It keeps no limits of a container whose requests
+ * differ, since those were most likely raised as well. */
+static struct containers as_applied(struct pool *pool, struct containers containers,
+                                    struct container_statuses statuses)
+{
+    struct VEC(struct container) all = {0};
+    EACH (asked, containers) {
+        struct container container = *asked;
+        EACH (status, statuses) {
+            struct amounts applied = status->has_resources ? status->requests : status->allocated;
+            if (text_eq(status->name, asked->name) && (status->has_resources || applied.count))
+                container.requests = applied;
+        }
+        if (container.requests.items != asked->requests.items)
+            container.limits = (struct amounts){0};
+        VEC_PUSH(NULL, &all, container);
+    }
+    INTERN_LIST(pool, containers, all);
+    return containers;
+}
+
+static const struct pod_spec *spec_before_resize(struct pool *pool, const struct pod *pod)
+{
+    struct pod_spec spec;
+    memcpy(&spec, pod->spec, sizeof spec);
+    spec.containers = as_applied(pool, spec.containers, pod->containers);
+    spec.init_containers = as_applied(pool, spec.init_containers, pod->init_containers);
+    if (spec.requests.count && pod->resources)
+        spec.requests = pod->resources->requests;
+    return pool_intern(pool, &spec, sizeof spec);
 }
 
 static const struct container *find_container(struct containers containers, const char *name)
@@ -71,6 +100,32 @@ static struct containers overlay_containers(struct pool *pool, struct containers
         }                                                                                          \
         INTERN_LIST(pool, list, all);                                                              \
     } while (0)
+
+/* Kubernetes itself gives pods tolerations of nodes' conditions, and of the extended resources that
+ * they request. A DaemonSet gives its own pods one of a cordon. */
+static bool is_added_by_kubernetes(const struct toleration *toleration, const struct pod_spec *spec,
+                                   const struct owner *owner)
+{
+    if (text_eq(toleration->key, TAINT_UNSCHEDULABLE))
+        return owner_kind(owner)->role == ROLE_AGENT;
+    return text_starts(toleration->key, "node.kubernetes.io/") ||
+           (strchr(toleration->key, '/') &&
+            pod_request(&(struct pod){.spec = spec}, toleration->key, REQUEST_PLAIN) > 0);
+}
+
+/* Any other that the template lacks may have been taken out of it, and nothing shows that a webhook
+ * added it. A replacement that counted on it could stay Pending. */
+static struct tolerations lasting_tolerations(struct pool *pool, const struct pod_spec *spec,
+                                              const struct owner *owner)
+{
+    struct VEC(struct toleration) kept = {0};
+    struct tolerations tolerations;
+    EACH (toleration, spec->tolerations)
+        if (is_added_by_kubernetes(toleration, spec, owner))
+            VEC_PUSH(NULL, &kept, *toleration);
+    INTERN_LIST(pool, tolerations, kept);
+    return tolerations;
+}
 
 static void overlay_lists(struct pool *pool, struct pod_spec *spec, const struct pod_spec *template)
 {
@@ -159,6 +214,8 @@ static struct pod next_generation(struct sched *sched, const struct pod_info *ol
     struct pool *pool = sched->pool;
     const struct owner *owner = old->shape->owner;
     struct pod pod = {.meta = old->pod->meta, .spec = old->pod->spec};
+    if (pod_resize_is_infeasible(old->pod))
+        pod.spec = spec_before_resize(pool, old->pod);
     if (sched->release.has[TRAIT_TOPOLOGY_LABELS])
         pod.meta.labels = labels_before_binding(pool, pod.meta.labels);
     if (!owner || !owner->template_spec)
@@ -177,10 +234,11 @@ static struct pod next_generation(struct sched *sched, const struct pod_info *ol
     spec.requests = amounts_overlay(pool, spec.requests, template.requests, unchanged);
     spec.scheduling_gates = template.scheduling_gates;
     if (!unchanged) {
+        spec.tolerations = lasting_tolerations(pool, &spec, owner);
         overlay_lists(pool, &spec, &template);
         overlay_placement(pool, &spec, &template);
         /* A DaemonSet's pod has the affinity that ties it to its node. */
-        if (template.node_affinity && owner->meta.kind != KIND_DAEMON_SET)
+        if (template.node_affinity && owner_kind(owner)->role != ROLE_AGENT)
             spec.node_affinity = template.node_affinity;
     }
     /* Once more, for the containers that webhooks add. */
@@ -189,10 +247,28 @@ static struct pod next_generation(struct sched *sched, const struct pod_info *ol
     const struct pod_spec *admitted = old->shape->admitted;
     if (admitted)
         take_admitted(&spec, admitted);
-    if (admitted && owner->meta.kind != KIND_DAEMON_SET)
+    if (admitted && owner_kind(owner)->role != ROLE_AGENT)
         spec.node_affinity = admitted->node_affinity;
     pod.spec = pool_intern(pool, &spec, sizeof spec);
     return pod;
+}
+
+/* Pods of one shape have the same next generation, unless the kubelet has refused one's resize. */
+static const struct pod *next_generation_of(struct sched *sched, const struct pod_info *old)
+{
+    struct shape *shape = old->shape;
+    const struct pod_spec *admitted = map_get(&sched->admitted, MAP_KEY(shape->owner));
+    if (shape->admitted != admitted)
+        shape->next_generation = NULL;
+    shape->admitted = admitted;
+    bool shared = !pod_resize_is_infeasible(old->pod);
+    if (shared && shape->next_generation)
+        return shape->next_generation;
+    struct pod made = next_generation(sched, old),
+               *next = arena_copy(&sched->arena, &made, sizeof made);
+    if (shared)
+        shape->next_generation = next;
+    return next;
 }
 
 struct pod_info *sched_replacement(struct sched *sched, const struct pod_info *old)
@@ -202,17 +278,10 @@ struct pod_info *sched_replacement(struct sched *sched, const struct pod_info *o
     if (known && known->presence == PRESENCE_ABSENT)
         return known;
 
-    struct shape *shape = old->shape;
-    const struct pod_spec *admitted = map_get(&sched->admitted, MAP_KEY(shape->owner));
-    if (!shape->next_generation || shape->admitted != admitted) {
-        shape->admitted = admitted;
-        struct pod next = next_generation(sched, old);
-        shape->next_generation = arena_copy(&sched->arena, &next, sizeof next);
-    }
-    struct pod *pod =
-        admission_newborn(sched, shape->next_generation, shape->next_generation->spec);
+    const struct pod *next = next_generation_of(sched, old);
+    struct pod *pod = admission_newborn(sched, next, next->spec);
     pod->meta.name = old->pod->meta.name;
     pod->has_extended_claim = old->pod->has_extended_claim;
     pod->meta.annotations = old->pod->meta.annotations;
-    return *slot = pod_info_add(sched, pod, (struct lineage){shape->owner, old->workload});
+    return *slot = pod_info_add(sched, pod, (struct lineage){old->shape->owner, old->workload});
 }

@@ -7,10 +7,10 @@ static struct workload *find_workload(const struct sched *sched, const char *nam
     return map_get(&sched->workload_names, MAP_KEY(namespace, pool_text(sched->pool, kind), name));
 }
 
-static struct workload *workload_for(struct sched *sched, const char *namespace, const char *kind,
-                                     const char *name)
+static struct workload *workload_for(struct sched *sched, const char *namespace,
+                                     struct owner_reference top)
 {
-    kind = pool_text(sched->pool, kind);
+    const char *kind = pool_text(sched->pool, top.kind), *name = top.name;
     void **slot = map_slot(&sched->workload_names, MAP_KEY(namespace, kind, name));
     if (!*slot) {
         struct workload *workload = *slot = ARENA_NEW(&sched->arena, struct workload);
@@ -18,25 +18,17 @@ static struct workload *workload_for(struct sched *sched, const char *namespace,
         buffer_printf(&title, "%s/%s", kind, name);
         /* In the pool, so that a title outlives the view and is the same in the next one. */
         *workload = (struct workload){namespace, kind, name, pool_text(sched->pool, title.bytes),
-                                      .desired = 0};
+                                      .traits = owner_kind_of(&top)};
         buffer_free(&title);
     }
     return *slot;
-}
-
-/* ReplicaSets with one controller, of whatever kind, are one workload. */
-static const struct owner_reference *revision_controller(const struct owner *owner)
-{
-    bool is_revision =
-        owner->meta.kind == KIND_REPLICA_SET || owner->meta.kind == KIND_REPLICATION_CONTROLLER;
-    return is_revision ? meta_controller(&owner->meta) : NULL;
 }
 
 static const struct owner *find_owner(const struct sched *sched, const char *namespace,
                                       const struct owner_reference *reference)
 {
     enum kind kind = kind_find(reference->api_version, reference->kind);
-    if (kind < KIND_DEPLOYMENT || kind > KIND_JOB)
+    if (!kind_is_owner(kind))
         return NULL;
     const struct owner *owner = store_find(sched->store, kind, namespace, reference->name);
     bool recreated = owner && !text_empty(owner->meta.uid) && !text_empty(reference->uid) &&
@@ -56,6 +48,19 @@ static const char *implied_deployment(struct sched *sched, const struct pod *pod
     return length > 1 ? pool_intern(sched->pool, reference->name, length - 1) : NULL;
 }
 
+/* For a pod whose controller is not in the store, or did not make it. */
+static struct owner_reference top_by_pod(struct sched *sched, const struct pod *pod,
+                                         const struct owner_reference *reference)
+{
+    const char *deployment = implied_deployment(sched, pod, reference);
+    struct owner_reference groups = labels_group_owner(pod->meta.labels);
+    if (deployment)
+        return (struct owner_reference){.kind = "Deployment", .name = deployment};
+    if (pod_direct_deployment(pod))
+        return (struct owner_reference){.kind = "Workers", .name = reference->name};
+    return groups.name ? groups : *reference;
+}
+
 struct known_lineage {
     struct lineage lineage;
     uint64_t owners_version;
@@ -66,7 +71,8 @@ struct lineage lineage_of(struct sched *sched, const struct pod *pod)
     const char *namespace = pod->meta.namespace;
     const struct owner_reference *reference = pod_controller(pod);
     if (!reference) {
-        struct workload *alone = workload_for(sched, namespace, "Pod", pod->meta.name);
+        struct workload *alone = workload_for(
+            sched, namespace, (struct owner_reference){.kind = "Pod", .name = pod->meta.name});
         alone->ownerless = true;
         return (struct lineage){NULL, alone};
     }
@@ -76,14 +82,11 @@ struct lineage lineage_of(struct sched *sched, const struct pod *pod)
     if (known && known->owners_version == sched->owners_version)
         return known->lineage;
     known = *slot = known ? known : ARENA_NEW(&sched->arena, struct known_lineage);
-    const char *deployment = implied_deployment(sched, pod, reference);
-    const struct owner *owner = find_owner(sched, namespace, reference);
-    if (owner && revision_controller(owner))
-        reference = revision_controller(owner);
+    const struct owner *owner =
+        owner_kind_of(reference)->makes_pods ? find_owner(sched, namespace, reference) : NULL;
+    struct owner_reference top = owner ? owner_top(owner) : top_by_pod(sched, pod, reference);
     known->owners_version = sched->owners_version;
-    known->lineage = (struct lineage){
-        owner, workload_for(sched, namespace, deployment ? "Deployment" : reference->kind,
-                            deployment ? deployment : reference->name)};
+    known->lineage = (struct lineage){owner, workload_for(sched, namespace, top)};
     return known->lineage;
 }
 
@@ -94,8 +97,22 @@ bool sched_is_active(const struct pod_info *info)
 
 bool sched_is_service(const struct pod_info *info)
 {
-    const struct owner_reference *controller = meta_controller(&info->pod->meta);
-    return !pod_belongs_to_node(info->pod) && !(controller && text_eq(controller->kind, "Job"));
+    return !pod_belongs_to_node(info->pod) && info->workload->traits->role != ROLE_TASK;
+}
+
+bool sched_has_state(const struct pod_info *info)
+{
+    EACH (volume, info->pod->spec->volumes)
+        if (!text_empty(volume->claim_name) || volume->ephemeral)
+            return true;
+    return info->workload->traits->role == ROLE_MEMBER;
+}
+
+const struct owner *sched_deployment_of(const struct sched *sched, const struct pod_info *info)
+{
+    const struct owner_reference *direct = pod_direct_deployment(info->pod);
+    return direct ? find_owner(sched, info->workload->namespace, direct)
+                  : info->workload->deployment;
 }
 
 int64_t sched_owner_wants(const struct owner *owner)
@@ -107,19 +124,9 @@ int64_t sched_owner_wants(const struct owner *owner)
     return MAX(0, owner->replicas);
 }
 
-/* The kind and name of the workload that the owner is part of. */
-static struct owner_reference top_of(const struct owner *owner)
-{
-    const struct owner_reference *above = revision_controller(owner);
-    return above ? *above
-                 : (struct owner_reference){.kind = kind_info(owner->meta.kind)->name,
-                                            .name = owner->meta.name};
-}
-
 struct workload *workload_of_owner(struct sched *sched, const struct owner *owner)
 {
-    struct owner_reference top = top_of(owner);
-    struct workload *workload = workload_for(sched, owner->meta.namespace, top.kind, top.name);
+    struct workload *workload = workload_for(sched, owner->meta.namespace, owner_top(owner));
     if (!workload->pods.count)
         workload->desired = sched_owner_wants(owner);
     return workload;
@@ -128,15 +135,16 @@ struct workload *workload_of_owner(struct sched *sched, const struct owner *owne
 struct owned workloads_owned_by(const struct sched *sched, const struct owner *owner)
 {
     const struct meta *meta = &owner->meta;
-    const struct owner_reference *above = revision_controller(owner);
-    return (struct owned){
-        find_workload(sched, meta->namespace, kind_info(meta->kind)->name, meta->name),
-        above ? find_workload(sched, meta->namespace, above->kind, above->name) : NULL};
+    struct owner_reference top = owner_top(owner);
+    struct workload *own = find_workload(sched, meta->namespace, kind_info(meta->kind)->name,
+                                         meta->name),
+                    *above = find_workload(sched, meta->namespace, top.kind, top.name);
+    return (struct owned){own, above == own ? NULL : above};
 }
 
 static void attach_owner(struct sched *sched, struct workload *workload, const struct owner *owner)
 {
-    if (owner->meta.kind == KIND_DEPLOYMENT)
+    if (!owner_kind(owner)->makes_pods)
         workload->deployment = owner;
     else
         VEC_PUSH(&sched->arena, &workload->owners, owner);
@@ -161,7 +169,7 @@ void workloads_count(struct sched *sched)
         struct objects owners = store_list(sched->store, kind);
         EACH (object, owners) {
             const struct owner *owner = *object;
-            struct owner_reference top = top_of(owner);
+            struct owner_reference top = owner_top(owner);
             struct workload *workload =
                 find_workload(sched, owner->meta.namespace, top.kind, top.name);
             if (workload)
@@ -179,7 +187,7 @@ static void find_owners(struct sched *sched, struct workload *workload)
     for (enum kind kind = KIND_DEPLOYMENT; workload->pods.count && kind <= KIND_JOB; kind++) {
         struct objects owners = store_list_in(sched->store, kind, workload->namespace);
         EACH (owner, owners) {
-            struct owner_reference top = top_of(*owner);
+            struct owner_reference top = owner_top(*owner);
             if (top.name == workload->name && text_eq(top.kind, workload->kind))
                 attach_owner(sched, workload, *owner);
         }

@@ -1,6 +1,6 @@
 #include "gauges.h"
 
-#include <stdlib.h>
+#include "peers.h"
 
 /* What the rule remembers for the cycle. */
 struct memory {
@@ -154,12 +154,12 @@ static double percent_leaving(const struct rule *rule, int node, size_t threshol
 }
 
 /* Over the nodes that have the resource: one without GPUs says nothing of how GPUs are used. */
-static double mean_percent(const struct rule *rule, size_t threshold)
+static double mean_percent(const struct rule *rule, const uint64_t *nodes, size_t threshold)
 {
     const struct gauges *gauges = rule->state;
     double sum = 0, count = 0;
-    for (int node = 0; node < sched_node_count(rule->sched); node++) {
-        if (gauges->of[node] && gauges->of[node]->scale[threshold]) {
+    EACH_BIT (node, nodes, (size_t)sched_node_count(rule->sched)) {
+        if (gauges->of[node]->scale[threshold]) {
             sum += percent_of(rule, node, threshold);
             count++;
         }
@@ -185,8 +185,44 @@ static void judge(struct rule *rule, int node, const double *means)
         gauge->overused |= percent > target;
         gauge->fullness = MAX(gauge->fullness, percent);
     }
-    /* A cordoned node can take nothing, though it can be emptied. */
-    gauge->underused &= packing || !sched_node(rule->sched, node)->unschedulable;
+    /* A cordoned node can take nothing, though it can be emptied. One that no autoscaler would
+     * remove is not worth emptying, and may as well be filled. */
+    const struct node *object = sched_node(rule->sched, node);
+    gauge->kept = packing && gauge->underused && node_kept_by(object);
+    gauge->underused &= packing ? !gauge->kept : !object->unschedulable;
+}
+
+static const double *means_over(const struct rule *rule, const uint64_t *nodes, struct arena *arena)
+{
+    const struct utilization_args *args = &rule->config->utilization;
+    double *means = ARENA_ARRAY(arena, double, args->thresholds.count);
+    for (size_t i = 0; i < args->thresholds.count; i++)
+        means[i] = mean_percent(rule, nodes, i);
+    return means;
+}
+
+/* Each node goes by the most numerous pods that can use it. One that none can use is not underused,
+ * but may still hold too much. */
+static void judge_among_peers(struct rule *rule, struct arena *scratch)
+{
+    const struct gauges *gauges = rule->state;
+    size_t count = (size_t)sched_node_count(rule->sched);
+    uint64_t *left = bitset_copy(scratch, rule->nodes, count);
+    struct peers_list all = peers_find(rule, scratch);
+    EACH_POINTER (peers, all) {
+        if (!bitset_overlaps(peers->nodes, left, count))
+            continue;
+        const double *means = means_over(rule, peers->nodes, scratch);
+        EACH_BIT (node, peers->nodes, count)
+            if (bitset_has(left, node))
+                judge(rule, node, means);
+        bitset_subtract(left, peers->nodes, count);
+    }
+    const double *means = means_over(rule, all.items[0]->nodes, scratch);
+    EACH_BIT (node, left, count) {
+        judge(rule, node, means);
+        gauges->of[node]->underused = false;
+    }
 }
 
 double gauges_fullness(const struct rule *rule, int node)
@@ -220,23 +256,21 @@ static bool judge_all(struct rule *rule)
 {
     const struct utilization_args *args = &rule->config->utilization;
     struct gauges *gauges = rule->state;
-    double *means = memory_alloc(args->thresholds.count, sizeof *means);
-    int64_t judged = 0, underused = 0;
-    for (int node = 0; node < sched_node_count(rule->sched); node++) {
-        if (!bitset_has(rule->nodes, node))
-            continue;
+    struct arena scratch = {0};
+    size_t count = (size_t)sched_node_count(rule->sched);
+    int64_t judged = (int64_t)bitset_count(rule->nodes, count), underused = 0;
+    EACH_BIT (node, rule->nodes, count)
         gauges->of[node] = new_gauge(rule, node);
-        judged++;
+    if (args->use_deviation) {
+        judge_among_peers(rule, &scratch);
+    } else {
+        const double *zeros = ARENA_ARRAY(&scratch, double, args->thresholds.count);
+        EACH_BIT (node, rule->nodes, count)
+            judge(rule, node, zeros);
     }
-    for (size_t i = 0; args->use_deviation && i < args->thresholds.count; i++)
-        means[i] = mean_percent(rule, i);
-    for (int node = 0; node < sched_node_count(rule->sched); node++) {
-        if (gauges->of[node]) {
-            judge(rule, node, means);
-            underused += gauges->of[node]->underused;
-        }
-    }
-    free(means);
+    EACH_BIT (node, rule->nodes, count)
+        underused += gauges->of[node]->underused;
+    arena_free(&scratch);
     /* Where all are underused there is nothing to relieve, and most to pack. */
     return underused > MAX(0, args->number_of_nodes) &&
            (underused < judged || rule->config->id == STRATEGY_HIGH_UTILIZATION);

@@ -9,6 +9,7 @@
 struct gauge {
     bool underused;
     bool overused;
+    bool kept;         /* packing would find it underused, but no autoscaler would remove it */
     double fullness;   /* its highest percentage */
     int64_t *scale;    /* what 100% is */
     int64_t *ceiling;  /* the target, in the same units */

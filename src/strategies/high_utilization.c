@@ -62,21 +62,13 @@ static void offenders(const struct problem *problem, struct pod_infos *out)
         list_selected(problem->rule, problem->node, out);
 }
 
-static bool has_state(const struct pod_info *pod)
-{
-    EACH (volume, pod->pod->spec->volumes)
-        if (!text_empty(volume->claim_name) || volume->ephemeral)
-            return true;
-    return text_eq(pod->workload->kind, "StatefulSet");
-}
-
 /* One for each pod, a little more for one that has a priority or state, and more again for one that
  * has no sibling to stand in. */
 static double disruption(struct pod_infos pods)
 {
     double total = 0;
     EACH_POINTER (pod, pods)
-        total += 1 + 0.25 * ((pod_priority(pod->pod->spec) > 0) + has_state(pod) +
+        total += 1 + 0.25 * ((pod_priority(pod->pod->spec) > 0) + sched_has_state(pod) +
                              2 * (pod->workload->desired == 1));
     return total;
 }
@@ -175,9 +167,25 @@ static void report_left_alone(struct rule *rule, int node, const char *why)
                                                         gauges_summary(rule, node), why)});
 }
 
+static void report_kept_nodes(struct rule *rule, const struct gauges *gauges)
+{
+    for (int node = 0; node < sched_node_count(rule->sched); node++) {
+        const char *annotation = gauges->of[node] && gauges->of[node]->kept
+                                     ? node_kept_by(sched_node(rule->sched, node))
+                                     : NULL;
+        if (annotation && gauges_still_low(rule, node) && !is_empty(rule, node))
+            report_left_alone(rule, node,
+                              arena_printf(rule->arena,
+                                           "it is annotated %s, so it would stay even if empty",
+                                           annotation));
+    }
+}
+
 static void find(struct rule *rule)
 {
     const struct gauges *gauges = gauges_read(rule);
+    if (!rule->policy->namespace)
+        report_kept_nodes(rule, gauges);
     const char *idle = gauges->active ? NULL : why_idle(rule, gauges);
     struct light_nodes light = list_light_nodes(rule, gauges);
     const uint64_t *spare = find_spare_nodes(rule, light);

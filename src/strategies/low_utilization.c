@@ -76,7 +76,7 @@ static const char *why_passed_over(const struct rule *rule, int node)
 {
     size_t relieving = 0, covered = 0, unsuited = 0;
     EACH_POINTER (pod, *sched_pods_on(rule->sched, node)) {
-        if (text_eq(pod->workload->kind, "DaemonSet") || !would_relieve(rule, pod))
+        if (pod->workload->traits->role == ROLE_AGENT || !would_relieve(rule, pod))
             continue;
         relieving++;
         if (rule_covers(rule, pod)) {

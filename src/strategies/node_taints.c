@@ -1,7 +1,6 @@
-/* RemovePodsViolatingNodeTaints. The measure is the number of pods on nodes with such a taint. */
+/* RemovePodsViolatingNodeTaints. The measure is the number of pods on nodes with such a taint.
+ * One that passes by itself counts only if includedTaints names it. */
 #include "rules.h"
-
-#define CORDON "node.kubernetes.io/unschedulable"
 
 /* The policy writes key, or key=value. */
 static bool is_listed(struct texts list, const struct taint *taint)
@@ -26,8 +25,9 @@ static const struct taint *offending_taint(const struct rule *rule, const struct
         bool counts = taint->effect == EFFECT_NO_SCHEDULE ||
                       (taint->effect == EFFECT_PREFER_NO_SCHEDULE &&
                        args->include_prefer_no_schedule && !taint_steers_for(taint, NULL));
-        if (counts && (!args->taints.include.count || is_listed(args->taints.include, taint)) &&
-            !is_listed(args->taints.exclude, taint) &&
+        bool wanted = args->taints.include.count ? is_listed(args->taints.include, taint)
+                                                 : !taint_is_passing(taint);
+        if (counts && wanted && !is_listed(args->taints.exclude, taint) &&
             !taint_is_tolerated(taint, pod->pod->spec->tolerations))
             return taint;
     }
@@ -56,7 +56,7 @@ static bool drains_cordoned_node(const struct problem *problem)
 {
     EACH_POINTER (pod, problem->workload->pods)
         if (rule_sees(problem->rule, pod) && is_broken_by(problem->rule, pod) &&
-            text_eq(offending_taint(problem->rule, pod, pod->node)->key, CORDON))
+            text_eq(offending_taint(problem->rule, pod, pod->node)->key, TAINT_UNSCHEDULABLE))
             return true;
     return false;
 }
@@ -80,7 +80,7 @@ static void find(struct rule *rule)
         if (drains_cordoned_node(problem))
             problem->caveat =
                 "RemovePodsViolatingNodeTaints empties cordoned nodes, since a cordon is a taint; "
-                "to leave them alone, list " CORDON " under excludedTaints";
+                "to leave them alone, list " TAINT_UNSCHEDULABLE " under excludedTaints";
 }
 
 static void price(struct rule *rule, const struct quote *quote)

@@ -30,7 +30,7 @@ struct spreads strategy_spreads(struct sched *sched, const struct policy_set *po
         (profile && !profile->system_defaults && profile->default_constraints.count))
         return *sched_spreads(sched, pod);
     /* One pod on each node is as spread as a DaemonSet gets. */
-    if (text_eq(pod->workload->kind, "DaemonSet"))
+    if (pod->workload->traits->role == ROLE_AGENT)
         return (struct spreads){0};
     return sched_assumed_spreads(
         sched, pod, policy_for(policies, pod->pod->meta.namespace)->assumed_constraints);

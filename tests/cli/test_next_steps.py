@@ -51,8 +51,8 @@ class Blocks(program.TestCase):
                 "scratchStorage is not advised where it would not help",
                 [TWO, web(volumes=host_path)],
                 ["protected"],
-                "List its local volumes, such as logs, in respread.ignoreLocalVolumes, if they "
-                "hold nothing worth keeping.",
+                'Annotate its template with descheduler.alpha.kubernetes.io/evict: "true", if its '
+                "local volumes, such as logs, hold nothing worth keeping.",
             ),
             (
                 "two protections",
@@ -85,10 +85,14 @@ class Blocks(program.TestCase):
                 held = program.plan(parts, policy=policy(SPREAD)).held
                 self.assertEqual([summary(each) for each in held], [(reasons, step)])
 
-    def test_no_step_is_given_if_one_block_has_no_remedy(self):
+    def test_a_step_says_so_if_another_block_has_no_remedy(self):
         members = deployment("web", "a1 a1", volumes=TMP, schedulerName="other")
         held = program.plan([TWO, members], policy=policy("RemoveDuplicates")).held
-        self.assertEqual([summary(each) for each in held], [(["protected", "unpredictable"], None)])
+        step = (
+            "Set respread.scratchStorage: true; but that is not enough, because respread cannot "
+            "tell where a replacement would land."
+        )
+        self.assertEqual([summary(each) for each in held], [(["protected", "unpredictable"], step)])
 
     def test_text_has_a_pod_once_under_two_strategies(self):
         parts, rules = [TWO, web(volumes=TMP)], policy(SPREAD, "RemoveDuplicates")

@@ -59,15 +59,9 @@ deschedulerPolicy:
         - name: RemovePodsViolatingInterPodAntiAffinity
         - name: RemovePodsViolatingNodeTaints
           args:
-            # Kubernetes sets these itself, for a cordon or a passing condition.
+            # Leave these nodes to whoever closed them. Taints that pass by themselves never count.
             excludedTaints:
               - node.kubernetes.io/unschedulable
-              - node.kubernetes.io/not-ready
-              - node.kubernetes.io/unreachable
-              - node.kubernetes.io/memory-pressure
-              - node.kubernetes.io/disk-pressure
-              - node.kubernetes.io/pid-pressure
-              - node.kubernetes.io/network-unavailable
               - node.kubernetes.io/out-of-service
       plugins:
         balance:

@@ -32,6 +32,7 @@
     X(NODE_NOT_SELECTED, PROTECTED, "the policy's nodeSelector leaves out its node")               \
     X(UNKNOWN_OWNER, PROTECTED,                                                                    \
       "its owner is a %s of %s, which respread.trustedOwnerKinds does not list")                   \
+    X(RESTARTS_GROUP, UNPREDICTABLE, "%s would restart its whole group")                           \
     X(ROLLOUT, ROLLOUT, "%s is in the middle of a rollout")                                        \
     X(COSTS_JOB, PROTECTED, "an eviction would count against the Job's backoffLimit")              \
     X(SHARED_CLAIM, SHARED_CLAIM,                                                                  \

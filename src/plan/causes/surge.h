@@ -4,6 +4,8 @@
 #define PLAN_CAUSES_SURGE_H
 
 #define NO_SURGE "it is the last Ready replica, and cannot surge: "
+#define EARLY_REQUESTS                                                                             \
+    "it has no readiness probe, so Service %s would send requests to a new pod before it listens"
 
 // clang-format off
 #define SURGE_CAUSES(X)                                                                            \
@@ -16,7 +18,10 @@
     X(HASH_SELECTED, LAST_REPLICA, NO_SURGE "%s %s selects it by pod-template-hash")               \
     X(WOULD_BE_ADOPTED, LAST_REPLICA, NO_SURGE "%s %s would adopt it once it was released")        \
     X(SCALES_ON_MEMORY, LAST_REPLICA,                                                              \
-      NO_SURGE "HorizontalPodAutoscaler %s would take the second pod's memory for load")
+      NO_SURGE "HorizontalPodAutoscaler %s would take the second pod's memory for load")           \
+    X(SCALES_ON_VALUE, LAST_REPLICA,                                                               \
+      NO_SURGE "HorizontalPodAutoscaler %s has a Value target, which a second pod scales up")      \
+    X(NO_READINESS_PROBE, LAST_REPLICA, NO_SURGE EARLY_REQUESTS)
 // clang-format on
 
 #endif

@@ -48,7 +48,7 @@ static struct hold asks_not_to_be_disrupted(const struct subject *subject)
 static bool can_go_without_kubelet(const struct subject *subject)
 {
     return subject->clean_up && (pod_is_finished(subject->pod->pod) ||
-                                 !text_eq(subject->pod->workload->kind, "StatefulSet"));
+                                 subject->pod->workload->traits->role != ROLE_MEMBER);
 }
 
 static struct hold is_on_unavailable_node(const struct subject *subject)
@@ -68,11 +68,17 @@ static struct hold is_on_unavailable_node(const struct subject *subject)
 static struct hold has_unknown_owner(const struct subject *subject)
 {
     const struct owner_reference *owner = pod_controller(subject->pod->pod);
-    enum kind kind = owner ? kind_find(owner->api_version, owner->kind) : KIND_COUNT;
-    if (!owner || (kind >= KIND_REPLICA_SET && kind <= KIND_JOB) ||
+    if (!owner || owner_kind_of(owner)->makes_pods ||
         texts_have(subject->policy->trusted_owner_kinds, owner->kind))
         return NO_HOLD;
     return HOLD_WITH(UNKNOWN_OWNER, .texts = {owner->kind, owner->api_version});
+}
+
+static struct hold restarts_its_group(const struct subject *subject)
+{
+    if (pod_is_in_group(subject->pod->pod))
+        return HOLD_WITH(RESTARTS_GROUP, .texts = {subject->pod->workload->title});
+    return NO_HOLD;
 }
 
 static struct hold is_rolling_out(const struct subject *subject)
@@ -85,7 +91,7 @@ static struct hold is_rolling_out(const struct subject *subject)
 
 static struct hold would_cost_its_job(const struct subject *subject)
 {
-    if (subject->restart || !text_eq(subject->pod->workload->kind, "Job") ||
+    if (subject->restart || subject->pod->workload->traits->role != ROLE_TASK ||
         job_forgives_disruption(sched_owner(subject->pod)))
         return NO_HOLD;
     return HOLD(COSTS_JOB);
@@ -128,8 +134,13 @@ static const struct {
     struct hold (*check)(const struct subject *subject);
     bool holds_clean_up;
 } own_protections[] = {
-    {asks_not_to_be_disrupted, true}, {is_on_unavailable_node, true}, {has_unknown_owner, false},
-    {is_rolling_out, false},          {would_cost_its_job, false},    {shares_claim, false},
+    {asks_not_to_be_disrupted, true},
+    {is_on_unavailable_node, true},
+    {has_unknown_owner, false},
+    {restarts_its_group, false},
+    {is_rolling_out, false},
+    {would_cost_its_job, false},
+    {shares_claim, false},
     {is_unpredictable, false},
 };
 

@@ -5,6 +5,7 @@
 #include "brakes.h"
 #include "limit_ranges.h"
 #include "quota.h"
+#include "readiness.h"
 #include "replaced.h"
 #include "surge.h"
 #include "worth.h"
@@ -36,6 +37,7 @@ static const struct {
     {check_template, TO_UNFINISHED},
     {check_limit_ranges, TO_UNFINISHED},
     {check_surge, TO_SURGED},
+    {check_readiness, TO_SURGED},
     {check_quotas, TO_UNFINISHED},
     {check_budget, TO_UNFINISHED},
     {check_overdue_replacement, TO_PREDICTED},

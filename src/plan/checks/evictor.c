@@ -77,7 +77,7 @@ static struct hold is_critical(const struct subject *subject)
 
 static struct hold is_bare(const struct subject *subject)
 {
-    bool released = meta_controller(&subject->pod->meta) && !pod_controller(subject->pod);
+    bool released = pod_direct_deployment(subject->pod) && !pod_controller(subject->pod);
     if ((subject->pod->meta.owners.count && !released) ||
         (subject->pod->phase == PHASE_FAILED && !in_force(subject, PROTECT_FAILED_BARE)))
         return NO_HOLD;
@@ -99,7 +99,7 @@ static bool lists_volume(const char *list, const char *name)
 static bool is_scratch(const struct subject *subject, const char *volume)
 {
     const struct workload *workload = subject->info->workload;
-    return (text_eq(workload->kind, "Deployment") && workload->desired > 1) ||
+    return (workload->traits->surges && workload->desired > 1) ||
            text_eq(annotation(subject, ANNOTATION_SAFE_TO_EVICT), "true") ||
            lists_volume(annotation(subject, ANNOTATION_SAFE_VOLUMES), volume);
 }
@@ -167,12 +167,16 @@ static struct hold is_not_selected(const struct subject *subject)
     return NO_HOLD;
 }
 
+/* descheduler counts every pod of the owner. One that has failed or is being deleted is no reason
+ * to take a Ready replica down. */
 static struct hold has_few_replicas(const struct subject *subject)
 {
     struct owner_references owners = subject->pod->meta.owners;
     int64_t replicas = 0, least = subject->evictor->min_replicas;
     if (least < 2 || owners.count != 1)
         return NO_HOLD;
+    if (subject->info->ready && subject->info->workload->desired < least)
+        return HOLD_WITH(FEW_REPLICAS, .numbers = {subject->info->workload->desired, least});
     EACH_POINTER (other, subject->info->workload->pods) {
         EACH (owner, other->pod->meta.owners)
             replicas += !other->simulated && text_eq(owner->uid, owners.items[0].uid) &&
@@ -208,7 +212,7 @@ static const struct {
     bool liftable; /* by descheduler's evict annotation */
 } protections[] = {
     {prefers_to_stay, true},
-    {is_static, true},
+    {is_static, false},
     {is_critical, true},
     {is_bare, true},
     {has_local_storage, true},

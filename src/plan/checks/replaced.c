@@ -39,19 +39,12 @@ bool job_forgives_disruption(const struct owner *job)
     return job && failure_by_eviction(job) == FAILURE_IGNORED;
 }
 
-/* An object written by hand has no status, and so says nothing either way. */
-static bool is_behind(const struct owner *owner)
+static bool has_outdated_pod(const struct workload *workload, const struct owner *owner)
 {
-    return owner->observed_generation && owner->observed_generation < owner->meta.generation;
-}
-
-static bool has_outdated_pod(const struct workload *workload, const char *revision)
-{
-    EACH_POINTER (pod, workload->pods) {
-        const char *own = labels_get(pod->pod->meta.labels, "controller-revision-hash");
-        if (own && !pod->simulated && !text_empty(revision) && !text_eq(own, revision))
+    EACH_POINTER (pod, workload->pods)
+        if (!pod->simulated && sched_owner(pod) == owner &&
+            owner_revision_of(owner, pod->pod) == REVISION_OUTDATED)
             return true;
-    }
     return false;
 }
 
@@ -76,17 +69,13 @@ static bool has_two_makers(const struct workload *workload)
 
 static bool find_rollout(const struct workload *workload)
 {
-    if (workload->deployment && is_behind(workload->deployment))
+    if (workload->deployment && owner_is_rolling_out(workload->deployment))
         return true;
-    EACH_POINTER (owner, workload->owners) {
-        if (owner->meta.kind == KIND_STATEFUL_SET &&
-            (is_behind(owner) || has_outdated_pod(workload, owner->update_revision)))
+    EACH_POINTER (owner, workload->owners)
+        if (owner_is_rolling_out(owner) || has_outdated_pod(workload, owner))
             return true;
-        if (owner->meta.kind == KIND_DAEMON_SET && owner->observed_generation &&
-            (is_behind(owner) || owner->updated_replicas < owner->replicas))
-            return true;
-    }
-    return has_two_makers(workload);
+    /* Members have no revisions, but a LeaderWorkerSet has a StatefulSet for each group. */
+    return workload->traits->role != ROLE_MEMBER && has_two_makers(workload);
 }
 
 bool workload_is_rolling_out(const struct view *view, const struct workload *workload)
@@ -102,25 +91,17 @@ bool workload_is_rolling_out(const struct view *view, const struct workload *wor
     return *known == ROLLING;
 }
 
-static int64_t ordinal_of(const struct pod_info *pod)
-{
-    const char *dash = strrchr(pod->pod->meta.name, '-');
-    int64_t ordinal;
-    return dash && text_to_int(dash + 1, &ordinal) ? ordinal : -1;
-}
-
 static struct hold check_stateful_set(const struct ledger *ledger, const struct owner *owner,
                                       const struct pod_info *pod)
 {
-    int64_t ordinal = ordinal_of(pod), ready_before = 0;
-    if (ordinal < owner->first_ordinal || ordinal - owner->first_ordinal >= owner->replicas)
+    int64_t place = owner_place_of(owner, pod->pod), ready_before = 0;
+    if (place < 0)
         return HOLD(ORDINAL_UNWANTED);
-    if (text_eq(owner->management_policy, "Parallel") || pod->workload->ready == owner->replicas)
+    if (!owner_is_ordered(owner) || pod->workload->ready == owner->replicas)
         return NO_HOLD;
     EACH_POINTER (other, pod->workload->pods)
-        ready_before += other->ready && ordinal_of(other) >= owner->first_ordinal &&
-                        ordinal_of(other) < ordinal;
-    if (ready_before == ordinal - owner->first_ordinal)
+        ready_before += other->ready && owner_puts_before(owner, other->pod, pod->pod);
+    if (ready_before == place)
         return NO_HOLD;
     return hold_passing_if(
         HOLD(EARLIER_NOT_READY),
@@ -144,7 +125,7 @@ static bool has_surplus(const struct owner *owner, const struct workload *worklo
 static struct hold check_job(const struct ledger *ledger, const struct owner *job,
                              const struct pod_info *pod)
 {
-    if (job->completions == UNSET && job->succeeded)
+    if (owner_has_emptied_queue(job))
         return HOLD(WORK_QUEUE_DONE);
     enum failure failure = failure_by_eviction(job);
     if (failure == FAILURE_FATAL)
@@ -160,30 +141,22 @@ static struct hold check_job(const struct ledger *ledger, const struct owner *jo
     return NO_HOLD;
 }
 
-/* The one sign of admission that respread cannot foresee, such as a webhook or Pod Security. */
-static bool fails_to_create(const struct owner *owner)
-{
-    const struct condition *failure = conditions_find(owner->conditions, "ReplicaFailure");
-    return failure && text_eq(failure->status, "True") && text_eq(failure->reason, "FailedCreate");
-}
-
 static struct hold check_live_owner(const struct store *store, const struct ledger *ledger,
                                     const struct owner *owner, const struct pod_info *pod)
 {
-    const char *kind = kind_info(owner->meta.kind)->name;
+    const struct owner_kind *kind = owner_kind(owner);
     const struct owner *deployment = pod->workload->deployment;
     if (owner->meta.deleted_ms || (deployment && deployment->meta.deleted_ms))
         return HOLD_WITH(WORKLOAD_DELETED, .texts = {pod->workload->title});
-    if (!deployment && text_eq(pod->workload->kind, "Deployment") &&
-        store_knows(store, KIND_DEPLOYMENT))
+    if (!deployment && pod->workload->traits->surges && store_knows(store, KIND_DEPLOYMENT))
         return HOLD_WITH(WORKLOAD_GONE, .texts = {pod->workload->title});
-    if (fails_to_create(owner))
-        return HOLD_WITH(FAILS_TO_CREATE, .texts = {kind, owner->meta.name});
-    if (owner->meta.kind == KIND_STATEFUL_SET)
+    if (owner_fails_to_create(owner))
+        return HOLD_WITH(FAILS_TO_CREATE, .texts = {kind->name, owner->meta.name});
+    if (kind->role == ROLE_MEMBER)
         return check_stateful_set(ledger, owner, pod);
-    if (owner->meta.kind != KIND_DAEMON_SET && has_surplus(owner, pod->workload))
-        return HOLD_WITH(SURPLUS, .texts = {kind}, .numbers = {sched_owner_wants(owner)});
-    return owner->meta.kind == KIND_JOB ? check_job(ledger, owner, pod) : NO_HOLD;
+    if (kind->role != ROLE_AGENT && has_surplus(owner, pod->workload))
+        return HOLD_WITH(SURPLUS, .texts = {kind->name}, .numbers = {sched_owner_wants(owner)});
+    return kind->role == ROLE_TASK ? check_job(ledger, owner, pod) : NO_HOLD;
 }
 
 struct hold check_owner(const struct view *view, const struct ledger *ledger, struct intent intent)
@@ -199,8 +172,8 @@ struct hold check_owner(const struct view *view, const struct ledger *ledger, st
         return HOLD(NAMESPACE_DELETED);
     if (owner)
         return check_live_owner(store, ledger, owner, intent.pod);
-    enum kind kind = kind_find(reference->api_version, reference->kind);
-    if (kind != KIND_COUNT && store_knows(store, kind))
+    if (owner_kind_of(reference)->makes_pods &&
+        store_knows(store, kind_find(reference->api_version, reference->kind)))
         return HOLD_WITH(OWNER_GONE, .texts = {reference->kind, reference->name});
     return NO_HOLD;
 }

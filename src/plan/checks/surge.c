@@ -45,7 +45,7 @@ static struct hold has_wrong_owner(const struct view *view, const struct pod_inf
 {
     (void)view;
     const struct owner *deployment = pod->workload->deployment, *set = sched_owner(pod);
-    if (!deployment || !set || !asks_for_hash(set->selector) ||
+    if (!pod->workload->traits->surges || !deployment || !set || !asks_for_hash(set->selector) ||
         !labels_get(pod->pod->meta.labels, LABEL_TEMPLATE_HASH))
         return HOLD(NO_DEPLOYMENT);
     if (text_eq(deployment->strategy_type, "Recreate"))
@@ -110,17 +110,20 @@ static struct hold would_be_adopted(const struct view *view, const struct pod_in
     return NO_HOLD;
 }
 
-static struct hold scales_on_memory(const struct view *view, const struct pod_info *pod)
+static struct hold misleads_autoscaler(const struct view *view, const struct pod_info *pod)
 {
     const struct workload *workload = pod->workload;
     struct objects autoscalers =
         store_list_in(view->options->store, KIND_AUTOSCALER, workload->namespace);
     EACH (object, autoscalers) {
         const struct autoscaler *autoscaler = *object;
-        if (text_eq(autoscaler->target_kind, workload->kind) &&
-            text_eq(autoscaler->target_name, workload->name) &&
-            autoscaler_follows_memory(autoscaler))
+        if (!text_eq(autoscaler->target_kind, workload->kind) ||
+            !text_eq(autoscaler->target_name, workload->name))
+            continue;
+        if (autoscaler_follows_memory(autoscaler))
             return HOLD_WITH(SCALES_ON_MEMORY, .texts = {autoscaler->meta.name});
+        if (autoscaler_has_value_target(autoscaler))
+            return HOLD_WITH(SCALES_ON_VALUE, .texts = {autoscaler->meta.name});
     }
     return NO_HOLD;
 }
@@ -130,7 +133,7 @@ struct hold check_surge(const struct view *view, const struct ledger *ledger, st
     (void)ledger;
     static struct hold (*const obstacles[])(const struct view *, const struct pod_info *) = {
         is_unwanted,         has_wrong_owner,  has_single_node_claim,
-        is_selected_by_hash, would_be_adopted, scales_on_memory,
+        is_selected_by_hash, would_be_adopted, misleads_autoscaler,
     };
     struct hold hold = NO_HOLD;
     for (size_t i = 0; !hold.cause && i < COUNT_OF(obstacles); i++)

@@ -1,0 +1,13 @@
+/* What a person can do about a held pod. The words are in causes/remedies.h. */
+#ifndef PLAN_NEXT_STEP_H
+#define PLAN_NEXT_STEP_H
+
+#include "hold.h"
+#include "view.h"
+
+/* Sets `blocks->next` to one sentence for all of the holds, and `blocks->levers`. Where nothing
+ * would help, the sentence says why. */
+void next_step_find(const struct view *view, struct intent intent, struct holds holds,
+                    struct blocks *blocks);
+
+#endif
