@@ -34,6 +34,7 @@ struct controller_options {
     int64_t cycle_timeout_ms;
     const char *only_namespace; /* may be NULL */
     const char *own_namespace;  /* NULL for the service account's, or the context's */
+    const char *own_pod;        /* the name of the one it runs in, if any; may be NULL */
     const char *state_name;     /* of the ConfigMap; empty keeps no state */
     const char *pushgateway;    /* may be NULL */
     enum report_format format;

@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-#include "respread/meta.h"
 #include "respread/outcome.h"
+#include "respread/store.h"
 
 /* Moves made in the same hour share a tally, which keeps an entry small. */
 struct history_tally {
@@ -67,8 +67,9 @@ enum hold_reason history_holds(const struct history *history, const char *namesp
 bool history_moved_since(const struct history *history, const char *namespace, const char *workload,
                          int64_t since_ms);
 
-/* Until when the note holds for the pod; 0 if there is none. With `unseen`, a note on a replacement
- * that was never seen counts too. `history` may be NULL, here and in the next two. */
+/* Until when the note holds for the pod, which may be long past; 0 if there is none. With `unseen`,
+ * a note on a replacement that was never seen counts too. `history` may be NULL, here and in the
+ * next two. */
 int64_t history_noted_until(const struct history *history, const char *workload,
                             const struct meta *pod, enum pod_note note, bool unseen);
 const struct history_namespace *history_find_namespace(const struct history *history,
@@ -90,6 +91,12 @@ void history_add_success(struct history_entry *entry, int64_t now_ms);
 /* Replaces any note of that kind and time that names no pod. A NULL `uid` only removes it. */
 void history_note_pod(struct history_entry *entry, enum pod_note note, int64_t at_ms,
                       const char *uid);
+
+/* Whether the pod is Ready, and has not been restarting just now; or has completed. */
+bool history_has_recovered(const struct pod *replacement, int64_t now_ms);
+/* Forgets each replacement that has had its rest, unless it is in the store and has not recovered.
+ * Returns whether the history has changed. */
+bool history_see_replacements(struct history *history, const struct store *store, int64_t now_ms);
 
 /* Replaces what is known of the namespace. The strings are copied. */
 void history_set_namespace(struct history *history, const char *name, const char *awaited,

@@ -61,12 +61,14 @@ enum eviction_answer {
     EVICTION_BUDGET,          /* its budget allows none, or is not yet computed */
     EVICTION_SEVERAL_BUDGETS, /* more than one selects it */
     EVICTION_NAMESPACE_TERMINATING,
-    EVICTION_DENIED, /* by a webhook or an admission policy, or as malformed */
+    EVICTION_NAMESPACE_MANAGED, /* by the cloud, which lets nobody else write there */
+    EVICTION_DENIED,            /* by a webhook or an admission policy, or as malformed */
     /* Not carried out, for a cause that has nothing to do with this pod. */
     EVICTION_UNAUTHORIZED, /* 401, or 403 for lack of an RBAC rule */
     EVICTION_THROTTLED,    /* ask again after retry_after_ms, if the move still stands */
     EVICTION_NOT_SENT,     /* no connection, or cancelled first */
-    /* The pod stays for now: a webhook, such as KubeVirt's, moves it in its own way. */
+    /* The pod stays for now: a webhook, such as KubeVirt's or Strimzi's, moves it in its own way.
+     */
     EVICTION_EVACUATING,
     /* The answer was lost, or the server broke: the pod may or may not be going. */
     EVICTION_UNKNOWN,

@@ -7,6 +7,7 @@
 #ifndef RESPREAD_KUBE_MARKS_H
 #define RESPREAD_KUBE_MARKS_H
 
+#include "respread/clock.h"
 #include "respread/kube.h"
 
 enum mark_result {
@@ -16,24 +17,47 @@ enum mark_result {
     MARK_UNKNOWN  /* it may or may not have happened, and may yet */
 };
 
-/* Takes a pod from its ReplicaSet, in one patch. Refused if another installation has released it,
- * or if it no longer has the controller and the pod-template-hash that `pod` shows. */
+/* Who makes a mark, when, and until when others are to leave it alone. */
+struct mark_terms {
+    const char *installation;
+    int64_t now_ms;
+    int64_t until_ms;
+};
+
+/* Takes a pod from its ReplicaSet and makes `deployment` its controller, in one patch. If that is
+ * denied, or `deployment` is NULL, the pod is left without one. Refused if another installation has
+ * released it, or if it no longer has the controller and the pod-template-hash that `pod` shows. */
 enum mark_result kube_release_pod(struct kube *kube, const struct pod *pod,
-                                  const char *installation, int64_t now_ms, struct error *error);
-/* Puts its labels and annotations back as they were. The ReplicaSet then deletes a pod, so lower
- * the new one's cost first. Refused if `released` names an installation and the pod now another. */
-enum mark_result kube_restore_pod(struct kube *kube, const struct pod *released,
+                                  const struct meta *deployment, struct mark_terms terms,
                                   struct error *error);
-/* Makes a pod the first that its ReplicaSet deletes. */
-enum mark_result kube_lower_deletion_cost(struct kube *kube, const struct pod *pod,
-                                          struct error *error);
+/* Moves its deadline, if it names one. */
+enum mark_result kube_extend_release(struct kube *kube, const struct pod *released,
+                                     int64_t until_ms, struct error *error);
+/* Puts its labels, annotations and owner back as they were. If the ReplicaSet then has a pod too
+ * many, it deletes one. Refused if `released` names an installation and the pod now another. */
+enum mark_result kube_restore_pod(struct kube *kube, const struct pod *released,
+                                  const struct meta *replica_set, struct error *error);
+/* Of pods that are equally Ready, a ReplicaSet deletes the cheapest. NULL removes the cost. */
+enum mark_result kube_set_deletion_cost(struct kube *kube, const struct pod *pod, const char *cost,
+                                        struct error *error);
+#define LOWEST_DELETION_COST "-2147483648"
+
+/* A taint's deadline is this long after its timeAdded. */
+#define STEERING_LASTS_MS (5 * MINUTE_MS)
 
 /* Refused if another installation's taint is there. An unnamed one is taken over. */
 enum mark_result kube_add_steering(struct kube *kube, const char *node, const char *installation,
-                                   struct error *error);
+                                   int64_t now_ms, struct error *error);
+/* Does nothing unless the node has this installation's taint. */
+enum mark_result kube_renew_steering(struct kube *kube, const char *node, const char *installation,
+                                     int64_t now_ms, struct error *error);
 /* Removes this installation's taint or an unnamed one, also from a node that is terminating; for
  * NULL, any. Another installation's stays, which is MARK_DONE. */
 enum mark_result kube_remove_steering(struct kube *kube, const char *node, const char *installation,
                                       struct error *error);
+
+/* Whether a released pod, or a node's steering taint, is past its deadline. False if that cannot be
+ * told. */
+bool kube_mark_has_lapsed(struct kube *kube, const struct meta *marked, int64_t now_ms);
 
 #endif

@@ -35,6 +35,7 @@ enum hold_reason {
     HOLD_LAST_REPLICA,
     /* The brakes */
     HOLD_BACKED_OFF,
+    HOLD_REPLACEMENTS_STUCK,
     HOLD_KEEPS_DRIFTING,
     HOLD_OUTAGE,
     HOLD_QUIET_TIME,

@@ -147,8 +147,12 @@ struct plan_options {
     enum plan_scope scope;
     const char *only_namespace; /* move nothing outside it; may be NULL */
     const char *own_namespace;  /* whose pause annotation stops everything; may be NULL */
-    const char *installation;   /* the name on this respread's marks; may be NULL */
-                                /* How long the status of a budget or a quota may trail the pods. */
+    /* The namespaces of other installations, whose pause does too; may be NULL. The caller may add
+     * to them between calls. */
+    const struct texts *installations;
+    const char *own_pod;      /* in own_namespace, the one that this process runs in; may be NULL */
+    const char *installation; /* the name on this respread's marks; may be NULL */
+    /* How long the status of a budget or a quota may trail the pods. */
     int64_t status_lag_ms;
     /* Called often while planning, with the number of moves so far; false stops the planning.
      * It must not change the store. May be NULL. */
@@ -181,6 +185,7 @@ struct refusal {
     const char *message;     /* which is copied */
     bool of_eviction;        /* a real one, so that the move is listed as refused */
     bool of_workload;        /* it would be the same for the pod's siblings */
+    bool of_namespace;       /* or for all of its namespace */
 };
 
 /* The pod is held for the rest of the cycle. */
@@ -201,14 +206,18 @@ struct moves planner_observe(struct planner *planner, int64_t now_ms);
 /* A write that a move in flight needs now. */
 struct chore {
     enum chore_kind {
-        CHORE_UNSTEER, /* lift the taints of move->steered_from */
-        CHORE_EVICT,   /* the released pod */
-        CHORE_UNDO,    /* give it back to its ReplicaSet, which is to delete `replacement` */
+        CHORE_UNSTEER,  /* lift the taints of move->steered_from */
+        CHORE_EVICT,    /* the released pod */
+        CHORE_UNDO,     /* evict `replacement`, then give the released pod back to its ReplicaSet */
+        CHORE_KEEP_NEW, /* in place of an undo: evict the released pod, which is no longer sound */
     } kind;
     const struct move *move;
     const struct pod *replacement; /* for an undo; may be NULL */
 };
 struct chores VEC(struct chore);
+
+/* Whether a surge that is called off is to keep its new pod, which may be NULL. */
+bool surge_keeps_new_pod(const struct store *store, const struct pod *old, const struct pod *new);
 
 /* As of the last planner_observe, and valid until the next. Each comes again until it is answered.
  */
@@ -226,6 +235,13 @@ void planner_suppose_landed(struct planner *planner);
 struct moves planner_in_flight(struct planner *planner);
 /* After an empty wave: whether waiting could still bring an outcome or another move. */
 bool planner_awaits(const struct planner *planner);
+
+/* Why the cycle starts no more moves, or NULL. It still sees those in flight through. */
+const char *planner_halted(const struct planner *planner);
+/* How many of respread's replacements, of this cycle or an earlier one, have failed or are overdue
+ * and are still not Ready. From STUCK_LIMIT on, no sound pod is taken away. */
+size_t planner_stuck_count(const struct planner *planner);
+#define STUCK_LIMIT 3
 
 /* For tests, which hold it to a recount. */
 NEVER_NULL const struct ledger *planner_ledger(const struct planner *planner);

@@ -1,6 +1,7 @@
 /* respread, with no command: rebalance the cluster, or show what that would do. And its cleanup. */
 #include "cli.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "respread/clock.h"
@@ -26,6 +27,8 @@ static struct controller_options translate(const struct options *options, struct
         .cycle_timeout_ms = options->cycle_timeout_ms,
         .only_namespace = options->namespace,
         .own_namespace = options->own_namespace,
+        /* A container runtime sets it to the name of the pod. */
+        .own_pod = options->snapshot ? NULL : getenv("HOSTNAME"),
         .state_name = options->state_configmap,
         .pushgateway = options->pushgateway,
         .format = formats[options->output],

@@ -3,6 +3,7 @@
 #define CONTROLLER_CYCLE_H
 
 #include "context.h"
+#include "respread/installations.h"
 
 /* Times are on the steady clock. */
 struct cycle {
@@ -29,7 +30,8 @@ struct cycle {
     } preflight_right;
     struct VEC(const char *) namespaces; /* in which it has begun a move */
     struct VEC(const struct move *) landed;
-    int misses_in_a_row;
+    struct installations installations;
+    struct VEC(const struct pod *) given_back; /* which the store has yet to show */
 };
 
 /* Why the cycle must end now, or NULL. */

@@ -52,6 +52,8 @@ static struct plan_options options_for(struct cycle *cycle, enum plan_scope scop
                                  .scope = scope,
                                  .only_namespace = controller->options->only_namespace,
                                  .own_namespace = controller->own_namespace,
+                                 .installations = &cycle->installations.namespaces,
+                                 .own_pod = controller->options->own_pod,
                                  .installation =
                                      cycle->taints_stuck ? NULL : controller->installation,
                                  .status_lag_ms = status_lag_ms,
@@ -83,6 +85,8 @@ static bool simulate(struct cycle *cycle, enum plan_scope scope, struct result *
     dry_run_execute(planner, now_ms);
     const struct plan *plan = planner_finish(planner, now_ms, cycle_interruption(cycle));
     cycle->planning_ms += clock_steady_ms() - started_ms;
+    if (!cycle->planner)
+        journal_stuck(cycle, planner);
     EACH_POINTER (move, plan->moves)
         journal_simulated(cycle, move);
     if (result->simulated)
@@ -137,6 +141,7 @@ static bool enforce(struct cycle *cycle, struct result *result, struct error *er
     int64_t started_ms = clock_steady_ms();
     cycle->progress_ms = started_ms + PROGRESS_MS;
     result->made = planner_finish(cycle->planner, clock_wall_ms(), ended);
+    journal_stuck(cycle, cycle->planner);
     cycle->planning_ms += clock_steady_ms() - started_ms;
     return done;
 }
@@ -162,7 +167,10 @@ static bool prepare(struct cycle *cycle, bool evicts, struct error *error)
         return false;
     state_see_nodes(&controller->state, controller->cluster.store, cycle->policies,
                     controller_now_ms(controller));
-    state_see_pods(&controller->state, controller->cluster.store);
+    state_see_pods(&controller->state, controller->cluster.store, controller_now_ms(controller));
+    if (!installations_find_paused(&cycle->installations, controller->kube,
+                                   controller->cluster.store, error))
+        return false;
     if (controller->options->dry_run)
         return true;
     cycle->taints_stuck = !leftovers_lift_taints(cycle);
@@ -264,7 +272,7 @@ bool cycle_run(struct controller *controller, struct error *error)
     struct cycle cycle = {.controller = controller,
                           .policies = *controller->options->policies,
                           .deadline_ms = started_ms + controller->options->cycle_timeout_ms};
-    cycle.preflighted.arena = &cycle.arena;
+    cycle.preflighted.arena = cycle.installations.asked.arena = &cycle.arena;
     controller->patience =
         (struct patience){.until_ms = cycle.deadline_ms + OVERTIME_MS, .as_leader = true};
     warn_of_broken_files(&cycle);

@@ -9,6 +9,12 @@
 /* The scheduler learns of a taint through a watch, and nothing shows when it has. */
 #define SCHEDULER_LAG_MS 500
 #define ATTEMPTS 3
+/* A released pod's deadline is this long after its cycle's, for the last writes and for clocks that
+ * differ. */
+#define RELEASE_SLACK_MS MINUTE_MS
+/* How long the writes of one gate may wait for Kubernetes' controllers, and how often they look. */
+#define CONTROLLER_LAG_MS (2 * SECOND_MS)
+#define LOOK_EVERY_MS 200
 
 struct gate gate_open(struct cycle *cycle)
 {
@@ -26,7 +32,8 @@ struct refusal gate_refusal(enum gate_answer answer, const struct error *why)
     return (struct refusal){.reason = answer == GATE_PAUSED   ? HOLD_PAUSED
                                       : answer == GATE_BUDGET ? HOLD_BUDGET
                                                               : HOLD_REFUSED,
-                            .message = why->text};
+                            .message = why->text,
+                            .of_namespace = answer == GATE_NAMESPACE_CLOSED};
 }
 
 static struct kube *kube_of(const struct gate *gate)
@@ -65,6 +72,9 @@ enum gate_answer gate_check(struct gate *gate, const char *namespace, struct err
     enum gate_answer answer = check_pause(gate, namespace, why);
     if (answer == GATE_DONE && !text_eq(own, namespace))
         answer = check_pause(gate, own, why);
+    EACH (other, gate->cycle->installations.namespaces)
+        if (answer == GATE_DONE)
+            answer = check_pause(gate, *other, why);
     if (answer != GATE_DONE)
         return answer;
     return kube_await_turn(kube_of(gate), why) && is_open(gate, why) ? GATE_DONE : GATE_TROUBLE;
@@ -73,12 +83,19 @@ enum gate_answer gate_check(struct gate *gate, const char *namespace, struct err
 static enum gate_answer answer_to(const struct eviction_result *result)
 {
     static const enum gate_answer answers[] = {
-        [EVICTION_ACCEPTED] = GATE_DONE,          [EVICTION_GONE] = GATE_GONE,
-        [EVICTION_REPLACED] = GATE_GONE,          [EVICTION_BUDGET] = GATE_BUDGET,
-        [EVICTION_SEVERAL_BUDGETS] = GATE_BUDGET, [EVICTION_NAMESPACE_TERMINATING] = GATE_REFUSED,
-        [EVICTION_DENIED] = GATE_REFUSED,         [EVICTION_UNAUTHORIZED] = GATE_TROUBLE,
-        [EVICTION_THROTTLED] = GATE_TROUBLE,      [EVICTION_NOT_SENT] = GATE_TROUBLE,
-        [EVICTION_EVACUATING] = GATE_EVACUATING,  [EVICTION_UNKNOWN] = GATE_IN_DOUBT,
+        [EVICTION_ACCEPTED] = GATE_DONE,
+        [EVICTION_GONE] = GATE_GONE,
+        [EVICTION_REPLACED] = GATE_GONE,
+        [EVICTION_BUDGET] = GATE_BUDGET,
+        [EVICTION_SEVERAL_BUDGETS] = GATE_BUDGET,
+        [EVICTION_NAMESPACE_TERMINATING] = GATE_NAMESPACE_CLOSED,
+        [EVICTION_NAMESPACE_MANAGED] = GATE_NAMESPACE_CLOSED,
+        [EVICTION_DENIED] = GATE_REFUSED,
+        [EVICTION_UNAUTHORIZED] = GATE_TROUBLE,
+        [EVICTION_THROTTLED] = GATE_TROUBLE,
+        [EVICTION_NOT_SENT] = GATE_TROUBLE,
+        [EVICTION_EVACUATING] = GATE_EVACUATING,
+        [EVICTION_UNKNOWN] = GATE_IN_DOUBT,
     };
     return answers[result->answer];
 }
@@ -142,19 +159,47 @@ static enum gate_answer wrote(struct gate *gate, enum gate_answer answer)
     return answer;
 }
 
-enum gate_answer gate_evict(struct gate *gate, const struct pod *pod, const char *reason,
-                            struct error *why)
+static enum gate_answer evict(struct gate *gate, const struct pod *pod, const char *reason,
+                              struct error *why)
 {
     const struct eviction eviction = eviction_of(gate, pod, reason);
     struct eviction_result result;
-    enum gate_answer answer = gate_check(gate, pod->meta.namespace, why);
-    if (answer != GATE_DONE)
-        return answer;
     kube_evict(kube_of(gate), &eviction, &result);
     if (result.answer == EVICTION_UNKNOWN)
         resolve_doubt(gate, &eviction, &result);
     *why = result.error;
     return wrote(gate, answer_to(&result));
+}
+
+enum gate_answer gate_evict(struct gate *gate, const struct pod *pod, const char *reason,
+                            struct error *why)
+{
+    enum gate_answer answer = gate_check(gate, pod->meta.namespace, why);
+    return answer == GATE_DONE ? evict(gate, pod, reason, why) : answer;
+}
+
+/* Sleeps for a moment, unless the gate has waited long enough. */
+static bool wait_for_controllers(struct gate *gate)
+{
+    if (gate->waited_ms >= CONTROLLER_LAG_MS)
+        return false;
+    g_usleep((gulong)LOOK_EVERY_MS * 1000);
+    gate->waited_ms += LOOK_EVERY_MS;
+    return true;
+}
+
+/* A budget's status may have yet to count the new pod. Without the right to evict, there may still
+ * be the right to give the old pod back. */
+enum gate_answer gate_evict_surplus(struct gate *gate, const struct pod *pod, const char *reason,
+                                    struct error *why)
+{
+    enum gate_answer answer;
+    do
+        answer = evict(gate, pod, reason, why);
+    while (answer == GATE_BUDGET && wait_for_controllers(gate));
+    return answer == GATE_EVACUATING || (answer == GATE_TROUBLE && why->status == 403)
+               ? GATE_REFUSED
+               : answer;
 }
 
 enum gate_answer gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
@@ -180,25 +225,78 @@ static enum gate_answer answer_to_mark(enum mark_result result, const struct err
     return passing ? GATE_TROUBLE : GATE_REFUSED;
 }
 
+/* No release outlasts the cycle that made it. */
+static int64_t release_deadline_ms(const struct gate *gate)
+{
+    return clock_wall_ms() + (gate->cycle->deadline_ms - clock_steady_ms()) + RELEASE_SLACK_MS;
+}
+
+static const struct meta *controller_of(const struct gate *gate, const struct meta *meta,
+                                        enum kind kind)
+{
+    const struct owner_reference *owner = meta ? meta_controller(meta) : NULL;
+    const struct meta *found = owner ? store_find(gate->cycle->controller->cluster.store, kind,
+                                                  meta->namespace, owner->name)
+                                     : NULL;
+    return found && found->uid == owner->uid ? found : NULL;
+}
+
 enum gate_answer gate_release(struct gate *gate, const struct pod *pod, struct error *why)
 {
     enum gate_answer answer = gate_check(gate, pod->meta.namespace, why);
     if (answer != GATE_DONE)
         return answer;
-    enum mark_result result = kube_release_pod(
-        kube_of(gate), pod, gate->cycle->controller->installation, clock_wall_ms(), why);
+    const struct meta *deployment =
+        controller_of(gate, controller_of(gate, &pod->meta, KIND_REPLICA_SET), KIND_DEPLOYMENT);
+    const struct mark_terms terms = {gate->cycle->controller->installation, clock_wall_ms(),
+                                     release_deadline_ms(gate)};
+    enum mark_result result = kube_release_pod(kube_of(gate), pod, deployment, terms, why);
     return wrote(gate, answer_to_mark(result, why));
 }
 
-/* Without the lowered cost the ReplicaSet could delete a pod that has no part in this. */
+void gate_extend_release(struct gate *gate, const struct pod *released)
+{
+    struct error ignored;
+    (void)kube_extend_release(kube_of(gate), released, release_deadline_ms(gate), &ignored);
+}
+
 enum gate_answer gate_restore(struct gate *gate, const struct pod *released,
-                              const struct pod *surplus, struct error *why)
+                              const struct meta *replica_set, struct error *why)
+{
+    enum mark_result result = kube_restore_pod(kube_of(gate), released, replica_set, why);
+    return wrote(gate, answer_to_mark(result, why));
+}
+
+static bool is_going(struct gate *gate, const struct pod *pod)
+{
+    const void *object;
+    struct error ignored;
+    if (!kube_get(kube_of(gate), gate->pool, KIND_POD, pod->meta.namespace, pod->meta.name, &object,
+                  &ignored))
+        return false;
+    const struct meta *now = object;
+    return !now || now->deleted_ms;
+}
+
+/* The cost is taken off again if the pod stays after all. */
+enum gate_answer gate_restore_in_place_of(struct gate *gate, const struct pod *released,
+                                          const struct meta *replica_set, const struct pod *surplus,
+                                          struct error *why)
 {
     enum mark_result result =
-        surplus ? kube_lower_deletion_cost(kube_of(gate), surplus, why) : MARK_DONE;
-    if (result == MARK_DONE || result == MARK_GONE)
-        result = kube_restore_pod(kube_of(gate), released, why);
-    return wrote(gate, answer_to_mark(result, why));
+        kube_set_deletion_cost(kube_of(gate), surplus, LOWEST_DELETION_COST, why);
+    if (result == MARK_REFUSED)
+        return answer_to_mark(result, why);
+    enum gate_answer answer =
+        result == MARK_UNKNOWN ? GATE_IN_DOUBT : gate_restore(gate, released, replica_set, why);
+    gate->waited_ms = 0;
+    while (answer == GATE_DONE && !is_going(gate, surplus) && wait_for_controllers(gate))
+        continue;
+    const char *own = labels_get(surplus->meta.annotations, ANNOTATION_DELETION_COST);
+    struct error ignored;
+    (void)kube_set_deletion_cost(kube_of(gate), surplus,
+                                 text_eq(own, LOWEST_DELETION_COST) ? NULL : own, &ignored);
+    return answer;
 }
 
 /* The time that this takes is no reason to plan again. */
@@ -216,8 +314,9 @@ enum gate_answer gate_steer(struct gate *gate, const char *namespace, struct tex
     enum gate_answer answer = gate_check(gate, namespace, why);
     struct texts tried = {nodes.items, 0};
     while (answer == GATE_DONE && tried.count < nodes.count) {
-        enum mark_result result = kube_add_steering(kube_of(gate), nodes.items[tried.count],
-                                                    gate->cycle->controller->installation, why);
+        enum mark_result result =
+            kube_add_steering(kube_of(gate), nodes.items[tried.count],
+                              gate->cycle->controller->installation, clock_wall_ms(), why);
         answer = answer_to_mark(result, why);
         tried.count += result != MARK_REFUSED;
     }
@@ -226,6 +325,23 @@ enum gate_answer gate_steer(struct gate *gate, const char *namespace, struct tex
     else
         gate_unsteer(gate, tried);
     return answer == GATE_IN_DOUBT ? GATE_TROUBLE : answer;
+}
+
+void gate_renew_steering(struct gate *gate, struct texts nodes)
+{
+    const struct controller *controller = gate->cycle->controller;
+    struct error ignored;
+    EACH (name, nodes)
+        (void)kube_renew_steering(kube_of(gate), *name, controller->installation, clock_wall_ms(),
+                                  &ignored);
+}
+
+bool gate_unsteer_lapsed(struct gate *gate, const struct node *node, const char *installation)
+{
+    struct error ignored;
+    return kube_mark_has_lapsed(kube_of(gate), &node->meta, clock_wall_ms()) &&
+           kube_remove_steering(kube_of(gate), node->meta.name, installation, &ignored) ==
+               MARK_DONE;
 }
 
 static bool lift(struct gate *gate, const char *node, struct error *why)

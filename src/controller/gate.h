@@ -11,6 +11,7 @@ struct gate {
     struct pool *pool; /* of the objects that are read past the informer */
     int64_t lapses_ms; /* on the steady clock */
     bool lapsed;
+    int64_t waited_ms; /* for Kubernetes' controllers */
 };
 
 struct gate gate_open(struct cycle *cycle);
@@ -24,6 +25,7 @@ enum gate_answer {
     /* No, for this pod */
     GATE_PAUSED,
     GATE_BUDGET,
+    GATE_NAMESPACE_CLOSED, /* and for every other there */
     GATE_REFUSED,
     /* Nothing was done, and the plan may no longer hold */
     GATE_GONE,
@@ -47,17 +49,30 @@ enum gate_answer gate_evict(struct gate *gate, const struct pod *pod, const char
 enum gate_answer gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
                                    struct error *why);
 enum gate_answer gate_release(struct gate *gate, const struct pod *pod, struct error *why);
-/* Gives a released pod back. `surplus`, unless NULL, is the pod that its ReplicaSet is then to
- * delete.
- */
+/* For a surge that is taken up. If this fails, another installation may undo the surge. */
+void gate_extend_release(struct gate *gate, const struct pod *released);
+
+/* The next three end a surge that is called off, so nothing stops them. */
+
+/* Evicts one of its two pods. */
+enum gate_answer gate_evict_surplus(struct gate *gate, const struct pod *pod, const char *reason,
+                                    struct error *why);
 enum gate_answer gate_restore(struct gate *gate, const struct pod *released,
-                              const struct pod *surplus, struct error *why);
+                              const struct meta *replica_set, struct error *why);
+/* The same, and has the ReplicaSet delete `surplus`, which is as Ready as its other pods. */
+enum gate_answer gate_restore_in_place_of(struct gate *gate, const struct pod *released,
+                                          const struct meta *replica_set, const struct pod *surplus,
+                                          struct error *why);
 
 /* Taints all of the nodes, and gives the scheduler time to see it; or else leaves none tainted. */
 enum gate_answer gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
                             struct error *why);
+/* If this fails, another installation may lift the taints in the end. */
+void gate_renew_steering(struct gate *gate, struct texts nodes);
 /* Those that cannot be reached go into cycle->tainted. */
 void gate_unsteer(struct gate *gate, struct texts nodes);
+/* Lifts that installation's taint, if it is past its deadline. Returns whether it did. */
+bool gate_unsteer_lapsed(struct gate *gate, const struct node *node, const char *installation);
 /* Tries those again. Fails if any is left. */
 MUST_CHECK bool gate_unsteer_rest(struct gate *gate, struct error *why);
 

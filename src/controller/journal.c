@@ -118,6 +118,12 @@ void journal_write_ahead(struct cycle *cycle, const struct move *move)
     save_state(controller);
 }
 
+void journal_take_back(struct cycle *cycle, const struct move *move)
+{
+    cycle->namespaces.count--;
+    state_end_waiting(&cycle->controller->state, move->namespace);
+}
+
 static void queue_events(struct cycle *cycle, const struct move *move, const char *reason,
                          const char *act, const char *sequel)
 {
@@ -168,7 +174,8 @@ void journal_evicted(struct cycle *cycle, const struct move *move, const char *d
         return;
     }
     const char *sequel =
-        move->method == METHOD_SURGE
+        move->method == METHOD_SURGE && move->note ? "; it was released, and is no longer sound"
+        : move->method == METHOD_SURGE
             ? arena_printf(&cycle->arena, "; by surge, its replacement %s is Ready on %s",
                            move->replacement, move->landed_on)
             : prospect(&cycle->arena, move);
@@ -268,7 +275,6 @@ static void log_eviction(struct cycle *cycle, const struct move *move, const cha
 static int64_t note_miss(struct cycle *cycle, const struct move *move, const char *story)
 {
     struct controller *controller = cycle->controller;
-    cycle->misses_in_a_row++;
     int64_t until_ms = state_add_miss(&controller->state, move, clock_wall_ms());
     if (move->creation_failed)
         state_await_creation(&controller->state, controller->cluster.store, move, true,
@@ -289,12 +295,10 @@ void journal_settled(struct cycle *cycle, const struct move *move)
 {
     const char *story = tell_outcome(&cycle->arena, move);
     int64_t until_ms = outcome_is_miss(move->outcome) ? note_miss(cycle, move, story) : 0;
-    if (move->outcome == OUTCOME_LANDED) {
-        cycle->misses_in_a_row = 0;
+    if (move->outcome == OUTCOME_LANDED)
         VEC_PUSH(&cycle->arena, &cycle->landed, move);
-    } else {
+    else
         count_outcome(cycle, move);
-    }
     if (move->outcome == OUTCOME_UNDONE)
         queue_owner_event(cycle, move,
                           (struct kube_event){.reason = "SurgeUndone",
@@ -316,6 +320,17 @@ void journal_in_flight(struct cycle *cycle, struct moves in_flight)
         released += move->outcome == OUTCOME_RELEASED;
     metrics_set(cycle->controller->metrics, METRIC_IN_FLIGHT, NULL, (double)in_flight.count);
     metrics_set(cycle->controller->metrics, METRIC_RELEASED, NULL, (double)released);
+}
+
+void journal_stuck(struct cycle *cycle, const struct planner *planner)
+{
+    struct metrics *metrics = cycle->controller->metrics;
+    size_t stuck = planner_stuck_count(planner);
+    if (stuck >= STUCK_LIMIT && metrics_get(metrics, METRIC_STUCK, NULL) < STUCK_LIMIT)
+        log_warning("%zu replacements have failed or are overdue: no sound pod is taken away until "
+                    "they are Ready or gone",
+                    stuck);
+    metrics_set(metrics, METRIC_STUCK, NULL, (double)stuck);
 }
 
 void journal_close(struct cycle *cycle, struct moves in_flight)

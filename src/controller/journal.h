@@ -11,6 +11,8 @@ const char *journal_reason(struct cycle *cycle, const struct move *move);
  * move in a namespace, the stored state says that one is awaited. */
 bool journal_must_write_ahead(const struct cycle *cycle, const struct move *move);
 void journal_write_ahead(struct cycle *cycle, const struct move *move);
+/* The move that was last written ahead has taken no pod, so no replacement is awaited. */
+void journal_take_back(struct cycle *cycle, const struct move *move);
 
 /* The pod was evicted or released. `doubt` is why that is not known for sure, or NULL. */
 void journal_started(struct cycle *cycle, const struct move *move, const char *doubt);
@@ -26,6 +28,7 @@ void journal_held(const struct move *move, const char *message);
 void journal_settled(struct cycle *cycle, const struct move *move);
 void journal_simulated(struct cycle *cycle, const struct move *move);
 void journal_in_flight(struct cycle *cycle, struct moves in_flight);
+void journal_stuck(struct cycle *cycle, const struct planner *planner);
 /* The cycle makes no more moves. `in_flight` are those that have no outcome. */
 void journal_close(struct cycle *cycle, struct moves in_flight);
 /* Saves the history and posts the Events. Failing at either is only worth a warning. */

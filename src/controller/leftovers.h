@@ -1,4 +1,5 @@
-/* The marks that a dead run has left: this installation's own, and unnamed ones. */
+/* The marks that a dead run has left: this installation's own, unnamed ones, and any that is past
+ * its deadline. */
 #ifndef CONTROLLER_LEFTOVERS_H
 #define CONTROLLER_LEFTOVERS_H
 

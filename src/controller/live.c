@@ -5,11 +5,11 @@
 
 #include "journal.h"
 #include "respread/borrowers.h"
+#include "respread/kube_marks.h"
 #include "respread/log.h"
 #include "respread/lull.h"
 #include "wave.h"
 
-#define MISSES_THAT_END_A_CYCLE 3
 /* Time alone can bring an outcome, and a stalled watch looks like a quiet one. */
 #define QUIET_PASS_MS (2 * SECOND_MS)
 /* Changes come in bursts; and under churn, planning is to take at most a fifth of the time. */
@@ -26,6 +26,7 @@
 #define LONGEST_RETRY_MS (10 * SECOND_MS)
 /* For taking marks back, even after a signal. */
 #define LAST_CHORES_MS (15 * SECOND_MS)
+#define RENEWAL_MS (STEERING_LASTS_MS / 3)
 #define FIRST_PROGRESS_MS (2 * SECOND_MS)
 #define NEXT_PROGRESS_MS (15 * SECOND_MS)
 
@@ -39,26 +40,26 @@ enum pass {
 /* Times are on the steady clock. */
 struct live {
     struct cycle *cycle;
-    bool braked; /* by misses: it evicts no more, but sees those in flight through */
     struct lull lull;
     int64_t planned_in_ms;
     int64_t busy_ms;          /* when it last acted, or saw a move settle */
     int64_t trouble_since_ms; /* or 0 */
     int64_t progress_ms;
+    int64_t renewal_ms; /* when steering taints are next renewed */
 };
 
 static void observe(struct live *live)
 {
     struct cycle *cycle = live->cycle;
+    const char *halted = planner_halted(cycle->planner);
     struct moves settled = planner_observe(cycle->planner, clock_wall_ms());
     EACH_POINTER (move, settled) {
         live->busy_ms = clock_steady_ms();
         journal_settled(cycle, move);
-        if (cycle->misses_in_a_row >= MISSES_THAT_END_A_CYCLE && !live->braked) {
-            log_warning("three misses in a row: this cycle evicts no more");
-            live->braked = true;
-        }
     }
+    if (planner_halted(cycle->planner) != halted)
+        log_warning("%s: this cycle takes no more sound pods away", planner_halted(cycle->planner));
+    journal_stuck(cycle, cycle->planner);
 }
 
 static bool make_wave(struct live *live, size_t *acts, struct error *error)
@@ -80,7 +81,9 @@ static enum pass make_pass(struct live *live, struct error *error)
 {
     struct cycle *cycle = live->cycle;
     struct controller *controller = cycle->controller;
-    if (!informer_sync(controller->informer, SYNC_WAIT_MS, error))
+    if (!informer_sync(controller->informer, SYNC_WAIT_MS, error) ||
+        !installations_find_paused(&cycle->installations, controller->kube,
+                                   controller->cluster.store, error))
         return PASS_TROUBLED;
 
     int64_t started_ms = clock_steady_ms(), before_ms = cycle->planning_ms;
@@ -92,8 +95,12 @@ static enum pass make_pass(struct live *live, struct error *error)
     observe(live);
     cycle->planning_ms += clock_steady_ms() - started_ms;
     bool done = wave_do_chores(cycle, &acts, error);
+    if (clock_steady_ms() >= live->renewal_ms) {
+        live->renewal_ms = clock_steady_ms() + RENEWAL_MS;
+        wave_renew_steering(cycle);
+    }
     /* What the chores have changed is to be seen before anything is planned. */
-    if (done && !acts && !live->braked)
+    if (done && !acts)
         done = make_wave(live, &acts, error);
     live->planned_in_ms = cycle->planning_ms - before_ms;
 
@@ -106,9 +113,7 @@ static enum pass make_pass(struct live *live, struct error *error)
     }
     if (cycle_interruption(cycle)) /* which may be why the wave is empty */
         return PASS_WAITING;
-    bool awaits =
-        live->braked ? planner_in_flight(cycle->planner).count > 0 : planner_awaits(cycle->planner);
-    return awaits ? PASS_WAITING : PASS_FINISHED;
+    return planner_awaits(cycle->planner) ? PASS_WAITING : PASS_FINISHED;
 }
 
 static void show_progress(struct live *live)
@@ -193,7 +198,7 @@ static bool make_passes(struct live *live, const char **ended, struct error *err
         size_t writes = cycle->writes;
         enum pass pass = make_pass(live, &trouble);
         if (pass == PASS_FINISHED) {
-            *ended = live->braked ? "three replacements in a row missed" : NULL;
+            *ended = planner_halted(cycle->planner);
             return true;
         }
         if (cycle_interruption(cycle))
@@ -244,6 +249,7 @@ bool live_execute(struct cycle *cycle, const char **ended, struct error *error)
 {
     struct live live = {.cycle = cycle,
                         .busy_ms = clock_steady_ms(),
+                        .renewal_ms = clock_steady_ms() + RENEWAL_MS,
                         .progress_ms = clock_steady_ms() + FIRST_PROGRESS_MS};
     bool done = make_passes(&live, ended, error);
     if (*ended)

@@ -85,6 +85,11 @@ static const struct metric_info {
                          "Pods that a surge has taken from their ReplicaSet.",
                          {0},
                          0},
+    [METRIC_STUCK] = {"respread_stuck_replacements",
+                      "gauge",
+                      "Replacements that have failed or are overdue, and are still not Ready.",
+                      {0},
+                      0},
     [METRIC_CYCLES] =
         {"respread_cycles_total", "counter", "Cycles that ended well, or failed.", {"result"}, 0},
     [METRIC_LAST_SUCCESS] = {"respread_last_successful_cycle_timestamp_seconds",

@@ -5,6 +5,10 @@
 #include "respread/clock.h"
 #include "respread/log.h"
 
+/* Between the API server's clock and that of the run which released a pod. */
+#define CLOCK_SLACK_MS MINUTE_MS
+#define RETURN_MS SECOND_MS
+
 /* One that the garbage collector is about to take would leave the pod with neither owner nor mark.
  */
 static bool is_going(const struct store *store, const struct owner *set)
@@ -68,6 +72,14 @@ static bool is_active_sibling(const struct pod *pod, const struct pod *before)
            pod->meta.uid != before->meta.uid && !pod->meta.deleted_ms && !pod_is_finished(pod);
 }
 
+/* 0 if the pod does not say. */
+static int64_t released_at_ms(const struct pod *pod)
+{
+    const char *text = labels_get(pod->meta.annotations, ANNOTATION_RELEASED_AT);
+    int64_t at_ms;
+    return text && clock_parse_time(text, &at_ms) ? at_ms : 0;
+}
+
 const struct pod *released_successor(const struct store *store, const struct pod *before,
                                      int64_t earlier)
 {
@@ -81,16 +93,15 @@ const struct pod *released_successor(const struct store *store, const struct pod
     int64_t count = (int64_t)active.count, place = earlier - MAX(0, set->replicas - count);
     const struct pod *successor = place >= 0 && place < count ? active.items[place] : NULL;
     free(active.items);
-    return successor;
+    return successor && successor->meta.created_ms + CLOCK_SLACK_MS >= released_at_ms(before)
+               ? successor
+               : NULL;
 }
 
 bool released_is_needed(const struct store *store, const struct pod *before,
                         const struct pod *successor)
 {
-    const char *text = labels_get(before->meta.annotations, ANNOTATION_RELEASED_AT);
-    int64_t released_ms;
-    if (!text || !clock_parse_time(text, &released_ms))
-        released_ms = 0;
+    int64_t released_ms = released_at_ms(before);
     struct objects pods = store_list_in(store, KIND_POD, before->meta.namespace);
     EACH (object, pods) {
         const struct pod *pod = *object;
@@ -116,30 +127,109 @@ static enum gate_answer evict_orphan(struct gate *gate, const struct pod *releas
     return GATE_REFUSED;
 }
 
-bool released_undo(struct gate *gate, const struct pod *released, const struct pod *surplus,
-                   struct error *trouble)
+/* A ReplicaSet deletes an unready pod before any that is Ready, whatever their costs. */
+static bool others_are_ready(const struct store *store, const struct pod *before,
+                             const struct pod *surplus)
 {
+    struct objects pods = store_list_in(store, KIND_POD, before->meta.namespace);
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        if ((pod->meta.uid == before->meta.uid || is_active_sibling(pod, before)) &&
+            pod->meta.uid != surplus->meta.uid && !pod_is_ready(pod))
+            return false;
+    }
+    return true;
+}
+
+/* By the time that the old pod is back, the ReplicaSet may have made a third. That one is Pending,
+ * so it is the one that it deletes. If the new pod cannot be evicted, the ReplicaSet is left to
+ * delete it only where it is sure to pick that one, and no budget has asked for it to stay. */
+static enum gate_answer give_back(struct gate *gate, const struct pod *released,
+                                  const struct pod *before, const struct pod *surplus,
+                                  struct error *why)
+{
+    const struct store *store = gate->cycle->controller->cluster.store;
+    const struct meta *set = &find_set(store, before->meta.namespace, before->meta.labels)->meta;
+    enum gate_answer answer =
+        surplus ? gate_evict_surplus(gate, surplus, "the new pod of a surge that is undone", why)
+                : GATE_GONE;
+    if (answer == GATE_DONE)
+        log_info("evicted %s/%s, the new pod of a surge that is undone", surplus->meta.namespace,
+                 surplus->meta.name);
+    if (!surplus || answer == GATE_DONE || answer == GATE_GONE)
+        return gate_restore(gate, released, set, why);
+    if (!gate_refuses(answer) || !others_are_ready(store, before, surplus))
+        return answer;
+    if (!pod_is_ready(surplus))
+        return gate_restore(gate, released, set, why);
+    return answer == GATE_BUDGET ? answer
+                                 : gate_restore_in_place_of(gate, released, set, surplus, why);
+}
+
+static enum gate_answer conclude(struct gate *gate, const struct meta *released,
+                                 enum gate_answer answer, const struct error *why)
+{
+    if (answer == GATE_DONE || answer == GATE_GONE)
+        return GATE_DONE;
+    if (answer == GATE_TROUBLE || answer == GATE_IN_DOUBT)
+        return GATE_TROUBLE;
+    gate->cycle->stuck_pods++;
+    log_warning("%s/%s stays released, and the next cycle tries again: %s; to remove it: "
+                "kubectl delete pod -n %s %s",
+                released->namespace, released->name, why->text, released->namespace,
+                released->name);
+    return answer;
+}
+
+enum gate_answer released_undo(struct gate *gate, const struct pod *released,
+                               const struct pod *surplus, struct error *why)
+{
+    struct cycle *cycle = gate->cycle;
     const struct meta *meta = &released->meta;
-    const struct pod *before = released_as_before(gate->cycle->controller->cluster.store, released);
-    enum gate_answer answer = before ? gate_restore(gate, released, surplus, trouble)
-                                     : evict_orphan(gate, released, trouble);
+    const struct pod *before = released_as_before(cycle->controller->cluster.store, released);
+    enum gate_answer answer = before ? give_back(gate, released, before, surplus, why)
+                                     : evict_orphan(gate, released, why);
+    if (answer == GATE_DONE && before)
+        VEC_PUSH(&cycle->arena, &cycle->given_back, before);
     if (answer == GATE_DONE)
         log_info("%s/%s %s", meta->namespace, meta->name,
                  before ? "is back with its ReplicaSet"
                         : "was released and its ReplicaSet is gone, so it is evicted");
-    if (answer == GATE_DONE || answer == GATE_GONE)
+    return conclude(gate, meta, answer, why);
+}
+
+enum gate_answer released_give_up(struct gate *gate, const struct pod *released, struct error *why)
+{
+    enum gate_answer answer =
+        gate_evict_surplus(gate, released, "released by a surge, and no longer sound", why);
+    return conclude(gate, &released->meta, answer, why);
+}
+
+static bool shows_return(const struct store *store, const struct pod *before)
+{
+    const struct meta *meta = &before->meta;
+    const struct pod *now = store_find(store, KIND_POD, meta->namespace, meta->name);
+    const struct owner *set = find_set(store, meta->namespace, meta->labels);
+    if (!now || now->meta.deleted_ms || !set)
         return true;
-    if (answer == GATE_TROUBLE || answer == GATE_IN_DOUBT)
-        return false;
-    gate->cycle->stuck_pods++;
-    if (before)
-        log_warning("%s/%s stays released: %s; to give it back: kubectl label pod -n %s "
-                    "%s " LABEL_TEMPLATE_HASH "=%s " LABEL_RELEASED "-",
-                    meta->namespace, meta->name, trouble->text, meta->namespace, meta->name,
-                    labels_get(before->meta.labels, LABEL_TEMPLATE_HASH));
-    else
-        log_warning("%s/%s stays released, though its ReplicaSet is gone: %s; to remove it: "
-                    "kubectl delete pod -n %s %s",
-                    meta->namespace, meta->name, trouble->text, meta->namespace, meta->name);
-    return true;
+    int64_t active = 1;
+    struct objects pods = store_list_in(store, KIND_POD, meta->namespace);
+    EACH (pod, pods)
+        active += is_active_sibling(*pod, before);
+    return !labels_get(now->meta.labels, LABEL_RELEASED) && meta_controller(&now->meta) &&
+           active <= set->replicas;
+}
+
+void released_await_return(struct cycle *cycle)
+{
+    struct controller *controller = cycle->controller;
+    int64_t until_ms = clock_steady_ms() + RETURN_MS;
+    /* A third pod comes a moment after the eviction, so one quiet spell has to show none. */
+    for (bool shown = !cycle->given_back.count || !controller->informer;
+         !shown && clock_steady_ms() < until_ms;) {
+        shown = !controller_pump(controller, POLL_MS);
+        EACH_POINTER (before, cycle->given_back)
+            shown &= shows_return(controller->cluster.store, before);
+    }
+    cycle->given_back.count = 0;
 }

@@ -142,8 +142,9 @@ void state_see_nodes(struct state *state, const struct store *store,
     state->changed |= history_see_cordons(&state->history, state->cordoned, quiet_ms, now_ms);
 }
 
-void state_see_pods(struct state *state, const struct store *store)
+void state_see_pods(struct state *state, const struct store *store, int64_t now_ms)
 {
+    state->changed |= history_see_replacements(&state->history, store, now_ms);
     for (size_t i = state->history.namespaces.count; i-- > 0;) {
         const struct history_namespace *known = &state->history.namespaces.items[i];
         if (youngest_pod_ms(store, known->name) > known->youngest_ms) {

@@ -34,8 +34,9 @@ void state_hurry(struct state *state);
 /* Notes which nodes are cordoned. It is cheap while they do not change. */
 void state_see_nodes(struct state *state, const struct store *store,
                      const struct policy_set *policies, int64_t now_ms);
-/* Forgets the namespaces in which a controller has created a pod again. */
-void state_see_pods(struct state *state, const struct store *store);
+/* Forgets the namespaces in which a controller has created a pod again, and the replacements that
+ * have come to no harm. */
+void state_see_pods(struct state *state, const struct store *store, int64_t now_ms);
 
 /* That the move's replacement is awaited, or with `failed` that it was not created. */
 void state_await_creation(struct state *state, const struct store *store, const struct move *move,

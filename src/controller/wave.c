@@ -60,16 +60,19 @@ static enum gate_answer make_move(struct gate *gate, const struct move *move, st
     enum preflight_answer answer = preflight(gate, move, why);
     if (answer != PREFLIGHT_GO)
         return answer == PREFLIGHT_TROUBLE ? GATE_TROUBLE : GATE_REFUSED;
+    if (!journal_must_write_ahead(gate->cycle, move))
+        return begin(gate, move, why);
     /* The state is written ahead of the move, but not for one that is not to be. */
-    if (journal_must_write_ahead(gate->cycle, move)) {
-        enum gate_answer checked = gate_check(gate, move->namespace, why);
-        if (gate_refuses(checked))
-            tell_refusal(gate->cycle, move, gate_refusal(checked, why));
-        if (checked != GATE_DONE)
-            return checked;
-        journal_write_ahead(gate->cycle, move);
-    }
-    return begin(gate, move, why);
+    enum gate_answer checked = gate_check(gate, move->namespace, why);
+    if (gate_refuses(checked))
+        tell_refusal(gate->cycle, move, gate_refusal(checked, why));
+    if (checked != GATE_DONE)
+        return checked;
+    journal_write_ahead(gate->cycle, move);
+    enum gate_answer begun = begin(gate, move, why);
+    if (begun > GATE_IN_DOUBT)
+        journal_take_back(gate->cycle, move);
+    return begun;
 }
 
 /* Planning takes none of the wave's life, or a large cluster would never see a move. */
@@ -118,19 +121,25 @@ static bool evict_released(struct gate *gate, const struct chore *chore, size_t 
     return answer != GATE_IN_DOUBT && answer != GATE_TROUBLE;
 }
 
-/* A new pod that the tracker has not seen yet may exist all the same. Being unready, it goes first.
- */
-static bool undo(struct gate *gate, const struct chore *chore, struct error *why)
+/* A new pod that the tracker has not seen yet may exist all the same. Being Pending, it is the one
+ * that the ReplicaSet deletes. */
+static bool call_off(struct gate *gate, const struct chore *chore, struct error *why)
 {
     struct cycle *cycle = gate->cycle;
-    size_t stuck = cycle->stuck_pods;
-    if (!released_undo(gate, chore->move->pod, chore->replacement, why))
+    const struct move *move = chore->move;
+    struct patience usual = await_answers(cycle->controller);
+    enum gate_answer answer = chore->kind == CHORE_UNDO
+                                  ? released_undo(gate, move->pod, chore->replacement, why)
+                                  : released_give_up(gate, move->pod, why);
+    cycle->controller->patience = usual;
+    if (answer == GATE_TROUBLE)
         return false;
-    if (cycle->stuck_pods == stuck)
+    if (answer == GATE_DONE)
         planner_chore_done(cycle->planner, chore, clock_wall_ms());
     else
-        planner_chore_refused(cycle->planner, chore, gate_refusal(GATE_REFUSED, why),
-                              clock_wall_ms());
+        planner_chore_refused(cycle->planner, chore, gate_refusal(answer, why), clock_wall_ms());
+    if (answer == GATE_DONE && chore->kind == CHORE_KEEP_NEW)
+        journal_evicted(cycle, move, NULL);
     return true;
 }
 
@@ -139,8 +148,8 @@ static bool do_chore(struct gate *gate, const struct chore *chore, size_t *acts,
     if (chore->kind == CHORE_EVICT)
         return evict_released(gate, chore, acts, why);
     ++*acts;
-    if (chore->kind == CHORE_UNDO)
-        return undo(gate, chore, why);
+    if (chore->kind != CHORE_UNSTEER)
+        return call_off(gate, chore, why);
     gate_unsteer(gate, chore->move->steered_from);
     planner_chore_done(gate->cycle->planner, chore, clock_wall_ms());
     return true;
@@ -158,5 +167,16 @@ bool wave_do_chores(struct cycle *cycle, size_t *acts, struct error *error)
         done = do_chore(&gate, chore, acts, done ? error : &lesser) && done;
     done = gate_unsteer_rest(&gate, done ? error : &lesser) && done;
     gate_close(&gate);
+    released_await_return(cycle);
     return done;
+}
+
+void wave_renew_steering(struct cycle *cycle)
+{
+    struct gate gate = gate_open(cycle);
+    struct moves in_flight = planner_in_flight(cycle->planner);
+    EACH_POINTER (move, in_flight)
+        if (!move->landed_on)
+            gate_renew_steering(&gate, move->steered_from);
+    gate_close(&gate);
 }

@@ -9,5 +9,7 @@
 MUST_CHECK bool wave_make_moves(struct cycle *cycle, size_t *acts, struct error *error);
 /* The same for the writes that moves in flight need. One that fails does not stop the rest. */
 MUST_CHECK bool wave_do_chores(struct cycle *cycle, size_t *acts, struct error *error);
+/* Moves the deadlines of the taints that are still needed. */
+void wave_renew_steering(struct cycle *cycle);
 
 #endif

@@ -184,7 +184,7 @@ bool client_blame(const struct call *call, struct error *error)
 /* Admission also answers 403 to a write, and only the words tell the two apart. */
 bool client_lacks_rule(const struct call *call, const struct api_status *status)
 {
-    if (strstr(status->message, "cannot impersonate"))
+    if (strstr(status->message, "cannot impersonate") || strstr(status->message, GKE_WARDEN))
         return false;
     return !call->body || !*status->message ||
            (strstr(status->message, " cannot ") && strstr(status->message, " in API group "));

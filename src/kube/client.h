@@ -68,6 +68,8 @@ enum prospect client_diagnose(struct kube *kube, const struct call *call,
                               const struct http_exchange *exchange, struct error *error);
 /* The Status in an answer; all zero if there is none. */
 struct api_status client_status(const struct http_exchange *exchange);
+/* GKE Autopilot refuses writes in the namespaces that it manages in RBAC's words, and these. */
+#define GKE_WARDEN "GKE Warden authz"
 /* Whether a 403 is RBAC's. */
 bool client_lacks_rule(const struct call *call, const struct api_status *status);
 /* Puts "list pods" or "get secrets shop/token" before an error. Gives false. */

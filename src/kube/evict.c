@@ -32,7 +32,10 @@ static const struct {
 } refusals[] = {
     {429, EVICTION_BUDGET, "DisruptionBudget", NULL},
     {403, EVICTION_NAMESPACE_TERMINATING, "NamespaceTerminating", NULL},
+    {403, EVICTION_NAMESPACE_MANAGED, NULL, GKE_WARDEN},
+    /* KubeVirt migrates the machine, and Strimzi's Drain Cleaner has the broker restarted. */
     {429, EVICTION_EVACUATING, NULL, "Eviction triggered evacuation"},
+    {0, EVICTION_EVACUATING, NULL, "will be rolled by the Strimzi"},
     /* A webhook picks its own code. */
     {0, EVICTION_DENIED, NULL, "admission webhook"},
     {500, EVICTION_DENIED, NULL, "failed calling webhook"},

@@ -8,9 +8,14 @@
 #define FIRST_BACK_OFF_MS (10 * MINUTE_MS)
 #define DAILY_MOVES_PER_REPLICA 2
 #define LONGEST_QUIET_MS HOUR_MS
+/* A pod that keeps restarting is Ready in between. */
+#define STEADY_MS (2 * MINUTE_MS)
 
 static const int64_t note_lasts_ms[] = {
     [NOTE_CREATED] = 30 * MINUTE_MS, [NOTE_EVACUATING] = 15 * MINUTE_MS};
+/* A replacement is remembered for as long as it is down, and history_see_replacements drops it. */
+static const int64_t note_kept_ms[] = {
+    [NOTE_CREATED] = 30 * DAY_MS, [NOTE_EVACUATING] = 15 * MINUTE_MS};
 
 /* Whether the workload has an entry; `at` is where it is, or belongs. */
 static bool locate(const struct history *history, const char *namespace, const char *workload,
@@ -72,6 +77,14 @@ bool history_moved_since(const struct history *history, const char *namespace, c
     return entry->moves.count && entry->moves.items[entry->moves.count - 1].last_ms >= since_ms;
 }
 
+/* Kubernetes' times are whole seconds. */
+static bool is_about(const struct history_pod *noted, const struct meta *pod)
+{
+    return *noted->uid ? text_eq(noted->uid, pod->uid)
+                       : pod->created_ms + SECOND_MS > noted->at_ms &&
+                             pod->created_ms < noted->at_ms + note_lasts_ms[noted->note];
+}
+
 int64_t history_noted_until(const struct history *history, const char *workload,
                             const struct meta *pod, enum pod_note note, bool unseen)
 {
@@ -79,13 +92,9 @@ int64_t history_noted_until(const struct history *history, const char *workload,
     int64_t until_ms = 0;
     if (!history || !locate(history, pod->namespace, workload, &at))
         return 0;
-    EACH (noted, history->entries.items[at]->pods) {
-        /* Kubernetes' times are whole seconds. */
-        bool meant = *noted->uid ? text_eq(noted->uid, pod->uid)
-                                 : unseen && pod->created_ms + SECOND_MS > noted->at_ms;
-        if (noted->note == note && meant)
+    EACH (noted, history->entries.items[at]->pods)
+        if (noted->note == note && (unseen || *noted->uid) && is_about(noted, pod))
             until_ms = MAX(until_ms, noted->at_ms + note_lasts_ms[note]);
-    }
     return until_ms;
 }
 
@@ -151,19 +160,62 @@ void history_add_success(struct history_entry *entry, int64_t now_ms)
     entry->backed_off_until_ms = 0;
 }
 
+static void drop_note(struct history_entry *entry, struct history_pod *noted)
+{
+    free(noted->uid);
+    *noted = entry->pods.items[--entry->pods.count];
+}
+
 void history_note_pod(struct history_entry *entry, enum pod_note note, int64_t at_ms,
                       const char *uid)
 {
     EACH (noted, entry->pods) {
         if (noted->note == note && (*noted->uid ? text_eq(noted->uid, uid)
                                                 : noted->at_ms / SECOND_MS == at_ms / SECOND_MS)) {
-            free(noted->uid);
-            *noted = entry->pods.items[--entry->pods.count];
+            drop_note(entry, noted);
             break;
         }
     }
     if (uid)
         VEC_PUSH(NULL, &entry->pods, (struct history_pod){note, at_ms, memory_text(uid)});
+}
+
+bool history_has_recovered(const struct pod *replacement, int64_t now_ms)
+{
+    if (!pod_is_ready(replacement))
+        return replacement->phase == PHASE_SUCCEEDED;
+    bool keeps_restarting = false;
+    EACH (status, replacement->containers)
+        keeps_restarting |= status->restart_count > 1;
+    return !keeps_restarting ||
+           conditions_find(replacement->conditions, "Ready")->changed_ms + STEADY_MS <= now_ms;
+}
+
+static bool is_still_down(const struct history_pod *noted, struct objects pods, int64_t now_ms)
+{
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        if (is_about(noted, &pod->meta) && !history_has_recovered(pod, now_ms))
+            return true;
+    }
+    return false;
+}
+
+bool history_see_replacements(struct history *history, const struct store *store, int64_t now_ms)
+{
+    bool changed = false;
+    EACH_POINTER (entry, history->entries) {
+        for (size_t i = entry->pods.count; i-- > 0;) {
+            struct history_pod *noted = &entry->pods.items[i];
+            if (noted->note != NOTE_CREATED ||
+                noted->at_ms + note_lasts_ms[NOTE_CREATED] > now_ms ||
+                is_still_down(noted, store_list_in(store, KIND_POD, entry->namespace), now_ms))
+                continue;
+            drop_note(entry, noted);
+            changed = true;
+        }
+    }
+    return changed;
 }
 
 void history_set_namespace(struct history *history, const char *name, const char *awaited,
@@ -261,10 +313,8 @@ static bool expire_entry(struct history_entry *entry, int64_t now_ms)
     entry->moves.count = kept;
     for (size_t i = entry->pods.count; i-- > 0;) {
         struct history_pod *noted = &entry->pods.items[i];
-        if (noted->at_ms + note_lasts_ms[noted->note] <= now_ms) {
-            free(noted->uid);
-            *noted = entry->pods.items[--entry->pods.count];
-        }
+        if (noted->at_ms + note_kept_ms[noted->note] <= now_ms)
+            drop_note(entry, noted);
     }
     if (entry->backed_off_until_ms + DAY_MS <= now_ms)
         history_add_success(entry, now_ms);

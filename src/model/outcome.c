@@ -26,6 +26,7 @@ const char *hold_reason_name(enum hold_reason reason)
         [HOLD_UNAVAILABLE] = "unavailable",
         [HOLD_LAST_REPLICA] = "last-replica",
         [HOLD_BACKED_OFF] = "backed-off",
+        [HOLD_REPLACEMENTS_STUCK] = "replacements-stuck",
         [HOLD_KEEPS_DRIFTING] = "keeps-drifting",
         [HOLD_OUTAGE] = "outage",
         [HOLD_QUIET_TIME] = "quiet-time",

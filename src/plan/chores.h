@@ -13,6 +13,8 @@ void chores_done(struct view *view, struct ledger *ledger, const struct chore *c
 /* `hold` says why the released pod may not be evicted, or given back. */
 void chores_refused(const struct view *view, struct ledger *ledger, const struct chore *chore,
                     struct hold hold, int64_t now_ms);
+/* Holds or calls off the surges that are not finished, after what has gone wrong with others. */
+void chores_apply_brakes(const struct view *view, struct ledger *ledger);
 /* `why` must last as long as the cycle. */
 void chores_abandon(struct ledger *ledger, const char *why);
 

@@ -404,7 +404,7 @@ bool evidence_preempts(const struct store *store, const struct pod *pod)
     return false;
 }
 
-static int64_t count_restarts(const struct pod *pod)
+int64_t evidence_restarts(const struct pod *pod)
 {
     int64_t restarts = 0;
     EACH (status, pod->init_containers)
@@ -426,13 +426,38 @@ static bool any_stuck(struct container_statuses statuses)
 
 bool evidence_failing(const struct pod *pod)
 {
-    return count_restarts(pod) > 0 || any_stuck(pod->init_containers) || any_stuck(pod->containers);
+    return evidence_restarts(pod) > 0 || any_stuck(pod->init_containers) ||
+           any_stuck(pod->containers);
+}
+
+bool evidence_was_made_up_for(const struct store *store, const struct pod *pod)
+{
+    const struct owner_reference *ours = meta_controller(&pod->meta);
+    if (!ours)
+        return true;
+    struct objects pods = store_list_in(store, KIND_POD, pod->meta.namespace);
+    int64_t ready = 0;
+    EACH (object, pods) {
+        const struct pod *other = *object;
+        const struct owner_reference *theirs = meta_controller(&other->meta);
+        if (!theirs || theirs->name != ours->name || theirs->kind != ours->kind)
+            continue;
+        if (other->meta.created_ms >= pod->meta.created_ms &&
+            (pod_is_ready(other) || other->phase == PHASE_SUCCEEDED))
+            return true;
+        ready += pod_is_ready(other);
+    }
+    enum kind kind = kind_find(ours->api_version, ours->kind);
+    if (kind < KIND_REPLICA_SET || kind > KIND_JOB)
+        return false;
+    const struct owner *owner = store_find(store, kind, pod->meta.namespace, ours->name);
+    return !owner || ready >= sched_owner_wants(owner);
 }
 
 struct readiness evidence_readiness(const struct pod *pod, int64_t now_ms)
 {
     const struct condition *ready = conditions_find(pod->conditions, "Ready");
-    return (struct readiness){now_ms, ready ? ready->changed_ms : 0, count_restarts(pod)};
+    return (struct readiness){now_ms, ready ? ready->changed_ms : 0, evidence_restarts(pod)};
 }
 
 const char *evidence_crash(const struct store *store, const struct pod *pod,

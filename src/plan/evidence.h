@@ -53,6 +53,10 @@ bool evidence_preempts(const struct store *store, const struct pod *pod);
 bool evidence_unschedulable(const struct pod *pod);
 /* A container has restarted, or waits for anything but its start. */
 bool evidence_failing(const struct pod *pod);
+int64_t evidence_restarts(const struct pod *pod);
+/* For a pod that has failed, and so stays: whether a younger one has done better, or no more are
+ * wanted. */
+bool evidence_was_made_up_for(const struct store *store, const struct pod *pod);
 struct readiness evidence_readiness(const struct pod *pod, int64_t now_ms);
 /* How a pod has failed to stay Ready, as a clause; or NULL. It is no fault of the pod's if it is
  * being deleted, has completed, or has lost its node. */

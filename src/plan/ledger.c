@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define MISSES_THAT_HALT 3
+
 /* What the cycle has done to one workload, or with no workload's name to a namespace. */
 struct account {
     bool touched;
@@ -119,6 +121,7 @@ void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms)
     account->called_autoscaler |= prediction->for_autoscaler;
     ledger->autoscaler_moves += prediction->for_autoscaler;
     ledger->last_event_ms = now_ms;
+    step->crashes_before = ledger->crashes;
     step->phase = STEP_STARTED;
     VEC_PUSH(NULL, &ledger->in_flight, step);
     VEC_PUSH(ledger->arena, &ledger->relocations,
@@ -139,16 +142,23 @@ void ledger_refuse_workload(struct ledger *ledger, const struct step *step, stru
         arena_copy(ledger->arena, &hold, sizeof hold);
 }
 
+void ledger_refuse_namespace(struct ledger *ledger, const struct step *step, struct hold hold)
+{
+    open_account(ledger, step->namespace, NULL)->refusal =
+        arena_copy(ledger->arena, &hold, sizeof hold);
+}
+
 void ledger_excuse_owner(struct ledger *ledger, const struct step *step, int64_t now_ms)
 {
     open_account(ledger, step->namespace, step->workload)->excused_ms = now_ms;
 }
 
-void ledger_see_created(struct ledger *ledger, struct step *step)
+void ledger_see_created(struct ledger *ledger, struct step *step, int64_t now_ms)
 {
     struct account *account = open_account(ledger, step->namespace, NULL);
     account->creation = MAX(account->creation, CREATION_WORKS);
     step->phase = STEP_CREATED;
+    step->created_ms = step->created_ms ? step->created_ms : now_ms;
 }
 
 void ledger_end_probation(struct ledger *ledger, struct step *step, bool lasted, int64_t now_ms)
@@ -158,35 +168,57 @@ void ledger_end_probation(struct ledger *ledger, struct step *step, bool lasted,
     ledger->last_event_ms = now_ms;
 }
 
-static void count_miss(struct ledger *ledger, const struct move *move)
+void ledger_see_miss(struct ledger *ledger, const struct move *move, enum outcome outcome,
+                     struct readiness readiness, int64_t now_ms)
 {
-    ledger->landed = 0;
+    ledger->landed = ledger->surges_landed = 0;
+    ledger->last_event_ms = now_ms;
     open_account(ledger, move->namespace, move->workload)->missed = true;
     if (move->creation_failed)
         open_account(ledger, move->namespace, NULL)->creation = CREATION_FAILS;
+    ledger->crashes += outcome == OUTCOME_CRASHED;
+    ledger->misses_in_a_row += outcome != OUTCOME_CRASHED;
+    if (outcome == OUTCOME_CRASHED && readiness.seen_ms)
+        ledger->latest_crash_ms = MAX(ledger->latest_crash_ms, now_ms - readiness.seen_ms);
+    if (!ledger->halted && ledger->misses_in_a_row + ledger->crashes >= MISSES_THAT_HALT)
+        ledger->halted = ledger->crashes ? "three replacements crashed or missed"
+                                         : "three replacements in a row missed";
 }
 
-void ledger_see_crash(struct ledger *ledger, const struct move *move, int64_t now_ms)
+/* A landing says little while another replacement shows a failure, or one of an earlier wave is
+ * still not Ready. */
+static bool widens_waves(const struct ledger *ledger, const struct step *step)
 {
-    count_miss(ledger, move);
-    ledger->last_event_ms = now_ms;
+    EACH_POINTER (other, ledger->in_flight)
+        if (!step_is_settled(other) && (other->failing || (other->phase == STEP_BOUND &&
+                                                           other->move->wave < step->move->wave)))
+            return false;
+    return true;
 }
 
-/* Waves do not widen while a replacement shows a failure. */
+static void count_landing(struct ledger *ledger, const struct step *step)
+{
+    bool widens = widens_waves(ledger, step);
+    ledger->landed += widens;
+    ledger->surges_landed += widens && step->method == METHOD_SURGE;
+    ledger->misses_in_a_row = 0;
+    if (step->readiness.seen_ms)
+        VEC_PUSH(ledger->arena, &ledger->proven, (struct proven){step->move, step->readiness});
+}
+
 void ledger_settle(struct ledger *ledger, struct step *step, enum outcome outcome, int64_t now_ms)
 {
-    bool any_failing = false;
+    const struct move *move = step->move;
     step->phase = STEP_SETTLED;
-    EACH_POINTER (other, ledger->in_flight)
-        any_failing |= other->failing && !step_is_settled(other);
     ledger->last_event_ms = now_ms;
-    ledger->landed += outcome == OUTCOME_LANDED && !any_failing;
     ledger->removed += outcome == OUTCOME_REMOVED;
     step->on_probation &= outcome == OUTCOME_LANDED;
-    if (outcome == OUTCOME_LANDED && step->readiness.seen_ms)
-        VEC_PUSH(ledger->arena, &ledger->proven, (struct proven){step->move, step->readiness});
-    if (outcome_is_miss(outcome))
-        count_miss(ledger, step->move);
+    if (outcome == OUTCOME_LANDED)
+        count_landing(ledger, step);
+    if (move->replacement)
+        VEC_PUSH(ledger->arena, &ledger->past_replacements,
+                 (struct past_replacement){move->namespace, move->replacement,
+                                           move->replacement_uid, move});
 }
 
 void ledger_see_gone(struct ledger *ledger, struct step *step, int64_t now_ms)
@@ -276,6 +308,7 @@ struct hold ledger_refusal(const struct ledger *ledger, const struct pod_info *p
     const struct hold *hold = map_get(&ledger->refusals, MAP_KEY(pod->pod->meta.uid));
     hold =
         hold ? hold : account_of(ledger, pod->workload->namespace, pod->workload->title)->refusal;
+    hold = hold ? hold : account_of(ledger, pod->workload->namespace, NULL)->refusal;
     return hold ? *hold : NO_HOLD;
 }
 

@@ -16,6 +16,24 @@ struct proven {
     struct readiness readiness;
 };
 
+/* A replacement that no step follows any more. */
+struct past_replacement {
+    const char *namespace;
+    const char *name;
+    const char *uid;
+    const struct move *move; /* NULL if an earlier cycle made it */
+};
+
+/* A replacement that has failed or is overdue, and is still not Ready. */
+struct stuck {
+    const char *namespace;
+    const char *name; /* NULL if it was never created */
+    const char *node; /* empty if it has none */
+    int64_t created_ms;
+    bool failed;    /* it shows an error, or has had all of replacementTimeout */
+    bool in_flight; /* the cycle is still waiting for it */
+};
+
 struct ledger {
     const struct ledger *base; /* for a draft, which holds only what it adds */
     struct arena *arena;
@@ -26,9 +44,17 @@ struct ledger {
      * probation. On the heap. */
     struct steps in_flight;
     struct VEC(struct proven) proven;
+    struct VEC(struct past_replacement) past_replacements;
+    struct VEC(struct stuck) stuck; /* as of the last look */
     struct relocations relocations;
-    int wave;       /* the number of the one being planned */
-    int64_t landed; /* since the last miss */
+    int wave;                /* the number of the one being planned */
+    int64_t landed;          /* since the last miss */
+    int64_t surges_landed;   /* of those */
+    int64_t misses_in_a_row; /* but for crashes, which no landing makes up for */
+    int64_t crashes;
+    int64_t latest_crash_ms; /* the longest that a replacement was Ready before it crashed */
+    const char *halted;      /* why no more steps start, or NULL */
+    bool own_pods_turn;      /* nothing else is left to move */
     int64_t removed;
     int64_t autoscaler_moves;
     int64_t last_event_ms;
@@ -51,13 +77,16 @@ void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms);
 void ledger_count_evacuation(struct ledger *ledger, const struct pod *pod);
 void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hold);
 void ledger_refuse_workload(struct ledger *ledger, const struct step *step, struct hold hold);
+void ledger_refuse_namespace(struct ledger *ledger, const struct step *step, struct hold hold);
 /* The step's owner cannot be expected to create a pod just now. */
 void ledger_excuse_owner(struct ledger *ledger, const struct step *step, int64_t now_ms);
-void ledger_see_created(struct ledger *ledger, struct step *step);
+void ledger_see_created(struct ledger *ledger, struct step *step, int64_t now_ms);
 /* With `lasted`, the workload's further steps need none. */
 void ledger_end_probation(struct ledger *ledger, struct step *step, bool lasted, int64_t now_ms);
-/* For a move that had landed. */
-void ledger_see_crash(struct ledger *ledger, const struct move *move, int64_t now_ms);
+/* As soon as it shows, which for a surge is before it is undone. A move that had landed may yet
+ * miss. `readiness` says how long a replacement that crashed had lasted. */
+void ledger_see_miss(struct ledger *ledger, const struct move *move, enum outcome outcome,
+                     struct readiness readiness, int64_t now_ms);
 void ledger_settle(struct ledger *ledger, struct step *step, enum outcome outcome, int64_t now_ms);
 void ledger_see_gone(struct ledger *ledger, struct step *step, int64_t now_ms);
 /* Frees the steps that are over. */

@@ -2,8 +2,6 @@
 
 #include "ledger.h"
 
-/* After this long, checks/pace.c lets other steps pass one that is placed and merely slow. */
-#define SLOW_STEP_MS (25 * SECOND_MS)
 /* For this long after a step's news, any status in its namespace may be catching up with it. */
 #define STATUS_NEWS_MS (10 * SECOND_MS)
 
@@ -23,10 +21,10 @@ static uint64_t fold_budget(uint64_t digest, const struct store *store, const st
 static uint64_t digest_steps(const struct ledger *ledger, const struct store *store, int64_t now_ms)
 {
     uint64_t digest = fold(ledger->relocations.count, (uint64_t)ledger->last_event_ms);
+    digest = fold(digest, ledger->stuck.count);
     EACH_POINTER (step, ledger->in_flight) {
-        bool slow = step->phase == STEP_BOUND && now_ms - step->move->started_ms >= SLOW_STEP_MS;
         const bool state[] = {step->leaving, step->steering, step->failing, step->on_probation,
-                              slow};
+                              step_is_slow(step, now_ms)};
         digest = fold(fold(digest, step->phase), map_hash(state, sizeof state));
         digest = fold_budget(digest, store, step->budget);
     }

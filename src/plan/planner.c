@@ -4,6 +4,7 @@
 
 #include "agenda.h"
 #include "checks/evictor.h"
+#include "checks/own_pod.h"
 #include "checks/pace.h"
 #include "chores.h"
 #include "cures.h"
@@ -13,6 +14,7 @@
 #include "predict/interference.h"
 #include "predict/landing.h"
 #include "simulated.h"
+#include "stuck.h"
 #include "track.h"
 
 struct planner {
@@ -24,6 +26,7 @@ struct planner {
     struct agenda agenda;
     uint64_t first_store_version;
 
+    bool moved_itself;
     bool wave_is_open;
     bool wave_has_moves;
     const struct problem *problem; /* these two are what the executor has yet to answer */
@@ -74,6 +77,8 @@ static void refresh(struct planner *planner, int64_t now_ms)
     if (first) {
         planner->first_store_version = planner->view.store_version;
         evacuations_count(&planner->view, &planner->ledger);
+        stuck_recall(&planner->view, &planner->ledger);
+        stuck_survey(&planner->view, &planner->ledger);
     }
 }
 
@@ -81,7 +86,8 @@ void planner_begin_wave(struct planner *planner, int64_t now_ms)
 {
     end_wave(planner);
     planner->view.now_ms = now_ms;
-    planner->wave_is_open = pace_has_room(&planner->view, &planner->ledger);
+    planner->wave_is_open =
+        !planner->moved_itself && pace_has_room(&planner->view, &planner->ledger);
     if (!planner->wave_is_open)
         return;
     refresh(planner, now_ms);
@@ -96,11 +102,25 @@ static const struct move *propose(struct planner *planner)
     return step->move;
 }
 
+/* Once nothing else is left, the agenda looks at every problem again. */
+static const struct problem *next_for_own_pod(struct planner *planner)
+{
+    if (planner->ledger.own_pods_turn || planner->wave_has_moves || planner_awaits(planner) ||
+        !own_pod_is_offender(&planner->view))
+        return NULL;
+    planner->ledger.own_pods_turn = planner->view.outdated = true;
+    refresh(planner, planner->view.now_ms);
+    agenda_begin_wave(&planner->agenda);
+    return agenda_next(&planner->agenda, &planner->proposed);
+}
+
 const struct move *planner_next(struct planner *planner)
 {
     command_free(&planner->proposed);
     planner->problem =
         planner->wave_is_open ? agenda_next(&planner->agenda, &planner->proposed) : NULL;
+    if (planner->wave_is_open && !planner->problem)
+        planner->problem = next_for_own_pod(planner);
     planner->wave_is_open = planner->problem;
     if (!planner->problem)
         return NULL;
@@ -121,6 +141,7 @@ const struct move *planner_propose_surge(struct planner *planner, const struct p
     if (!planner->problem)
         return NULL;
     step.steering = false;
+    step.taken_up = true;
     step.prediction.node = sched_node_index(sched, node);
     VEC_PUSH(NULL, &planner->proposed.steps, step);
     return evidence_was_good(&step, node) ? propose(planner) : NULL;
@@ -158,6 +179,8 @@ static struct step *start(struct planner *planner, enum outcome outcome, int64_t
         note_interference(planner, other, step);
     }
     ledger_start(&planner->ledger, step, now_ms);
+    planner->moved_itself |= is_own_pod(&planner->view, step->pod);
+    planner->wave_is_open &= !planner->moved_itself;
     view_start_step(&planner->view, step);
     add_to_plan(planner, step->move, outcome);
     return step;
@@ -192,6 +215,8 @@ void planner_refused(struct planner *planner, struct refusal refusal)
     ledger_refuse(&planner->ledger, step->pod, hold);
     if (refusal.of_workload)
         ledger_refuse_workload(&planner->ledger, step, hold);
+    if (refusal.of_namespace)
+        ledger_refuse_namespace(&planner->ledger, step, hold);
     if (!refusal.of_eviction)
         return;
     size_t checkpoint = sched_checkpoint(planner->view.sched);
@@ -257,11 +282,22 @@ struct moves planner_in_flight(struct planner *planner)
 /* An old pod that is still terminating is worth waiting for only if it may be in someone's way. */
 bool planner_awaits(const struct planner *planner)
 {
+    bool goes_on = !planner->ledger.halted && !planner->moved_itself;
     EACH_POINTER (step, planner->ledger.in_flight)
         if (!step_is_settled(step) || step->steering ||
-            (step->leaving && step->move->evicted_ms && planner->agenda.any_held))
+            (goes_on && step->leaving && step->move->evicted_ms && planner->agenda.any_held))
             return true;
-    return planner->agenda.any_waiting;
+    return goes_on && planner->agenda.any_waiting;
+}
+
+const char *planner_halted(const struct planner *planner)
+{
+    return planner->ledger.halted;
+}
+
+size_t planner_stuck_count(const struct planner *planner)
+{
+    return planner->ledger.stuck.count;
 }
 
 const struct ledger *planner_ledger(const struct planner *planner)
@@ -287,7 +323,7 @@ const struct plan *planner_finish(struct planner *planner, int64_t now_ms, const
     struct plan *plan = &planner->record.plan;
     end_wave(planner);
     view->now_ms = now_ms;
-    plan->ended = ended ? arena_text(&planner->arena, ended) : NULL;
+    plan->ended = ended ? arena_text(&planner->arena, ended) : planner->ledger.halted;
     if (plan->moves.count)
         take_stock(planner);
     refresh(planner, now_ms);

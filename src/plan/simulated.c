@@ -47,7 +47,7 @@ static void finish(struct view *view, struct ledger *ledger, struct step *step)
     step->move->outcome = OUTCOME_PLANNED;
     step->move->started_ms = step->move->evicted_ms = 0;
     if (step->predicted)
-        ledger_see_created(ledger, step);
+        ledger_see_created(ledger, step, view->now_ms);
     ledger_end_probation(ledger, step, true, view->now_ms);
     ledger_see_gone(ledger, step, view->now_ms);
     ledger_settle(ledger, step, step->predicted ? OUTCOME_LANDED : OUTCOME_REMOVED, view->now_ms);

@@ -4,6 +4,7 @@
 #define PLAN_STEP_H
 
 #include "prediction.h"
+#include "respread/clock.h"
 #include "respread/plan.h"
 #include "respread/strategy.h"
 
@@ -110,7 +111,10 @@ struct step {
     struct pod expected; /* the replacement, as modelled */
     struct outset outset;
     struct readiness readiness;
-    int64_t gone_ms; /* when the old pod was, or 0 */
+    bool taken_up;          /* it is a surge that another run began */
+    int64_t crashes_before; /* how many the cycle had seen when it started */
+    int64_t created_ms;     /* when the replacement was first seen, or 0 */
+    int64_t gone_ms;        /* when the old pod was, or 0 */
     int64_t proven_ms;
     bool failing;      /* the replacement shows an error, such as an image that cannot be pulled */
     bool on_probation; /* it is its workload's first, and has yet to last minReadyTime */
@@ -131,6 +135,22 @@ static inline bool step_is_open(const struct step *step)
 static inline bool step_is_settled(const struct step *step)
 {
     return step->phase == STEP_SETTLED;
+}
+
+/* Whether it is a surge whose old pod is still released. */
+static inline bool step_is_surging(const struct step *step)
+{
+    return step->method == METHOD_SURGE && step->phase < STEP_MOVED;
+}
+
+/* A replacement that is not Ready this long after its creation is overdue. With the time between
+ * two looks at the cluster, that is half a minute at most. */
+#define OVERDUE_MS (25 * SECOND_MS)
+
+/* Whether its replacement has a node, and is overdue. */
+static inline bool step_is_slow(const struct step *step, int64_t now_ms)
+{
+    return step->phase == STEP_BOUND && now_ms - step->created_ms >= OVERDUE_MS;
 }
 
 static inline const char *step_source(const struct step *step)

@@ -1,9 +1,11 @@
 #include "track.h"
 
 #include "checks/brakes.h"
+#include "chores.h"
 #include "evidence.h"
 #include "predict/landing.h"
-#include "respread/clock.h"
+#include "proof.h"
+#include "stuck.h"
 
 /* How long one of Kubernetes' own controllers may take to create a pod that is due. */
 #define CREATION_MS (10 * SECOND_MS)
@@ -45,11 +47,6 @@ static int64_t timeout_ms(const struct look *look)
 static bool is_late(const struct look *look)
 {
     return since(look, look->step->move->started_ms) >= timeout_ms(look);
-}
-
-static bool is_surging(const struct step *step)
-{
-    return step->method == METHOD_SURGE && step->phase < STEP_MOVED;
 }
 
 static bool is_released(const struct pod *pod)
@@ -107,7 +104,7 @@ static struct ending await_creation(const struct look *look)
          overdue = due_ms && since(look, due_ms) >= CREATION_MS;
     if (!refused && !overdue && !is_late(look))
         return GOES_ON;
-    if (is_surging(step) && !is_released(look->old))
+    if (step_is_surging(step) && !is_released(look->old))
         return (struct ending){OUTCOME_UNDONE, "the pod is not released after all"};
     step->move->creation_failed = refused || overdue || !step->leaving;
     if (refused)
@@ -165,6 +162,10 @@ static struct ending await_readiness(const struct look *look)
 {
     struct step *step = look->step;
     const struct pod *pod = look->replacement;
+    /* Nobody was watching, so it may have been Ready before each restart. */
+    if (step->taken_up && evidence_restarts(pod))
+        return (struct ending){
+            OUTCOME_CRASHED, "the replacement has restarted since an earlier run began the surge"};
     if (pod_is_ready(pod) || pod->phase == PHASE_SUCCEEDED) {
         step->phase = STEP_READY;
         step->readiness = evidence_readiness(pod, look->view->now_ms);
@@ -174,21 +175,14 @@ static struct ending await_readiness(const struct look *look)
         return GOES_ON;
     if (evidence_lost_its_node(look->store, pod))
         return (struct ending){OUTCOME_SUPERSEDED, "the replacement lost its node"};
+    if (pod->phase == PHASE_FAILED && !text_empty(pod->reason))
+        return ENDS(look, OUTCOME_NOT_READY, "the kubelet of %s rejected the replacement: %s%s%s",
+                    pod->node_name, pod->reason, text_empty(pod->message) ? "" : ": ",
+                    text_empty(pod->message) ? "" : pod->message);
     if (pod->phase == PHASE_FAILED)
         return (struct ending){OUTCOME_NOT_READY, "the replacement failed before it was Ready"};
     return ENDS(look, OUTCOME_NOT_READY, "the replacement was not Ready within %s",
                 clock_duration(timeout_ms(look)).text);
-}
-
-/* How long the replacement must stay Ready, to be proven and to end its probation. */
-static int64_t proof_ms(const struct view *view, const struct step *step, bool with_min_ready_time)
-{
-    const struct owner *owner =
-        step->outset.deployment ? step->outset.deployment : step->outset.owner;
-    int64_t own_ms = owner ? MIN(owner->min_ready_seconds, INT32_MAX) * SECOND_MS : 0;
-    return with_min_ready_time
-               ? MAX(own_ms, policy_for(view->options->policies, step->namespace)->min_ready_ms)
-               : own_ms;
 }
 
 static struct ending check_standing(const struct look *look)
@@ -217,10 +211,10 @@ static struct ending await_proof(const struct look *look)
     struct step *step = look->step;
     struct ending ending = check_standing(look);
     int64_t left_ms =
-        proof_ms(look->view, step, is_surging(step)) - since(look, step->readiness.seen_ms);
+        proof_ms(look->view, look->ledger, step) - since(look, step->readiness.seen_ms);
     if (ending.outcome || left_ms > 0)
         return ending;
-    if (!is_surging(step)) {
+    if (!step_is_surging(step)) {
         step->phase = STEP_MOVED;
     } else if (can_spare_old_pod(look)) {
         step->proven_ms = step->proven_ms ? step->proven_ms : look->view->now_ms;
@@ -281,9 +275,7 @@ static struct ending check_surge_stands(const struct look *look)
         return (struct ending){OUTCOME_UNDONE, hold_words(stop, view_pool(look->view))};
     if (evidence_rollout(look->store, look->step))
         return (struct ending){OUTCOME_UNDONE, "a rollout began, or the Deployment was paused"};
-    struct labels annotations = look->old->meta.annotations;
-    if (text_eq(labels_get(annotations, ANNOTATION_DO_NOT_DISRUPT), "true") ||
-        text_eq(labels_get(annotations, ANNOTATION_SAFE_TO_EVICT), "false"))
+    if (pod_asks_to_stay(look->old, look->view->now_ms).annotation)
         return (struct ending){OUTCOME_UNDONE, "the old pod has asked not to be disrupted"};
     return GOES_ON;
 }
@@ -324,7 +316,7 @@ static struct ending follow(const struct look *look)
     struct step *step = look->step;
     if (!step->predicted)
         return (struct ending){OUTCOME_REMOVED, NULL};
-    struct ending ending = is_surging(step) ? check_surge_stands(look) : GOES_ON;
+    struct ending ending = step_is_surging(step) ? check_surge_stands(look) : GOES_ON;
     if (ending.outcome)
         return ending;
     if (step->phase >= STEP_BOUND && step->phase < STEP_MOVED && is_of_a_rollout(look))
@@ -347,7 +339,10 @@ static void settle(const struct look *look, struct ending ending, struct moves *
     struct step *step = look->step;
     look->view->outdated = true;
     step->move->note = ending.note;
-    if (is_surging(step) && look->old && !look->old->meta.deleted_ms) {
+    if (outcome_is_miss(ending.outcome) && step->phase != STEP_UNDONE)
+        ledger_see_miss(look->ledger, step->move, ending.outcome, step->readiness,
+                        look->view->now_ms);
+    if (step_is_surging(step) && look->old && !look->old->meta.deleted_ms) {
         step->phase = STEP_UNDOING;
         step->undone_as = ending.outcome;
         return;
@@ -370,7 +365,7 @@ static struct look look_at(struct view *view, struct ledger *ledger, struct step
         .old = evidence_find_pod(store, step->namespace, step->pod->meta.name, step->pod->meta.uid),
         .replacement =
             evidence_find_pod(store, step->namespace, move->replacement, move->replacement_uid)};
-    if (step->predicted && (step_is_open(step) || is_surging(step)))
+    if (step->predicted && (step_is_open(step) || step_is_surging(step)))
         look.offspring = evidence_offspring(store, ledger->in_flight, step);
     return look;
 }
@@ -387,7 +382,7 @@ static void identify(const struct look *look)
         return;
     step->move->replacement = best->meta.name;
     step->move->replacement_uid = best->meta.uid;
-    ledger_see_created(look->ledger, step);
+    ledger_see_created(look->ledger, step, look->view->now_ms);
 }
 
 /* An old pod that never goes is not waited for beyond the timeout. */
@@ -398,42 +393,10 @@ static void follow_old_pod(const struct look *look)
         ledger_see_gone(look->ledger, step, look->view->now_ms);
 }
 
-static void follow_probation(const struct look *look)
-{
-    struct step *step = look->step;
-    const struct pod *pod = look->replacement;
-    if (!step->on_probation || !step_is_settled(step))
-        return;
-    bool stands = step->move->outcome == OUTCOME_LANDED && pod &&
-                  (pod_is_ready(pod) || pod->phase == PHASE_SUCCEEDED);
-    if (!stands || since(look, step->readiness.seen_ms) >= proof_ms(look->view, step, true))
-        ledger_end_probation(look->ledger, step, stands, look->view->now_ms);
-}
-
-static void watch_proven(struct view *view, struct ledger *ledger, struct moves *settled)
-{
-    const struct store *store = view->options->store;
-    EACH (proven, ledger->proven) {
-        struct move *move = proven->move;
-        const struct pod *pod =
-            evidence_find_pod(store, move->namespace, move->replacement, move->replacement_uid);
-        const char *crash =
-            move->outcome == OUTCOME_LANDED ? evidence_crash(store, pod, proven->readiness) : NULL;
-        if (!crash)
-            continue;
-        move->outcome = OUTCOME_CRASHED;
-        move->note = arena_printf(view->cycle_arena, "the replacement %s after %s", crash,
-                                  clock_duration(view->now_ms - proven->readiness.seen_ms).text);
-        move->settled_ms = view->now_ms;
-        ledger_see_crash(ledger, move, view->now_ms);
-        VEC_PUSH(NULL, settled, move);
-    }
-}
-
 /* Every replacement is identified before any landing is judged, since that may build a view. */
 void track_steps(struct view *view, struct ledger *ledger, struct moves *settled)
 {
-    watch_proven(view, ledger, settled);
+    proof_watch_landed(view, ledger, settled);
     EACH_POINTER (step, ledger->in_flight) {
         const struct look look = look_at(view, ledger, step);
         follow_old_pod(&look);
@@ -444,8 +407,10 @@ void track_steps(struct view *view, struct ledger *ledger, struct moves *settled
         struct ending ending = step_is_settled(step) ? GOES_ON : follow(&look);
         if (ending.outcome)
             settle(&look, ending, settled);
-        follow_probation(&look);
+        proof_follow_probation(view, ledger, step, look.replacement);
     }
+    stuck_survey(view, ledger);
+    chores_apply_brakes(view, ledger);
     ledger->looked_ms = view->now_ms;
     ledger_tidy(ledger);
 }

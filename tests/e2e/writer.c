@@ -14,6 +14,22 @@
 
 static const char *const marks[] = {"done", "gone", "refused", "unknown"};
 
+/* The object of that kind whose selector has the pod's label `app`, or NULL. */
+static const struct meta *find_owner(struct kube *kube, struct store *store, enum kind kind,
+                                     const struct pod *pod)
+{
+    struct error ignored;
+    if (!informer_load_kind_once(kube, store, kind, &ignored))
+        return NULL;
+    struct objects owners = store_list_in(store, kind, "default");
+    EACH (object, owners) {
+        const struct owner *owner = *object;
+        if (labels_get(owner->selector->match_labels, "app") == labels_get(pod->meta.labels, "app"))
+            return &owner->meta;
+    }
+    return NULL;
+}
+
 static const char *write_pod(struct kube *kube, struct store *store, char **words,
                              struct error *error)
 {
@@ -24,12 +40,15 @@ static const char *write_pod(struct kube *kube, struct store *store, char **word
         !object)
         return "no-pod";
     const struct pod *pod = object;
+    const struct mark_terms terms = {words[2], clock_wall_ms(), clock_wall_ms() + MINUTE_MS};
     if (text_eq(words[0], "release"))
-        return marks[kube_release_pod(kube, pod, words[2], clock_wall_ms(), error)];
+        return marks[kube_release_pod(kube, pod, find_owner(kube, store, KIND_DEPLOYMENT, pod),
+                                      terms, error)];
     if (text_eq(words[0], "restore"))
-        return marks[kube_restore_pod(kube, pod, error)];
+        return marks[kube_restore_pod(kube, pod, find_owner(kube, store, KIND_REPLICA_SET, pod),
+                                      error)];
     if (text_eq(words[0], "cheapen"))
-        return marks[kube_lower_deletion_cost(kube, pod, error)];
+        return marks[kube_set_deletion_cost(kube, pod, LOWEST_DELETION_COST, error)];
     if (text_eq(words[0], "try-replacement")) {
         struct admission admission;
         kube_try_replacement(kube, store_pool(store), pod, &admission);
@@ -52,7 +71,7 @@ static const char *act(struct kube *kube, struct store *store, char **words, str
 {
     bool allowed;
     if (text_eq(words[0], "steer"))
-        return marks[kube_add_steering(kube, words[1], words[2], error)];
+        return marks[kube_add_steering(kube, words[1], words[2], clock_wall_ms(), error)];
     if (text_eq(words[0], "unsteer"))
         return marks[kube_remove_steering(kube, words[1], words[2], error)];
     if (text_eq(words[0], "autoscalers"))

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import time
+import unittest
+from collections.abc import Callable
+
 from .api import Refused, url
 from .lab import Lab
 from .objects import make, pod
+
+POLICY_LAG = 1.5  # seconds; the API server reloads its policies once a second
 
 
 def refuses_pods(lab: Lab, namespace: str, dry_run: bool) -> bool:
@@ -38,3 +44,41 @@ def close_namespace(lab: Lab, namespace: str, to_dry_runs: bool) -> None:
 def open_namespace(lab: Lab, namespace: str) -> None:
     lab.api.delete("ValidatingAdmissionPolicyBinding", "closed")
     lab.plane.wait(lambda: not refuses_pods(lab, namespace, False), "pods to be admitted")
+
+
+def deny(test: unittest.TestCase, lab: Lab, rule: dict, check: dict, denied: Callable) -> None:
+    """Refuses what fails `check`, until the test ends. `denied` tries such a request."""
+    spec = {"matchConstraints": {"resourceRules": [rule]}, "validations": [check]}
+    lab.api.create(make("ValidatingAdmissionPolicy", "denial", spec=spec))
+    binding = {"policyName": "denial", "validationActions": ["Deny"]}
+    lab.api.create(make("ValidatingAdmissionPolicyBinding", "denial", spec=binding))
+    lab.plane.wait(denied, "the policy to apply")
+
+    def lift() -> None:
+        for kind in ("ValidatingAdmissionPolicyBinding", "ValidatingAdmissionPolicy"):
+            lab.api.delete(kind, "denial")
+        time.sleep(POLICY_LAG)
+
+    test.addCleanup(lift)
+
+
+def deny_evictions(
+    test: unittest.TestCase, lab: Lab, of: str, words: str, but: str = "false"
+) -> None:
+    """Of the pod `of` at least, and of any other for which the expression `but` is false."""
+    rule = {
+        "apiGroups": [""],
+        "apiVersions": ["v1"],
+        "operations": ["CREATE"],
+        "resources": ["pods/eviction"],
+    }
+    body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": of}}
+
+    def denied() -> bool:
+        try:
+            lab.api.request("POST", url("Pod", of, "default") + "/eviction?dryRun=All", body)
+        except Refused as refusal:
+            return words in str(refusal)
+        return False
+
+    deny(test, lab, rule, {"expression": but, "message": words, "reason": "Forbidden"}, denied)

@@ -183,6 +183,10 @@ START_TEST(notes_and_namespaces_expire)
                      NOW + 16 * MINUTE_MS);
     ck_assert_int_eq(history_noted_until(&history, "Deployment/web", &unseen, NOTE_CREATED, true),
                      NOW + 30 * MINUTE_MS);
+    struct store *no_pods = store_new();
+    ck_assert(!history_see_replacements(&history, no_pods, NOW + 15 * MINUTE_MS));
+    ck_assert(history_see_replacements(&history, no_pods, NOW + DAY_MS));
+    store_free(no_pods);
     history_expire(&history, NOW + DAY_MS);
     ck_assert_uint_eq(history.entries.count, 0);
     ck_assert(!history_find_namespace(&history, "shop") && history_find_namespace(&history, "zoo"));

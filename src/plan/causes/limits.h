@@ -29,6 +29,8 @@
     X(CREATION_FAILED, BACKED_OFF,                                                                 \
       "a replacement in its namespace was not created, so it is backed off until a controller "    \
       "creates a pod there, or until %t")                                                          \
+    X(REPLACEMENTS_STUCK, REPLACEMENTS_STUCK,                                                      \
+      "%d replacements of earlier moves have failed or are overdue, such as %s%s%s")               \
     X(QUIET_TIME, QUIET_TIME,                                                                      \
       "a node was cordoned or uncordoned, perhaps for an upgrade, so it waits until %t")           \
     X(RESTING, JUST_MOVED, "an earlier move created it, so it rests until %t")                     \
@@ -42,6 +44,7 @@
     X(FOUND_PAUSED, PAUSED, "%s")                                                                  \
     /* No fault of the pod's */                                                                    \
     X(NOT_ITS_TURN, CYCLE_ENDED, "it waits for a move in flight")                                  \
+    X(OWN_POD, CYCLE_ENDED, "respread runs in it, and so moves it after every other pod")          \
     X(CYCLE_ENDED, CYCLE_ENDED, "the cycle ended first")                                           \
     X(CYCLE_CUT_SHORT, CYCLE_ENDED, "the cycle ended first: %s")
 // clang-format on

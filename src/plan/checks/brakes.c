@@ -1,6 +1,5 @@
 #include "brakes.h"
 
-#include "respread/clock.h"
 #include "respread/youngest.h"
 
 struct hold check_refusals(const struct view *view, const struct ledger *ledger,
@@ -18,10 +17,15 @@ static bool is_paused(const struct store *store, const char *namespace)
 
 struct hold brakes_stop(const struct view *view, const char *namespace)
 {
-    const char *namespaces[] = {view->options->own_namespace, namespace};
+    const struct plan_options *options = view->options;
+    const char *namespaces[] = {options->own_namespace, namespace};
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
-        if (is_paused(view->options->store, namespaces[i]))
+        if (is_paused(options->store, namespaces[i]))
             return HOLD_WITH(PAUSED, .texts = {namespaces[i]});
+    if (options->installations)
+        EACH (other, *options->installations)
+            if (is_paused(options->store, *other))
+                return HOLD_WITH(PAUSED, .texts = {*other});
     return policy_for(view->options->policies, namespace)->outside_window ? HOLD(OUTSIDE_WINDOW)
                                                                           : NO_HOLD;
 }
@@ -40,6 +44,62 @@ struct hold check_outage(const struct view *view, const struct ledger *ledger, s
         return NO_HOLD;
     return HOLD_WITH(OUTAGE, .texts = {most.percent ? "%" : ""},
                      .numbers = {view->not_ready_count, view->nodes->count, most.value});
+}
+
+struct hold brakes_stuck(const struct ledger *ledger)
+{
+    if (ledger->stuck.count < STUCK_LIMIT)
+        return NO_HOLD;
+    size_t given_up = 0;
+    EACH (stuck, ledger->stuck)
+        given_up += !stuck->in_flight;
+    const struct stuck *first = ledger->stuck.items;
+    return hold_passing_if(
+        HOLD_WITH(REPLACEMENTS_STUCK, .numbers = {(int64_t)ledger->stuck.count},
+                  .texts = {first->name ? first->namespace : "one in namespace ",
+                            first->name ? "/" : "", first->name ? first->name : first->namespace}),
+        given_up < STUCK_LIMIT);
+}
+
+struct hold check_stuck_replacements(const struct view *view, const struct ledger *ledger,
+                                     struct intent intent)
+{
+    (void)view;
+    return intent.pod->ready ? brakes_stuck(ledger) : NO_HOLD;
+}
+
+/* One that serves its node, or shares its network, starts where no other can. */
+static bool has_started_a_pod_since(const struct store *store, const struct stuck *stuck)
+{
+    struct objects pods = store_list(store, KIND_POD);
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        if (pod->node_name == stuck->node && pod->meta.created_ms > stuck->created_ms &&
+            pod_is_ready(pod) && !pod_belongs_to_node(pod) && !pod->spec->host_network)
+            return true;
+    }
+    return false;
+}
+
+/* One replacement that is merely slow says nothing about its node. */
+static bool blames_its_node(const struct ledger *ledger, const struct stuck *stuck)
+{
+    EACH (other, ledger->stuck)
+        if (other->node == stuck->node && (other->failed || other != stuck))
+            return !text_empty(stuck->node);
+    return false;
+}
+
+struct texts brakes_stuck_nodes(const struct view *view, const struct ledger *ledger,
+                                struct arena *arena)
+{
+    struct VEC(const char *) nodes = {0};
+    EACH (stuck, ledger->stuck)
+        if (blames_its_node(ledger, stuck) &&
+            !texts_have((struct texts){nodes.items, nodes.count}, stuck->node) &&
+            !has_started_a_pod_since(view->options->store, stuck))
+            VEC_PUSH(arena, &nodes, stuck->node);
+    return (struct texts){nodes.items, nodes.count};
 }
 
 struct hold check_history(const struct view *view, const struct ledger *ledger,

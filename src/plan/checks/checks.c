@@ -4,6 +4,7 @@
 #include "allowed.h"
 #include "brakes.h"
 #include "limit_ranges.h"
+#include "own_pod.h"
 #include "quota.h"
 #include "readiness.h"
 #include "replaced.h"
@@ -30,6 +31,7 @@ static const struct {
     {check_pause, TO_ALL},
     {check_outage, TO_UNFINISHED},
     {check_history, TO_ALL},
+    {check_stuck_replacements, TO_UNFINISHED},
     {check_creation, TO_PREDICTED},
     {check_quiet_time, TO_ALL},
     {check_foreign_surge, TO_UNFINISHED},
@@ -46,6 +48,7 @@ static const struct {
     {check_node_count, TO_ALL},
     {check_rule_caps, TO_ALL},
     {check_caps, TO_ALL},
+    {check_own_pod, TO_ALL},
 };
 
 /* A mask of 1 << applies. */

@@ -1,17 +1,19 @@
 #include "pace.h"
 
-#include "respread/clock.h"
-
-/* With the time between two looks at the cluster, that is half a minute at most. */
-#define SLOW_MS (25 * SECOND_MS)
-
-/* A replacement that is Ready, or that is placed and merely slow, keeps no other workload waiting.
- */
-static bool holds_others_up(const struct view *view, const struct step *step)
+/* A replacement that is placed and merely slow keeps no other workload waiting. */
+static bool is_merely_slow(const struct view *view, const struct step *step)
 {
-    if (step->phase == STEP_BOUND)
-        return step->failing || view->now_ms - step->move->started_ms < SLOW_MS;
-    return step->phase < STEP_BOUND || step->phase == STEP_UNDOING;
+    return step_is_slow(step, view->now_ms) && !step->failing;
+}
+
+/* Nor does one that is Ready, unless another has crashed after it was. */
+static bool holds_others_up(const struct view *view, const struct ledger *ledger,
+                            const struct step *step)
+{
+    if (step->phase == STEP_READY)
+        return ledger->crashes > 0;
+    return (step->phase <= STEP_BOUND && !is_merely_slow(view, step)) ||
+           step->phase == STEP_UNDOING;
 }
 
 /* The mere removal of a pod proves nothing about replacements, and widens waves only for more of
@@ -20,8 +22,8 @@ static bool has_room(const struct view *view, const struct ledger *ledger, bool 
 {
     int64_t width = 1 + ledger->landed + (predicted ? 0 : ledger->removed);
     EACH_POINTER (step, ledger->in_flight)
-        width -= holds_others_up(view, step);
-    return width > 0 &&
+        width -= holds_others_up(view, ledger, step);
+    return width > 0 && !ledger->halted &&
            ledger_unsettled(ledger, NULL, NULL) < view_cluster_policy(view)->max_in_flight;
 }
 
@@ -39,12 +41,25 @@ static bool awaits_first_creation(const struct ledger *ledger, const char *names
     return false;
 }
 
+/* A surge that is finished too soon can cost a workload its only pod, so each that is proven makes
+ * room for just one more. */
+static bool has_room_for_surge(const struct view *view, const struct ledger *ledger)
+{
+    int64_t width = 1 + ledger->surges_landed;
+    EACH_POINTER (step, ledger->in_flight)
+        width -=
+            step->method == METHOD_SURGE && !step_is_settled(step) && !is_merely_slow(view, step);
+    return width > 0;
+}
+
 bool pace_allows(const struct view *view, const struct ledger *ledger, struct intent intent)
 {
     const struct workload *workload = intent.pod->workload;
     bool predicted = intent_needs_landing(intent);
     if (predicted && (ledger_is_on_probation(ledger, workload) ||
                       awaits_first_creation(ledger, workload->namespace)))
+        return false;
+    if (intent.method == METHOD_SURGE && !has_room_for_surge(view, ledger))
         return false;
     return has_room(view, ledger, predicted) &&
            ledger_unsettled(ledger, workload->namespace, NULL) <

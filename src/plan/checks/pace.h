@@ -1,5 +1,5 @@
 /* How many steps may be in flight at once. The first wave is one move, and each success widens the
- * next. Each namespace and each workload starts with one move too. */
+ * next. Each namespace and each workload starts with one move too, and so do surges. */
 #ifndef PLAN_CHECKS_PACE_H
 #define PLAN_CHECKS_PACE_H
 

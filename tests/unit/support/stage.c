@@ -68,7 +68,7 @@ int stage_roll(uint64_t *dice, int sides)
 
 static bool is_app(const struct pod *pod, const char *app)
 {
-    return app && text_eq(labels_get(pod->meta.labels, "app"), app);
+    return app && (text_eq(app, EVERY_APP) || text_eq(labels_get(pod->meta.labels, "app"), app));
 }
 
 static void put(struct stage *stage, const void *object, size_t size)
@@ -110,8 +110,8 @@ static bool keeps_its_name(const struct pod *pod)
 
 static void replace(struct stage *stage, const struct pod *old)
 {
-    if (!meta_controller(&old->meta) || pod_is_finished(old) ||
-        is_app(old, stage->never_replaced) || !is_wanted(stage, old))
+    if (!pod_controller(old) || pod_is_finished(old) || is_app(old, stage->never_replaced) ||
+        !is_wanted(stage, old))
         return;
     struct pool *pool = store_pool(stage->store);
     struct buffer name = {0};
@@ -328,7 +328,9 @@ static void release(struct stage *stage, const struct pod *old)
     struct pod pod = *old;
     pod.meta.labels = labels_merge(pool, without(pool, old->meta.labels, LABEL_TEMPLATE_HASH),
                                    (struct labels){&mark, 1});
-    pod.meta.owners = (struct owner_references){0};
+    const struct meta *set = store_find(stage->store, KIND_REPLICA_SET, old->meta.namespace,
+                                        meta_controller(&old->meta)->name);
+    pod.meta.owners = set->owners;
     put(stage, &pod, sizeof pod);
     replace(stage, old);
 }
@@ -414,6 +416,9 @@ static bool do_chores(struct stage *stage, struct planner *planner)
             if (!is_app(old, stage->unanswered))
                 evict(stage,
                       store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
+        } else if (chore->kind == CHORE_KEEP_NEW) {
+            stage_delete_pod(
+                stage, store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
         } else {
             store_put(stage->store, old);
             if (chore->replacement)
@@ -433,6 +438,8 @@ static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
                                    .scheduler = stage->scheduler,
                                    .history = stage->history,
                                    .own_namespace = "respread",
+                                   .installations = &stage->installations,
+                                   .own_pod = stage->own_pod,
                                    .installation = INSTALLATION,
                                    .status_lag_ms = status_lag_ms};
     policy_set_time(stage->policies, stage->now_ms);

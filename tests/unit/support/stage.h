@@ -6,16 +6,20 @@
 #include "cluster.h"
 #include "respread/plan.h"
 
+#define EVERY_APP "*"
+
 struct stage {
     struct store *store;
     struct policy_set *policies;
     const struct scheduler_config *scheduler;
     const struct history *history;
+    const char *own_pod; /* in the namespace respread */
+    struct texts installations;
     uint64_t dice;
     int64_t now_ms;
     int pods_made;
 
-    /* Faults; each names a label app=, or is NULL */
+    /* Faults; each names a label app=, or is EVERY_APP or NULL */
     const char *never_ready;
     const char *never_replaced;
     const char *never_scheduled;
