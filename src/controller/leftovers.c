@@ -87,7 +87,7 @@ static bool settle_surge(struct cycle *cycle, const struct pod *released, int64_
                      *successor = before ? released_successor(store, before, earlier) : NULL;
     struct gate gate = gate_open(cycle);
     enum gate_answer answer = GATE_DONE;
-    if (surge_keeps_new_pod(store, released, successor)) {
+    if (successor && surge_keeps_new_pod(store, released, successor)) {
         answer = released_give_up(&gate, released, error);
         if (answer == GATE_DONE)
             log_info("%s/%s was released and is no longer sound, so it is evicted and %s stays",

@@ -59,7 +59,6 @@ static void observe(struct live *live)
     }
     if (planner_halted(cycle->planner) != halted)
         log_warning("%s: this cycle takes no more sound pods away", planner_halted(cycle->planner));
-    journal_stuck(cycle, cycle->planner);
 }
 
 static bool make_wave(struct live *live, size_t *acts, struct error *error)
@@ -102,6 +101,7 @@ static enum pass make_pass(struct live *live, struct error *error)
     /* What the chores have changed is to be seen before anything is planned. */
     if (done && !acts)
         done = make_wave(live, &acts, error);
+    journal_stuck(cycle, cycle->planner);
     live->planned_in_ms = cycle->planning_ms - before_ms;
 
     if (!done)

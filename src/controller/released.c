@@ -85,17 +85,25 @@ const struct pod *released_successor(const struct store *store, const struct pod
 {
     const struct owner *set = find_set(store, before->meta.namespace, before->meta.labels);
     struct objects pods = store_list_in(store, KIND_POD, before->meta.namespace);
+    int64_t released_ms = released_at_ms(before);
     struct VEC(const struct pod *) active = {0};
     EACH (pod, pods)
         if (is_active_sibling(*pod, before))
             VEC_PUSH(NULL, &active, *pod);
     VEC_SORT(&active, youngest_first);
+    size_t unready = 0;
+    EACH (pod, active) {
+        const struct pod *candidate = *pod;
+        if (released_ms && candidate->meta.created_ms >= released_ms && !pod_is_ready(candidate)) {
+            *pod = active.items[unready];
+            active.items[unready++] = candidate;
+        }
+    }
     int64_t count = (int64_t)active.count, place = earlier - MAX(0, set->replicas - count);
     const struct pod *successor = place >= 0 && place < count ? active.items[place] : NULL;
     free(active.items);
-    return successor && successor->meta.created_ms + CLOCK_SLACK_MS >= released_at_ms(before)
-               ? successor
-               : NULL;
+    return successor && successor->meta.created_ms + CLOCK_SLACK_MS >= released_ms ? successor
+                                                                                   : NULL;
 }
 
 bool released_is_needed(const struct store *store, const struct pod *before,

@@ -6,9 +6,9 @@
 
 /* The pod as it was before its release, interned; or NULL if its ReplicaSet is gone. */
 const struct pod *released_as_before(struct store *store, const struct pod *released);
-/* The pod that the ReplicaSet would have too many with `before` back, or NULL. That is its
- * youngest, unless it is getting `earlier` other pods back first; but none from before the release.
- */
+/* The pod that the ReplicaSet would have too many with `before` back, or NULL. Of those made since
+ * the release, that is one that is not Ready, or else the youngest; or the next in that order, if
+ * the ReplicaSet is getting `earlier` other pods back first. */
 const struct pod *released_successor(const struct store *store, const struct pod *before,
                                      int64_t earlier);
 /* Whether a pod of that ReplicaSet other than the successor has come or failed since the release,

@@ -197,12 +197,14 @@ class Leftovers(MarkTest):
         self.assertEqual(sum(map(is_ready, self.lab.pods("web"))), 2)
 
     def test_a_run_that_may_not_evict_undoes_and_a_dry_run_does_nothing(self):
-        self.kill_in_mid_surge()
+        new = self.kill_in_mid_surge()
         self.assertEqual(reasons(self.lab.run("--dry-run", policy=surging())), {"protected"})
         self.assertEqual(self.released(), ["web-0"])
         self.lab.run(policy=surging(mode="report"))
         self.assert_clean(["a1"])
-        self.assertEqual(self.lab.record.evictions(), [])
+        self.assertEqual(
+            [each.pod for each in self.lab.record.evictions()], [new["metadata"]["name"]]
+        )
 
     def test_cleanup_clears_its_own_and_unnamed_marks_and_with_all_any(self):
         self.kill_in_mid_surge("--state-configmap=other")
@@ -217,8 +219,14 @@ class Leftovers(MarkTest):
         self.cleanup("--all")
         self.assert_clean(["a1"])
 
-    def test_a_pod_whose_replica_set_is_gone_is_evicted_or_else_reported(self):
+    def test_a_released_pod_goes_with_its_deployment(self):
         self.kill_in_mid_surge()
+        self.lab.api.delete("Deployment", "web")
+        eventually(lambda: not self.lab.pods("web"), "both pods to go")
+
+    def test_one_without_an_owner_whose_replica_set_is_gone_is_evicted_or_else_reported(self):
+        self.kill_in_mid_surge()
+        self.lab.api.patch("Pod", "web-0", {"metadata": {"ownerReferences": None}})
         self.lab.api.create(budget("web", min_available=5))
         self.lab.api.delete("Deployment", "web")
         eventually(lambda: not self.lab.api.list("ReplicaSet"), "the ReplicaSet to go")

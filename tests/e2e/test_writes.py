@@ -118,7 +118,12 @@ class Steering(Writing):
             (("unsteer", "a2", "us"), "done", []),
         ]:
             self.must(result, *words)
-            self.assertEqual(self.lab.api.get("Node", words[1])["spec"].get("taints", []), left)
+            taints = self.lab.api.get("Node", words[1])["spec"].get("taints", [])
+            for each in taints:
+                if each["key"] == "respread/steering":
+                    self.assertIn("timeAdded", each)
+                    del each["timeAdded"]
+            self.assertEqual(taints, left)
         self.must("gone", "steer", "absent", "us")
 
 
