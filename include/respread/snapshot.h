@@ -12,8 +12,8 @@
 #define SNAPSHOT_FORMAT 1
 
 /* Adds a file, every .json, .yaml and .yml file under a folder, or stdin for "-". Kinds that
- * respread does not read are skipped, and so are a folder's files that hold no objects. Sets
- * `taken_ms` if the file says when it was taken. */
+ * respread does not read are skipped, and so are a folder's files that hold no objects, or are
+ * broken and not needed. Sets `taken_ms` if the file says when it was taken. */
 MUST_CHECK bool snapshot_load(struct store *store, const char *path, int64_t *taken_ms,
                               struct error *error);
 /* The same for text in memory. `name` is for errors. */

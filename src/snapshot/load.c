@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/stat.h>
 
+#include "bundle.h"
 #include "respread/clock.h"
 #include "respread/cluster_dump.h"
 #include "respread/decode.h"
@@ -31,6 +31,8 @@ struct loader {
     bool skips_other_files;
     struct error stray; /* about the file's first value that is no object, if it has one */
     struct VEC(char *) skipped;
+    size_t broken_count; /* of the files that are not needed */
+    struct error first_broken;
 
     /* Items that name no kind and came before their list named its own. */
     struct arena waiting_arena;
@@ -250,29 +252,29 @@ static bool read_file(struct loader *loader, const char *path, struct error *err
     return ok;
 }
 
-static bool read_file_of_folder(struct loader *loader, const char *path, struct error *error)
+/* A broken file is passed over unless it gave objects, or may have held some. */
+static bool read_file_of_folder(struct loader *loader, const char *path, enum bundle_part part,
+                                struct error *error)
 {
     size_t objects_before = loader->objects.count;
     loader->stray.kind = ERROR_NONE;
-    if (!read_file(loader, path, error))
+    bool whole = read_file(loader, path, error), gave = loader->objects.count > objects_before;
+    forget_waiting(loader);
+    if (!whole && (gave || !loader->skips_other_files || bundle_may_need(part, path)))
         return false;
-    if (!loader->stray.kind)
+    if (whole && !loader->stray.kind)
         return true;
-    if (loader->objects.count > objects_before) {
+    if (gave) {
         *error = loader->stray;
         return false;
     }
     if (text_ends(path, "-errors.json"))
         log_warning("the bundle may be incomplete: see %s", path);
-    else
+    else if (whole)
         VEC_PUSH(NULL, &loader->skipped, memory_text(path));
+    else if (!loader->broken_count++)
+        loader->first_broken = *error;
     return true;
-}
-
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return !text_eq(path, "-") && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static bool has_snapshot_extension(const char *name)
@@ -288,8 +290,11 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static bool read_folder(struct loader *loader, const char *path, int depth, struct error *error)
+static bool read_folder(struct loader *loader, const char *path, enum bundle_part part, int depth,
+                        struct error *error)
 {
+    if (depth > MAX_FOLDER_DEPTH && part == PART_OTHER && loader->skips_other_files)
+        return true;
     if (depth > MAX_FOLDER_DEPTH)
         return error_set(error, ERROR_INPUT, "%s: folders nested deeper than the limit of %d", path,
                          MAX_FOLDER_DEPTH);
@@ -301,10 +306,11 @@ static bool read_folder(struct loader *loader, const char *path, int depth, stru
     for (int i = 0; i < count; i++) {
         struct buffer inner = {0};
         buffer_printf(&inner, "%s%s%s", path, text_ends(path, "/") ? "" : "/", entries[i]->d_name);
-        if (ok && is_folder(inner.bytes))
-            ok = read_folder(loader, inner.bytes, depth + 1, error);
+        enum bundle_part inner_part = bundle_part_of(part, inner.bytes);
+        if (ok && bundle_is_folder(inner.bytes))
+            ok = read_folder(loader, inner.bytes, inner_part, depth + 1, error);
         else if (ok && has_snapshot_extension(entries[i]->d_name))
-            ok = read_file_of_folder(loader, inner.bytes, error);
+            ok = read_file_of_folder(loader, inner.bytes, inner_part, error);
         buffer_free(&inner);
         free(entries[i]);
     }
@@ -314,7 +320,9 @@ static bool read_folder(struct loader *loader, const char *path, int depth, stru
 
 static bool read_path(struct loader *loader, const char *path, struct error *error)
 {
-    return is_folder(path) ? read_folder(loader, path, 0, error) : read_file(loader, path, error);
+    if (!bundle_is_folder(path))
+        return read_file(loader, path, error);
+    return read_folder(loader, path, bundle_part_of(PART_UNKNOWN, path), 0, error);
 }
 
 static void warn_of_repeats(const struct loader *loader, const struct store *store)
@@ -369,12 +377,17 @@ static void free_loader(struct loader *loader)
 
 bool snapshot_load(struct store *store, const char *path, int64_t *taken_ms, struct error *error)
 {
-    struct loader loader = {
-        .pool = store_pool(store), .namespace = "default", .skips_other_files = is_folder(path)};
+    struct loader loader = {.pool = store_pool(store),
+                            .namespace = "default",
+                            .skips_other_files = bundle_is_folder(path)};
     bool ok = read_path(&loader, path, error);
     if (ok && loader.skipped.count)
         log_info("skipped %zu file%s without Kubernetes objects, such as %s", loader.skipped.count,
                  text_plural(loader.skipped.count), loader.skipped.items[0]);
+    if (ok && loader.broken_count)
+        log_warning("skipped %zu broken file%s that respread does not need, such as %s",
+                    loader.broken_count, text_plural(loader.broken_count),
+                    loader.first_broken.text);
     if (ok && !add_to_store(&loader, store))
         ok = error_set(error, ERROR_INPUT,
                        "%s: holds no nodes, pods or other objects that respread reads",

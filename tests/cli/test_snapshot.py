@@ -200,6 +200,36 @@ class Dumps(program.TestCase):
         self.assertRegex(result.err, r"warning: the bundle may be incomplete: .*pods-errors.json")
         self.assertNotIn("nodes-errors", result.err)
 
+    def test_broken_files_that_are_not_needed_are_skipped(self):
+        cut = '{"kind": "EventList", "items": [{"involvedObject": {"kind": "Pod", "na'
+        for name, content in {
+            "cluster-resources/custom-resource-definitions.json": {
+                "items": [{"metadata": {"name": "d"}}]
+            },
+            "cluster-resources/custom-resources/nodes.longhorn.io/pods.yaml": "- kind: Node\n  a: ***HIDDEN***",
+            "cluster-resources/events/jobs.json": cut,
+            "cluster-resources/pods/logs/default/web-0/main.json": cut,
+            "host-collectors/system/memory.json": cut,
+            "analysis.json": cut,
+            "notes.yaml": "a: [",
+        }.items():
+            with self.subTest(name):
+                result = saved(self.bundle(**{name: content}))
+                self.assertEqual(result.json["items"], self.wanted)
+                self.assertRegex(result.err, f"warning: skipped 1 broken file.*{name}:")
+
+    def test_a_dumps_broken_events_are_skipped(self):
+        folder = program.write("all.json", LIST).parent
+        program.write("default/events.json", '{"kind": "EventList", "items": [{', folder)
+        self.assertEqual(saved(folder).json["items"], self.wanted)
+
+    def test_a_needed_file_may_not_be_cut_even_before_its_first_object(self):
+        for name in ("pods/events.json", "pod-disruption-budgets/shop.json", "pvs.json"):
+            with self.subTest(name):
+                bundle = self.bundle(**{f"cluster-resources/{name}": '{"k'})
+                self.assertIn(name, saved(bundle, code=2).err)
+                self.assertIn(name, saved(bundle / "cluster-resources", code=2).err)
+
     def test_a_bundles_broken_objects_are_not(self):
         nameless = {"metadata": {"name": "p"}}
         for content, message in (
