@@ -4,7 +4,7 @@
 #ifndef RESPREAD_PROSPECTS_H
 #define RESPREAD_PROSPECTS_H
 
-#include "respread/sched.h"
+#include "respread/fitness.h"
 
 struct names VEC(const char *);
 
@@ -14,6 +14,7 @@ struct node_verdict {
     const char *zone;   /* or NULL */
     enum filter filter; /* the first that it fails */
     const char *why;    /* NULL if it is feasible; only then are there scores */
+    const char *unfit;  /* what is wrong with a feasible one, or NULL */
     int64_t scores[SCORE_COUNT];
     int64_t total;
 };
@@ -41,6 +42,7 @@ struct prospects {
     size_t sample_size;  /* how many it scores, if that is fewer; otherwise 0 */
     bool scores_unknown; /* so every feasible node is among the best */
     struct node_groups obstacles; /* the other nodes, by their `why` */
+    struct node_groups unfit;     /* feasible ones, by their `unfit` */
 
     /* If no node is feasible: */
     struct node_groups remedies; /* what would open the nodes that are nearest to fitting */
@@ -53,6 +55,9 @@ struct prospects {
 /* Changes nothing in the view. */
 struct prospects prospects_find(struct sched *sched, const struct pod_info *pod,
                                 struct arena *arena);
+/* Adds what is wrong with the feasible nodes, beyond what the scheduler sees. */
+void prospects_add_fitness(struct prospects *prospects, const struct fitness_query *query,
+                           struct arena *arena);
 /* Why no node is feasible, in a few clauses: "c1 and c2: cordoned", "40 nodes: not enough cpu". */
 struct names prospects_clauses(const struct prospects *prospects, struct arena *arena);
 NEVER_NULL const char *clauses_join(struct names clauses, struct arena *arena);

@@ -5,12 +5,13 @@
 #define RESPREAD_SIMULATE_H
 
 #include "respread/error.h"
+#include "respread/manifests.h"
 #include "respread/prospects.h"
 
 struct what_if {
     struct store *store;
     const struct scheduler_config *scheduler; /* may be NULL */
-    struct objects manifests;                 /* interned in the store's pool; may be empty */
+    struct manifests manifests;               /* may be empty */
     int64_t replicas;                         /* for every workload among them, or UNSET */
     struct names cordoned;                    /* nodes of the store */
     struct names drained;
@@ -34,6 +35,7 @@ struct placement {
     const char *pod; /* NAME#N where the API server would make up the name */
     enum fate fate;
     const struct node *node; /* or NULL */
+    const char *unfit;       /* why it could not work there, or NULL */
     struct names ties;       /* other nodes that the scheduler likes as much */
     struct victims victims;
     struct names reasons; /* why it has no node, as clauses; pods that fare alike share them */
@@ -50,6 +52,7 @@ struct simulated_workload {
     const char *title; /* kind/name */
     struct VEC(struct placement) placements;
     size_t fates[FATE_COUNT];
+    size_t unfit; /* of those placed */
     struct VEC(struct distribution) distributions;
     struct node_groups remedies; /* for its first Pending pod */
     struct names notes;
@@ -59,8 +62,11 @@ struct simulated_workload {
 /* What becomes of a pod that has to leave its node, worst first. */
 enum displacement {
     DISPLACED_BLOCKED, /* a budget keeps it there, and the drain hangs */
+    DISPLACED_RETURNS, /* its replacement lands on a drained node */
     DISPLACED_PENDING,
+    DISPLACED_UNFIT, /* its replacement lands where it cannot work */
     DISPLACED_GONE,
+    DISPLACED_UNKNOWN, /* the core cannot speak for it */
     DISPLACED_MOVES,
 };
 
@@ -85,6 +91,7 @@ struct dark_workload {
 };
 
 struct simulation {
+    struct manifests manifests;
     struct names cordoned;
     struct names drained;
     struct names removed;
@@ -96,11 +103,15 @@ struct simulation {
     struct VEC(struct displaced_pod) displaced;
     struct names blocked;
     struct names stranded; /* lose their node and find none */
+    struct names returned;
+    struct names unfit;
+    struct names unknown;
     struct names preempted;
     struct names gone;                     /* ownerless */
     struct VEC(struct dark_workload) dark; /* have no Ready pod for a time */
 
     struct VEC(struct simulated_workload) workloads; /* in written order */
+    struct VEC(struct skipped_manifest) skipped;     /* but for those that accept it */
     struct names notes;
     struct arena arena;
 };
@@ -109,7 +120,12 @@ struct simulation {
  * the API server would refuse their pods. Call simulation_free either way. */
 MUST_CHECK bool simulate(const struct what_if *what_if, struct simulation *simulation,
                          struct error *error);
-/* Whether a drain would hang, or any pod is lost for good or left without a node. */
+/* The same for manifests alone, of which a PodDisruptionBudget is enough. The store then shows the
+ * cluster as it would be, with the pods that found a node Ready. */
+MUST_CHECK bool simulate_and_apply(const struct what_if *what_if, struct simulation *simulation,
+                                   struct error *error);
+/* Whether a drain would hang or leave a pod behind, a manifest is skipped, or any pod is lost for
+ * good, or left without a node that it works on. */
 bool simulation_has_findings(const struct simulation *simulation);
 void simulation_free(struct simulation *simulation);
 

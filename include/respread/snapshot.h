@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "respread/error.h"
+#include "respread/manifests.h"
 #include "respread/store.h"
 
 /* The version of what snapshot_write writes. */
@@ -19,12 +20,11 @@ MUST_CHECK bool snapshot_load(struct store *store, const char *path, int64_t *ta
 /* The same for text in memory. `name` is for errors. */
 MUST_CHECK bool snapshot_parse(struct store *store, const char *name, const char *bytes,
                                size_t length, struct error *error);
-/* Reads manifests into the store's pool, in written order, without adding them to the store.
- * Those that name no namespace get `namespace`, and an owner that omits its replicas has UNSET. The
- * list is in `arena`. */
+/* Adds to `manifests`, and leaves the store's objects alone. Those that name no namespace get
+ * `namespace`. `path` is borrowed. */
 MUST_CHECK bool snapshot_read_manifests(struct store *store, const char *path,
                                         const char *namespace, struct arena *arena,
-                                        struct objects *out, struct error *error);
+                                        struct manifests *manifests, struct error *error);
 /* Sentences that say what is assumed of the kinds and nodes that the pods at hand lack. */
 struct texts snapshot_assumptions(const struct store *store, struct arena *arena);
 /* One JSON List that snapshot_load reads back to the same objects. */

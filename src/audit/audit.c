@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "proposal.h"
 #include "respread/budgets.h"
 
 const char *finding_severity_name(enum finding_severity severity)
@@ -31,10 +32,12 @@ const char *harm_name(enum harm harm)
 {
     static const char *const names[] = {
         [HARM_NONE] = "recovers",
+        [HARM_UNKNOWN] = "unknown",
         [HARM_NOT_REPLACED] = "not-replaced",
         [HARM_PREEMPTS] = "preempts",
         [HARM_PREEMPTED] = "preempted",
         [HARM_BELOW_BUDGET] = "below-budget",
+        [HARM_UNFIT] = "unfit",
         [HARM_PENDING] = "pending",
         [HARM_GONE] = "gone",
         [HARM_DARK] = "dark",
@@ -42,8 +45,19 @@ const char *harm_name(enum harm harm)
     return names[harm];
 }
 
+const char *outage_verdict_name(enum outage_verdict verdict)
+{
+    static const char *const names[] = {[OUTAGE_SURVIVED] = "survives",
+                                        [OUTAGE_UNKNOWN] = "unknown",
+                                        [OUTAGE_DEGRADES] = "degraded",
+                                        [OUTAGE_FAILS] = "fails"};
+    return names[verdict];
+}
+
 bool audit_covers(const struct audit *audit, const struct workload *workload)
 {
+    if (audit->proposal)
+        return proposal_concerns(audit, workload);
     return !audit->only_namespace || text_eq(audit->only_namespace, workload->namespace);
 }
 
@@ -59,6 +73,8 @@ static void choose_topology(struct audit *audit, const char *key)
         audit->topology = sched_topology(audit->sched, LABEL_BETA_ZONE);
     }
     const struct topology *topology = audit->topology;
+    audit->zones = text_eq(topology->key, LABEL_HOSTNAME) ? sched_topology(audit->sched, LABEL_ZONE)
+                                                          : topology;
     size_t unlabelled = 0;
     for (int node = 0; node < sched_node_count(audit->sched); node++)
         unlabelled += topology->domain_of[node] < 0;
@@ -102,10 +118,15 @@ struct audit *audit_new(const struct audit_options *options)
 {
     struct audit *audit = memory_alloc(1, sizeof *audit);
     audit->sched = sched_new(options->store, options->scheduler);
+    audit->scheduler = options->scheduler;
+    audit->policies = options->policies;
     audit->only_namespace = options->only_namespace;
     audit->now_ms = options->now_ms;
     audit->budgets = budget_index_new(audit->sched, &audit->arena);
     choose_topology(audit, text_empty(options->topology_key) ? LABEL_ZONE : options->topology_key);
+    audit->proposal = options->proposal;
+    if (audit->proposal)
+        proposal_index(audit);
     count_workloads(audit);
     return audit;
 }

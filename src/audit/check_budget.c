@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "fix.h"
+#include "proposal.h"
 #include "respread/budgets.h"
 #include "respread/settings.h"
 
@@ -39,24 +40,65 @@ static const char *why_it_blocks(const struct subject *subject, const struct bud
                text_plural((size_t)tally->most));
 }
 
+static const char *in_manifest(const struct subject *subject, const struct meta *budget,
+                               const char *change)
+{
+    struct buffer fix = {0};
+    buffer_add_text(&fix, "# In the manifest of PodDisruptionBudget/");
+    buffer_add_printable(&fix, budget->name);
+    buffer_printf(&fix, ":\n%s", change);
+    return buffer_finish(&fix, subject->survey->arena);
+}
+
+/* maxUnavailable is taken from the scale of each pod's controller. An operator's may have none. */
+static bool all_can_be_scaled(const struct subject *subject, const struct budget *budget)
+{
+    struct pod_infos pods = {0};
+    sched_select(subject->survey->sched, budget->meta.namespace, budget->selector, &pods);
+    bool can = true;
+    EACH_POINTER (pod, pods)
+        can &= owner_kind_of(pod_controller(pod->pod))->scale == SCALE_PRESENT;
+    free(pods.items);
+    return can;
+}
+
 static const char *loosen_budget(const struct subject *subject, const struct budget_tally *tally)
 {
     const struct meta *meta = &tally->budget->meta;
     /* maxUnavailable is taken from all the replicas, and so needs them all to be selected. */
-    bool by_minimum = tally->unscalable || tally->partial || subject->workload->ownerless ||
-                      !sched_is_service(subject->newest);
+    bool by_minimum =
+        tally->unscalable || tally->partial || !all_can_be_scaled(subject, tally->budget);
     int64_t pods = tally->partial ? MIN(tally->pods, tally->most) : tally->pods;
+    const char *spec = by_minimum
+                           ? SAY(subject, "spec: {minAvailable: %" PRId64 ", maxUnavailable: null}",
+                                 MAX(0, pods - 1))
+                           : "spec: {minAvailable: null, maxUnavailable: 1}";
+    if (proposal_has(subject->survey->audit, meta))
+        return in_manifest(subject, meta, spec);
     struct buffer fix = {0};
     fix_add_kubectl(&fix, meta->namespace, "patch", "pdb", meta->name);
     fix_add_word(&fix, "--type=merge");
     fix_add_word(&fix, "-p");
-    fix_add_word(&fix, by_minimum
-                           ? SAY(subject, "spec: {minAvailable: %" PRId64 ", maxUnavailable: null}",
-                                 MAX(0, pods - 1))
-                           : "spec: {minAvailable: null, maxUnavailable: 1}");
+    fix_add_word(&fix, spec);
     return buffer_finish(&fix, subject->survey->arena);
 }
 
+/* An operator that guards a primary so hands it over when its node is cordoned. */
+static void report_operators_budget(const struct subject *subject, const struct budget *budget,
+                                    const char *why, struct finding *finding)
+{
+    const struct owner_reference *owner = meta_operator(&budget->meta);
+    finding->severity = FINDING_INFO;
+    finding->cause = SAY(subject,
+                         "Budget %s %s, so it allows no eviction. %s/%s owns it, and may mean to. "
+                         "A node drain waits until that operator makes way.",
+                         budget->meta.name, why, owner->kind, owner->name);
+    finding->advice = SAY(subject, "Leave the budget alone. Any change belongs in %s/%s.",
+                          owner->kind, owner->name);
+    finding->fix = fix_show_operator(subject, &budget->meta);
+}
+
+/* One that is the user's to mend is reported before one that is an operator's. */
 bool check_budget_blocks(const struct subject *subject, struct finding *finding)
 {
     EACH_POINTER (info, subject->workload->pods) {
@@ -68,6 +110,11 @@ bool check_budget_blocks(const struct subject *subject, struct finding *finding)
             const char *why = why_it_blocks(subject, tally);
             if (!why)
                 continue;
+            if (meta_operator(&(*budget)->meta)) {
+                report_operators_budget(subject, *budget, why, finding);
+                continue;
+            }
+            finding->severity = FINDING_WARNING;
             finding->cause = SAY(subject,
                                  "Budget %s %s, so it can never allow an eviction. Node drains "
                                  "hang, and nothing can rebalance it.",
@@ -77,7 +124,16 @@ bool check_budget_blocks(const struct subject *subject, struct finding *finding)
             return true;
         }
     }
-    return false;
+    return finding->cause != NULL;
+}
+
+/* Whether `a` is the one of two budgets to keep: an operator's, or else that of more pods. */
+static bool outlasts(const struct subject *subject, const struct budget *a, const struct budget *b)
+{
+    bool owned = meta_operator(&a->meta) != NULL;
+    if (owned != (meta_operator(&b->meta) != NULL))
+        return owned;
+    return tally_of(subject, a)->pods > tally_of(subject, b)->pods;
 }
 
 bool check_several_budgets(const struct subject *subject, struct finding *finding)
@@ -89,7 +145,7 @@ bool check_several_budgets(const struct subject *subject, struct finding *findin
         if (budgets->count < 2)
             continue;
         const struct budget *kept = budgets->items[0], *spare = budgets->items[1];
-        if (tally_of(subject, spare)->pods > tally_of(subject, kept)->pods) {
+        if (outlasts(subject, spare, kept)) {
             kept = budgets->items[1];
             spare = budgets->items[0];
         }
@@ -97,8 +153,19 @@ bool check_several_budgets(const struct subject *subject, struct finding *findin
                              "Budgets %s and %s both select pod %s. The API server refuses to "
                              "evict such a pod, so node drains hang.",
                              kept->meta.name, spare->meta.name, info->pod->meta.name);
+        const struct owner_reference *owner = meta_operator(&spare->meta);
+        if (owner) {
+            finding->advice = SAY(subject, "Operators own both. Have %s/%s leave out budget %s.",
+                                  owner->kind, owner->name, spare->meta.name);
+            finding->fix = fix_show_operator(subject, &spare->meta);
+            return true;
+        }
         finding->advice = SAY(subject, "Keep one, such as %s, or narrow the selector of the other.",
                               kept->meta.name);
+        if (proposal_has(subject->survey->audit, &spare->meta)) {
+            finding->fix = in_manifest(subject, &spare->meta, "# remove it");
+            return true;
+        }
         struct buffer fix = {0};
         fix_add_kubectl(&fix, spare->meta.namespace, "delete", "pdb", spare->meta.name);
         finding->fix = buffer_finish(&fix, subject->survey->arena);

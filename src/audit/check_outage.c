@@ -130,7 +130,7 @@ static void advise_on_majority(const struct subject *subject, const struct topol
     const struct pod_info *pod = subject_pod_in(subject, zones, members.fullest);
     int64_t usable = MAX(1, subject_coverage(subject, zones, NULL)->usable_domains);
     int64_t least_in_fullest = (members.total + usable - 1) / usable;
-    finding->fix = fix_respread(subject, "explain", pod->pod->meta.name);
+    finding->fix = fix_explain(subject, pod);
     if (2 * least_in_fullest >= members.total) {
         finding->severity = FINDING_INFO;
         finding->advice = usable < 3 ? "No placement helps until it has a third zone to use."
@@ -145,7 +145,8 @@ static void advise_on_majority(const struct subject *subject, const struct topol
         bool declares = declares_spread(subject, zones);
         finding->advice = declares ? "See what its constraint counts." : "Ask for spread.";
         finding->fix = declares ? finding->fix : add_zone_constraint(subject, zones);
-        cure_suggest_policy(subject, zones, members.fullest, finding);
+        cure_ask(subject, zones, members.fullest, members.in_fullest - (members.total - 1) / 2,
+                 finding);
     }
 }
 
@@ -154,7 +155,7 @@ bool check_majority(const struct subject *subject, struct finding *finding)
 {
     if (!text_eq(subject->workload->kind, "StatefulSet"))
         return false;
-    const struct topology *zones = subject_zones(subject);
+    const struct topology *zones = subject->survey->audit->zones;
     struct members members = count_members(subject, zones);
     if (members.total < 3 || members.in_fullest == members.total ||
         2 * members.in_fullest < members.total)

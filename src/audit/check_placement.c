@@ -3,6 +3,7 @@
 
 #include "cure.h"
 #include "fix.h"
+#include "proposal.h"
 
 #define ANTI_AFFINITY "spec/affinity/podAntiAffinity/"
 
@@ -72,20 +73,12 @@ struct huddle {
     struct subject allowing; /* looking at the constraint that allows it, the soft one of two */
 };
 
-static bool keeps_apart(const struct subject *subject, struct pod_terms terms, const char *key)
-{
-    EACH (term, terms)
-        if (text_eq(term->topology_key, key) && subject_repels_itself(subject, term))
-            return true;
-    return false;
-}
-
 static void find_stance(const struct subject *subject, struct huddle *huddle)
 {
     const struct pod_spec *spec = subject->next->pod->spec;
-    if (keeps_apart(subject, spec->anti_affinity, huddle->topology->key))
+    if (subject_keeps_apart(subject, spec->anti_affinity, huddle->topology->key))
         huddle->stance = STANCE_BROKEN;
-    else if (keeps_apart(subject, spec->preferred_anti_affinity, huddle->topology->key))
+    else if (subject_keeps_apart(subject, spec->preferred_anti_affinity, huddle->topology->key))
         huddle->stance = STANCE_WISH;
     const struct spreads *spreads = sched_spreads(subject->survey->sched, subject->next);
     EACH (each, *spreads) {
@@ -134,7 +127,7 @@ static struct huddle node_huddle(const struct subject *subject)
 
 static struct huddle zone_huddle(const struct subject *subject)
 {
-    return find_huddle(subject, subject_zones(subject));
+    return find_huddle(subject, subject->survey->audit->zones);
 }
 
 static bool is_unruled(struct huddle huddle)
@@ -173,11 +166,20 @@ static bool is_confined(const struct subject *subject, struct huddle huddle)
     return subject_coverage(subject, huddle.topology, NULL)->usable_domains < 2;
 }
 
+/* A workload that runs confined may be meant to. One that is about to be is worth stopping for. */
+static enum finding_severity severity_of(const struct subject *subject, struct huddle huddle)
+{
+    if (!is_confined(subject, huddle))
+        return FINDING_CRITICAL;
+    return proposal_placed(subject->survey->audit, subject->workload) ? FINDING_WARNING
+                                                                      : FINDING_INFO;
+}
+
 static bool report_unruled(const struct subject *subject, struct huddle huddle, const char *place,
                            struct finding *finding)
 {
     bool confined = is_confined(subject, huddle);
-    finding->severity = confined ? FINDING_INFO : FINDING_CRITICAL;
+    finding->severity = severity_of(subject, huddle);
     finding->cause =
         SAY(subject, "All %zu replicas are %s %s, and %s.", huddle.replicas, place, huddle.domain,
             confined ? "node affinity, taints or cordons keep it from any other"
@@ -185,7 +187,7 @@ static bool report_unruled(const struct subject *subject, struct huddle huddle, 
     finding->advice =
         confined ? "Let it run elsewhere too, then ask for spread." : "Ask for spread.";
     finding->fix = add_constraints(subject, STANCE_NONE);
-    cure_suggest_policy(subject, huddle.topology, huddle.index, finding);
+    cure_ask(subject, huddle.topology, huddle.index, 1, finding);
     return true;
 }
 
@@ -218,7 +220,7 @@ static const char *why_allowed(const struct subject *subject, struct finding *fi
         return SAY(subject, "which maxSkew %" PRId64 " over %s allows", constraint->max_skew, key);
     }
     finding->advice = "See which pods and nodes the constraint counts.";
-    finding->fix = fix_respread(subject, "explain", subject->newest->pod->meta.name);
+    finding->fix = fix_explain(subject, subject->newest);
     return SAY(subject, "but its constraint on %s counts %s", key,
                census->domain_count < 2 ? "no other domain" : "them apart, by its label keys");
 }
@@ -234,22 +236,22 @@ bool check_spread_not_met(const struct subject *subject, struct finding *finding
     if (huddle.stance == STANCE_BROKEN) {
         why = SAY(subject, "although it asks for spread over %s", huddle.topology->key);
         finding->advice = "See whether respread can move them, or why not.";
-        finding->fix = fix_respread(subject, "--dry-run", NULL);
+        finding->fix = fix_dry_run(subject);
     } else if (huddle.stance == STANCE_ALLOWED) {
         why = why_allowed(&huddle.allowing, finding);
     } else {
         why = SAY(subject, "and nothing but %s speaks for spread over %s",
-                  keeps_apart(subject, subject->next->pod->spec->preferred_anti_affinity,
-                              huddle.topology->key)
+                  subject_keeps_apart(subject, subject->next->pod->spec->preferred_anti_affinity,
+                                      huddle.topology->key)
                       ? "preferred anti-affinity"
                       : "a default constraint that allows this",
                   huddle.topology->key);
         finding->advice = "Add a constraint, which respread can restore.";
         finding->fix = add_constraints(subject, STANCE_WISH);
     }
-    finding->severity = is_confined(subject, huddle) ? FINDING_INFO : FINDING_CRITICAL;
+    finding->severity = severity_of(subject, huddle);
     finding->cause =
         SAY(subject, "All %zu replicas are in %s, %s.", huddle.replicas, huddle.domain, why);
-    cure_suggest_policy(subject, huddle.topology, huddle.index, finding);
+    cure_ask(subject, huddle.topology, huddle.index, 1, finding);
     return true;
 }

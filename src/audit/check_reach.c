@@ -49,6 +49,6 @@ bool check_no_node(const struct subject *subject, struct finding *finding)
         selects ? "every node that it selects is cordoned, or has a taint that it does not tolerate"
                 : "no node matches its nodeSelector and required node affinity");
     finding->advice = "Give it a node, or loosen what it asks for.";
-    finding->fix = fix_respread(subject, "explain", subject->newest->pod->meta.name);
+    finding->fix = fix_explain(subject, subject->newest);
     return true;
 }

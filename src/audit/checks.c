@@ -1,7 +1,13 @@
 #include "checks.h"
 
-#include "order.h"
+#include "cure.h"
+#include "findings.h"
+#include "fix.h"
 #include "respread/bitset.h"
+#include "respread/manifests.h"
+#include "respread/spelling.h"
+
+#define SCHEDULER_UNKNOWN "scheduler-unknown"
 
 enum scope {
     EACH_CONSTRAINT, /* that the workload declares */
@@ -9,32 +15,43 @@ enum scope {
     EACH_SERVICE, /* no Job and no DaemonSet */
 };
 
+/* What a finding rests on. */
+enum basis {
+    FACTS,
+    SCHEDULER, /* what kube-scheduler would do with the workload's next pod */
+};
+
 static const struct check {
     const char *name;
     enum scope scope;
+    enum basis basis;
     check_function *run;
 } checks[] = {
-    {"selector-empty", EACH_CONSTRAINT, check_selector_empty},
-    {"selector-mismatch", EACH_CONSTRAINT, check_selector_mismatch},
-    {"selector-too-wide", EACH_CONSTRAINT, check_selector_too_wide},
-    {"topology-key-unknown", EACH_CONSTRAINT, check_key_unknown},
-    {"topology-key-deprecated", EACH_CONSTRAINT, check_key_deprecated},
-    {"topology-key-partial", EACH_CONSTRAINT, check_key_partial},
-    {"unusable-domain-counted", EACH_CONSTRAINT, check_unusable_domain},
-    {"unusable-domain-counted", EACH_CONSTRAINT, check_soft_unusable_domain},
-    {"spread-strands-replacements", EACH_CONSTRAINT, check_spread_strands},
-    {"min-domains-unmet", EACH_CONSTRAINT, check_min_domains},
-    {"match-label-keys-missing", EACH_CONSTRAINT, check_match_label_keys},
-    {"zone-without-nodes", EACH_CONSTRAINT, check_absent_zone},
-    {"anti-affinity-caps-replicas", EACH_SERVICE, check_anti_affinity},
-    {"no-node-for-replacement", EACH_SERVICE, check_no_node},
-    {"single-node", EACH_SERVICE, check_single_node},
-    {"single-zone", EACH_SERVICE, check_single_zone},
-    {"spread-not-met", EACH_SERVICE, check_spread_not_met},
-    {"majority-in-one-zone", EACH_SERVICE, check_majority},
-    {"budget-blocks-eviction", EACH_WORKLOAD, check_budget_blocks},
-    {"several-budgets", EACH_WORKLOAD, check_several_budgets},
-    {"preemptible-without-budget", EACH_SERVICE, check_preemptible},
+    {"selector-empty", EACH_CONSTRAINT, FACTS, check_selector_empty},
+    {"selector-mismatch", EACH_CONSTRAINT, FACTS, check_selector_mismatch},
+    {"selector-too-wide", EACH_CONSTRAINT, FACTS, check_selector_too_wide},
+    {"topology-key-unknown", EACH_CONSTRAINT, SCHEDULER, check_key_unknown},
+    {"topology-key-deprecated", EACH_CONSTRAINT, FACTS, check_key_deprecated},
+    {"topology-key-partial", EACH_CONSTRAINT, SCHEDULER, check_key_partial},
+    {"unusable-domain-counted", EACH_CONSTRAINT, SCHEDULER, check_unusable_domain},
+    {"unusable-domain-counted", EACH_CONSTRAINT, SCHEDULER, check_soft_unusable_domain},
+    {"spread-strands-replacements", EACH_CONSTRAINT, SCHEDULER, check_spread_strands},
+    {"min-domains-unmet", EACH_CONSTRAINT, SCHEDULER, check_min_domains},
+    {"match-label-keys-missing", EACH_CONSTRAINT, FACTS, check_match_label_keys},
+    {"zone-without-nodes", EACH_CONSTRAINT, SCHEDULER, check_absent_zone},
+    {"anti-affinity-caps-replicas", EACH_SERVICE, SCHEDULER, check_anti_affinity},
+    {"no-node-for-replacement", EACH_SERVICE, SCHEDULER, check_no_node},
+    {"single-node", EACH_SERVICE, FACTS, check_single_node},
+    {"single-zone", EACH_SERVICE, FACTS, check_single_zone},
+    {"spread-not-met", EACH_SERVICE, FACTS, check_spread_not_met},
+    {"majority-in-one-zone", EACH_SERVICE, FACTS, check_majority},
+    {"no-room-after-outage", EACH_WORKLOAD, SCHEDULER, check_no_room},
+    {"unfit-node-after-outage", EACH_WORKLOAD, SCHEDULER, check_unfit_landing},
+    {"replicas-not-placed", EACH_WORKLOAD, SCHEDULER, check_not_placed},
+    {"preempts-others", EACH_WORKLOAD, SCHEDULER, check_preempts_others},
+    {"budget-blocks-eviction", EACH_WORKLOAD, FACTS, check_budget_blocks},
+    {"several-budgets", EACH_WORKLOAD, FACTS, check_several_budgets},
+    {"preemptible-without-budget", EACH_SERVICE, FACTS, check_preemptible},
 };
 
 enum filter subject_refused_by(const struct subject *subject, int node)
@@ -55,12 +72,12 @@ bool subject_repels_itself(const struct subject *subject, const struct pod_term 
     return covered && selector_matches(term->selector, meta->labels);
 }
 
-const struct topology *subject_zones(const struct subject *subject)
+bool subject_keeps_apart(const struct subject *subject, struct pod_terms terms, const char *key)
 {
-    const struct topology *topology = subject->survey->audit->topology;
-    return text_eq(topology->key, LABEL_HOSTNAME)
-               ? sched_topology(subject->survey->sched, LABEL_ZONE)
-               : topology;
+    EACH (term, terms)
+        if (text_eq(term->topology_key, key) && subject_repels_itself(subject, term))
+            return true;
+    return false;
 }
 
 struct pod_info *subject_pod_in(const struct subject *subject, const struct topology *topology,
@@ -127,14 +144,49 @@ const struct coverage *subject_coverage(const struct subject *subject,
     return coverage;
 }
 
+/* Takes the place of a finding that holds only for kube-scheduler. */
+static struct finding cannot_judge(const struct subject *subject, const struct finding *finding)
+{
+    return (struct finding){
+        .check = SCHEDULER_UNKNOWN,
+        .severity = FINDING_INFO,
+        .workload = subject->workload,
+        .cause = SAY(subject,
+                     "Its scheduler, %s, has no profile, so the audit cannot judge where its pods "
+                     "may go. Under the default scheduler it would have the finding %s.",
+                     subject->newest->pod->spec->scheduler_name, finding->check),
+        .advice = "If that is a kube-scheduler, give the audit its configuration.",
+        .fix = "respread audit --scheduler-config FILE",
+    };
+}
+
 static void run_check(const struct check *check, const struct subject *subject)
 {
-    struct audit *audit = subject->survey->audit;
     struct finding finding = {
         .check = check->name, .severity = FINDING_WARNING, .workload = subject->workload};
-    if (check->run(subject, &finding)) {
-        VEC_PUSH(&audit->arena, &audit->findings, finding);
-        audit->severities[finding.severity]++;
+    if (!check->run(subject, &finding))
+        return;
+    if (check->basis == SCHEDULER && !sched_profile(subject->newest))
+        finding = cannot_judge(subject, &finding);
+    findings_add(subject->survey->audit, finding, subject->accepted);
+}
+
+static void note_unknown_names(const struct subject *subject)
+{
+    struct audit *audit = subject->survey->audit;
+    EACH (name, subject->accepted) {
+        struct spelling spelling = {.typed = *name};
+        spelling_offer(&spelling, SCHEDULER_UNKNOWN);
+        spelling_offer(&spelling, FINDING_NOT_SIMULATED);
+        for (size_t i = 0; i < COUNT_OF(checks); i++)
+            spelling_offer(&spelling, checks[i].name);
+        if (!text_eq(spelling.meant, *name))
+            VEC_PUSH(&audit->arena, &audit->notes,
+                     SAY(subject, "%s of %s in %s has \"%s\", which is no finding%s%s%s",
+                         ANNOTATION_AUDIT_IGNORE, subject->workload->title,
+                         subject->workload->namespace, *name,
+                         spelling.meant ? "; did you mean " : "",
+                         spelling.meant ? spelling.meant : "", spelling.meant ? "?" : ""));
     }
 }
 
@@ -164,6 +216,8 @@ static void check_workload(struct survey *survey, const struct workload *workloa
     if (!subject.newest)
         return;
     subject.next = sched_replacement(survey->sched, subject.newest);
+    subject.accepted = findings_accepted_for(subject.newest, &survey->scratch);
+    note_unknown_names(&subject);
     const struct spreads *spreads = sched_spreads(survey->sched, subject.next);
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
         if (check->scope == EACH_WORKLOAD ||
@@ -181,24 +235,33 @@ static void check_workload(struct survey *survey, const struct workload *workloa
     }
 }
 
-static int compare_findings(const void *left, const void *right)
+static void index_casualties(struct survey *survey)
 {
-    const struct finding *a = left, *b = right;
-    int order = descending(a->severity, b->severity);
-    order = order ? order : text_compare(a->check, b->check);
-    order = order ? order : compare_workloads(a->workload, b->workload);
-    return order ? order : text_compare(a->cause, b->cause);
+    EACH (outage, survey->audit->outages) {
+        EACH_POINTER (impact, outage->impacts) {
+            if (!impact->lacking_room && !impact->unfit.count)
+                continue;
+            void **slot = map_slot(&survey->casualties, MAP_KEY(impact->workload));
+            struct casualties *own = *slot =
+                *slot ? *slot : ARENA_NEW(&survey->scratch, struct casualties);
+            VEC_PUSH(&survey->scratch, own, (struct casualty){outage, impact});
+        }
+    }
 }
 
 void audit_constraints(struct audit *audit)
 {
     struct survey survey = {.audit = audit, .sched = audit->sched, .arena = &audit->arena};
-    survey.reaches = survey.coverages = survey.selections = survey.named_zones =
+    survey.reaches = survey.coverages = survey.selections = survey.named_zones = survey.casualties =
         survey.budget_names = (struct map){.arena = &survey.scratch};
+    index_casualties(&survey);
     const struct workloads *workloads = sched_workloads(audit->sched);
     EACH_POINTER (workload, *workloads)
         if (audit_covers(audit, workload))
             check_workload(&survey, workload);
-    VEC_SORT(&audit->findings, compare_findings);
+    if (audit->proposal)
+        check_skipped_manifests(audit);
+    cure_answer_all(audit);
+    findings_sort(audit);
     arena_free(&survey.scratch);
 }

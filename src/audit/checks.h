@@ -6,6 +6,13 @@
 #include "respread/audit.h"
 #include "respread/map.h"
 
+/* What one outage does to a workload whose replacements lack room, or a fit node. */
+struct casualty {
+    const struct outage *outage;
+    const struct impact *impact;
+};
+struct casualties VEC(struct casualty);
+
 /* What the checks learn of the cluster as they go. */
 struct survey {
     struct audit *audit;
@@ -16,6 +23,7 @@ struct survey {
     struct map coverages;
     struct map selections;
     struct map named_zones;
+    struct map casualties;   /* by workload */
     struct map budget_names; /* that fixes have used */
     const struct preemptors *preemptors;
 };
@@ -25,6 +33,7 @@ struct subject {
     const struct workload *workload;
     const struct pod_info *newest; /* of its pods */
     const struct pod_info *next;   /* the pod that its owner would make now */
+    struct texts accepted;         /* the findings that it accepts */
     const struct spread *spread;   /* for a check of one constraint */
     ptrdiff_t place;               /* of that constraint in the spec of `next` */
 };
@@ -38,7 +47,12 @@ check_function check_key_unknown, check_key_deprecated, check_key_partial, check
 check_function check_anti_affinity, check_single_node, check_single_zone, check_spread_not_met;
 check_function check_soft_unusable_domain, check_no_node;
 check_function check_spread_strands, check_majority;
+check_function check_no_room, check_unfit_landing;
+check_function check_not_placed, check_preempts_others;
 check_function check_budget_blocks, check_several_budgets, check_preemptible;
+
+/* Adds a finding for each manifest that would make pods, and was not placed. */
+void check_skipped_manifests(struct audit *audit);
 
 /* How the nodes that a pod may use, going by cordons, taints and node affinity, lie in a topology.
  * For a constraint, the domains are those that it counts. */
@@ -58,8 +72,8 @@ enum filter subject_refused_by(const struct subject *subject, int node);
 
 /* Whether a term of its anti-affinity matches the workload's own pods. */
 bool subject_repels_itself(const struct subject *subject, const struct pod_term *term);
-/* The audit's topology, unless that is by hostname. */
-NEVER_NULL const struct topology *subject_zones(const struct subject *subject);
+/* Whether one of the terms does, and has that key. */
+bool subject_keeps_apart(const struct subject *subject, struct pod_terms terms, const char *key);
 /* The last of its live pods in a domain, or NULL. */
 struct pod_info *subject_pod_in(const struct subject *subject, const struct topology *topology,
                                 int domain);

@@ -1,97 +1,216 @@
 #include "cure.h"
 
-#include <stdlib.h>
+#include "respread/plan.h"
 
-#include "respread/budgets.h"
-#include "respread/queue.h"
-#include "respread/settings.h"
+enum setting {
+    SETTING_ANTI_AFFINITY,
+    SETTING_HARD_SPREAD,
+    SETTING_SOFT_SPREAD,
+    SETTING_ASSUMED_SPREAD,
+    SETTING_COUNT
+};
 
-/* The setting that would find the workload's pods badly spread over the topology, or NULL. */
-static const char *setting_for(const struct subject *subject, const struct topology *topology)
+static const struct {
+    struct strategy_config strategy;
+    const char *suffix; /* to the strategy's name */
+} settings[SETTING_COUNT] = {
+    [SETTING_ANTI_AFFINITY] = {{STRATEGY_ANTI_AFFINITY, .spread = {0}}, ""},
+    [SETTING_HARD_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {.hard = true}}, ""},
+    [SETTING_SOFT_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {.soft = true}},
+                             " for ScheduleAnyway"},
+    [SETTING_ASSUMED_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {0}}, NULL},
+};
+
+/* What is changed in the user's policy. */
+struct change {
+    enum setting setting;
+    const struct topology *assumed; /* for SETTING_ASSUMED_SPREAD; otherwise NULL */
+    bool scratch_storage;
+};
+
+struct cure_question {
+    const struct topology *topology;
+    int domain;
+    int64_t surplus;
+    struct VEC(struct change) changes; /* that are still to be tried */
+};
+
+static void add_change(struct cure_question *question, struct change change, struct arena *arena)
 {
-    struct sched *sched = subject->survey->sched;
+    VEC_PUSH(arena, &question->changes, change);
+}
+
+void cure_ask(const struct subject *subject, const struct topology *topology, int domain,
+              int64_t surplus, struct finding *finding)
+{
+    struct arena *arena = subject->survey->arena;
+    struct cure_question *question = finding->question = ARENA_NEW(arena, struct cure_question);
+    *question = (struct cure_question){topology, domain, .surplus = surplus};
     const struct pod_spec *spec = subject->next->pod->spec;
-    EACH (term, spec->anti_affinity)
-        if (text_eq(term->topology_key, topology->key) && subject_repels_itself(subject, term))
-            return "RemovePodsViolatingInterPodAntiAffinity";
-    EACH_POINTER (spread, *sched_spreads(sched, subject->next)) {
-        if (spread->origin != SPREAD_DECLARED || spread->topology != topology)
-            continue;
-        const struct census *census = sched_census(sched, spread);
-        if (sched_spread_counts(spread, subject->next) &&
-            census->maximum - census->minimum > spread->constraint.max_skew)
-            return spread_is_hard(spread)
-                       ? "RemovePodsViolatingTopologySpreadConstraint"
-                       : "RemovePodsViolatingTopologySpreadConstraint for ScheduleAnyway";
+    if (subject_keeps_apart(subject, spec->anti_affinity, topology->key))
+        add_change(question, (struct change){.setting = SETTING_ANTI_AFFINITY}, arena);
+    EACH (constraint, spec->spread) {
+        bool hard = constraint->when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
+        if (text_eq(constraint->topology_key, topology->key))
+            add_change(question,
+                       (struct change){.setting = hard ? SETTING_HARD_SPREAD : SETTING_SOFT_SPREAD},
+                       arena);
     }
-    return spec->spread.count ? NULL
-                              : SAY(subject, "respread.assumedConstraints on %s", topology->key);
+    if (!spec->spread.count)
+        add_change(question, (struct change){SETTING_ASSUMED_SPREAD, .assumed = topology}, arena);
 }
 
-static bool may_be_evicted(const struct subject *subject, const struct pod_info *pod)
+/* The policy keeps its protections and limits, and has that one strategy. Its windows are taken to
+ * be open, since they will be. */
+static void change_policy(struct policy *policy, struct change change, struct arena *arena)
 {
-    const struct budgets *budgets = sched_budgets(subject->survey->sched, pod);
-    EACH_POINTER (budget, *budgets) {
-        const struct budget_tally *tally =
-            budget_index_find(subject->survey->audit->budgets, budget);
-        if (budgets->count > 1 || tally->unscalable || tally->needs >= tally->most)
-            return false;
+    policy->outside_window = false;
+    policy->scratch_storage |= change.scratch_storage;
+    policy->room_for_pending = false;
+    if (change.assumed) {
+        struct spread_constraint *assumed = ARENA_NEW(arena, struct spread_constraint);
+        *assumed = (struct spread_constraint){.max_skew = 1,
+                                              .topology_key = change.assumed->key,
+                                              .when_unsatisfiable = SPREAD_SCHEDULE_ANYWAY};
+        policy->assumed_constraints = (struct spread_constraints){assumed, 1};
+    } else {
+        policy->assumed_constraints = (struct spread_constraints){0};
     }
-    /* scratchStorage lifts the protection of local storage only from a Deployment's emptyDir. */
-    EACH (volume, pod->pod->spec->volumes)
-        if (volume->host_path || (volume->empty_dir && !text_eq(pod->workload->kind, "Deployment")))
-            return false;
-    return !pod->workload->ownerless && pod_priority(pod->pod->spec) < SYSTEM_CRITICAL_PRIORITY;
+    if (!policy->profiles.count)
+        return;
+    struct profile *profile = arena_copy(arena, policy->profiles.items, sizeof *profile);
+    profile->strategies.items = &settings[change.setting].strategy;
+    profile->strategies.count = 1;
+    policy->profiles = (struct profiles){profile, 1};
 }
 
-/* Where the scheduler samples, one sample has to do. */
-static bool lands_outside(struct sched *sched, const struct pod_info *replacement,
-                          const struct topology *topology, int domain)
+static struct policy_set changed_policies(const struct policy_set *policies, struct change change,
+                                          struct arena *arena)
 {
-    int picked = sched_pick(sched, replacement);
-    bool outside = picked != NO_NODE && topology->domain_of[picked] != domain;
-    if (!outside || sched_sample_size(sched, replacement) < (size_t)sched_node_count(sched))
-        return outside;
-    struct nodes nodes = sched_filter(sched, replacement, NULL);
-    int64_t *totals = memory_alloc(nodes.count, sizeof *totals), best[2] = {INT64_MIN, INT64_MIN};
-    sched_score(sched, replacement, nodes, totals, NULL);
-    for (size_t i = 0; i < nodes.count; i++) {
-        bool inside = topology->domain_of[nodes.items[i]] == domain;
-        best[inside] = MAX(best[inside], totals[i]);
+    struct policy_set changed = {.cluster = policies->cluster};
+    change_policy(&changed.cluster, change, arena);
+    EACH (policy, policies->namespaces) {
+        struct policy own = *policy;
+        change_policy(&own, change, arena);
+        VEC_PUSH(arena, &changed.namespaces, own);
     }
-    free(totals);
-    return best[false] > best[true];
+    return changed;
 }
 
-static bool would_leave(struct sched *sched, struct pod_info *pod, const struct topology *topology)
+static const char *name_change(struct change change, struct arena *arena)
 {
-    int domain = topology->domain_of[pod->node];
-    size_t checkpoint = sched_checkpoint(sched);
-    if (queue_replacement_moments(pod, UNSET) & REPLACED_AFTER)
-        sched_set(sched, pod, NO_NODE, PRESENCE_ABSENT);
-    else
-        sched_set(sched, pod, pod->node, PRESENCE_TERMINATING);
-    const struct pod_info *replacement = sched_replacement(sched, pod);
-    bool leaves = !sched_unpredictable(sched, replacement) &&
-                  lands_outside(sched, replacement, topology, domain);
-    sched_undo(sched, checkpoint);
+    const char *more = change.scratch_storage ? " and respread.scratchStorage" : "";
+    if (change.assumed)
+        return arena_printf(arena, "respread.assumedConstraints on %s%s", change.assumed->key,
+                            more);
+    return arena_printf(arena, "%s%s%s", strategy_name(settings[change.setting].strategy.id),
+                        settings[change.setting].suffix, more);
+}
+
+static bool leaves_domain(const struct audit *audit, const struct cure_question *question,
+                          const struct move *move)
+{
+    bool leaves = move && move->to.count;
+    for (size_t i = 0; leaves && i < move->to.count; i++)
+        leaves = question->topology->domain_of[sched_node_index(audit->sched, move->to.items[i])] !=
+                 question->domain;
     return leaves;
 }
 
-void cure_suggest_policy(const struct subject *subject, const struct topology *topology, int domain,
-                         struct finding *finding)
+static bool are_alike(const struct pod_info *a, const struct pod_info *b)
 {
-    const char *setting = setting_for(subject, topology);
-    struct pod_info *pod = subject_pod_in(subject, topology, domain);
-    if (!setting || !pod || !may_be_evicted(subject, pod) ||
-        !would_leave(subject->survey->sched, pod, topology))
-        return;
-    bool has_empty_dir = false;
-    EACH (volume, pod->pod->spec->volumes)
-        has_empty_dir |= volume->empty_dir;
-    finding->policy =
-        has_empty_dir ? SAY(subject, "%s and respread.scratchStorage", setting) : setting;
-    finding->cause =
-        SAY(subject, "%s A policy with %s would cure it, with no change to the workload.",
+    return a->shape == b->shape && a->node == b->node && a->ready == b->ready &&
+           a->pod->meta.annotations.items == b->pod->meta.annotations.items;
+}
+
+/* Each pod is judged as the first to move. `protected` is set if a protection holds one. */
+static bool would_cure(const struct audit *audit, struct planner *planner,
+                       const struct finding *finding, bool *protected)
+{
+    const struct cure_question *question = finding->question;
+    const struct pod_info *asked = NULL;
+    struct pod_verdict verdict = {0};
+    int64_t leaving = 0;
+    EACH_POINTER (pod, finding->workload->pods) {
+        if (pod->presence != PRESENCE_LIVE ||
+            question->topology->domain_of[pod->node] != question->domain)
+            continue;
+        if (!asked || !are_alike(asked, pod))
+            verdict = planner_explain(planner, pod->pod, audit->now_ms);
+        asked = pod;
+        *protected |= !verdict.move && verdict.reason == HOLD_PROTECTED;
+        leaving += leaves_domain(audit, question, verdict.move);
+        if (leaving >= question->surplus)
+            return true;
+    }
+    return false;
+}
+
+/* Takes the change off the finding's list, and gives whether it was there. */
+static bool take_change(struct finding *finding, struct change change)
+{
+    struct cure_question *question = finding->question;
+    for (size_t i = 0; question && i < question->changes.count; i++) {
+        const struct change *own = &question->changes.items[i];
+        if (own->setting == change.setting && own->assumed == change.assumed &&
+            own->scratch_storage == change.scratch_storage) {
+            VEC_REMOVE(&question->changes, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void answer(struct audit *audit, struct planner *planner, struct change change,
+                   struct finding *finding)
+{
+    bool protected = false;
+    if (would_cure(audit, planner, finding, &protected)) {
+        finding->question = NULL;
+        finding->policy = name_change(change, &audit->arena);
+        finding->cause = arena_printf(
+            &audit->arena, "%s A policy with %s would cure it, with no change to the workload.",
             finding->cause, finding->policy);
+    } else if (protected && !change.scratch_storage) {
+        change.scratch_storage = true;
+        add_change(finding->question, change, &audit->arena);
+    }
+}
+
+/* A policy that the planner refuses would cure nothing. */
+static void try_change(struct audit *audit, struct change change)
+{
+    struct arena scratch = {0};
+    struct policy_set policies = changed_policies(audit->policies, change, &scratch);
+    struct planner *planner;
+    struct error error;
+    bool usable = planner_new(&(struct plan_options){.store = sched_store(audit->sched),
+                                                     .policies = &policies,
+                                                     .scheduler = audit->scheduler,
+                                                     .only_namespace = audit->only_namespace},
+                              &planner, &error);
+    EACH (finding, audit->findings)
+        if (take_change(finding, change) && usable)
+            answer(audit, planner, change, finding);
+    planner_free(planner);
+    arena_free(&scratch);
+}
+
+/* The first that some finding has yet to try. Those without scratchStorage come first, since they
+ * show who needs it. */
+static const struct change *next_change(const struct audit *audit)
+{
+    const struct change *next = NULL;
+    EACH (finding, audit->findings)
+        if (finding->question)
+            EACH (change, finding->question->changes)
+                if (!next || change->scratch_storage < next->scratch_storage)
+                    next = change;
+    return next;
+}
+
+void cure_answer_all(struct audit *audit)
+{
+    for (const struct change *change; audit->policies && (change = next_change(audit));)
+        try_change(audit, *change);
 }

@@ -1,4 +1,5 @@
 #include "fix.h"
+#include "proposal.h"
 #include "respread/json_value.h"
 
 #include <strings.h>
@@ -121,8 +122,9 @@ struct patch patch_begin(const struct subject *subject)
 {
     struct patch patch = {.subject = subject};
     const struct owner *owner = top_owner(subject);
-    if (owner && meta_controller(&owner->meta))
-        return patch; /* its operator would undo the change */
+    if ((owner && meta_operator(&owner->meta)) ||
+        proposal_placed(subject->survey->audit, subject->workload))
+        return patch;
     if (owner && owner->template_spec)
         patch.template = owner->template_spec;
     else if (find_patchable(subject))
@@ -292,12 +294,67 @@ void patch_label(struct patch *patch, const char *label)
                   fix_scalar(patch->subject, label));
 }
 
-const char *fix_respread(const struct subject *subject, const char *verb, const char *pod)
+/* `words` ends in NULL. */
+static const char *command_of(const struct subject *subject, const char *const *words)
 {
     struct buffer command = {0};
-    const char *words[] = {"respread", verb, "-n", subject->workload->namespace, pod};
-    for (size_t i = 0; i < COUNT_OF(words) && words[i]; i++)
-        fix_add_word(&command, words[i]);
+    for (; *words; words++)
+        fix_add_word(&command, *words);
+    return buffer_finish(&command, subject->survey->arena);
+}
+
+#define COMMAND(subject, ...) command_of(subject, (const char *[]){__VA_ARGS__, NULL})
+
+/* The cluster knows nothing of the manifests' pods. `removed` selects nodes, or is NULL. */
+static const char *simulate_manifests(const struct subject *subject, const char *removed)
+{
+    struct buffer command = {0};
+    buffer_add_text(&command,
+                    COMMAND(subject, "respread", "simulate", "-n", subject->workload->namespace));
+    EACH_POINTER (path, subject->survey->audit->proposal->manifests.paths) {
+        fix_add_word(&command, "-f");
+        fix_add_word(&command, path);
+    }
+    if (removed) {
+        fix_add_word(&command, "--remove");
+        fix_add_word(&command, removed);
+    }
+    return buffer_finish(&command, subject->survey->arena);
+}
+
+const char *fix_explain(const struct subject *subject, const struct pod_info *pod)
+{
+    if (proposal_placed(subject->survey->audit, subject->workload))
+        return simulate_manifests(subject, NULL);
+    return COMMAND(subject, "respread", "explain", "-n", subject->workload->namespace,
+                   pod->pod->meta.name);
+}
+
+const char *fix_dry_run(const struct subject *subject)
+{
+    if (proposal_placed(subject->survey->audit, subject->workload))
+        return simulate_manifests(subject, NULL);
+    return COMMAND(subject, "respread", "--dry-run", "-n", subject->workload->namespace);
+}
+
+const char *fix_simulate_loss(const struct subject *subject, const struct outage *outage)
+{
+    const struct audit *audit = subject->survey->audit;
+    const char *nodes = SAY(subject, "%s=%s", audit->topology->key, outage->domain);
+    return audit->proposal ? simulate_manifests(subject, nodes)
+                           : COMMAND(subject, "respread", "simulate", "--remove", nodes);
+}
+
+const char *fix_show_operator(const struct subject *subject, const struct meta *object)
+{
+    const struct owner_reference *owner = meta_operator(object);
+    const char *slash = strchr(owner->api_version, '/');
+    const char *kind = slash ? SAY(subject, "%s.%.*s", owner->kind,
+                                   (int)(slash - owner->api_version), owner->api_version)
+                             : owner->kind;
+    struct buffer command = {0};
+    fix_add_kubectl(&command, object->namespace, "get", kind + strspn(kind, "-"), owner->name);
+    fix_add_word(&command, "--output=yaml");
     return buffer_finish(&command, subject->survey->arena);
 }
 

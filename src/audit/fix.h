@@ -36,9 +36,15 @@ NEVER_NULL const char *fix_remove_constraint(const struct subject *subject);
 /* A soft constraint of maxSkew 1, as block YAML. `selector` is from fix_own_selector. */
 NEVER_NULL const char *fix_soft_constraint(const struct subject *subject, const char *key,
                                            const char *selector);
-/* respread VERB -n NAMESPACE POD; `pod` may be NULL. */
-NEVER_NULL const char *fix_respread(const struct subject *subject, const char *verb,
-                                    const char *pod);
+
+/* Where nothing can be patched: commands of respread that tell more. */
+NEVER_NULL const char *fix_explain(const struct subject *subject, const struct pod_info *pod);
+NEVER_NULL const char *fix_dry_run(const struct subject *subject);
+NEVER_NULL const char *fix_simulate_loss(const struct subject *subject,
+                                         const struct outage *outage);
+
+/* For an object that has a meta_operator: the kubectl command that shows that one. */
+NEVER_NULL const char *fix_show_operator(const struct subject *subject, const struct meta *object);
 
 /* A pod's labels, without those that controllers set for one pod or one revision. */
 struct labels fix_lasting_labels(const struct subject *subject, const struct pod_info *info);

@@ -1,19 +1,22 @@
 /* Plays each domain's outage in the scheduling core, as Kubernetes would: the nodes stay, tainted
  * unreachable, and their pods are deleted but linger. Then it sums the recovery up by workload. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "order.h"
 #include "pending.h"
+#include "proposal.h"
 #include "respread/budgets.h"
 #include "respread/map.h"
 #include "respread/queue.h"
-#include "respread/recovery.h"
+#include "respread/shortfall.h"
 
 /* In a larger cluster the scheduler looks at a sample of nodes that chance picks, so no audit could
  * say which one it takes. A smaller sample says as well whether it finds one. */
 #define SAMPLED_FROM_NODES 100
 #define SAMPLE_NODES 32
 #define PREEMPTION_CANDIDATES 2
+#define MOST_MAKES_NAMED 3
 
 struct loss {
     struct audit *audit;
@@ -37,20 +40,6 @@ static struct impact *impact_on(struct loss *loss, const struct workload *worklo
         VEC_PUSH(&loss->arena, &loss->touched, impact);
     }
     return *slot;
-}
-
-static void lose_nodes(struct loss *loss, struct recovery *recovery)
-{
-    struct pod_infos doomed = {0};
-    EACH (node, loss->outage->nodes) {
-        sched_set_unreachable(loss->audit->sched, *node, true);
-        const struct pod_infos *pods = sched_pods_on(loss->audit->sched, *node);
-        EACH_POINTER (info, *pods)
-            if (info->presence == PRESENCE_LIVE)
-                VEC_PUSH(&loss->arena, &doomed, info);
-    }
-    EACH_POINTER (info, doomed)
-        recovery_lose(recovery, info, DEPARTURE_UNREACHABLE);
 }
 
 static void count_loss(struct loss *loss, const struct recovery_entry *entry, struct impact *impact)
@@ -78,15 +67,24 @@ static void count_replacement(struct loss *loss, const struct recovery_entry *en
                               struct impact *impact)
 {
     enum recovery_outcome outcome = recovery_outcome(entry);
+    struct arena *arena = &loss->audit->arena;
+    if (entry->doubt && !impact->doubt)
+        impact->doubt = entry->doubt;
     if (outcome == RECOVERY_PENDING)
         impact->pending++;
+    else if (outcome == RECOVERY_UNKNOWN)
+        impact->unknown++;
     else if (outcome == RECOVERY_GONE)
         impact->gone += impact->workload->ownerless;
     else if (outcome == RECOVERY_STAYS ||
              loss->audit->topology->domain_of[entry->pod->node] == loss->domain)
         impact->tolerating++;
+    else if (outcome == RECOVERY_UNFIT)
+        VEC_PUSH(arena, &impact->unfit, entry->pod->node);
     else
-        VEC_PUSH(&loss->audit->arena, &impact->landings, entry->pod->node);
+        VEC_PUSH(arena, &impact->landings, entry->pod->node);
+    if (impact->unfit.count && !impact->why_unfit)
+        impact->why_unfit = arena_text(arena, entry->unfit);
 }
 
 static void count_entries(struct loss *loss, const struct recovery_entries *entries)
@@ -127,6 +125,44 @@ static void explain_entries(struct loss *loss, const struct recovery_entries *en
     }
 }
 
+/* Nodes are lacking only if a workload that is reported on suffers from it. */
+static void count_shortfall(struct loss *loss, const struct recovery *recovery)
+{
+    struct audit *audit = loss->audit;
+    struct outage *outage = loss->outage;
+    struct shortfall shortfall = shortfall_find(audit->sched, recovery, &loss->arena);
+    EACH_POINTER (entry, shortfall.pods) {
+        impact_on(loss, entry->old->workload)->lacking_room++;
+        outage->lacking_room += audit_covers(audit, entry->old->workload);
+    }
+    if (!outage->lacking_room)
+        return;
+    outage->nodes_lacking = shortfall.node_count;
+    EACH (nodes, shortfall.nodes) {
+        int zone = audit->zones->domain_of[nodes->beside];
+        VEC_PUSH(&audit->arena, &outage->nodes_to_add,
+                 (struct nodes_to_add){nodes->count,
+                                       sched_node(audit->sched, nodes->like)->meta.name,
+                                       zone < 0 ? NULL : audit->zones->names.items[zone]});
+    }
+}
+
+void outage_describe_new_nodes(const struct outage *outage, struct buffer *out)
+{
+    size_t named = MIN(outage->nodes_to_add.count, MOST_MAKES_NAMED);
+    int64_t others = outage->nodes_lacking;
+    for (size_t i = 0; i < named; i++) {
+        const struct nodes_to_add *nodes = &outage->nodes_to_add.items[i];
+        others -= nodes->count;
+        buffer_add_text(out, !i ? "" : others ? ", " : " and ");
+        buffer_printf(out, "%" PRId64 " node%s like %s%s%s", nodes->count,
+                      text_plural((size_t)nodes->count), nodes->like, nodes->domain ? " in " : "",
+                      nodes->domain ? nodes->domain : "");
+    }
+    if (others)
+        buffer_printf(out, " and %" PRId64 " more", others);
+}
+
 static void check_budgets(struct loss *loss)
 {
     EACH_POINTER (info, loss->ready_lost) {
@@ -147,10 +183,12 @@ static void check_budgets(struct loss *loss)
 static enum harm worst_harm(const struct impact *impact)
 {
     const bool suffered[] = {
+        [HARM_UNKNOWN] = impact->unknown > 0,
         [HARM_NOT_REPLACED] = impact->tolerating || impact->awaiting_deletion,
         [HARM_PREEMPTS] = impact->victims.count > 0,
         [HARM_PREEMPTED] = impact->preempted.count > 0,
         [HARM_BELOW_BUDGET] = impact->budget != NULL,
+        [HARM_UNFIT] = impact->unfit.count > 0,
         [HARM_PENDING] = impact->pending > 0,
         [HARM_GONE] = impact->gone > 0,
         [HARM_DARK] = impact->dark && !impact->gone,
@@ -159,6 +197,17 @@ static enum harm worst_harm(const struct impact *impact)
     while (harm > HARM_NONE && !suffered[harm])
         harm--;
     return harm;
+}
+
+static enum outage_verdict verdict_on(const struct impact *impact)
+{
+    bool placeholder = pod_priority(impact->workload->pods.items[0]->pod->spec) < 0;
+    if (((impact->pending || impact->unfit.count) && !placeholder) ||
+        (impact->harm == HARM_DARK && !impact_is_single(impact) && !placeholder))
+        return OUTAGE_FAILS;
+    return impact->harm == HARM_NONE      ? OUTAGE_SURVIVED
+           : impact->harm == HARM_UNKNOWN ? OUTAGE_UNKNOWN
+                                          : OUTAGE_DEGRADES;
 }
 
 static int compare_impacts(const void *left, const void *right)
@@ -178,6 +227,9 @@ static void sum_up(struct loss *loss)
             continue;
         impact->harm = worst_harm(impact);
         VEC_PUSH(&loss->audit->arena, &outage->impacts, impact);
+        outage->verdict = MAX(outage->verdict, verdict_on(impact));
+        outage->unfit += (int64_t)impact->unfit.count;
+        outage->unknown += impact->unknown;
         outage->pods_lost += impact->lost;
         outage->dark += impact->harm == HARM_DARK;
         outage->dark_singles += impact_is_single(impact);
@@ -194,27 +246,30 @@ static void play(struct audit *audit, int domain, struct pod_infos waiting, bool
     struct outage *outage = &audit->outages.items[domain];
     struct loss loss = {.audit = audit, .outage = outage, .domain = domain};
     loss.impacts.arena = loss.budget_losses.arena = &loss.arena;
-    size_t checkpoint = sched_checkpoint(audit->sched);
-    struct recovery *recovery = recovery_new(audit->sched, waiting, &loss.arena);
-    lose_nodes(&loss, recovery);
-    recovery_settle(recovery);
+    struct recovery *recovery = recovery_new(audit->sched, waiting, audit->now_ms, &loss.arena);
+    EACH (node, outage->nodes)
+        EACH_POINTER (pod, *sched_pods_on(audit->sched, *node))
+            if (proposal_placed(audit, pod->workload))
+                recovery_serve_last(recovery, pod->workload);
+    recovery_play_outage(recovery, (struct nodes){outage->nodes.items, outage->nodes.count});
     count_entries(&loss, recovery_entries(recovery));
     check_budgets(&loss);
     sum_up(&loss);
-    if (with_reasons && outage->pending)
+    if (with_reasons && outage->pending) {
         explain_entries(&loss, recovery_entries(recovery));
-    sched_undo(audit->sched, checkpoint);
-    EACH (node, outage->nodes)
-        sched_set_unreachable(audit->sched, *node, false);
+        count_shortfall(&loss, recovery);
+    }
+    recovery_undo_outage(recovery);
     arena_free(&loss.arena);
 }
 
 static int compare_outages(const void *left, const void *right)
 {
     const struct outage *a = left, *b = right;
-    int order = descending(a->dark, b->dark);
+    int order = descending(a->verdict, b->verdict);
+    order = order ? order : descending(a->dark, b->dark);
     order = order ? order : descending(a->gone, b->gone);
-    order = order ? order : descending(a->pending, b->pending);
+    order = order ? order : descending(a->pending + a->unfit, b->pending + b->unfit);
     order = order ? order : descending(a->below_budget, b->below_budget);
     order = order ? order : descending(a->preempted, b->preempted);
     order = order ? order : descending(a->pods_lost, b->pods_lost);

@@ -8,6 +8,7 @@
 #define RESPREAD_CLI_H
 
 #include "respread/log.h"
+#include "respread/manifests.h"
 #include "respread/policy.h"
 #include "respread/store.h"
 
@@ -81,11 +82,12 @@ struct options {
 
     /* audit */
     const char *topology_key;
+    const char *fail_on; /* the name of a severity */
 
     /* snapshot */
     bool autoscalers;
 
-    /* simulate */
+    /* simulate; audit takes the first */
     struct texts filenames; /* -f; may be empty if `drain` or `remove` is not */
     int64_t replicas;       /* or UNSET */
     struct texts cordon;    /* each a node's name or a label selector */
@@ -162,5 +164,9 @@ int inputs_load_cluster(const struct options *options, struct inputs *inputs);
 /* Both. */
 int inputs_load(const struct options *options, struct inputs *inputs);
 void inputs_free(struct inputs *inputs);
+
+/* Adds the files of -f, once the cluster is loaded. They last as long as the inputs. */
+MUST_CHECK bool inputs_read_manifests(const struct options *options, struct inputs *inputs,
+                                      struct manifests *manifests, struct error *error);
 
 #endif

@@ -10,7 +10,7 @@
 static const struct command commands[] = {
     {COMMAND_RUN, OUTPUT_HTML, "run", "", 0, 0,
      "evict pods whose replacements will land somewhere better", command_run},
-    {COMMAND_AUDIT, OUTPUT_HTML, "audit", "", 0, 0,
+    {COMMAND_AUDIT, OUTPUT_HTML, "audit", "[-f MANIFEST]", 0, 0,
      "show what an outage would take down, and constraints that cannot work", command_audit},
     {COMMAND_EXPLAIN, OUTPUT_JSON, "explain", "NAMESPACE/POD", 1, 1,
      "say why a pod stays or moves, node by node", command_explain},
@@ -35,7 +35,7 @@ static const struct exit_meaning exit_codes[] = {
     {EXIT_DONE, "done, even if pods were held, evictions were refused or time ran out"},
     {EXIT_FAILED, "failed, or a closed pipe cut the report short"},
     {EXIT_USAGE, "bad usage, policy or input"},
-    {EXIT_FINDINGS, "findings, only with --fail-on-findings"},
+    {EXIT_FINDINGS, "findings, only with --fail-on-findings or --fail-on"},
 };
 
 struct exit_meanings exit_codes_all(void)

@@ -12,12 +12,13 @@ static const char *const outputs[] = {"text", "json", "html", NULL};
 static const char *const log_formats[] = {"text", "stamped", "json", NULL};
 static const char *const tls_versions[] = {"VersionTLS10", "VersionTLS11", "VersionTLS12",
                                            "VersionTLS13", NULL};
+static const char *const severities[] = {"info", "warning", "critical", NULL};
 static const char *const locks[] = {"leases", NULL};
 
 // clang-format off
 static const struct flag simulation[] = {
-    {"filename", FLAG_TEXTS, COMMAND_SIMULATE, AT(filenames), "FILE", .letter = 'f',
-     .help = "the manifests to place, or - for stdin; repeatable"},
+    {"filename", FLAG_TEXTS, COMMAND_SIMULATE | COMMAND_AUDIT, AT(filenames), "FILE", .letter = 'f',
+     .help = "the manifests to place or audit, or - for stdin; repeatable"},
     {"replicas", FLAG_INTEGER, COMMAND_SIMULATE, AT(replicas), "N", .most = 150000,
      .help = "how many replicas, in place of the manifest's number"},
     {"cordon", FLAG_TEXTS, COMMAND_SIMULATE, AT(cordon), "NODES",
@@ -31,6 +32,8 @@ static const struct flag simulation[] = {
 static const struct flag audit[] = {
     {"topology-key", FLAG_TEXT, COMMAND_AUDIT, AT(topology_key), "LABEL", .fallback = LABEL_ZONE,
      .help = "the node label whose values are taken away one by one"},
+    {"fail-on", FLAG_TEXT, COMMAND_AUDIT, AT(fail_on), "SEVERITY", .choices = severities,
+     .help = "give a nonzero exit code for a finding of this severity or a worse one"},
 };
 
 static const struct flag snapshot[] = {
@@ -76,7 +79,7 @@ static const struct flag cluster[] = {
     {"context", FLAG_TEXT, SERVER, AT(context), "NAME", .may_be_empty = true,
      .help = "the kubeconfig context to use"},
     {"namespace", FLAG_TEXT, SETTINGS, AT(namespace), "NAME", .letter = 'n',
-     .help = "keep to this namespace; for explain and simulate, that of a name without one"},
+     .help = "keep to this namespace; for explain, simulate and audit -f, that of a name without one"},
     {"snapshot", FLAG_TEXT, CLUSTER, AT(snapshot), "PATH",
      .help = "read the cluster from a file, a folder, or - for stdin; nothing is evicted"},
     {"now", FLAG_TIME, CLUSTER, AT(now_ms), "TIME",

@@ -85,6 +85,16 @@ int inputs_load(const struct options *options, struct inputs *inputs)
     return code == EXIT_DONE ? inputs_load_cluster(options, inputs) : code;
 }
 
+bool inputs_read_manifests(const struct options *options, struct inputs *inputs,
+                           struct manifests *manifests, struct error *error)
+{
+    EACH (path, options->filenames)
+        if (!snapshot_read_manifests(inputs->store, *path, inputs->namespace, &inputs->arena,
+                                     manifests, error))
+            return false;
+    return true;
+}
+
 void inputs_free(struct inputs *inputs)
 {
     if (inputs->kube)

@@ -2,7 +2,6 @@
 #include "cli.h"
 
 #include "respread/inspect_report.h"
-#include "respread/snapshot.h"
 #include "respread/spelling.h"
 
 static void add_once(struct names *names, const char *name, struct arena *arena)
@@ -43,16 +42,8 @@ static bool choose_nodes(struct inputs *inputs, const char *text, struct names *
 static bool read_what_if(const struct options *options, struct inputs *inputs,
                          struct what_if *what_if, struct error *error)
 {
-    struct VEC(const void *) manifests = {0};
-    EACH (path, options->filenames) {
-        struct objects objects;
-        if (!snapshot_read_manifests(inputs->store, *path, inputs->namespace, &inputs->arena,
-                                     &objects, error))
-            return false;
-        EACH (object, objects)
-            VEC_PUSH(&inputs->arena, &manifests, *object);
-    }
-    what_if->manifests = (struct objects){manifests.items, manifests.count};
+    if (!inputs_read_manifests(options, inputs, &what_if->manifests, error))
+        return false;
     EACH (text, options->cordon)
         if (!choose_nodes(inputs, *text, &what_if->cordoned, error))
             return error_wrap(error, "--cordon %s", *text);
@@ -90,10 +81,6 @@ static int run(const struct options *options, struct inputs *inputs)
 
 int command_simulate(const struct options *options)
 {
-    if (text_eq(options->snapshot, "-") && texts_have(options->filenames, "-")) {
-        log_error("--snapshot and -f cannot both read stdin");
-        return EXIT_USAGE;
-    }
     struct inputs inputs = {0};
     int code = inputs_load(options, &inputs);
     if (code == EXIT_DONE)

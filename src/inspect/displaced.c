@@ -15,24 +15,24 @@ struct summary {
 
 const char *displacement_name(enum displacement outcome)
 {
-    static const char *const names[] = {[DISPLACED_BLOCKED] = "blocked",
-                                        [DISPLACED_PENDING] = "pending",
-                                        [DISPLACED_GONE] = "gone",
-                                        [DISPLACED_MOVES] = "moves"};
+    static const char *const names[] = {
+        [DISPLACED_BLOCKED] = "blocked", [DISPLACED_PENDING] = "pending",
+        [DISPLACED_RETURNS] = "returns", [DISPLACED_UNFIT] = "unfit",
+        [DISPLACED_UNKNOWN] = "unknown", [DISPLACED_GONE] = "gone",
+        [DISPLACED_MOVES] = "moves"};
     return names[outcome];
 }
 
-void displaced_lose_removed(struct sched *sched, struct recovery *recovery, struct names removed)
+void displaced_lose_removed(struct sched *sched, struct recovery *recovery,
+                            const struct map *removed)
 {
-    struct arena scratch = {0};
-    struct map names = {.arena = &scratch};
-    EACH_POINTER (name, removed)
-        *map_slot_text(&names, name) = &names;
-    EACH_POINTER (pod, *sched_pods(sched))
-        if (pod->presence == PRESENCE_ABSENT && sched_is_active(pod) &&
-            !text_empty(pod->pod->node_name) && map_get_text(&names, pod->pod->node_name))
-            recovery_lose(recovery, pod, DEPARTURE_AT_ONCE);
-    arena_free(&scratch);
+    EACH_POINTER (pod, *sched_pods(sched)) {
+        const struct node *node = pod->presence == PRESENCE_ABSENT && sched_is_active(pod)
+                                      ? map_get_text(removed, pod->pod->node_name)
+                                      : NULL;
+        if (node)
+            recovery_lose_with_node(recovery, pod, node);
+    }
 }
 
 static const char *name_of(const struct summary *summary, const struct pod_info *pod)
@@ -61,18 +61,41 @@ static struct displaced_pod displaced_pod(const struct summary *summary, const s
                                   .outcome = outcome};
 }
 
+static void judge_landing(const struct summary *summary, const struct recovery_entry *entry,
+                          struct displaced_pod *pod)
+{
+    struct simulation *simulation = summary->simulation;
+    pod->to = sched_node(summary->sched, entry->pod->node)->meta.name;
+    pod->outcome = DISPLACED_MOVES;
+    if (texts_have((struct texts){simulation->drained.items, simulation->drained.count}, pod->to)) {
+        pod->outcome = DISPLACED_RETURNS;
+        pod->reason = "it tolerates the cordon, so the drain does not empty that node";
+        VEC_PUSH(summary->arena, &simulation->returned, pod->pod);
+    } else if (entry->unfit) {
+        pod->outcome = DISPLACED_UNFIT;
+        pod->reason = entry->unfit;
+        VEC_PUSH(summary->arena, &simulation->unfit, pod->pod);
+    }
+}
+
 static void add_lost(struct summary *summary, const struct recovery_entry *entry)
 {
     struct simulation *simulation = summary->simulation;
     const struct workload *workload = entry->old->workload;
     struct displaced_pod pod = displaced_pod(summary, entry->old, DISPLACED_GONE);
     enum recovery_outcome outcome = recovery_outcome(entry);
-    if (outcome == RECOVERY_PLACED) {
-        pod.outcome = DISPLACED_MOVES;
-        pod.to = sched_node(summary->sched, entry->pod->node)->meta.name;
+    if (outcome == RECOVERY_PLACED || outcome == RECOVERY_UNFIT) {
+        judge_landing(summary, entry, &pod);
+    } else if (outcome == RECOVERY_UNKNOWN) {
+        pod.outcome = DISPLACED_UNKNOWN;
+        pod.reason = arena_text(summary->arena, entry->doubt);
+        VEC_PUSH(summary->arena, &simulation->unknown, pod.pod);
     } else if (outcome == RECOVERY_PENDING) {
         pod.outcome = DISPLACED_PENDING;
         pod.reason = why_pending(summary, entry);
+        if (entry->doubt && !entry->refusal)
+            pod.reason =
+                arena_printf(summary->arena, "%s; this may be wrong: %s", pod.reason, entry->doubt);
         VEC_PUSH(summary->arena, &simulation->stranded, pod.pod);
     } else if (workload->ownerless) {
         pod.reason = "no controller owns it";

@@ -4,10 +4,12 @@
 #define INSPECT_DISPLACED_H
 
 #include "drain.h"
+#include "respread/map.h"
 #include "respread/simulate.h"
 
-/* Takes down the pods of the nodes that the store no longer has. */
-void displaced_lose_removed(struct sched *sched, struct recovery *recovery, struct names removed);
+/* Takes down the pods of the nodes that the store no longer has. `removed` has those by name. */
+void displaced_lose_removed(struct sched *sched, struct recovery *recovery,
+                            const struct map *removed);
 /* Writes into the simulation what became of them all, once the recovery has settled. */
 void displaced_sum_up(struct sched *sched, const struct recovery *recovery,
                       struct refused_evictions refused, struct simulation *simulation);

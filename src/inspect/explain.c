@@ -220,6 +220,12 @@ bool explain_pod(const struct plan_options *options, const char *namespace, cons
     const char *unpredictable = sched_unpredictable(sched, unplaced);
     explanation->unpredictable = unpredictable ? arena_text(arena, unpredictable) : NULL;
     explanation->prospects = prospects_find(sched, unplaced, arena);
+    prospects_add_fitness(
+        &explanation->prospects,
+        &(struct fitness_query){sched, unplaced,
+                                store_find(options->store, KIND_NODE, "", pod->node_name), now_ms,
+                                .waived = bound ? 0 : UNFIT_ONLY_UNWANTED},
+        arena);
     sched_free(sched);
 
     if (pod->meta.deleted_ms)

@@ -15,8 +15,24 @@ static struct workload *find_workload(struct sched *sched, const struct meta *ma
     EACH_POINTER (workload, *sched_workloads(sched))
         if (text_eq(workload->name, manifest->name) &&
             text_eq(workload->namespace, manifest->namespace) &&
-            text_eq(workload->kind, kind_info(manifest->kind)->name))
+            text_eq(workload->kind, stage_kind_name(manifest)))
             return workload;
+    return NULL;
+}
+
+/* A cluster's Rollouts are not read, but each ReplicaSet has the template, with one more label. */
+static const struct owner *current_revision(struct pool *pool, const struct owner *rollout,
+                                            const struct workload *workload)
+{
+    EACH_POINTER (revision, workload->owners) {
+        struct owner labelled = *rollout;
+        EACH (label, revision->template_labels)
+            if (text_eq(label->key, "rollouts-pod-template-hash"))
+                labelled.template_labels =
+                    labels_merge(pool, rollout->template_labels, (struct labels){label, 1});
+        if (revision->replicas && stage_same_template(pool, &labelled, revision))
+            return revision;
+    }
     return NULL;
 }
 
@@ -26,6 +42,8 @@ static const struct owner *current_owner(struct sched *sched, const struct owner
 {
     struct store *store = sched_store(sched);
     const struct meta *meta = &manifest->meta;
+    if (stage_is_rollout(meta))
+        return current_revision(store_pool(store), manifest, workload);
     const struct owner *applied = store_find(store, meta->kind, meta->namespace, meta->name);
     if (!applied || !stage_same_template(store_pool(store), manifest, applied))
         return NULL;
@@ -146,7 +164,7 @@ struct incoming incoming_new(struct sched *sched, const struct meta *manifest, i
         incoming.replicas =
             incoming.owner ? replicas_once_applied(sched, incoming.owner, workload) : 1;
     result->namespace = manifest->namespace;
-    result->title = arena_printf(arena, "%s/%s", kind_info(manifest->kind)->name, manifest->name);
+    result->title = arena_printf(arena, "%s/%s", stage_kind_name(manifest), manifest->name);
 
     if (workload)
         take_over(sched, &incoming, workload, arena);

@@ -7,7 +7,7 @@
 struct incoming {
     const struct meta *manifest;
     const struct owner *owner;       /* whose template makes its pods; NULL for a Pod */
-    const struct workload *workload; /* NULL for a Pod that names an owner */
+    const struct workload *workload; /* NULL if it names an owner of its own */
     int64_t replicas;
     int64_t priority;
     struct pod_infos kept;  /* its running pods that applying the manifest leaves alone */
@@ -15,6 +15,7 @@ struct incoming {
     struct simulated_workload *result;
     const struct pod_info **seated; /* for each of the result's placements that has a node */
 };
+struct incomings VEC(struct incoming);
 
 /* Takes out of the view the workload's pods that applying the manifest would delete. */
 struct incoming incoming_new(struct sched *sched, const struct meta *manifest, int64_t replicas,

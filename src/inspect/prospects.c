@@ -202,6 +202,22 @@ struct prospects prospects_find(struct sched *sched, const struct pod_info *pod,
     return prospects;
 }
 
+void prospects_add_fitness(struct prospects *prospects, const struct fitness_query *query,
+                           struct arena *arena)
+{
+    struct map positions = {.arena = arena};
+    for (size_t i = 0; i < prospects->feasible; i++) {
+        struct node_verdict *node = &prospects->nodes.items[i];
+        struct buffer why = {0};
+        fitness_why(query, node->index, &why);
+        if (!why.length)
+            continue;
+        node->unfit = buffer_finish(&why, arena);
+        add_to_group(&prospects->unfit, &positions, node->unfit, node->name);
+    }
+    VEC_SORT(&prospects->unfit, compare_groups);
+}
+
 struct names prospects_clauses(const struct prospects *prospects, struct arena *arena)
 {
     struct names clauses = {0};

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "applied.h"
 #include "displaced.h"
 #include "incoming.h"
 #include "respread/queue.h"
@@ -17,7 +18,9 @@ struct run {
     struct sched *sched;
     struct simulation *simulation;
     struct arena *arena;
-    struct VEC(struct incoming) workloads; /* by falling priority */
+    struct incomings workloads; /* by falling priority */
+    struct recovery *others;    /* the pods that are not theirs */
+    struct map removed;         /* nodes, by name */
     size_t explained;
     int64_t *totals; /* scratch, by node */
 };
@@ -114,6 +117,7 @@ static bool place(struct run *run, const struct incoming *incoming, size_t index
         placement->reasons = why_pending(run, pod, incoming->result);
         return false;
     }
+    placement->unfit = recovery_why_unfit(run->others, pod, NULL, node);
     sched_set(run->sched, pod, node, PRESENCE_LIVE);
     incoming->seated[index] = pod;
     placement->fate = placement->victims.count ? FATE_PREEMPTS : FATE_PLACED;
@@ -183,8 +187,10 @@ static void add_distribution(struct run *run, struct simulated_workload *result,
 static void sum_up(struct run *run, const struct incoming *incoming)
 {
     struct simulated_workload *result = incoming->result;
-    EACH (placement, result->placements)
+    EACH (placement, result->placements) {
         result->fates[placement->fate]++;
+        result->unfit += placement->unfit != NULL;
+    }
     const struct pod_info *pod = incoming_pod(run->sched, incoming, 0);
     add_distribution(run, result, LABEL_ZONE);
     EACH_POINTER (spread, *sched_spreads(run->sched, pod))
@@ -197,13 +203,11 @@ static void sum_up(struct run *run, const struct incoming *incoming)
 static bool gather_workloads(struct run *run, const struct what_if *what_if, struct error *error)
 {
     struct simulation *simulation = run->simulation;
-    EACH (item, what_if->manifests) {
-        const struct meta *object = *item;
+    EACH_POINTER (object, what_if->manifests.objects) {
         if (stage_is_workload(object->kind))
             VEC_PUSH(run->arena, &simulation->workloads, (struct simulated_workload){0});
     }
-    EACH (item, what_if->manifests) {
-        const struct meta *object = *item;
+    EACH_POINTER (object, what_if->manifests.objects) {
         if (!stage_is_workload(object->kind))
             continue;
         struct simulated_workload *result = &simulation->workloads.items[run->workloads.count];
@@ -219,10 +223,10 @@ static bool gather_workloads(struct run *run, const struct what_if *what_if, str
 }
 
 /* At equal priority the scheduler serves the pod that has waited longer, which is not theirs. */
-static void place_manifests(struct run *run, struct recovery *others)
+static void place_manifests(struct run *run)
 {
     EACH (incoming, run->workloads) {
-        recovery_serve(others, incoming->priority);
+        recovery_serve(run->others, incoming->priority);
         incoming_list(run->sched, incoming, run->arena);
         place_replicas(run, incoming);
     }
@@ -232,7 +236,7 @@ static void place_manifests(struct run *run, struct recovery *others)
         EACH (incoming, run->workloads)
             progress |= place_replicas(run, incoming);
     }
-    EACH_POINTER (entry, *recovery_entries(others))
+    EACH_POINTER (entry, *recovery_entries(run->others))
         run->simulation->served_first +=
             run->workloads.count && recovery_outcome(entry) == RECOVERY_PLACED;
 }
@@ -240,7 +244,7 @@ static void place_manifests(struct run *run, struct recovery *others)
 static struct recovery *gather_others(struct run *run, int64_t now_ms)
 {
     struct pod_infos waiting = queue_gather(queue_new(run->sched, now_ms), (struct pod_infos){0});
-    return recovery_new(run->sched, waiting, run->arena);
+    return recovery_new(run->sched, waiting, now_ms, run->arena);
 }
 
 /* Nodes go and the manifests come in one moment, so all their pods share one queue. */
@@ -248,11 +252,11 @@ static bool apply_at_once(struct run *run, const struct what_if *what_if, struct
 {
     if (!gather_workloads(run, what_if, error))
         return false;
-    struct recovery *others = gather_others(run, what_if->now_ms);
+    struct recovery *others = run->others = gather_others(run, what_if->now_ms);
     EACH (incoming, run->workloads)
         recovery_leave_out(others, incoming->workload);
-    displaced_lose_removed(run->sched, others, what_if->removed);
-    place_manifests(run, others);
+    displaced_lose_removed(run->sched, others, &run->removed);
+    place_manifests(run);
     recovery_settle(others);
     displaced_sum_up(run->sched, others, (struct refused_evictions){0}, run->simulation);
     return true;
@@ -261,44 +265,86 @@ static bool apply_at_once(struct run *run, const struct what_if *what_if, struct
 /* A drain takes its time, and the manifests meet the cluster that it leaves. */
 static bool apply_after_drain(struct run *run, const struct what_if *what_if, struct error *error)
 {
-    struct recovery *others = gather_others(run, what_if->now_ms);
-    displaced_lose_removed(run->sched, others, what_if->removed);
+    struct recovery *others = run->others = gather_others(run, what_if->now_ms);
+    displaced_lose_removed(run->sched, others, &run->removed);
     struct refused_evictions refused =
         drain_nodes(run->sched, others, what_if->drained, run->arena);
     displaced_sum_up(run->sched, others, refused, run->simulation);
     if (!gather_workloads(run, what_if, error))
         return false;
-    place_manifests(run, others);
+    place_manifests(run);
     return true;
+}
+
+/* Leaves the run's sched, which may be NULL, to be freed. */
+static bool play(struct run *run, const struct what_if *what_if, struct error *error)
+{
+    struct simulation *simulation = run->simulation;
+    run->removed.arena = run->arena;
+    EACH_POINTER (name, what_if->removed)
+        *map_slot_text(&run->removed, name) =
+            (void *)store_find(what_if->store, KIND_NODE, "", name);
+    if (!stage_cluster(what_if, simulation, error))
+        return false;
+    run->sched = sched_new(what_if->store, what_if->scheduler);
+    simulation->node_count = (size_t)sched_node_count(run->sched);
+    run->totals = ARENA_ARRAY(run->arena, int64_t, simulation->node_count);
+    EACH_POINTER (object, what_if->manifests.objects)
+        if (object->kind == KIND_CLAIM)
+            sched_expect_claim(run->sched, (const struct claim *)object);
+    if (!(what_if->drained.count ? apply_after_drain : apply_at_once)(run, what_if, error))
+        return false;
+    EACH (incoming, run->workloads)
+        sum_up(run, incoming);
+    return true;
+}
+
+static struct run begin(const struct what_if *what_if, struct simulation *simulation)
+{
+    *simulation = (struct simulation){what_if->manifests, what_if->cordoned, what_if->drained,
+                                      .removed = what_if->removed};
+    return (struct run){.simulation = simulation, .arena = &simulation->arena};
+}
+
+/* An empty output of helm or kustomize must not pass a pipeline. `enough` is one more kind that
+ * gives something to report on, or KIND_COUNT. */
+static bool check_has_subject(const struct what_if *what_if, enum kind enough, struct error *error)
+{
+    bool has = what_if->drained.count || what_if->removed.count || what_if->manifests.skipped.count;
+    EACH_POINTER (object, what_if->manifests.objects)
+        has |= stage_is_workload(object->kind) || object->kind == enough;
+    return has || error_set(error, ERROR_INPUT,
+                            "the manifests have nothing to place: no Deployment, StatefulSet, "
+                            "Rollout, ReplicaSet, ReplicationController, Job or Pod");
 }
 
 bool simulate(const struct what_if *what_if, struct simulation *simulation, struct error *error)
 {
-    *simulation = (struct simulation){
-        .cordoned = what_if->cordoned, .drained = what_if->drained, .removed = what_if->removed};
-    if (!stage_cluster(what_if, simulation, error))
-        return false;
-    struct run run = {.sched = sched_new(what_if->store, what_if->scheduler),
-                      .simulation = simulation,
-                      .arena = &simulation->arena};
-    simulation->node_count = (size_t)sched_node_count(run.sched);
-    run.totals = ARENA_ARRAY(run.arena, int64_t, simulation->node_count);
-    EACH (item, what_if->manifests)
-        if (((const struct meta *)*item)->kind == KIND_CLAIM)
-            sched_expect_claim(run.sched, *item);
-    bool usable = what_if->drained.count ? apply_after_drain(&run, what_if, error)
-                                         : apply_at_once(&run, what_if, error);
-    for (size_t i = 0; usable && i < run.workloads.count; i++)
-        sum_up(&run, &run.workloads.items[i]);
+    struct run run = begin(what_if, simulation);
+    bool done = check_has_subject(what_if, KIND_COUNT, error) && play(&run, what_if, error);
     sched_free(run.sched);
-    return usable;
+    return done;
+}
+
+bool simulate_and_apply(const struct what_if *what_if, struct simulation *simulation,
+                        struct error *error)
+{
+    struct run run = begin(what_if, simulation);
+    bool done = check_has_subject(what_if, KIND_BUDGET, error) && play(&run, what_if, error);
+    if (done)
+        applied_write(run.sched, run.workloads, what_if);
+    sched_free(run.sched);
+    return done;
 }
 
 bool simulation_has_findings(const struct simulation *simulation)
 {
-    bool found = simulation->blocked.count || simulation->stranded.count || simulation->gone.count;
+    bool found = simulation->blocked.count || simulation->stranded.count ||
+                 simulation->gone.count || simulation->returned.count || simulation->unfit.count ||
+                 simulation->skipped.count;
     EACH (workload, simulation->workloads)
-        found |= workload->fates[FATE_PENDING] || workload->fates[FATE_NOT_CREATED];
+        found |=
+            workload->fates[FATE_PENDING] || workload->fates[FATE_NOT_CREATED] || workload->unfit;
     return found;
 }
 

@@ -1,11 +1,23 @@
 #include "stage.h"
 
+#include "respread/acceptance.h"
 #include "respread/map.h"
 
 bool stage_is_workload(enum kind kind)
 {
-    return kind == KIND_POD ||
-           (kind >= KIND_DEPLOYMENT && kind <= KIND_JOB && kind != KIND_DAEMON_SET);
+    return kind == KIND_POD || kind_is_owner(kind);
+}
+
+bool stage_is_rollout(const struct meta *manifest)
+{
+    const struct owner_reference *controller = meta_controller(manifest);
+    return manifest->kind == KIND_REPLICA_SET && controller &&
+           text_eq(controller->kind, ROLLOUT_KIND) && text_eq(controller->name, manifest->name);
+}
+
+const char *stage_kind_name(const struct meta *manifest)
+{
+    return stage_is_rollout(manifest) ? ROLLOUT_KIND : kind_info(manifest->kind)->name;
 }
 
 /* The node controller follows a cordon with a taint, which is what nodeTaintsPolicy looks at. */
@@ -42,7 +54,7 @@ static void apply(struct store *store, const struct meta *object, struct arena *
 static bool check_workload(const struct store *store, const struct meta *object,
                            bool knows_priorities, struct error *error)
 {
-    const char *kind = kind_info(object->kind)->name;
+    const char *kind = stage_kind_name(object);
     const struct pod_spec *spec = object->kind == KIND_POD
                                       ? ((const struct pod *)object)->spec
                                       : ((const struct owner *)object)->template_spec;
@@ -62,21 +74,16 @@ static bool check_workloads(const struct what_if *what_if, bool knows_priorities
                             struct arena *arena, struct error *error)
 {
     struct map seen = {.arena = arena};
-    EACH (item, what_if->manifests) {
-        const struct meta *object = *item;
-        const struct kind_info *kind = kind_info(object->kind);
+    EACH_POINTER (object, what_if->manifests.objects) {
+        const char *kind = stage_kind_name(object);
         if (!stage_is_workload(object->kind))
             continue;
         if (++*map_counter(&seen, MAP_KEY(kind, object->namespace, object->name)) > 1)
-            return error_set(error, ERROR_INPUT, "the manifests have %s %s/%s twice", kind->name,
+            return error_set(error, ERROR_INPUT, "the manifests have %s %s/%s twice", kind,
                              object->namespace, object->name);
         if (!check_workload(what_if->store, object, knows_priorities, error))
             return false;
     }
-    if (!seen.count && !what_if->drained.count && !what_if->removed.count)
-        return error_set(error, ERROR_INPUT,
-                         "the manifests have nothing to place: no Deployment, StatefulSet, "
-                         "ReplicaSet, ReplicationController, Job or Pod");
     return true;
 }
 
@@ -85,16 +92,16 @@ bool stage_cluster(const struct what_if *what_if, struct simulation *simulation,
 {
     struct arena *arena = &simulation->arena;
     bool knows_priorities = store_knows(what_if->store, KIND_PRIORITY_CLASS);
-    EACH (item, what_if->manifests) {
-        const struct meta *object = *item;
-        if (object->kind == KIND_DAEMON_SET)
-            VEC_PUSH(arena, &simulation->notes,
-                     arena_printf(arena,
-                                  "DaemonSet %s is left out: its pods have no choice of node",
-                                  object->name));
-        else if (!stage_is_workload(object->kind) && object->kind != KIND_CLAIM)
+    EACH_POINTER (object, what_if->manifests.objects)
+        if (!stage_is_workload(object->kind) && object->kind != KIND_CLAIM)
             apply(what_if->store, object, arena);
-    }
+    EACH (skipped, what_if->manifests.skipped)
+        if (texts_have(acceptance_names(skipped->accepted, arena), FINDING_NOT_SIMULATED))
+            VEC_PUSH(arena, &simulation->notes,
+                     arena_printf(arena, "%s in %s is left out, which it accepts", skipped->title,
+                                  skipped->namespace));
+        else
+            VEC_PUSH(arena, &simulation->skipped, *skipped);
     EACH_POINTER (name, what_if->cordoned)
         cordon(what_if->store, name, arena);
     EACH_POINTER (name, what_if->drained) {

@@ -6,6 +6,9 @@
 
 /* Whether objects of the kind have pods that a simulation places. */
 bool stage_is_workload(enum kind kind);
+bool stage_is_rollout(const struct meta *manifest);
+/* The kind that the manifest was written as. */
+const char *stage_kind_name(const struct meta *manifest);
 /* Adds the manifests' other objects to the store, except claims, and then cordons and removes
  * nodes. Those to drain are cordoned. Notes what it skips. */
 MUST_CHECK bool stage_cluster(const struct what_if *what_if, struct simulation *simulation,

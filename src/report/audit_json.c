@@ -9,6 +9,10 @@ static void write_head(const struct audit *audit, const struct report_source *so
     source_write_json(source, "Audit", json);
     json_put_text(json, "topologyKey", audit->topology->key);
     json_put_text(json, "namespace", audit->only_namespace);
+    if (audit->proposal)
+        json_put_texts(json, "manifests",
+                       (struct texts){audit->proposal->manifests.paths.items,
+                                      audit->proposal->manifests.paths.count});
     json_put_texts(json, "notes", (struct texts){audit->notes.items, audit->notes.count});
     json_open_object(json, "summary");
     json_put_text(json, "text", audit_summarize(audit, &arena));
@@ -21,19 +25,41 @@ static void write_head(const struct audit *audit, const struct report_source *so
     arena_free(&arena);
 }
 
+static void write_finding(const struct finding *finding, struct json_writer *json)
+{
+    json_open_object(json, NULL);
+    json_put_text(json, "name", finding->check);
+    json_put_text(json, "severity", finding_severity_name(finding->severity));
+    json_put_text(json, "namespace", finding->workload->namespace);
+    json_put_text(json, "workload", finding->workload->title);
+    json_put_text(json, "cause", finding->cause);
+    json_put_text(json, "advice", finding->advice);
+    json_put_text(json, "fix", finding->fix);
+    json_put_text(json, "policy", finding->policy);
+    json_close(json);
+}
+
 static void write_findings(const struct audit *audit, struct json_writer *json)
 {
     json_open_array(json, "findings");
-    EACH (finding, audit->findings) {
+    EACH (finding, audit->findings)
+        write_finding(finding, json);
+    json_close(json);
+    json_open_array(json, "accepted");
+    EACH (finding, audit->accepted)
+        write_finding(finding, json);
+    json_close(json);
+}
+
+static void write_nodes_to_add(const struct outage *outage, struct json_writer *json)
+{
+    json_put_int(json, "nodesLacking", outage->nodes_lacking);
+    json_open_array(json, "nodesToAdd");
+    EACH (nodes, outage->nodes_to_add) {
         json_open_object(json, NULL);
-        json_put_text(json, "name", finding->check);
-        json_put_text(json, "severity", finding_severity_name(finding->severity));
-        json_put_text(json, "namespace", finding->workload->namespace);
-        json_put_text(json, "workload", finding->workload->title);
-        json_put_text(json, "cause", finding->cause);
-        json_put_text(json, "advice", finding->advice);
-        json_put_text(json, "fix", finding->fix);
-        json_put_text(json, "policy", finding->policy);
+        json_put_int(json, "count", nodes->count);
+        json_put_text(json, "like", nodes->like);
+        json_put_text(json, "domain", nodes->domain);
         json_close(json);
     }
     json_close(json);
@@ -41,16 +67,25 @@ static void write_findings(const struct audit *audit, struct json_writer *json)
 
 static void write_totals(const struct outage *outage, struct json_writer *json)
 {
+    struct buffer message = {0};
+    outage_describe(outage, &message);
     json_put_text(json, "domain", outage->domain);
+    json_put_text(json, "verdict", outage_verdict_name(outage->verdict));
+    json_put_text(json, "message", buffer_text(&message));
+    buffer_free(&message);
     json_put_int(json, "nodes", (int64_t)outage->nodes.count);
     json_put_int(json, "podsLost", outage->pods_lost);
     json_put_int(json, "dark", outage->dark);
     json_put_int(json, "darkSingles", outage->dark_singles);
     json_put_int(json, "gone", outage->gone);
     json_put_int(json, "pending", outage->pending);
+    json_put_int(json, "lackingRoom", outage->lacking_room);
+    json_put_int(json, "unfit", outage->unfit);
+    json_put_int(json, "unknown", outage->unknown);
     json_put_int(json, "stillPending", outage->still_pending);
     json_put_int(json, "belowBudget", outage->below_budget);
     json_put_int(json, "preempted", outage->preempted);
+    write_nodes_to_add(outage, json);
 }
 
 static void write_victims(const struct audit *audit, const struct impact *impact,
@@ -85,6 +120,9 @@ static void write_impact(const struct audit *audit, const struct impact *impact,
     json_put_int(json, "preempted", (int64_t)impact->preempted.count);
     json_put_int(json, "replaced", (int64_t)impact->landings.count);
     json_put_int(json, "pending", impact->pending);
+    json_put_int(json, "lackingRoom", impact->lacking_room);
+    json_put_int(json, "unfit", (int64_t)impact->unfit.count);
+    json_put_int(json, "unknown", impact->unknown);
     json_put_int(json, "gone", impact->gone);
     json_put_int(json, "tolerating", impact->tolerating);
     json_put_int(json, "awaitingDeletion", impact->awaiting_deletion);
@@ -147,7 +185,7 @@ static void pack_nodes(struct json_writer *json, const char *key, const int *nod
     json_close(json);
 }
 
-/* [workload, harm, message, Ready before, Ready left, Pending, [landings], [preempted]] */
+/* [workload, harm, message, Ready before, Ready left, Pending, [landings], [preempted], [unfit]] */
 static void pack_impact(struct packer *packer, const struct impact *impact)
 {
     struct json_writer *json = packer->json;
@@ -162,6 +200,7 @@ static void pack_impact(struct packer *packer, const struct impact *impact)
     json_put_int(json, NULL, impact->pending);
     pack_nodes(json, NULL, impact->landings.items, impact->landings.count);
     pack_nodes(json, NULL, impact->preempted.items, impact->preempted.count);
+    pack_nodes(json, NULL, impact->unfit.items, impact->unfit.count);
     json_close(json);
     buffer_free(&message);
 }
@@ -176,6 +215,16 @@ static void pack_outage(struct packer *packer, const struct outage *outage)
     EACH_POINTER (impact, outage->impacts)
         pack_impact(packer, impact);
     json_close(json);
+    json_close(json);
+}
+
+static void pack_covered(const struct audit *audit, struct json_writer *json)
+{
+    const struct workloads *workloads = sched_workloads(audit->sched);
+    json_open_array(json, "covered");
+    for (size_t i = 0; i < workloads->count; i++)
+        if (audit_covers(audit, workloads->items[i]))
+            json_put_int(json, NULL, (int64_t)i);
     json_close(json);
 }
 
@@ -195,6 +244,8 @@ void audit_write_page_data(const struct audit *audit, const struct report_source
         pack_outage(&packer, outage);
     json_close(json);
     json_put_texts(json, "texts", (struct texts){packer.texts.items, packer.texts.count});
+    if (audit->proposal)
+        pack_covered(audit, json);
     picture_write(audit->sched, audit->topology->key, NULL, json);
     arena_free(&packer.arena);
 }

@@ -5,10 +5,15 @@
 #include "respread/audit.h"
 #include "respread/json_writer.h"
 #include "respread/report.h"
+#include "respread/simulate.h"
 #include "respread/terminal.h"
 
 /* The worst outage and the count of findings, in two sentences. */
 NEVER_NULL const char *audit_summarize(const struct audit *audit, struct arena *arena);
+/* What the audit is confined to, as in "only namespace shop"; or NULL. */
+const char *audit_scope(const struct audit *audit, struct arena *arena);
+/* The reasons for an outage's verdict, in sentences that do not name its domain. */
+void outage_describe(const struct outage *outage, struct buffer *out);
 /* All that an outage does to a workload, in sentences that do not name the workload. */
 void impact_describe(const struct impact *impact, struct buffer *out);
 

@@ -22,6 +22,35 @@ static void add_count(struct table *table, int64_t count, enum style style)
 
 /* These give whether they left something out. */
 
+static bool write_verdicts(const struct audit *audit, struct terminal *terminal)
+{
+    static const enum style styles[] = {[OUTAGE_SURVIVED] = STYLE_GOOD,
+                                        [OUTAGE_UNKNOWN] = STYLE_WARNING,
+                                        [OUTAGE_DEGRADES] = STYLE_WARNING,
+                                        [OUTAGE_FAILS] = STYLE_BAD};
+    terminal_gap(terminal);
+    terminal_line(terminal, 0, STYLE_BOLD, "If one %s is lost", audit->topology->key);
+    struct table table = {.columns = 3};
+    size_t shown = MIN(audit->outages.count, MOST_OUTAGE_ROWS), failing = 0;
+    EACH (outage, audit->outages) {
+        if ((size_t)(outage - audit->outages.items) >= shown) {
+            failing += outage->verdict == OUTAGE_FAILS;
+            continue;
+        }
+        struct buffer message = {0};
+        outage_describe(outage, &message);
+        table_add(&table, STYLE_PLAIN, "%s", outage->domain);
+        table_add(&table, styles[outage->verdict], "%s", outage_verdict_name(outage->verdict));
+        table_add(&table, STYLE_PLAIN, "%s", buffer_text(&message));
+        buffer_free(&message);
+    }
+    terminal_table(terminal, 2, &table);
+    if (shown < audit->outages.count)
+        terminal_line(terminal, 2, STYLE_FAINT, "and %zu more, of which %zu fail%s",
+                      audit->outages.count - shown, failing, failing == 1 ? "s" : "");
+    return shown < audit->outages.count;
+}
+
 static bool write_outage_table(const struct audit *audit, struct terminal *terminal)
 {
     terminal_gap(terminal);
@@ -160,17 +189,17 @@ void audit_write_text(const struct audit *audit, const struct report_source *sou
                       struct terminal *terminal)
 {
     struct arena arena = {0};
-    const char *summary = audit_summarize(audit, &arena);
+    const char *summary = audit_summarize(audit, &arena), *scope = audit_scope(audit, &arena);
     terminal_line(terminal, 0, STYLE_PLAIN, "Audit of %s%s%s",
                   source_describe(source, (size_t)sched_node_count(audit->sched),
                                   sched_pods(audit->sched)->count, &arena),
-                  audit->only_namespace ? "; only namespace " : "",
-                  audit->only_namespace ? audit->only_namespace : "");
+                  scope ? "; " : "", scope ? scope : "");
     terminal_line(terminal, 0, STYLE_BOLD, "%s", summary);
     EACH (note, audit->notes)
         terminal_line(terminal, 0, STYLE_PLAIN, "Note: %s", *note);
 
-    bool shortened = write_findings(audit, terminal);
+    bool shortened = audit->outages.count && write_verdicts(audit, terminal);
+    shortened |= write_findings(audit, terminal);
     shortened |= audit->outages.count && write_outages(audit, terminal);
     if (shortened) {
         terminal_gap(terminal);

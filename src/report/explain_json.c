@@ -101,6 +101,7 @@ static void write_node(const struct node_verdict *node, bool scored, struct json
     json_put_text(json, "name", node->name);
     json_put_text(json, "zone", node->zone);
     json_put_bool(json, "feasible", !node->why);
+    json_put_text(json, "unfit", node->unfit);
     if (node->why) {
         json_put_text(json, "filter", filter_name(node->filter));
         json_put_text(json, "why", node->why);

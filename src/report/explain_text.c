@@ -233,6 +233,9 @@ static void write_nodes(struct page *page)
                       names_brief(prospects->best, "or", &page->arena));
     else if (prospects->feasible)
         write_scores(page);
+    if (prospects->unfit.count)
+        heading(page, "Of those, these are not fit for it");
+    node_groups_write_text(prospects->unfit, 2, &page->arena, terminal);
     if (prospects->feasible && prospects->obstacles.count)
         heading(page, "The others cannot");
     node_groups_write_text(prospects->obstacles, 2, &page->arena, terminal);

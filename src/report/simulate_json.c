@@ -12,6 +12,7 @@ static void write_placement(const struct placement *placement, struct arena *are
         json_put_text(json, "node", placement->node->meta.name);
         json_put_text(json, "zone", labels_get(placement->node->meta.labels, LABEL_ZONE));
     }
+    json_put_text(json, "unfit", placement->unfit);
     if (placement->ties.count)
         names_write_json(placement->ties, "ties", json);
     if (placement->victims.count)
@@ -86,10 +87,21 @@ bool simulation_write_json(const struct simulation *simulation, const struct rep
     json_put_int(&json, "stillPending", (int64_t)simulation->still_pending);
     names_write_json(simulation->blocked, "blocked", &json);
     names_write_json(simulation->stranded, "stranded", &json);
+    names_write_json(simulation->returned, "returned", &json);
+    names_write_json(simulation->unfit, "unfit", &json);
+    names_write_json(simulation->unknown, "unknown", &json);
     names_write_json(simulation->preempted, "preempted", &json);
     names_write_json(simulation->gone, "gone", &json);
     write_displaced(simulation, &json);
     names_write_json(simulation->notes, "notes", &json);
+    json_open_array(&json, "skipped");
+    EACH (skipped, simulation->skipped) {
+        json_open_object(&json, NULL);
+        json_put_text(&json, "namespace", skipped->namespace);
+        json_put_text(&json, "workload", skipped->title);
+        json_close(&json);
+    }
+    json_close(&json);
     json_open_array(&json, "workloads");
     EACH (workload, simulation->workloads)
         write_workload(workload, &arena, &json);

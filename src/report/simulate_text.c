@@ -54,6 +54,8 @@ static void write_harms(const struct simulation *simulation, struct arena *arena
         struct names names;
     } harms[] = {
         {"no other node would take", simulation->stranded},
+        {"the scheduler would find only an unfit node for", simulation->unfit},
+        {"respread cannot judge", simulation->unknown},
         {"no controller would replace", simulation->gone},
         {"pods that had no node would preempt", simulation->preempted},
     };
@@ -80,15 +82,22 @@ static void write_dark(const struct simulation *simulation, struct terminal *ter
 
 static void write_verdict(const struct simulation *simulation, struct terminal *terminal)
 {
-    size_t lost = simulation->stranded.count + simulation->gone.count;
+    size_t lost = simulation->stranded.count + simulation->unfit.count + simulation->gone.count;
     const char *subject = simulation->drained.count ? "The drain" : "The removal";
     terminal_gap(terminal);
     if (simulation->blocked.count)
         terminal_line(terminal, 0, STYLE_BAD, "The drain would hang on %zu pod%s",
                       simulation->blocked.count, text_plural(simulation->blocked.count));
+    else if (simulation->returned.count)
+        terminal_line(terminal, 0, STYLE_BAD, "The drain would leave %zu pod%s on a drained node",
+                      simulation->returned.count, text_plural(simulation->returned.count));
     else if (lost)
         terminal_line(terminal, 0, STYLE_BAD, "%s would strand %zu pod%s", subject, lost,
                       text_plural(lost));
+    else if (simulation->unknown.count)
+        terminal_line(terminal, 0, STYLE_WARNING,
+                      "%s would move %zu pod%s that respread cannot judge", subject,
+                      simulation->unknown.count, text_plural(simulation->unknown.count));
     else
         terminal_line(terminal, 0, STYLE_GOOD, "%s would %s", subject,
                       simulation->displaced.count ? "find every pod a node" : "move no pod");
@@ -96,10 +105,11 @@ static void write_verdict(const struct simulation *simulation, struct terminal *
 
 static void write_displaced(const struct simulation *simulation, struct terminal *terminal)
 {
-    static const enum style styles[] = {[DISPLACED_BLOCKED] = STYLE_BAD,
-                                        [DISPLACED_PENDING] = STYLE_BAD,
-                                        [DISPLACED_GONE] = STYLE_WARNING,
-                                        [DISPLACED_MOVES] = STYLE_GOOD};
+    static const enum style styles[] = {
+        [DISPLACED_BLOCKED] = STYLE_BAD,     [DISPLACED_PENDING] = STYLE_BAD,
+        [DISPLACED_RETURNS] = STYLE_BAD,     [DISPLACED_UNFIT] = STYLE_BAD,
+        [DISPLACED_UNKNOWN] = STYLE_WARNING, [DISPLACED_GONE] = STYLE_WARNING,
+        [DISPLACED_MOVES] = STYLE_GOOD};
     size_t shown[COUNT_OF(styles)] = {0}, omitted = 0;
     EACH (pod, simulation->displaced) {
         if (shown[pod->outcome]++ >= MOST_DISPLACED) {
@@ -141,6 +151,8 @@ static void write_headline(const struct simulated_workload *workload, struct are
                      fates[fate].words);
         comma = ",";
     }
+    if (workload->unfit)
+        terminal_add(terminal, STYLE_BAD, ", %zu of them on an unfit node", workload->unfit);
     if (!workload->placements.count)
         terminal_add(terminal, STYLE_PLAIN, " no replicas");
     terminal_end(terminal);
@@ -157,7 +169,9 @@ static void add_placement(const struct placement *placement, struct arena *arena
 {
     table_add(table, STYLE_PLAIN, "%s", placement->pod);
     table_add(table, fates[placement->fate].style, "%s", placement->node->meta.name);
-    if (placement->fate == FATE_PREEMPTS)
+    if (placement->unfit)
+        table_add(table, STYLE_BAD, "cannot work there: %s", placement->unfit);
+    else if (placement->fate == FATE_PREEMPTS)
         table_add(table, STYLE_WARNING, "preempts %s", victims_describe(placement->victims, arena));
     else if (placement->ties.count > 3)
         table_add(table, STYLE_FAINT, "or one of several others");
@@ -229,13 +243,28 @@ static void write_unplaced(const struct simulated_workload *workload, struct are
     }
 }
 
+static void write_skipped(const struct simulation *simulation, struct terminal *terminal)
+{
+    EACH (skipped, simulation->skipped) {
+        terminal_gap(terminal);
+        terminal_begin(terminal, 0, 2);
+        terminal_add(terminal, STYLE_BOLD, "%s", skipped->title);
+        terminal_add(terminal, STYLE_PLAIN, " in %s:", skipped->namespace);
+        terminal_add(terminal, STYLE_WARNING, " skipped, though it would make pods");
+        terminal_end(terminal);
+    }
+    if (simulation->skipped.count)
+        terminal_line(terminal, 2, STYLE_FAINT, "To accept that, annotate it with %s: %s",
+                      ANNOTATION_AUDIT_IGNORE, FINDING_NOT_SIMULATED);
+}
+
 bool simulation_write_text(const struct simulation *simulation, FILE *out, struct error *error)
 {
     struct terminal terminal = terminal_open(out);
     struct arena arena = {0};
     bool has_ties = false;
     write_cluster(simulation, &arena, &terminal);
-    if (simulation->drained.count || !simulation->workloads.count) {
+    if (simulation->drained.count || (simulation->removed.count && !simulation->workloads.count)) {
         write_verdict(simulation, &terminal);
         write_displaced(simulation, &terminal);
         EACH (pod, simulation->displaced)
@@ -252,6 +281,7 @@ bool simulation_write_text(const struct simulation *simulation, FILE *out, struc
         write_unplaced(workload, &arena, &terminal);
         has_ties |= workload->has_ties;
     }
+    write_skipped(simulation, &terminal);
     if (has_ties) {
         terminal_gap(&terminal);
         terminal_line(

@@ -1,13 +1,17 @@
 #include "respread/recovery.h"
 
 #include "creation.h"
+#include "respread/fitness.h"
 #include "respread/queue.h"
+
+#define FARGATE_SCHEDULER "fargate-scheduler"
 
 /* An entry that has a pod to place. */
 struct turn {
     struct recovery_entry entry;
     size_t arrival;
     int64_t peers; /* when it last found no node */
+    bool last;     /* of its priority */
     bool created;
     bool placed; /* at some time: it may have been preempted since */
 };
@@ -16,19 +20,25 @@ struct turns VEC(struct turn *);
 struct recovery {
     struct sched *sched;
     struct arena *arena;
+    int64_t now_ms;
     struct creations creations;
-    struct map left_out; /* a set of workloads */
+    struct map left_out; /* these two are sets of workloads */
+    struct map served_last;
     struct recovery_entries entries;
     struct turns line; /* those that have yet to be served */
     struct turns served;
     struct pod_infos evicted; /* that still hold their room */
+    struct nodes dead;        /* these two are of an outage */
+    size_t checkpoint;
 };
 
 enum recovery_outcome recovery_outcome(const struct recovery_entry *entry)
 {
     if (!entry->pod)
         return entry->stays ? RECOVERY_STAYS : RECOVERY_GONE;
-    return entry->pod->presence == PRESENCE_LIVE ? RECOVERY_PLACED : RECOVERY_PENDING;
+    if (entry->pod->presence != PRESENCE_LIVE && (!entry->gets_own_node || entry->refusal))
+        return RECOVERY_PENDING;
+    return entry->doubt ? RECOVERY_UNKNOWN : entry->unfit ? RECOVERY_UNFIT : RECOVERY_PLACED;
 }
 
 const struct recovery_entries *recovery_entries(const struct recovery *recovery)
@@ -40,16 +50,22 @@ static void enter(struct recovery *recovery, struct recovery_entry entry)
 {
     struct turn *turn = ARENA_NEW(recovery->arena, struct turn);
     *turn = (struct turn){entry, recovery->entries.count, .created = !entry.old};
+    turn->last = entry.old && map_get(&recovery->served_last, MAP_KEY(entry.old->workload));
     VEC_PUSH(recovery->arena, &recovery->entries, &turn->entry);
     if (entry.pod)
         VEC_PUSH(recovery->arena, &recovery->line, turn);
 }
 
-struct recovery *recovery_new(struct sched *sched, struct pod_infos waiting, struct arena *arena)
+struct recovery *recovery_new(struct sched *sched, struct pod_infos waiting, int64_t now_ms,
+                              struct arena *arena)
 {
     struct recovery *recovery = ARENA_NEW(arena, struct recovery);
-    *recovery =
-        (struct recovery){sched, arena, creations_new(sched, arena), .left_out = {.arena = arena}};
+    *recovery = (struct recovery){sched,
+                                  arena,
+                                  now_ms,
+                                  creations_new(sched, arena),
+                                  .left_out = {.arena = arena},
+                                  .served_last = {.arena = arena}};
     EACH_POINTER (pod, waiting)
         enter(recovery, (struct recovery_entry){.from = NO_NODE, .pod = pod});
     return recovery;
@@ -69,6 +85,11 @@ void recovery_leave_out(struct recovery *recovery, const struct workload *worklo
     }
 }
 
+void recovery_serve_last(struct recovery *recovery, const struct workload *workload)
+{
+    *map_slot(&recovery->served_last, MAP_KEY(workload)) = recovery;
+}
+
 /* The taint manager goes by the first toleration that matches. */
 static bool tolerates_outage(const struct pod *pod)
 {
@@ -79,11 +100,12 @@ static bool tolerates_outage(const struct pod *pod)
     return false;
 }
 
-static void take_down(struct recovery *recovery, struct pod_info *pod, enum departure departure,
-                      const struct recovery_entry *preemptor)
+static void take_down(struct recovery *recovery, struct pod_info *pod, const struct node *home,
+                      enum departure departure, const struct recovery_entry *preemptor)
 {
     struct sched *sched = recovery->sched;
-    struct recovery_entry entry = {pod, pod->node, preemptor, .was_ready = pod_is_ready(pod->pod)};
+    struct recovery_entry entry = {pod, pod->node, home, preemptor,
+                                   .was_ready = pod_is_ready(pod->pod)};
     entry.stays = departure == DEPARTURE_UNREACHABLE && tolerates_outage(pod->pod);
     if (entry.stays)
         sched_set_ready(sched, pod, false);
@@ -103,24 +125,44 @@ static void take_down(struct recovery *recovery, struct pod_info *pod, enum depa
     if (!entry.stays && !pod->workload->ownerless && !pod_belongs_to_node(pod->pod)) {
         entry.awaits_deletion = queue_replacement_moments(pod, UNSET) == REPLACED_AFTER;
         entry.pod = sched_replacement(sched, pod);
+        /* Admission may have named the scheduler, which a template then does not show. */
+        entry.doubt = sched_unpredictable(sched, pod);
+        entry.doubt = entry.doubt ? entry.doubt : sched_unpredictable(sched, entry.pod);
+        entry.gets_own_node =
+            entry.doubt && text_eq(pod->pod->spec->scheduler_name, FARGATE_SCHEDULER);
     }
     enter(recovery, entry);
 }
 
-/* The rest of a pod's group goes with it, and so may be gone by its own turn. */
-void recovery_lose(struct recovery *recovery, struct pod_info *pod, enum departure departure)
+/* The rest of a pod's group goes with it. */
+static void lose(struct recovery *recovery, struct pod_info *pod, const struct node *home,
+                 enum departure departure)
 {
-    bool grouped = pod_is_in_group(pod->pod);
-    if (pod_belongs_to_node(pod->pod) || (grouped && pod->presence != PRESENCE_LIVE))
+    if (pod_belongs_to_node(pod->pod))
         return;
-    take_down(recovery, pod, departure, NULL);
+    take_down(recovery, pod, home, departure, NULL);
+    if (!pod_is_in_group(pod->pod) || pod->presence == PRESENCE_LIVE)
+        return;
     const struct pod_infos *pods = &pod->workload->pods;
-    for (size_t i = 0; grouped && pod->presence != PRESENCE_LIVE && i < pods->count; i++) {
+    for (size_t i = 0; i < pods->count; i++) {
         struct pod_info *other = pods->items[i];
         if (other->presence == PRESENCE_LIVE && !other->simulated &&
             pods_share_group(pod->pod, other->pod))
-            take_down(recovery, other, DEPARTURE_EVICTED, NULL);
+            take_down(recovery, other, sched_node(recovery->sched, other->node), DEPARTURE_EVICTED,
+                      NULL);
     }
+}
+
+void recovery_lose(struct recovery *recovery, struct pod_info *pod, enum departure departure)
+{
+    if (pod->presence == PRESENCE_LIVE)
+        lose(recovery, pod, sched_node(recovery->sched, pod->node), departure);
+}
+
+void recovery_lose_with_node(struct recovery *recovery, struct pod_info *pod,
+                             const struct node *node)
+{
+    lose(recovery, pod, node, DEPARTURE_AT_ONCE);
 }
 
 /* Whether it has a node from this view, and not from the store. */
@@ -160,7 +202,8 @@ static int preempt_for(struct recovery *recovery, const struct recovery_entry *e
     struct preemption preemption = sched_preempt(recovery->sched, entry->pod);
     EACH_POINTER (victim, preemption.victims) {
         if (victim->presence == PRESENCE_LIVE && !is_new(victim))
-            take_down(recovery, victim, DEPARTURE_AT_ONCE, entry);
+            take_down(recovery, victim, sched_node(recovery->sched, victim->node),
+                      DEPARTURE_AT_ONCE, entry);
         else
             sched_set(recovery->sched, victim, NO_NODE, PRESENCE_ABSENT);
     }
@@ -178,6 +221,19 @@ static int64_t count_peers(struct sched *sched, const struct pod_info *pod)
     return peers;
 }
 
+const char *recovery_why_unfit(const struct recovery *recovery, const struct pod_info *pod,
+                               const struct node *home, int node)
+{
+    const struct fitness_query query = {recovery->sched, pod, home, recovery->now_ms,
+                                        .waived = UNFIT_ONLY_UNWANTED};
+    if (!fitness_of(&query, node))
+        return NULL;
+    struct buffer why = {0};
+    buffer_printf(&why, "%s is ", sched_node(recovery->sched, node)->meta.name);
+    fitness_why(&query, node, &why);
+    return buffer_finish(&why, recovery->arena);
+}
+
 /* `failed` is the shape of the last pod that was tried, if that found no node. */
 static bool take_turn(struct recovery *recovery, struct turn *turn, const struct shape **failed)
 {
@@ -190,6 +246,12 @@ static bool take_turn(struct recovery *recovery, struct turn *turn, const struct
     }
     if (!turn->created)
         return false;
+    /* Its old node stands for the new one, so that it counts in its budget and takes no room. */
+    if (entry->gets_own_node) {
+        if (entry->from != NO_NODE)
+            sched_set_starting(recovery->sched, entry->pod, entry->from);
+        return turn->placed = entry->from != NO_NODE;
+    }
     bool hopeless = entry->pod->shape == *failed && text_empty(entry->pod->pod->nominated_node);
     int node = hopeless ? NO_NODE : sched_pick(recovery->sched, entry->pod);
     if (node == NO_NODE && !hopeless)
@@ -199,6 +261,7 @@ static bool take_turn(struct recovery *recovery, struct turn *turn, const struct
         turn->peers = count_peers(recovery->sched, entry->pod);
         return false;
     }
+    entry->unfit = entry->old ? recovery_why_unfit(recovery, entry->pod, entry->home, node) : NULL;
     sched_set_starting(recovery->sched, entry->pod, node);
     return turn->placed = true;
 }
@@ -214,7 +277,7 @@ static int by_turn(const void *left, const void *right)
     const struct turn *a = *(struct turn *const *)left, *b = *(struct turn *const *)right;
     int order = a->entry.awaits_deletion - b->entry.awaits_deletion;
     if (!order && priority_of(a) == priority_of(b))
-        order = !b->entry.old - !a->entry.old;
+        order = a->last != b->last ? a->last - b->last : !b->entry.old - !a->entry.old;
     order = order ? order : queue_order(a->entry.pod, b->entry.pod);
     return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
@@ -283,7 +346,31 @@ void recovery_settle(struct recovery *recovery)
 void recovery_start_pods(struct recovery *recovery)
 {
     EACH_POINTER (entry, recovery->entries)
-        if (recovery_outcome(entry) == RECOVERY_PLACED && !entry->pod->ready &&
-            (!entry->old || entry->was_ready))
+        if (entry->pod && entry->pod->presence == PRESENCE_LIVE && !entry->pod->ready &&
+            !entry->unfit && (!entry->old || entry->was_ready))
             sched_set_ready(recovery->sched, entry->pod, true);
+}
+
+void recovery_play_outage(struct recovery *recovery, struct nodes dead)
+{
+    struct sched *sched = recovery->sched;
+    struct pod_infos doomed = {0};
+    recovery->dead = dead;
+    recovery->checkpoint = sched_checkpoint(sched);
+    EACH (node, dead) {
+        sched_set_unreachable(sched, *node, true);
+        EACH_POINTER (pod, *sched_pods_on(sched, *node))
+            if (pod->presence == PRESENCE_LIVE)
+                VEC_PUSH(recovery->arena, &doomed, pod);
+    }
+    EACH_POINTER (pod, doomed)
+        recovery_lose(recovery, pod, DEPARTURE_UNREACHABLE);
+    recovery_settle(recovery);
+}
+
+void recovery_undo_outage(struct recovery *recovery)
+{
+    sched_undo(recovery->sched, recovery->checkpoint);
+    EACH (node, recovery->dead)
+        sched_set_unreachable(recovery->sched, *node, false);
 }

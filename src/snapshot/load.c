@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "bundle.h"
+#include "manifest.h"
 #include "respread/clock.h"
 #include "respread/cluster_dump.h"
 #include "respread/decode.h"
@@ -20,8 +21,8 @@ enum {
 struct loader {
     struct pool *pool;
     const char *namespace;
-    bool manifests;
-    const char *name; /* of the file at hand */
+    const struct manifest_reader *manifests; /* takes the objects; NULL for a snapshot */
+    const char *name;                        /* of the file at hand */
     struct VEC(const void *) objects;
     bool known[KIND_COUNT];
     int64_t taken_ms;
@@ -75,30 +76,18 @@ static enum kind element_kind(const struct doc *list)
     return kind_find(doc_get_text(list, "apiVersion"), name);
 }
 
-/* A manifest that omits its replicas leaves them to the cluster, as for an autoscaler. */
-static const void *with_written_replicas(struct pool *pool, enum kind kind, const void *object,
-                                         const struct doc *doc)
-{
-    if (kind < KIND_DEPLOYMENT || kind > KIND_JOB ||
-        doc_get(doc_get(doc, "spec"), kind == KIND_JOB ? "parallelism" : "replicas"))
-        return object;
-    struct owner owner;
-    memcpy(&owner, object, sizeof owner);
-    owner.replicas = UNSET;
-    return pool_intern(pool, &owner, sizeof owner);
-}
-
 static bool add_object(struct loader *loader, enum kind kind, const struct doc *doc,
                        struct error *error)
 {
     const void *object;
     const struct doc *culprit;
+    if (loader->manifests)
+        return manifest_add(loader->manifests, kind, doc, &culprit, error) ||
+               blame(loader, culprit, error);
     if (kind == KIND_COUNT)
         return true;
     if (!decode_document(loader->pool, kind, doc, loader->namespace, &object, &culprit, error))
         return blame(loader, culprit, error);
-    if (loader->manifests)
-        object = with_written_replicas(loader->pool, kind, object, doc);
     VEC_PUSH(NULL, &loader->objects, object);
     loader->known[kind] = true;
     return true;
@@ -203,8 +192,8 @@ static bool add_any(struct loader *loader, const struct doc *list, const struct 
     if (text_ends(name->text, "List"))
         return add_list(loader, doc, error);
     enum kind kind = kind_find(doc_get_text(doc, "apiVersion"), name->text);
-    return kind == KIND_COUNT ? check_kind_spelling(loader, name, error)
-                              : add_object(loader, kind, doc, error);
+    return (kind != KIND_COUNT || check_kind_spelling(loader, name, error)) &&
+           add_object(loader, kind, doc, error);
 }
 
 static bool take_item(void *context, const struct doc *head, const struct doc *item,
@@ -411,14 +400,13 @@ bool snapshot_parse(struct store *store, const char *name, const char *bytes, si
 }
 
 bool snapshot_read_manifests(struct store *store, const char *path, const char *namespace,
-                             struct arena *arena, struct objects *out, struct error *error)
+                             struct arena *arena, struct manifests *manifests, struct error *error)
 {
-    struct loader loader = {.pool = store_pool(store),
-                            .namespace = text_empty(namespace) ? "default" : namespace,
-                            .manifests = true};
+    const struct manifest_reader reader = {
+        store_pool(store), text_empty(namespace) ? "default" : namespace, arena, manifests};
+    struct loader loader = {.manifests = &reader};
+    VEC_PUSH(arena, &manifests->paths, path);
     bool ok = read_path(&loader, path, error);
-    size_t count = ok ? loader.objects.count : 0;
-    *out = (struct objects){arena_copy(arena, loader.objects.items, count * sizeof(void *)), count};
     free_loader(&loader);
     return ok;
 }

@@ -9,7 +9,9 @@ from support.objects import (
     ZONE,
     budget,
     deployment,
+    namespace,
     node,
+    own,
     pod,
     policy,
     spread,
@@ -25,6 +27,12 @@ HEALTHY = [
     budget("web"),
     deployment("solo", "a1"),
 ]
+OS = "kubernetes.io/os"
+OPERATOR = {
+    "apiVersion": "postgresql.cnpg.io/v1",
+    "kind": "Cluster",
+    "metadata": {"name": "pg", "uid": "pg"},
+}
 CARELESS = [*HEALTHY, deployment("cart", "b1 b1", namespace="shop")]
 
 
@@ -133,6 +141,76 @@ class Audit(program.TestCase):
         cure = policy("RemovePodsViolatingTopologySpreadConstraint", respread=assumed)
         self.assertEqual([move["to"] for move in program.plan(parts, policy=cure).moves], [["b1"]])
 
+    def test_no_policy_is_named_that_the_planner_would_refuse(self):
+        paused = namespace("default", annotations={"respread/paused": "true"})
+        for parts in [
+            [
+                zones(a=2, b=1),
+                deployment("web", "a1 a2", annotations={"karpenter.sh/do-not-disrupt": "true"}),
+            ],
+            [zones(a=2, b=1), deployment("web", "a1 a2"), paused],
+            [
+                zones({"labels": {OS: "linux"}}, a=2),
+                node("b1", "b", labels={OS: "windows"}),
+                deployment("web", "a1 a2"),
+            ],
+        ]:
+            (finding,) = [
+                each
+                for each in audit(parts, "-o", "json").json["findings"]
+                if each["name"] == "single-zone"
+            ]
+            self.assertNotIn("policy", finding)
+
+    def test_a_cure_is_tried_under_the_users_protections(self):
+        parts = [zones(a=2, b=1), deployment("web", "a1 a2")]
+        strict = program.policy_flags(policy(evictor={"minReplicas": 3}))
+        self.assertNotIn("would cure it", audit(parts, *strict).out)
+
+    def test_what_an_operator_owns_is_not_patched_or_deleted(self):
+        web, theirs, other = (
+            deployment("web", "a1 b1"),
+            budget("web", min_available=2),
+            budget("web", name="z"),
+        )
+        own(OPERATOR, theirs)
+        fixes = lambda *budgets: {
+            each["name"]: (each["severity"], each["fix"])
+            for each in audit([zones(a=1, b=1), web, budgets], "-o", "json").json["findings"]
+        }
+        show = "kubectl -n default get Cluster.postgresql.cnpg.io pg --output=yaml"
+        self.assertEqual(fixes(theirs), {"budget-blocks-eviction": ("info", show)})
+        self.assertEqual(
+            fixes(theirs, other)["several-budgets"][1], "kubectl -n default delete pdb z"
+        )
+        own(OPERATOR, other)
+        self.assertEqual(fixes(theirs, other)["several-budgets"][1], show)
+
+    def test_max_unavailable_is_offered_only_where_the_owner_can_be_scaled(self):
+        pods = [pod(f"pg-{zone}", f"{zone}1", app="pg") for zone in "abc"]
+        own(OPERATOR, *pods)
+        parts = [zones(a=1, b=1, c=1), pods, budget("pg", min_available=3)]
+        (finding,) = audit(parts, "-o", "json").json["findings"]
+        self.assertIn("minAvailable: 2, maxUnavailable: null", finding["fix"])
+
+    def test_says_that_it_cannot_judge_another_schedulers_pods(self):
+        nodes = zones({"taints": ["eks.amazonaws.com/compute-type=fargate"]}, a=1, b=1)
+        api = deployment("api", "a1 b1", schedulerName="fargate-scheduler")
+        report = audit([nodes, api], "--fail-on-findings", "-o", "json").json
+        self.assertEqual([each["name"] for each in report["findings"]], ["scheduler-unknown"])
+        self.assertEqual(harms(report, "a"), [("Deployment/api", "unknown")])
+
+    def test_a_replacement_on_an_unfit_node_has_not_recovered(self):
+        nodes = [
+            zones({"labels": {OS: "linux"}}, a=1, b=1),
+            node("c1", "c", labels={OS: "windows"}),
+        ]
+        report = audit([nodes, deployment("web", "a1 b1")], "-o", "json").json
+        self.assertEqual(harms(report, "a"), [("Deployment/web", "unfit")])
+        (finding,) = report["findings"]
+        self.assertEqual(finding["name"], "unfit-node-after-outage")
+        self.assertIn("c1 is running windows", finding["cause"])
+
     def test_a_fix_keeps_a_name_as_one_word(self):
         name = "it's; $(x) `y`"
         report = audit([zones(a=1, b=1), deployment(name, "a1 a1")], "-o", "json").json
@@ -147,5 +225,6 @@ class Audit(program.TestCase):
         page = (ROOT / "docs/audit.md").read_text()
         checks = re.findall(r'\{"([a-z-]+)", EACH_', (ROOT / "src/audit/checks.c").read_text())
         others = re.findall(r'\] = "([a-z-]+)"', (ROOT / "src/audit/audit.c").read_text())
+        checks += ["scheduler-unknown", "not-simulated"]
         self.assertIn("single-zone", checks)
         self.assertEqual({name for name in checks + others if f"`{name}`" not in page}, {"none"})

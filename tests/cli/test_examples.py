@@ -8,12 +8,14 @@ import re
 import shlex
 
 from support import program
+from support.objects import node
 from support.tools import ROOT
 
 SESSION = re.compile(r"^```console\n\$ build/respread (.*)\n((?:.*\n)*?)```$", re.M)
 STORIES = ["zone-returns", "cordoned-zone", "zonal-volume", "blocking-budget", "careless-cluster"]
+STORIES += ["single-replica", "simulate", "tight-zones", "safe-deploy"]
 PAGES = [
-    *(f"examples/{story}/README.md" for story in [*STORIES, "single-replica", "simulate"]),
+    *(f"examples/{story}/README.md" for story in STORIES),
     "docs/explain.md",
 ]
 
@@ -46,6 +48,21 @@ class Examples(program.TestCase):
     def test_a_zone_returns(self):
         moves = sorted((move["from"], move["to"]) for move in plan("zone-returns").moves)
         self.assertEqual(moves, [("node-a1", ["node-c1"]), ("node-b1", ["node-c1"])])
+
+    def test_the_ci_step_stops_the_careless_release(self):
+        folder = ROOT / "examples/safe-deploy"
+        flags = ["--snapshot", ROOT / "examples/zone-returns/snapshot.yaml", "-n", "shop"]
+        step = {"command": [folder / "check.sh"], "env": {"RESPREAD": program.BINARY}}
+        result = program.run(*flags, stdin=(folder / "release.yaml").read_text(), code=3, **step)
+        self.assertIn("selector-mismatch", result.out)
+        self.assertIn("nothing to place", program.run(*flags, code=2, **step).err)
+
+    def test_a_node_in_each_tight_zone_is_enough(self):
+        folder = program.new_folder()
+        program.write("now.yaml", (ROOT / "examples/tight-zones/snapshot.yaml").read_text(), folder)
+        program.run("audit", "--snapshot", folder, "--fail-on-findings", code=3)
+        program.write("more.json", [node(f"node-{z}3", f"zone-{z}") for z in "abc"], folder)
+        program.run("audit", "--snapshot", folder, "--fail-on-findings")
 
     def test_the_others_hold_their_pods(self):
         for story, reason, cause in [

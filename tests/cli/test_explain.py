@@ -30,6 +30,17 @@ def filters(explanation):
 
 
 class BoundPod(program.TestCase):
+    def test_says_what_is_wrong_with_a_node_that_the_scheduler_would_take(self):
+        systems = {"a1": "linux", "b1": "windows"}
+        nodes = [
+            node(name, name[0], labels={"kubernetes.io/os": os}) for name, os in systems.items()
+        ]
+        cluster = [nodes, deployment("web", "a1")]
+        unfit = {each["name"]: each.get("unfit", "") for each in explain(cluster, "web-0")["nodes"]}
+        self.assertEqual(unfit["a1"], "")
+        self.assertIn("running windows", unfit["b1"])
+        self.assertIn("not fit for it\n  b1: running windows", run(cluster, "web-0").out)
+
     def test_moves(self):
         web = explain([THREE, DRIFTED], "default/web-0")
         self.assertEqual((web["verdict"]["outcome"], web["verdict"]["to"]), ("moves", ["c1"]))

@@ -22,6 +22,7 @@ from support.objects import (
 )
 
 THREE = zones(a=1, b=1, c=1)
+OS = "kubernetes.io/os"
 
 
 def run(cluster, *flags, **options):
@@ -46,6 +47,56 @@ def tried(objects):
         if each["kind"] == "Pod" and "nodeName" not in each["spec"]:
             each["status"]["conditions"] = [condition("PodScheduled", False)]
     return objects
+
+
+class Landings(program.TestCase):
+    MIXED = (node("a1", "a", labels={OS: "linux"}), node("b1", "b", labels={OS: "windows"}))
+
+    def test_a_pod_that_comes_back_fails_the_drain(self):
+        web = deployment("web", "a1", tolerations=[{"operator": "Exists"}])
+        result = drain([zones(a=1, b=1), deployment("load", "b1", cpu=3), web], code=3)
+        self.assertEqual(result["returned"], ["default/web-0"])
+        self.assertEqual(
+            [(each["outcome"], each["to"]) for each in result["displaced"]], [("returns", "a1")]
+        )
+
+    def test_an_unfit_node_strands_the_pod_and_is_named(self):
+        for flag in ("--drain", "--remove"):
+            flags = [flag, "a1", "--fail-on-findings", "-o", "json"]
+            (web,) = run([self.MIXED, deployment("web", "a1")], *flags, code=3).json["displaced"]
+            self.assertEqual(web["outcome"], "unfit")
+            self.assertIn("b1 is running windows", web["reason"])
+
+    def test_a_pod_on_an_unfit_node_never_frees_its_budget(self):
+        result = drain([self.MIXED, deployment("web", "a1 a1"), budget("web")], code=3)
+        self.assertEqual([each["outcome"] for each in result["displaced"]], ["blocked", "unfit"])
+
+    def test_a_node_that_is_merely_unwanted_strands_nothing(self):
+        nodes = [node("a1", "a"), node("b1", "b", taints=["reboot:PreferNoSchedule"])]
+        self.assertEqual(fates(drain([nodes, deployment("web", "a1")], code=0)), {"web-0": "b1"})
+
+    def test_another_schedulers_pod_is_not_judged(self):
+        fargate = zones({"taints": ["eks.amazonaws.com/compute-type=fargate"]}, a=1, b=1)
+        for nodes, name in [(fargate, "fargate-scheduler"), (THREE, "volcano")]:
+            api = deployment("api", "a1 a1 b1", schedulerName=name)
+            result = drain([nodes, api, budget("api")], code=0)
+            self.assertEqual(fates(result), {"api-0": "unknown", "api-1": "unknown"})
+            self.assertIn(name, result["displaced"][0]["reason"])
+
+    def test_a_removed_node_takes_down_a_whole_group(self):
+        name = "leaderworkerset.sigs.k8s.io/"
+        labels = {f"{name}name": "model", f"{name}group-index": "0"}
+        group = stateful_set("model", "a1 b1", labels=labels)
+        result = run([THREE, group], "--remove", "a1", "-o", "json").json
+        self.assertEqual(sorted(fates(result)), ["model-0", "model-1"])
+
+    def test_but_want_of_room_for_it_still_fails(self):
+        result = drain(
+            [zones(a=1, b=1), deployment("api", "a1 b1", cpu=3, schedulerName="volcano")], code=3
+        )
+        self.assertRegex(
+            result["displaced"][0]["reason"], "not enough cpu; this may be wrong.*volcano"
+        )
 
 
 class Drain(program.TestCase):

@@ -14,8 +14,10 @@ from support.objects import (
     budget,
     deployment,
     is_ready,
+    node,
     on_nodes,
     pod,
+    selector,
     spread,
     stateful_set,
     zones,
@@ -37,8 +39,8 @@ def outlasts_outage(item):
 
 
 class Audit(LabTest):
-    def audit(self):
-        return program.run("audit", "--kubeconfig", self.lab.kubeconfig, "-o", "json").json
+    def audit(self, *flags):
+        return program.run("audit", "--kubeconfig", self.lab.kubeconfig, "-o", "json", *flags).json
 
     def lose(self, nodes):
         """Does what the node and taint controllers would, minutes after the last heartbeat."""
@@ -64,6 +66,44 @@ class Audit(LabTest):
 
         eventually(is_over, "every replacement to be made and tried")
         self.lab.settle()
+
+    def test_the_nodes_that_it_says_are_lacking_place_every_replacement(self):
+        self.lab.load(
+            zones(a=2, b=1, c=1), deployment("web", "a1 a2 b1 c1".split() * 2, cpu="1500m")
+        )
+        (outage,) = [each for each in self.audit()["outages"] if each["domain"] == "a"]
+        self.assertEqual(outage["nodesToAdd"], [{"count": 2, "like": "b1", "domain": "b"}])
+        self.lose(["a1", "a2"])
+        self.await_outcome({"web": 8})
+        self.assertEqual(self.unplaced(), {"web": outage["lackingRoom"]})
+        for name, left in [("b2", {"web": 2}), ("b3", {})]:
+            self.lab.load(node(name, "b"))
+            eventually(lambda left=left: self.unplaced() == left, f"pods to land on {name}")
+
+    def test_a_manifest_has_the_findings_that_it_has_once_applied(self):
+        self.lab.load(zones(a=2, b=1, c=1))
+        release = [
+            deployment("typo", replicas=3, spread=spread(hard=False, labelSelector=selector("x")))[
+                0
+            ],
+            deployment("pinned", replicas=3, nodeSelector={ZONE: "a"})[0],
+            budget("typo", max_unavailable=0),
+        ]
+        before = self.audit("-f", program.write("release.json", release))
+        for each in release:
+            self.lab.api.create(
+                each | {"metadata": {"name": each["metadata"]["name"], "namespace": "default"}}
+            )
+        eventually(lambda: sum(map(is_ready, self.lab.pods())) == 6, "the release to start")
+        foretold, found = (
+            {(each["name"], each["workload"]) for each in report["findings"]}
+            for report in (before, self.audit())
+        )
+        self.assertEqual(foretold, found)
+        self.assertEqual(
+            {name for name, _ in found},
+            {"selector-mismatch", "single-zone", "budget-blocks-eviction"},
+        )
 
     def test_a_lost_zone_harms_the_workloads_that_were_named(self):
         honour = {"nodeTaintsPolicy": "Honor"}

@@ -2,6 +2,7 @@
 #include "support/harness.h"
 
 #include "respread/audit.h"
+#include "respread/policy.h"
 #include "support/cluster.h"
 
 #define NODES "nodes a1 a2 b1 c1; "
@@ -324,7 +325,8 @@ static const struct {
     {"no room elsewhere", "nodes a1 a2; node b1 cpu=1; " HUDDLED "cpu=2", ""},
     {"the scheduler would put it back",
      NODES HUDDLED "| " RATHER_ON(PREFER(100, MATCH(ZONE, "In", "a"))), ""},
-    {"a budget that never allows it", NODES HUDDLED "; budget web | minAvailable: 2", ""},
+    {"a budget that never allows it",
+     NODES HUDDLED "; budget web allowed=0 healthy=2 desired=2 | minAvailable: 2", ""},
     {"a constraint on another key", NODES HUDDLED "| " SPREAD(SOFT(HOST, "web", "")), ""},
 };
 
@@ -372,7 +374,10 @@ START_TEST(finds_what_an_outage_would_break)
 START_TEST(names_a_policy_only_where_it_would_cure)
 {
     struct store *store = cluster_new(cures[_i].cluster);
-    struct audit *audit = audit_new(&(struct audit_options){.store = store});
+    struct problems problems = {0};
+    struct policy_set *policies = policy_set_load((struct policy_paths){0}, &problems);
+    struct audit *audit = audit_new(
+        &(struct audit_options){.store = store, .policies = policies, .now_ms = CLUSTER_NOW_MS});
     audit_constraints(audit);
     ck_assert_msg(audit->findings.count, "%s: no finding", cures[_i].name);
     const struct finding *first = audit->findings.items;
@@ -380,6 +385,8 @@ START_TEST(names_a_policy_only_where_it_would_cure)
     ck_assert_msg(text_eq(policy, cures[_i].policy), "%s: found \"%s\"", cures[_i].name, policy);
     assert_contains(cures[_i].name, first->cause, policy);
     audit_free(audit);
+    policy_set_free(policies);
+    problems_free(&problems);
     store_free(store);
 }
 
