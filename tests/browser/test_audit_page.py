@@ -1,7 +1,9 @@
 """The page of an audit."""
 
+from support import program
 from support.browser import PageTest
-from support.objects import HOST, deployment, node, zones
+from support.children import eventually
+from support.objects import HOST, budget, daemon_set, deployment, node, zones
 
 HARMED = "'What an outage would harm'"
 APPS = [zones(a=1, b=1), [deployment(f"app-{i}", "a1 a1", cpu="1m") for i in range(40)]]
@@ -15,6 +17,75 @@ class Outages(PageTest):
         self.expect(f"column({HARMED}, 'Workload')", ["Deployment/cache-c"])
         self.page.click("control('Only if c is lost')")
         self.expect(f"column({HARMED}, 'Workload').length", 3)
+
+    def test_verdicts_lead_and_a_zone_turns_the_picture(self):
+        self.open(
+            [
+                zones(a=1, b=1, c=1),
+                deployment("web", "a1 b1", cpu=3),
+                deployment("log", "c1", cpu=3),
+            ],
+            "audit",
+            "-n",
+            "default",
+        )
+        self.expect("text(one('section h2')).startsWith('Outages')", True)
+        self.expect(
+            "[column('Outages', 'Verdict'), column('Outages', 'Nodes lacking')]",
+            [["fails"] * 3, ["1"] * 3],
+        )
+        for zone, workload in [("b", "web"), ("c", "log")]:
+            self.page.click(
+                f"all('.link', section('Outages')).find((link) => text(link) === '{zone}')"
+            )
+            self.expect(
+                "texts('#picture h2, #picture h3')",
+                [f"Deployment/{workload} in default", "Now", f"If {zone} is lost"],
+            )
+
+    def test_a_zone_without_pods_turns_it_too(self):
+        self.open([zones(a=1, b=1), deployment("web", "a1 a1")], "audit")
+        self.page.click("all('td .link', section('Outages')).at(-1)")
+        self.expect("texts('#picture h3')[1]", "If b is lost")
+
+    def test_a_filter_keeps_the_single_replicas_that_it_names(self):
+        singles = [
+            deployment(name, "a1", namespace=where)
+            for where in ("bank", "shop")
+            for name in (f"{where}-1", f"{where}-2")
+        ]
+        self.open(
+            [zones(a=1, b=1), singles, deployment("pair", "a1 a1", namespace="shop")], "audit"
+        )
+        for typed, found in [
+            ("shop", ["Deployment/pair", "2 single replicas"]),
+            ("bank-2", ["Deployment/bank-2"]),
+        ]:
+            self.page.enter(f"one('input', section({HARMED}))", typed)
+            self.expect(f"column({HARMED}, 'Workload')", found)
+
+    def test_a_whole_name_without_rows_finds_no_other(self):
+        nodes = [node("node-3", "c"), node("node-31", "a"), node("node-4", "b")]
+        parts = [nodes, deployment("cache", "node-31 node-31")]
+        for flags, typed in [([], "c"), ([], "b"), (["--topology-key", HOST], "node-3")]:
+            self.open(parts, "audit", *flags)
+            for table in (HARMED, "'Findings'"):
+                self.page.enter(f"one('input', section({table}))", typed)
+                self.expect(f"column({table}, 'Workload')", [])
+        self.page.enter("one('input', section('Findings'))", "node-31")
+        self.expect("column('Findings', 'Workload')", ["Deployment/cache"])
+
+    def test_an_audit_of_manifests_says_what_it_leaves_out(self):
+        release = program.write(
+            "release.json", [deployment("api", replicas=2)[0], daemon_set("agent")[0]]
+        )
+        self.open([zones(a=1, b=1), deployment("web", "a1 a1")], "audit", "-f", release)
+        self.assertIn("release.json is applied", self.page.ask("text(one('.notice'))"))
+        self.expect("column('Findings', 'Workload')", ["DaemonSet/agent"])
+        self.page.enter("boxIn('#picture')", "web")
+        self.expect(
+            "text(one('#picture .story'))", "Not examined: the manifests do not concern it."
+        )
 
     def test_node_1_is_not_node_10(self):
         names = ["node-1", "node-10", "node-11"]
@@ -73,6 +144,30 @@ class Tables(PageTest):
         for typed, found in [("APP-27 single", "app-27"), ("default/app-2", "app-2")]:
             self.page.enter("one('input', section('Findings'))", typed)
             self.expect(workloads, [f"Deployment/{found}"])
+
+    def test_the_findings_filter_reads_advice_and_fixes(self):
+        self.open(
+            [
+                zones(a=1, b=1),
+                deployment("web", "a1 a1"),
+                deployment("api", "a1 b1"),
+                budget("api", max_unavailable=0),
+            ],
+            "audit",
+        )
+        for typed, found in [("at a time", "api"), ("matchLabelKeys", "web")]:
+            self.page.enter("one('input', section('Findings'))", typed)
+            self.expect("column('Findings', 'Workload')", [f"Deployment/{found}"])
+
+    def test_passing_messages_go_away(self):
+        self.open([zones(a=1, b=1), deployment("web", "a1 a1")], "audit")
+        self.page.click("control('Fix:')")
+        self.page.click("control('Copy')")
+        self.expect("texts('td .button')", ["Copied"])
+        self.page.enter("boxIn('#picture')", "nope")
+        self.page.click("control('Deployment/web', section('Findings'))")
+        self.expect("text(one('#picture .answer'))", "")
+        eventually(lambda: self.page.ask("texts('td .button')") == ["Copy"], "the button to reset")
 
     def test_the_keyboard_goes_on_from_the_first_new_row(self):
         self.open(APPS, "audit")

@@ -44,6 +44,18 @@ class Layout(PageTest):
     def test_an_audit(self):
         self.check("audit")
 
+    def test_names_of_a_usual_length_stay_on_one_line(self):
+        names, where = NAMES["aws"], {"namespace": "production-storefront"}
+        apps = [
+            deployment("recommendationservice", names[:1] * 4, spread=spread(), **where),
+            deployment("checkout-gateway", names[:1] * 2, **where),
+        ]
+        parts = [[node(name, f"eu-central-1{'abc'[i % 3]}") for i, name in enumerate(names)], apps]
+        broken = "all('td .name').filter((name) => name.offsetHeight > 25).map(text)"
+        for command in ("run", "audit"):
+            self.open(parts, command)
+            self.expect(f"[all('td .name').length > 5, {broken}]", [True, []])
+
     def test_a_node_is_shortened_only_where_that_still_names_it(self):
         names = ["10.0.0.1", "db.east", "db.west", NAMES["aws"][0]]
         self.open([node(name, "a") for name in names])

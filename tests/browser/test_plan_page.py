@@ -36,6 +36,32 @@ class Cluster(PageTest):
         self.page.click("control('2 moves from it')")
         self.expect("text(one('.chip', focused()))", "Only moves from a1 ×")
 
+    def test_freed_nodes_are_marked_and_one_that_stays_links_to_why(self):
+        light = [f"a{i}" for i in range(1, 11)]
+        kept = {"karpenter.sh/do-not-disrupt": "true"}
+        apps = [
+            deployment("web", light),
+            deployment("pinned", "a11 a12", annotations=kept),
+            deployment("big", "a12", cpu=2),
+        ]
+        self.open(
+            [zones(a=12), apps],
+            policy=policy(
+                HighNodeUtilization={"thresholds": {"cpu": 20}},
+                respread={"steering": True, "maxSteeredNodes": 20},
+            ),
+        )
+        marked = "all('.load').filter((row) => text(row).includes('to be freed')).map((row) => text(one('.link', row)))"
+        self.assertCountEqual(self.page.ask(marked), light)
+        self.page.enter("boxIn('#cluster')", "a11")
+        self.page.click("control('stays', one('#cluster'))")
+        self.assertIn("do-not-disrupt", self.page.ask("text(one('#cluster .story'))"))
+        self.page.click("control('1 pod held on it')")
+        self.expect(
+            "[text(one('.chip', focused())), column('Held', 'Pods')]",
+            ["Only those on a11 ×", ["pinned-0"]],
+        )
+
     def test_a_large_zone_leads_with_what_changes_and_opens(self):
         self.open([zones(a=30), node("b1", "b"), deployment("web", "a27 a27", spread=spread())])
         self.expect("text(one('.load'))", "a27 5→2%")
@@ -70,6 +96,20 @@ class Workloads(PageTest):
                 self.expect(
                     "texts('#picture h2, #picture .answer')", [f"Deployment/{shown}", answer]
                 )
+
+    def test_a_landing_is_named_or_guessed(self):
+        for count, drawn, column in [
+            (1, [1, 0], "b1 in b certain"),
+            (3, [0, 1], "any of 3 nodes in b certain guessed: b1"),
+        ]:
+            self.open([zones(a=1, b=count), deployment("web", "a1 a1", spread=spread())])
+            self.expect("[marks('arriving')[1], marks('guessed')[1]]", drawn)
+            self.expect("column('Moves', 'To')", [column])
+            self.expect("texts('.load .badge')", ["guessed"] * drawn[1])
+
+    def test_says_when_it_covers_one_namespace(self):
+        self.open(DRIFTED, "-n", "default")
+        self.expect("text(one('.notice'))", "Only namespace default is reported on.")
 
     def test_pods_that_are_not_ready_look_it(self):
         self.open([zones(a=1), deployment("sick", "a1 a1", ready=False)])
@@ -142,6 +182,12 @@ class Moves(PageTest):
         self.expect("texts('.tile').slice(1, 3)", tiles)
         self.page.click("control('taking a workload dark')")
         self.expect("column('Moves', 'Outcome')", ["planned goes dark"])
+
+    def test_a_risk_is_shown(self):
+        self.open(DRIFTED, edit=lambda data: data["moves"][0].update(risk="It has no probe."))
+        self.expect("column('Moves', 'Outcome')", ["planned risk", "planned"])
+        self.assertIn("Risk: It has no probe.", self.page.ask("column('Moves', 'Why')[0]"))
+        self.assertIn("It has no probe.", self.page.ask("text(one('#picture .story'))"))
 
     def test_the_report_says_which_outcomes_are_misses(self):
         for harmless, missed in [("superseded", "crashed"), ("undone", "not-placed")]:

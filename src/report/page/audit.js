@@ -4,21 +4,25 @@ const HARM_TONES = {
   dark: "bad",
   gone: "bad",
   pending: "warning",
+  unfit: "warning",
   "below-budget": "warning",
   preempted: "warning",
   preempts: "warning",
   "not-replaced": "warning",
+  unknown: "plain",
   recovers: "good",
 };
+const VERDICT_TONES = { fails: "bad", degraded: "warning", unknown: "plain", survives: "good" };
 const SEVERITY_TONES = { critical: "bad", warning: "warning", info: "plain" };
 const MOST_OUTAGE_CHOICES = 200;
+const COPIED_FOR_MS = 2000;
 
 // Worst first, over all outages. A single replica always goes dark with its node, so those are last.
 function unpackImpacts(data) {
   const ranks = Object.keys(HARM_TONES);
   const impacts = data.outages.flatMap((outage) =>
     outage.impacts.map(
-      ([index, harm, message, ready, readyLeft, pending, landings, preempted]) => ({
+      ([index, harm, message, ready, readyLeft, pending, landings, preempted, unfit]) => ({
         outage,
         domain: outage.domain,
         namespace: data.workloads[index][0],
@@ -32,6 +36,7 @@ function unpackImpacts(data) {
         pending,
         landings,
         preempted,
+        unfit,
       }),
     ),
   );
@@ -46,9 +51,22 @@ function podsAfterOutage(pods, impact, dead) {
   return [
     ...pods.map(([node, state]) => [node, dead.has(node) || isTaken(node) ? "lost" : state]),
     ...impact.landings.map((node) => [node, "arriving"]),
+    ...impact.unfit.map((node) => [node, "unready"]),
     ...Array.from({ length: impact.pending }, () => [-1, "pending"]),
   ];
 }
+
+// What an outage does to a workload that has no pod in it.
+const spared = (outage) => ({
+  outage,
+  domain: outage.domain,
+  harm: "recovers",
+  message: "It loses no pod.",
+  pending: 0,
+  landings: [],
+  preempted: [],
+  unfit: [],
+});
 
 function auditPicture(data, impacts) {
   const impactsByKey = groupBy(impacts, workloadKey);
@@ -56,21 +74,24 @@ function auditPicture(data, impacts) {
   const legend = {
     staying: "Ready",
     lost: "lost",
-    arriving: "replacement",
+    arriving: "replacement, on one node that it may take",
     pending: "stays Pending",
   };
   const picture = new Picture(data, legend, show, outageChoice);
+
+  let shownKey;
 
   // Without an outage, the workload's worst.
   function show(key, outage) {
     const workload = picture.byKey.get(key);
     const own = impactsByKey.get(key) ?? [];
-    const impact = own.find((each) => each.outage === outage) ?? own[0];
+    const impact = outage ? (own.find((each) => each.outage === outage) ?? spared(outage)) : own[0];
+    shownKey = key;
     const now = { title: "Now", pods: workload.pods };
     outageChoice.hidden = !impact;
     if (!impact) {
-      const spared = make("p.faint", "No outage in this report affects it.");
-      return picture.show(workload, outOfScope(data, workload) ?? spared, [now]);
+      const safe = make("p.faint", "No outage in this report affects it.");
+      return picture.show(workload, outOfScope(data, workload) ?? safe, [now]);
     }
 
     const choices = [...new Set([...own.slice(0, MOST_OUTAGE_CHOICES), impact])];
@@ -93,14 +114,19 @@ function auditPicture(data, impacts) {
   const first =
     impacts.find((impact) => impact.harm !== "recovers") ??
     impacts[0] ??
-    data.findings[0] ??
+    data.findings.find((finding) => picture.byKey.has(workloadKey(finding))) ??
     picture.workloads.find((workload) => !outOfScope(data, workload));
   if (first) show(workloadKey(first), first.outage);
   const choose = (row) => {
     show(workloadKey(row), row.outage);
     jumpTo(picture.element);
   };
-  return [picture.element, choose];
+  // With the workload that it harms most, or else the one on show.
+  const showOutage = (outage) => {
+    const worst = impacts.find((impact) => impact.outage === outage);
+    if (worst || shownKey) show(worst ? workloadKey(worst) : shownKey, outage);
+  };
+  return { element: picture.element, choose, showOutage, has: (row) => picture.byKey.has(workloadKey(row)) };
 }
 
 function showFinding(finding) {
@@ -109,26 +135,47 @@ function showFinding(finding) {
     getSelection().selectAllChildren(fix);
     // navigator.clipboard is missing from a page that is served without TLS.
     copy.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    setTimeout(() => (copy.textContent = "Copy"), COPIED_FOR_MS);
   });
   const advice = `Fix: ${finding.advice}`;
   return [finding.cause, finding.fix ? fold(advice, () => [fix, copy]) : make("p", advice)];
 }
 
-function outageTable(data, impactTable) {
-  const narrow = (outage) =>
+function findingTable(title, findings, picture) {
+  const [namespace, workload] = workloadColumns(picture.choose);
+  const columns = [
+    badgeColumn("Severity", "severity", SEVERITY_TONES),
+    namespace,
+    // A manifest that was skipped has no pods to draw.
+    { ...workload, show: (row) => (picture.has(row) ? workload.show(row) : row.workload) },
+    textColumn("Finding", "name"),
+    {
+      title: "Cause and fix",
+      kind: "prose",
+      value: ({ cause, advice, fix }) => `${cause} ${advice} ${fix}`,
+      show: showFinding,
+    },
+  ];
+  return new Table(title, columns, findings, { empty: "None.", pageRows: 10 });
+}
+
+function outageTable(data, impactTable, picture) {
+  const narrow = (outage) => {
+    picture.showOutage(outage);
     impactTable.open(`if ${outage.domain} is lost`, (impact) => impact.outage === outage);
+  };
   const columns = [
     {
       ...textColumn("If this is lost", "domain"),
-      show: (outage) => button("link", outage.domain, () => narrow(outage)),
+      show: (outage) => button("link", showName(outage.domain), () => narrow(outage)),
     },
+    badgeColumn("Verdict", "verdict", VERDICT_TONES),
+    textColumn("Why", "message", "prose"),
     countColumn("Nodes", "nodes"),
     countColumn("Pods lost", "podsLost"),
     countColumn("Workloads dark", "dark", "bad"),
-    countColumn("Pods gone for good", "gone", "bad"),
     countColumn("Pods Pending", "pending", "warning"),
-    countColumn("Below budget", "belowBudget", "warning"),
-    countColumn("Pods preempted", "preempted", "warning"),
+    countColumn("Nodes lacking", "nodesLacking", "bad"),
   ];
   return new Table(`Outages by ${data.topologyKey}`, columns, data.outages, {
     empty: "None was tried.",
@@ -145,9 +192,10 @@ function foldSingles(impacts) {
   const rowFor = (singles) => ({
     ...singles[0],
     singles,
-    namespace: "",
+    namespace: singles.every((each) => each.namespace === singles[0].namespace)
+      ? singles[0].namespace
+      : "",
     workload: `${number(singles.length)} single replicas`,
-    message: singles.map(workloadKey).join(" "),
     pending: singles.filter((impact) => impact.pending).length,
   });
   return [...impacts.filter((impact) => !folded.has(impact)), ...folds.map(rowFor)];
@@ -162,7 +210,8 @@ function showSingles({ singles, pending }, choose) {
 function auditPage(data) {
   const impacts = unpackImpacts(data);
   const harmful = impacts.filter((impact) => impact.harm !== "recovers");
-  const [picture, choose] = auditPicture(data, impacts);
+  const picture = auditPicture(data, impacts);
+  const { choose } = picture;
   const who = workloadColumns(choose);
   const impactColumns = [
     badgeColumn("Harm", "harm", HARM_TONES),
@@ -174,20 +223,12 @@ function auditPage(data) {
       show: (row) => (row.singles ? showSingles(row, choose) : row.message),
     },
   ];
-  const findingColumns = [
-    badgeColumn("Severity", "severity", SEVERITY_TONES),
-    ...who,
-    textColumn("Finding", "name"),
-    { ...textColumn("Cause and fix", "cause", "prose"), show: showFinding },
-  ];
-  const impactTable = new Table("What an outage would harm", impactColumns, foldSingles(harmful), {
+  const impactTable = new Table("What an outage would harm", impactColumns, harmful, {
     empty: "Nothing.",
     pageRows: 10,
+    merge: foldSingles,
   });
-  const findingTable = new Table("Findings", findingColumns, data.findings, {
-    empty: "None.",
-    pageRows: 10,
-  });
+  const findings = findingTable("Findings", data.findings, picture);
   const harmTile = (label, tone, only, test) => [
     new Set(harmful.filter(test).map(workloadKey)).size,
     label,
@@ -198,7 +239,7 @@ function auditPage(data) {
     data.summary[severity],
     label,
     SEVERITY_TONES[severity],
-    () => findingTable.open(severity, (finding) => finding.severity === severity),
+    () => findings.open(severity, (finding) => finding.severity === severity),
   ];
   return [
     tiles([
@@ -207,11 +248,11 @@ function auditPage(data) {
       findingTile("critical finding(s)", "critical"),
       findingTile("warning(s)", "warning"),
     ]),
-    ...notices(data.namespace ? [`Only namespace ${data.namespace} is reported on.`] : [], "plain"),
     ...notices(data.notes, "warning"),
-    picture,
-    findingTable.element,
-    outageTable(data, impactTable).element,
+    outageTable(data, impactTable, picture).element,
+    findings.element,
+    picture.element,
     impactTable.element,
+    ...(data.accepted.length ? [findingTable("Accepted", data.accepted, picture).element] : []),
   ];
 }

@@ -2,11 +2,15 @@
 
 const MOST_LOADS_IN_ZONE = 8;
 
+const MARK_TONES = { freed: "good", "to be freed": "good", stays: "warning", guessed: "plain" };
+
+const isFreed = (node) => node.marks.some((mark) => mark.endsWith("freed"));
 const nodeKey = (name) => `Node/${name}`;
 
 class Cluster {
-  // `storyOf` gets a node's name, and gives what else the plan says of it.
-  constructor(data, afterTitle, storyOf) {
+  // `storyOf` gets a node's name, and gives what else the plan says of it. `marks` maps names to
+  // what becomes of a node: "freed" or "to be freed", "stays", or "guessed" if its load is.
+  constructor(data, afterTitle, storyOf, marks) {
     this.storyOf = storyOf;
     this.loads = data.loads;
     this.label = nodeLabeller(data.nodes);
@@ -15,6 +19,7 @@ class Cluster {
       zone: data.zones[zone] ?? "no zone",
       state,
       index,
+      marks: marks.get(name) ?? [],
     }));
     this.byName = new Map(this.nodes.map((node) => [node.name, node]));
     this.resource = Object.assign(make("select"), { ariaLabel: "Resource" });
@@ -24,6 +29,7 @@ class Cluster {
     this.story = make("div.story");
     this.zones = make("div.zones");
     const { box, answer } = finder("node", [...this.byName.keys()], (name) => this.show(name));
+    this.answer = answer;
     const key = (classes, text) => make("span", make(`span.swatch.${classes}`), ` ${text}`);
     this.element = make(
       "section",
@@ -60,7 +66,7 @@ class Cluster {
   link(name) {
     if (!this.byName.has(name)) return name;
     return Object.assign(
-      button("link", this.label(name), () => this.open(name)),
+      button("link", showName(this.label(name)), () => this.open(name)),
       { title: name },
     );
   }
@@ -72,6 +78,7 @@ class Cluster {
 
   show(name) {
     this.chosen = this.byName.get(name);
+    this.answer.replaceChildren();
     const heading = make("p", make("b", name), ` in ${this.chosen.zone}: ${this.describe(name)}`);
     this.story.replaceChildren(make("div", heading, this.storyOf(name)));
     this.draw();
@@ -84,21 +91,28 @@ class Cluster {
       return filled;
     };
     const state = node.state ? [" ", badge(node.state, "warning")] : [];
+    const marks = node.marks.map((mark) => [
+      " ",
+      button(`badge.${MARK_TONES[mark]}`, mark, () => this.open(node.name)),
+    ]);
     return make(
       node === this.chosen ? "div.load.chosen" : "div.load",
-      make("span.node-name", this.link(node.name), state),
+      make("span.node-name", this.link(node.name), state, marks),
       make(before === after ? "span.figures" : "b.figures", `${change(before, after)}%`),
       make("div.meter", bar("before", before), bar("after", after)),
     );
   }
 
-  // Of many nodes it leads with the chosen one, then those that change most, then the fullest.
+  // Of many nodes it leads with the chosen one, then all that are freed, then those that were to be
+  // and stay, then those that change most, then the fullest.
   drawZone(name, nodes) {
     const load = (node) => this.loads[this.resource.value][node.index];
-    const shift = (node) =>
-      node === this.chosen ? Infinity : Math.abs(load(node)[0] - load(node)[1]);
+    const shift = (node) => Math.abs(load(node)[0] - load(node)[1]);
+    const lead = (node) =>
+      node === this.chosen ? 3 : isFreed(node) ? 2 : +node.marks.includes("stays");
+    const most = Math.max(MOST_LOADS_IN_ZONE, nodes.filter((node) => lead(node) > 1).length);
     if (nodes.length > MOST_LOADS_IN_ZONE)
-      nodes.sort((a, b) => shift(b) - shift(a) || load(b)[0] - load(a)[0]);
+      nodes.sort((a, b) => lead(b) - lead(a) || shift(b) - shift(a) || load(b)[0] - load(a)[0]);
     const range = (side) => {
       const figures = nodes.map((node) => load(node)[side]);
       return `${[...new Set([Math.min(...figures), Math.max(...figures)])].join("\u2013")}%`;
@@ -111,7 +125,7 @@ class Cluster {
         make("b", name),
         make("span", [...new Set([range(0), range(1)])].join(" \u2192 ")),
       ),
-      firstFew(nodes, MOST_LOADS_IN_ZONE, draw),
+      firstFew(nodes, most, draw),
     );
   }
 

@@ -25,13 +25,15 @@ function matchesFor(text, keys) {
   return ways.map((_, index) => byWay.get(index) ?? []).filter((matches) => matches.length);
 }
 
-// `box` is for typing, and `answer` says if nothing matched, or what else matched as well.
+// `box` is for typing, and `answer` says if nothing matched, or what else matched as well. The
+// answer goes when typing resumes; whoever shows another choice empties it too.
 function finder(noun, keys, onChoice) {
   const input = searchBox(`Find a ${noun}`);
   const choices = Object.assign(make("datalist"), { id: `${noun}s` });
   const answer = statusLine("div.answer");
   const links = (some) => commas(some.map((key) => button("link", key, () => onChoice(key))));
   input.setAttribute("list", choices.id);
+  input.addEventListener("input", () => answer.replaceChildren());
   input.onfocus = input.oninput = () => {
     const offered = matchesFor(input.value, keys).flat().slice(0, MOST_CHOICES);
     choices.replaceChildren(...offered.map((key) => new Option(key)));
@@ -42,10 +44,10 @@ function finder(noun, keys, onChoice) {
     const [best, ...others] = matchesFor(input.value, keys)[0] ?? [];
     if (!best)
       return answer.append(...notices([`No ${noun} matches "${input.value}".`], "warning"));
-    if (others.length)
-      answer.append(make("div", "Also matches ", firstFew(others, MOST_OTHER_MATCHES, links)));
     input.value = "";
     onChoice(best);
+    if (others.length)
+      answer.append(make("div", "Also matches ", firstFew(others, MOST_OTHER_MATCHES, links)));
   };
   return { box: [input, choices], answer };
 }

@@ -44,7 +44,7 @@ function heldTable(rows, who) {
       kind: "list",
       value: (row) => row.pods.join(" "),
       order: (row) => row.pods.length,
-      show: (row) => firstFew(row.pods, MOST_PODS_NAMED, commas),
+      show: (row) => firstFew(row.pods, MOST_PODS_NAMED, (some) => commas(some.map(showName))),
     },
     { title: "Why", kind: "prose", value: words, show: showHold },
   ];

@@ -4,7 +4,8 @@ const MOST_LANDINGS_NAMED = 2;
 const MOST_STEERED_NAMED = 3;
 const TONES_WORST_FIRST = ["bad", "warning", "plain", "good"];
 
-// Gives each move its `ends` in the picture, and the `violation` that it is for.
+// Gives each move its `ends` in the picture, and the `violation` that it is for. A planned landing is
+// named if only one node is possible. Otherwise the plan goes on with one of them, which is `guessed`.
 function linkMoves(data) {
   const byKey = groupBy(data.violations, workloadKey);
   data.moves.forEach((move, index) => {
@@ -13,6 +14,7 @@ function linkMoves(data) {
       (each) => each.strategy === move.strategy && each.rule === move.rule,
     );
     move.ends = data.ends[index];
+    if (isPlanned(move) && move.toCount > 1) move.guessed = data.nodes[move.ends.to]?.[0];
   });
 }
 
@@ -26,15 +28,18 @@ function moveBadges(move) {
     [move.outcome, moveTone(move)],
     ...(move.method === "surge" ? [["surge", "good"]] : []),
     ...(move.goesDark ? [["goes dark", "bad"]] : []),
+    ...(move.risk ? [["risk", "warning"]] : []),
   ];
 }
 
-function showPrediction({ to, toCount, toDomain, forAutoscaler }, cluster) {
+function showPrediction({ to, toCount, toDomain, forAutoscaler, guessed }, cluster) {
   if (forAutoscaler) return "a new node";
   const where = toDomain && !to.includes(toDomain) ? ` in ${toDomain}` : "";
   const links = () => to.map((name) => cluster.link(name));
-  if (toCount <= MOST_LANDINGS_NAMED)
-    return [links().map((link, index) => (index ? [" or ", link] : link)), where];
+  if (toCount <= MOST_LANDINGS_NAMED) {
+    const show = (name) => [cluster.link(name), name === guessed ? " (guessed)" : null];
+    return [to.map((name, index) => [index ? " or " : null, show(name)]), where];
+  }
   const unlisted = toCount - to.length;
   return fold(`any of ${counted(toCount, "node")}${where}`, () => [
     lines(links()),
@@ -56,16 +61,19 @@ function showLanding(move, cluster) {
   const steered = move.steeredFrom ?? [];
   return [
     landing,
+    move.guessed && move.toCount > MOST_LANDINGS_NAMED
+      ? aside("guessed: ", cluster.link(move.guessed))
+      : null,
     steered.length ? aside("steered from ", firstFew(steered, MOST_STEERED_NAMED, links)) : null,
   ];
 }
 
 // Sentences, with what went wrong first.
-function reasonsFor({ note, makesRoomFor, violation, rule }) {
+function reasonsFor({ note, risk, makesRoomFor, violation, rule }) {
   let reason = rule;
   if (violation?.node) reason = `Its node is ${violation.detail} (${rule})`;
   else if (violation) reason = `${rule}: ${violation.detail}`;
-  return [note, makesRoomFor && `Makes room for ${makesRoomFor}`, reason].filter(Boolean);
+  return [note, risk && `Risk: ${risk}`, makesRoomFor && `Makes room for ${makesRoomFor}`, reason].filter(Boolean);
 }
 
 function moveTable(moves, [namespace, workload], cluster) {
@@ -85,13 +93,20 @@ function moveTable(moves, [namespace, workload], cluster) {
     {
       title: "Workload",
       value: (move) => `${move.workload} ${move.pod}`,
-      show: (move) => [workload.show(move), make("div.faint", move.pod)],
+      show: (move) => [workload.show(move), make("div.faint", showName(move.pod))],
     },
     { ...textColumn("From", "from"), show: (move) => cluster.link(move.from) },
     {
       title: "To",
       value: (move) =>
-        [move.landedOn ?? move.to, move.toDomain ?? [], move.certainty].flat().join(" "),
+        [
+          move.landedOn ?? move.to,
+          move.toDomain ?? [],
+          move.certainty,
+          move.guessed ? ["guessed", move.guessed] : move.toCount === 1 ? "named" : [],
+        ]
+          .flat()
+          .join(" "),
       show: (move) => showLanding(move, cluster),
     },
     {

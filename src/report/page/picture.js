@@ -12,6 +12,7 @@ const POD_MARKS = {
   unready: "!",
   leaving: "\u2212",
   arriving: "+",
+  guessed: "+",
   lost: "\u00d7",
   pending: "?",
 };
@@ -26,7 +27,8 @@ class Picture {
     this.label = nodeLabeller(data.nodes);
     this.zoneNames = data.zones;
     this.nodesByZone = groupBy(data.nodes.keys(), (node) => data.nodes[node][1]);
-    this.workloads = data.workloads.map(([namespace, workload, ready, unready]) => ({
+    this.workloads = data.workloads.map(([namespace, workload, ready, unready], index) => ({
+      index,
       namespace,
       workload,
       pods: [
@@ -39,6 +41,7 @@ class Picture {
     this.story = make("div.story");
     this.panels = make("div.panels");
     const { box, answer } = finder("workload", [...this.byKey.keys()], onChoice);
+    this.answer = answer;
     const entries = Object.entries(this.legend).map(([state, text]) =>
       make("span", this.podMark(state), ` ${text}`),
     );
@@ -131,6 +134,7 @@ class Picture {
   // `story` is what is said above. Each side has a `title`, `pods` and perhaps `dead` nodes.
   show({ namespace, workload }, story, sides) {
     const zones = this.layout(sides);
+    this.answer.replaceChildren();
     this.title.replaceChildren(workload, namespace ? make("span.faint", ` in ${namespace}`) : "");
     this.story.replaceChildren(make("div", story));
     this.panels.replaceChildren(...sides.map((side) => this.drawSide(side, zones)));
@@ -138,8 +142,10 @@ class Picture {
   }
 }
 
-// What to say of a workload that `-n` has kept out of the report, or null if it is in.
-function outOfScope(data, { namespace }) {
+// What to say of a workload that `-n` or `-f` has kept out of the report, or null if it is in.
+function outOfScope(data, { namespace, index }) {
+  if (data.covered && !data.covered.includes(index))
+    return notices(["Not examined: the manifests do not concern it."], "warning");
   if (!data.namespace || data.namespace === namespace) return null;
   const text = `Not examined: this report covers only namespace ${data.namespace}.`;
   return notices([text], "warning");

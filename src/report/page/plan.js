@@ -49,6 +49,17 @@ function showCounts(violation, moves, cluster) {
   ];
 }
 
+// By node name: what the plan makes of it.
+function markNodes({ violations, moves, summary, nodes, freed }) {
+  const marks = new Map();
+  const add = (name, mark) => marks.set(name, [...new Set([...(marks.get(name) ?? []), mark])]);
+  for (const node of freed) add(nodes[node][0], summary.evictions ? "freed" : "to be freed");
+  for (const { node, strategy, cured } of violations)
+    if (strategy === "HighNodeUtilization" && !cured && !marks.has(node)) add(node, "stays");
+  for (const move of moves) if (move.guessed) add(move.guessed, "guessed");
+  return marks;
+}
+
 class PlanPage {
   constructor(data) {
     const cured = data.summary.evictions ? "cured" : "would be cured";
@@ -62,15 +73,21 @@ class PlanPage {
     this.movesOf = groupBy(data.moves, workloadKey);
     this.violationsOf = groupBy(data.violations, workloadKey);
     this.heldOf = groupBy(held, workloadKey);
+    this.nodeOfHeld = new Map(data.heldOn.map(([pod, node]) => [pod, data.nodes[node]?.[0]]));
 
     const legend = {
       staying: "stays",
       leaving: data.summary.evictions ? "evicted" : "would be evicted",
       arriving: "its replacement",
+      ...(data.moves.some((move) => move.guessed) && {
+        arriving: "its replacement, on the one node that is named for it",
+        guessed: "its replacement, on a node that is guessed among several",
+      }),
       pending: "Pending",
     };
     this.picture = new Picture(data, legend, (key) => this.showWorkload(key));
-    this.cluster = new Cluster(data, afterTitle(data.moves), (name) => this.nodeStory(name));
+    const storyOf = (name) => this.nodeStory(name);
+    this.cluster = new Cluster(data, afterTitle(data.moves), storyOf, markNodes(data));
     const who = workloadColumns((row) => this.open(row));
     this.moves = moveTable(data.moves, who, this.cluster);
     this.held = heldTable(held, who);
@@ -86,6 +103,21 @@ class PlanPage {
     jumpTo(this.picture.element);
   }
 
+  // What keeps pods on the node, with a link to those rows.
+  holdsOn(name) {
+    const podsOf = (row) =>
+      row.pods.filter((pod) => this.nodeOfHeld.get(`${row.namespace}/${pod}`) === name);
+    const rows = this.held.rows.filter((row) => podsOf(row).length);
+    if (!rows.length) return null;
+    const open = () => this.held.open(`those on ${name}`, (row) => rows.includes(row));
+    const show = (row) =>
+      make("div", make("p.faint", `${podsOf(row).join(", ")} in ${row.namespace}:`), showHold(row));
+    return [
+      make("p", button("link", `${counted(rows.flatMap(podsOf).length, "pod")} held on it`, open)),
+      storyLines(rows.map(show)),
+    ];
+  }
+
   nodeStory(name) {
     const link = (way, test) => {
       const count = this.data.moves.filter(test).length;
@@ -94,11 +126,13 @@ class PlanPage {
     };
     const links = [
       ...link("from", (move) => move.from === name),
-      ...link("to", (move) => this.data.nodes[move.ends.to]?.[0] === name),
+      ...link("to", (move) => !move.guessed && this.data.nodes[move.ends.to]?.[0] === name),
+      ...link("guessed to go to", (move) => move.guessed === name),
     ];
     return [
       (this.violationsOf.get(nodeKey(name)) ?? []).map(showViolation),
       make("p", links.length ? commas(links) : "No pod moves from it or to it."),
+      this.holdsOn(name),
     ];
   }
 
@@ -109,7 +143,8 @@ class PlanPage {
     ]);
     const named = (each) =>
       each.node ? { ...each, rule: `${this.cluster.label(each.node)}, ${each.rule}` } : each;
-    const mark = (move, text, what) => make("p", badge(text, "bad"), ` ${move.pod}: ${what}`);
+    const mark = (move, text, what, tone = "bad") =>
+      make("p", badge(text, tone), ` ${move.pod}: ${what}`);
     const groups = [
       moves
         .filter((move) => move.miss)
@@ -117,6 +152,7 @@ class PlanPage {
       moves
         .filter((move) => move.goesDark)
         .map((move) => mark(move, "goes dark", "its only Ready replica")),
+      moves.filter((move) => move.risk).map((move) => mark(move, "risk", move.risk, "warning")),
       [...violations].map(named).map(showViolation),
       (this.heldOf.get(key) ?? []).map((row) =>
         make("div", make("p.faint", `${counted(row.pods.length, "pod")} held:`), showHold(row)),
@@ -133,9 +169,10 @@ class PlanPage {
     const workload = this.picture.byKey.get(key) ?? { ...row, pods: [] };
     const moves = this.movesOf.get(key) ?? [];
     const [before, after] = [[...workload.pods], [...workload.pods]];
-    for (const { ends } of moves) {
+    for (const { ends, guessed } of moves) {
+      const state = guessed ? "guessed" : ends.ready ? "arriving" : "unready";
       if ("from" in ends) before.push([ends.from, "leaving"]);
-      if ("to" in ends) after.push([ends.to, ends.ready ? "arriving" : "unready"]);
+      if ("to" in ends) after.push([ends.to, state]);
     }
     this.picture.show(workload, this.workloadStory(key, workload, moves), [
       { title: "Before", pods: before },

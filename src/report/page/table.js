@@ -13,9 +13,30 @@ const wordsOf = (text) =>
     .split(/[\s/]+/)
     .filter(Boolean);
 
+// The names in a sentence, without the punctuation around them.
+const wordsInProse = (text) => text.match(/[\w-]+(\.[\w-]+)*/g) ?? [];
+
+// Everything that the cluster has a name for, whether or not a table has a row of it.
+function namesIn({ zones, nodes, workloads }) {
+  const nodeNames = nodes.flatMap(([name]) => [name, firstPart(name)]);
+  const others = workloads.flatMap(([namespace, title]) => [namespace, title.split("/").at(-1)]);
+  return new Set([...zones, ...nodeNames, ...others].map((name) => name.toLowerCase()));
+}
+
+// Breaks names as little as lets the table fit its box. The style sheet says how each way does it.
+function fitNames(box) {
+  for (const way of ["whole", "parts", "anywhere"]) {
+    box.dataset.names = way;
+    if (box.scrollWidth <= box.clientWidth) return;
+  }
+}
+
 class Table {
-  constructor(title, columns, rows, { empty, pageRows = PAGE_ROWS } = {}) {
-    Object.assign(this, { columns, rows, pageRows });
+  static clusterNames = new Set();
+
+  // `merge` gets the rows that pass the filter, and gives the ones to show for them.
+  constructor(title, columns, rows, { empty, pageRows = PAGE_ROWS, merge = (all) => all } = {}) {
+    Object.assign(this, { columns, rows, pageRows, merge });
     this.element = make("section", make("h2", title), make("p.faint", empty));
     if (!rows.length) return;
     this.entries = new Map();
@@ -28,10 +49,11 @@ class Table {
     this.status = statusLine("span.faint");
     this.headings = columns.map((column) => this.heading(column));
     this.body = make("tbody");
+    this.box = make("div.scroll", make("table", make("thead", make("tr", this.headings)), this.body));
     this.more = button("link.more", "Show more", () => giveFocus(this.addRows(MORE_ROWS)));
     this.element.replaceChildren(
       make("div.bar", make("h2", title), this.status, this.chip, this.filter),
-      make("div.scroll", make("table", make("thead", make("tr", this.headings)), this.body)),
+      this.box,
       this.more,
     );
     this.narrow();
@@ -58,7 +80,9 @@ class Table {
       const named = this.columns.filter(({ kind }) => kind !== "prose" && kind !== "number");
       const text = textOf(this.columns).toLowerCase();
       const names = wordsOf(textOf(named));
-      this.entries.set(row, { text, names: [...names, ...names.map(firstPart)] });
+      const sentences = textOf(this.columns.filter(({ kind }) => kind === "prose"));
+      const prose = ` ${wordsInProse(sentences.toLowerCase()).join(" ")} `;
+      this.entries.set(row, { text, prose, names: [...names, ...names.map(firstPart)] });
     }
     return this.entries.get(row);
   }
@@ -66,12 +90,20 @@ class Table {
   // A whole name means that name, so node-1 is not node-10. Any other word may be part of anything.
   matcher(word) {
     const hasName = (row) => this.entry(row).names.includes(word);
-    return this.rows.some(hasName) ? hasName : (row) => this.entry(row).text.includes(word);
+    if (this.rows.some(hasName)) return hasName;
+    if (!Table.clusterNames.has(word)) return (row) => this.entry(row).text.includes(word);
+    // In a sentence, a zone called "a" cannot be told from the article.
+    const isWord = (each) => each === word || firstPart(each) === word;
+    return (row) => word !== "a" && this.entry(row).prose.split(" ").some(isWord);
   }
 
   draw() {
-    const tests = [this.passes, ...wordsOf(this.filter.value).map((word) => this.matcher(word))];
-    this.found = this.rows.filter((row) => tests.every((test) => test(row)));
+    const words = wordsOf(this.filter.value);
+    const tests = words.map((word) => this.matcher(word));
+    const hasPhrase = (row) =>
+      words.length > 1 && this.entry(row).prose.includes(` ${words.join(" ")} `);
+    const matches = (row) => tests.every((test) => test(row)) || hasPhrase(row);
+    this.found = this.merge(this.rows.filter((row) => this.passes(row) && matches(row)));
     this.body.replaceChildren();
     this.addRows(this.pageRows);
   }
@@ -85,14 +117,16 @@ class Table {
     const filtered = this.filter.value || !this.chip.hidden;
     const noun = !filtered ? "" : found === 1 ? " match" : " matches";
     this.status.textContent =
-      shown < this.rows.length ? `${number(shown)} of ${number(found)}${noun}` : "";
+      filtered || shown < found ? `${number(shown)} of ${number(found)}${noun}` : "";
     this.more.hidden = shown === found;
+    fitNames(this.box);
     return added[0];
   }
 
   drawRow(row) {
     const cell = ({ title, kind, value, show = value }) => {
-      const content = make("div", show(row));
+      const shown = show(row);
+      const content = make("div", !kind && typeof shown === "string" ? showName(shown) : shown);
       const element = make(kind ? `td.${kind}` : "td", content);
       // On a narrow screen a row is a card, in which each cell has its title beside it.
       element.dataset.title = title;
@@ -150,6 +184,6 @@ function badgeColumn(title, field, tones) {
 
 // The namespace, and the workload as a link that puts it in the picture.
 function workloadColumns(choose) {
-  const show = (row) => button("link", row.workload, () => choose(row));
+  const show = (row) => button("link", showName(row.workload), () => choose(row));
   return [textColumn("Namespace", "namespace"), { ...textColumn("Workload", "workload"), show }];
 }

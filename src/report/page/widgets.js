@@ -30,6 +30,12 @@ const badge = (text, tone) => make(`span.badge.${tone}`, text);
 const notices = (texts, tone) => texts.map((text) => make(`p.notice.${tone}`, text));
 const lines = (items) => items.map((item) => make("div", item));
 const commas = (items) => items.map((item, index) => (index ? [", ", item] : item));
+// A name, which a table keeps on one line if it can, and otherwise breaks between its parts.
+const showName = (name) =>
+  make(
+    "span.name",
+    name.split(/(?<=[/.])/).map((part, index) => (index ? [make("wbr"), part] : part)),
+  );
 const firstPart = (name) => name.split(".")[0];
 const workloadKey = (row) => (row.namespace ? `${row.namespace}/${row.workload}` : row.workload);
 
@@ -51,6 +57,16 @@ function nodeLabeller(nodes) {
   for (const [first, alike] of groupBy(names, firstPart))
     if (alike.length === 1 && /\D/.test(first)) labels.set(alike[0], first);
   return (name) => labels.get(name) ?? name;
+}
+
+// Says in a notice what `-n` or `-f` has confined the report to.
+function scopeNotices({ namespace, manifests }) {
+  if (manifests) {
+    const files = manifests.map((path) => (path === "-" ? "stdin" : path)).join(", ");
+    const text = `This is the cluster once ${files} is applied. Only those workloads are reported on.`;
+    return notices([text], "plain");
+  }
+  return notices(namespace ? [`Only namespace ${namespace} is reported on.`] : [], "plain");
 }
 
 // The keyboard goes on from this element.
