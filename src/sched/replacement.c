@@ -15,14 +15,24 @@ static bool template_is_unchanged(const struct pod_info *info)
            owner_revision_of(info->shape->owner, info->pod) == REVISION_CURRENT;
 }
 
-/* With the requests that the kubelet has applied. It keeps no limits of a container whose requests
- * differ, since those were most likely raised as well. */
+static const struct container *find_container(struct containers containers, const char *name)
+{
+    EACH (container, containers)
+        if (text_eq(container->name, name))
+            return container;
+    return NULL;
+}
+
+/* With the requests that the kubelet has applied; where it does not say, the template's will do. A
+ * container whose requests differ loses its limits, since those were most likely raised as well. */
 static struct containers as_applied(struct pool *pool, struct containers containers,
-                                    struct container_statuses statuses)
+                                    struct container_statuses statuses, struct containers template)
 {
     struct VEC(struct container) all = {0};
     EACH (asked, containers) {
         struct container container = *asked;
+        if (find_container(template, asked->name))
+            container.requests = (struct amounts){0};
         EACH (status, statuses) {
             struct amounts applied = status->has_resources ? status->requests : status->allocated;
             if (text_eq(status->name, asked->name) && (status->has_resources || applied.count))
@@ -36,23 +46,21 @@ static struct containers as_applied(struct pool *pool, struct containers contain
     return containers;
 }
 
-static const struct pod_spec *spec_before_resize(struct pool *pool, const struct pod *pod)
+static const struct pod_spec *spec_before_resize(struct pool *pool, const struct pod *pod,
+                                                 const struct owner *owner)
 {
+    static const struct pod_spec none;
+    const struct pod_spec *template = owner && owner->template_spec ? owner->template_spec : &none;
     struct pod_spec spec;
     memcpy(&spec, pod->spec, sizeof spec);
-    spec.containers = as_applied(pool, spec.containers, pod->containers);
-    spec.init_containers = as_applied(pool, spec.init_containers, pod->init_containers);
+    spec.containers = as_applied(pool, spec.containers, pod->containers, template->containers);
+    spec.init_containers =
+        as_applied(pool, spec.init_containers, pod->init_containers, template->init_containers);
     if (spec.requests.count && pod->resources)
         spec.requests = pod->resources->requests;
+    else if (template->requests.count)
+        spec.requests = template->requests;
     return pool_intern(pool, &spec, sizeof spec);
-}
-
-static const struct container *find_container(struct containers containers, const char *name)
-{
-    EACH (container, containers)
-        if (text_eq(container->name, name))
-            return container;
-    return NULL;
 }
 
 /* Under an unchanged template there is no telling a resize, which the replacement loses, from a
@@ -215,7 +223,7 @@ static struct pod next_generation(struct sched *sched, const struct pod_info *ol
     const struct owner *owner = old->shape->owner;
     struct pod pod = {.meta = old->pod->meta, .spec = old->pod->spec};
     if (pod_resize_is_infeasible(old->pod))
-        pod.spec = spec_before_resize(pool, old->pod);
+        pod.spec = spec_before_resize(pool, old->pod, owner);
     if (sched->release.has[TRAIT_TOPOLOGY_LABELS])
         pod.meta.labels = labels_before_binding(pool, pod.meta.labels);
     if (!owner || !owner->template_spec)

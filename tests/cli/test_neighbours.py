@@ -1,4 +1,4 @@
-"""What other controllers, operators and the pods themselves ask for, and who counts as a replica."""
+"""What other controllers and the pods themselves ask for, and who counts as a replica."""
 
 from support import program
 from support.objects import (
@@ -190,17 +190,19 @@ class Replacements(SelectionTest):
             self.check([nodes, owner, pods], policy(SPREAD), expected)
 
     def test_an_infeasible_resize_is_no_request_of_the_replacement(self):
-        def resized(reason, field="conditions"):
+        def resized(reason, field="conditions", applied=True):
             *owners, first, second = deployment("web", "a1 b1")
             first["spec"]["containers"][0]["resources"] = {"requests": {"cpu": "64"}}
             status = first["status"]
-            status["containerStatuses"][0]["resources"] = {"requests": {"cpu": "100m"}}
+            if applied:
+                status["containerStatuses"][0]["resources"] = {"requests": {"cpu": "100m"}}
             pending = {**condition("PodResizePending", True), "reason": reason}
             status[field] = [*status[field], pending] if field == "conditions" else reason
             return [RETIRING, owners, first, second]
 
         self.check(resized("Infeasible"), policy(TAINTS), "web-0>b1")
         self.check(resized("Infeasible", "resize"), policy(TAINTS), "web-0>b1")
+        self.check(resized("Infeasible", applied=False), policy(TAINTS), "web-0>b1")
         self.check(resized("Deferred"), policy(TAINTS), "")
 
 

@@ -1,4 +1,5 @@
 /* Replacements, new pods, and moving pods about and back. */
+#include "respread/budgets.h"
 #include "support/harness.h"
 #include "support/view.h"
 
@@ -182,8 +183,28 @@ START_TEST(running_counts_equal_fresh_ones_and_undo_restores_them)
     view_free(fresh);
 }
 
+START_TEST(a_budget_counts_a_deployments_scale_once_for_all_that_name_it)
+{
+    struct view *view =
+        view_new("node a1; deployment web on=a1,a1;"
+                 "pod web-old on=a1 owner=Deployment/web labels=respread/released=v1;"
+                 "pods web-w1 web-w2 web-w3 on=a1 owner=Deployment/web;"
+                 "budget web | maxUnavailable: 0",
+                 NULL);
+    struct arena arena = {0};
+    const struct budget_tally *tally =
+        budget_index_find(budget_index_new(view->sched, &arena),
+                          store_find(sched_store(view->sched), KIND_BUDGET, "default", "web"));
+    ck_assert_int_eq(tally->healthy, 6);
+    ck_assert_int_eq(tally->needs, 2);
+    ck_assert_ptr_null(tally->unscalable);
+    arena_free(&arena);
+    view_free(view);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_budget_counts_a_deployments_scale_once_for_all_that_name_it);
     ADD_ROWS(tests, replaces, replacements);
     tcase_add_test(tests, a_terminating_pod_holds_its_anti_affinity_but_counts_in_no_spread);
     tcase_add_test(tests, a_new_pod_gets_its_priority_and_the_default_tolerations);

@@ -215,6 +215,50 @@ START_TEST(tells_which_autoscalers_follow_memory)
     store_free(store);
 }
 
+START_TEST(tells_how_long_a_liveness_probe_takes_to_fail)
+{
+    static const struct {
+        const char *spec;
+        int64_t ms;
+    } rows[] = {
+        {"containers: [{readinessProbe: {}}]", 0},
+        {"containers: [{livenessProbe: {}}]", 31000},
+        {"containers: [{livenessProbe: {}}, {livenessProbe: {initialDelaySeconds: 60, "
+         "periodSeconds: 5, failureThreshold: 2, timeoutSeconds: 3}}]",
+         73000},
+        {"initContainers: [{restartPolicy: Always, livenessProbe: {periodSeconds: 1}}]", 4000},
+    };
+    struct store *store = store_new();
+    struct buffer text = {0};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        buffer_clear(&text);
+        buffer_printf(&text, "{kind: Pod, metadata: {name: p}, spec: {%s}}", rows[i].spec);
+        add(store, text.bytes);
+        const struct pod *pod = store_find(store, KIND_POD, "default", "p");
+        ck_assert_int_eq(pod_liveness_failure_ms(pod->spec), rows[i].ms);
+    }
+    buffer_free(&text);
+    store_free(store);
+}
+
+START_TEST(tells_a_leader_by_its_labels)
+{
+    struct store *store = store_new();
+    add(store, "[{kind: Pod, metadata: {name: yes-1, labels: {cnpg.io/instanceRole: primary}}},"
+               " {kind: Pod, metadata: {name: yes-2, labels: {spilo-role: master}}},"
+               " {kind: Pod, metadata: {name: yes-3, labels: {vault-active: 'true'}}},"
+               " {kind: Pod, metadata: {name: no-1, labels: {role: replica, tier: primary}}},"
+               " {kind: Pod, metadata: {name: no-2, labels: {vault-active: 'false'}}}]");
+    struct objects pods = store_list(store, KIND_POD);
+    ck_assert_uint_eq(pods.count, 5);
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        ck_assert_msg(pod_is_leader(pod) == text_starts(pod->meta.name, "yes"), "%s",
+                      pod->meta.name);
+    }
+    store_free(store);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, keeps_objects_in_order);
@@ -224,5 +268,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_is_written_reads_back_as_the_same_objects);
     tcase_add_test(tests, collecting_frees_all_garbage_and_nothing_else);
     tcase_add_test(tests, tells_which_autoscalers_follow_memory);
+    tcase_add_test(tests, tells_how_long_a_liveness_probe_takes_to_fail);
+    tcase_add_test(tests, tells_a_leader_by_its_labels);
     tcase_add_test(tests, every_row_has_a_value_that_survives_writing);
 }
