@@ -29,8 +29,8 @@ bool lease_held(struct lease *lease);
 uint64_t lease_terms(struct lease *lease);
 /* True, with the cause, if the last attempt to read or write the Lease failed. */
 bool lease_failing(struct lease *lease, struct error *error);
-/* Ends the thread, releases the Lease if it is held, and frees `lease`, all within a second. Stop
- * acting first. NULL is ignored. */
+/* Ends the thread, releases the Lease if it is held, and frees `lease`, all within ten seconds.
+ * Stop acting first. NULL is ignored. */
 void lease_stop(struct lease *lease);
 
 #endif

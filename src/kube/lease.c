@@ -12,7 +12,10 @@
 #include "signature.h"
 #include "wait.h"
 
-#define RELEASE_MS INT64_C(700)
+/* A Lease that is not released leaves the cluster without a leader for its whole duration. This and
+ * the time to take marks back fit into a pod's default grace period. */
+#define RELEASE_MS (10 * SECOND_MS)
+#define RELEASE_TRIES 4
 
 struct lease {
     struct arena arena;
@@ -278,6 +281,13 @@ static bool release(struct lease *lease, struct error *error)
     return ok;
 }
 
+/* A renewal that was cancelled may still land between the read and the write, which is a 409. */
+static bool may_pass(const struct error *error)
+{
+    return error->kind == ERROR_NETWORK || error->status == 409 || error->status == 429 ||
+           error->status >= 500;
+}
+
 static bool has_passed(void *deadline_ms)
 {
     return clock_steady_ms() >= *(const int64_t *)deadline_ms;
@@ -293,10 +303,13 @@ void lease_stop(struct lease *lease)
 
     int64_t deadline_ms = clock_steady_ms() + RELEASE_MS;
     kube_set_cancel(lease->kube, (struct cancel){has_passed, &deadline_ms});
-    /* A renewal that was cancelled may still land between the read and the write. */
+    lease->kube->options.timeout_ms = RELEASE_MS / 2;
     struct error error = {0};
     bool released = !lease->written || release(lease, &error);
-    if (!released && error.status == 409)
+    for (int tries = 1; !released && tries < RELEASE_TRIES && may_pass(&error) &&
+                        wait_until(clock_steady_ms() + wait_backoff_ms(tries),
+                                   lease->kube->options.cancel, &error);
+         tries++)
         released = release(lease, &error);
     if (!released)
         log_warning("the Lease is left to expire: %s", error.text);

@@ -17,6 +17,7 @@ struct server {
     const char *record;
     int version;
     const char *refused; /* writes that name this identity fail */
+    int slow_releases;   /* so many fail, each after a second */
 };
 
 static struct stub_reply answer(void *context, const struct stub_request *request,
@@ -27,6 +28,11 @@ static struct stub_reply answer(void *context, const struct stub_request *reques
         return (struct stub_reply){.code = server->record ? 200 : 404, .body = server->record};
     if (server->refused && strstr(request->body, server->refused))
         return (struct stub_reply){.code = 500};
+    if (server->slow_releases && strstr(request->body, "\"holderIdentity\":\"\"")) {
+        server->slow_releases--;
+        poll(NULL, 0, SECOND_MS);
+        return (struct stub_reply){.code = 504};
+    }
     const char *current = arena_printf(arena, "\"resourceVersion\":\"%d\"", server->version);
     if (server->record && !strstr(request->body, current))
         return (struct stub_reply){.code = 409};
@@ -76,6 +82,17 @@ START_TEST(a_release_hands_over_without_waiting_for_expiry)
     ck_assert_contains(record_of(stub, &server), "\"leaseTransitions\":1");
     lease_stop(second);
     ck_assert_contains(server.record, "\"holderIdentity\":\"\",\"leaseDurationSeconds\":1,");
+    stub_stop(stub);
+}
+
+START_TEST(a_release_outlasts_a_server_that_is_slow_and_fails_once)
+{
+    struct server server = {.slow_releases = 1};
+    struct stub *stub = stub_start(answer, &server);
+    struct lease *lease = campaign(stub, "first", DAY_MS);
+    AWAIT(lease_held(lease));
+    lease_stop(lease);
+    ck_assert_contains(record_of(stub, &server), "\"holderIdentity\":\"\"");
     stub_stop(stub);
 }
 
@@ -137,6 +154,7 @@ START_TEST(unsafe_options_are_refused)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_release_hands_over_without_waiting_for_expiry);
+    tcase_add_test(tests, a_release_outlasts_a_server_that_is_slow_and_fails_once);
     tcase_add_test(tests, a_leader_that_cannot_renew_stops_before_another_starts);
     tcase_add_test(tests, a_claim_runs_by_our_own_clock_even_if_the_record_is_deleted);
     ADD_ROWS(tests, unsafe_options_are_refused, unsafe);
