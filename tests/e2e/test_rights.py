@@ -24,6 +24,15 @@ def taints(*written):
 NEW_IMAGE = {"spec": {"containers": objects.pod("web")["spec"]["containers"]}}
 NEW_IMAGE["spec"]["containers"][0]["image"] = "app:2"
 
+SYNC_OPTIONS = "argocd.argoproj.io/sync-options"
+COMPARE_OPTIONS = "argocd.argoproj.io/compare-options"
+RELEASE = {"pod-template-hash": None, "respread/released": "5d8f7c"}
+
+
+def owned_by(kind, name):
+    return [{"apiVersion": "apps/v1", "kind": kind, "name": name, "uid": "any", "controller": True}]
+
+
 # Each is a merge patch that the server would take from an administrator.
 FORBIDDEN = [
     ("Pod", "web-1", metadata(labels={"app": "other"})),
@@ -33,6 +42,20 @@ FORBIDDEN = [
     ("Pod", "web-1", metadata(labels={"pod-template-hash": None})),
     ("Pod", "web-1", metadata(annotations={"descheduler.alpha.kubernetes.io/evict": "true"})),
     ("Pod", "web-1", metadata(ownerReferences=None)),
+    ("Pod", "web-1", metadata(ownerReferences=owned_by("Deployment", "web"))),
+    ("Pod", "web-1", metadata(labels=RELEASE, ownerReferences=None)),
+    ("Pod", "web-1", metadata(labels=RELEASE, ownerReferences=owned_by("Deployment", "other"))),
+    ("Pod", "web-1", metadata(labels=RELEASE, ownerReferences=owned_by("StatefulSet", "web"))),
+    ("Pod", "web-1", metadata(annotations={SYNC_OPTIONS: "Prune=false"})),
+    ("Pod", "web-1", metadata(annotations={COMPARE_OPTIONS: "IgnoreExtraneous"})),
+    ("Pod", "web-1", metadata(labels=RELEASE, annotations={SYNC_OPTIONS: "Replace=true"})),
+    (
+        "Pod",
+        "web-1",
+        metadata(labels=RELEASE, annotations={SYNC_OPTIONS: "Prune=false,Force=true"}),
+    ),
+    ("Pod", "web-1", metadata(annotations={"respread/released-by": "us"})),
+    ("Pod", "web-1", metadata(annotations={"controller.kubernetes.io/pod-deletion-cost": "9"})),
     ("Pod", "web-1", metadata(finalizers=["example.com/keep"])),
     ("Node", "c1", {"spec": {"unschedulable": True}}),
     ("Node", "c1", taints("other:NoSchedule")),
@@ -86,10 +109,23 @@ class Rights(InstallationTest):
         for node in ("a1", "c1"):
             self.must(account, "done", "steer", node, US)
         self.must(account, "done", "release", "web-0", US)
+        self.assertEqual(self.owner_kinds("web-0"), ["Deployment"])
+
+    def owner_kinds(self, pod):
+        return [
+            each["kind"] for each in self.lab.api.get("Pod", pod)["metadata"]["ownerReferences"]
+        ]
 
     def clear_marks(self, account):
         self.must(account, "done", "cheapen", "web-2")
         self.must(account, "done", "restore", "web-0")
+        self.must(account, "done", "release-without-owner", "web-1", US)
+        self.assertIn(COMPARE_OPTIONS, self.lab.api.get("Pod", "web-1")["metadata"]["annotations"])
+        self.must(account, "done", "restore", "web-1")
+        denied = [
+            each for each in self.lab.record.requests() if each.code == 422 and not each.is_dry_run
+        ]
+        self.assertEqual([each for each in denied if each.verb == "patch"], [])
         for node in ("a1", "c1"):
             self.must(account, "done", "unsteer", node, US)
         self.assertEqual(self.lab.api.get("Node", "c1")["spec"]["taints"], [OTHERS])
@@ -131,7 +167,7 @@ class Rights(InstallationTest):
         self.assert_all_three()
         stopped = self.client("respread")
         self.lab.load(objects.deployment("gone", "a1"))
-        self.must("respread", "done", "release", "gone-0", US)
+        self.must("respread", "done", "release-without-owner", "gone-0", US)
         self.lab.api.delete("Deployment", "gone")
         self.lab.plane.wait(
             lambda: (
@@ -158,7 +194,9 @@ class Rights(InstallationTest):
             self.lab.record.restart()
             program.run(*arguments, "--kubeconfig", self.lab.kubeconfig_of(account, HOME))
             self.assertEqual([each for each in self.lab.record.requests() if each.code == 403], [])
-            self.assertEqual(len(self.lab.record.evictions()), 1)
+            self.assertEqual(
+                sorted(each.app for each in self.lab.record.evictions()), ["gone", "web"]
+            )
             self.assertEqual(self.lab.api.get("Node", "c1")["spec"]["taints"], [OTHERS])
             self.assertIn(
                 "pod-template-hash", self.lab.api.get("Pod", "web-0")["metadata"]["labels"]

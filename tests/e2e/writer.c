@@ -44,6 +44,8 @@ static const char *write_pod(struct kube *kube, struct store *store, char **word
     if (text_eq(words[0], "release"))
         return marks[kube_release_pod(kube, pod, find_owner(kube, store, KIND_DEPLOYMENT, pod),
                                       terms, error)];
+    if (text_eq(words[0], "release-without-owner"))
+        return marks[kube_release_pod(kube, pod, NULL, terms, error)];
     if (text_eq(words[0], "restore"))
         return marks[kube_restore_pod(kube, pod, find_owner(kube, store, KIND_REPLICA_SET, pod),
                                       error)];

@@ -37,6 +37,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Replacements do not land or start as predicted. Check --scheduler-config.
+      - alert: RespreadReplacementsStuck
+        expr: max(respread_stuck_replacements) >= 3
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Three or more of the pods that replace those respread moved are not Ready. It moves no
+            sound pod until they recover or are gone. Its report names one of them.
       - alert: RespreadStateNotSaved
         expr: >-
           sum(increase(respread_state_write_failures_total[30m])) > 0
@@ -51,7 +59,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            A surge has left a pod without an owner, and it will block a drain. Find it with
+            A surge has left a pod outside its ReplicaSet, where no rollout reaches it. Find it with
             kubectl get pods -A -l respread/released, and run respread cleanup.
       - alert: RespreadViolationsPersist
         expr: sum by (namespace) (respread_violations) > 0

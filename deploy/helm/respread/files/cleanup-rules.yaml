@@ -5,7 +5,8 @@
 - apiGroups: [apps]
   resources: [replicasets]
   verbs: [list]
-# A released pod whose ReplicaSet is gone is evicted, unless a namespace is paused.
+# An undo evicts the new pod. A released pod whose ReplicaSet is gone is evicted too, unless a
+# namespace is paused.
 - apiGroups: [""]
   resources: [namespaces, pods]
   verbs: [get]
