@@ -42,6 +42,20 @@ class Evacuations(MockTest):
         self.assertEqual(self.asked(api, GATE), ["vm1-0"])
         self.assertEqual(self.asked(api, "--feature-gates=AllAlpha=true"), [])
 
+    def test_strimzis_drain_cleaner_is_one_too_and_no_run_asks_twice(self):
+        said = (
+            'admission webhook "strimzi-drain-cleaner.strimzi.io" denied the request: '
+            "The pod will be rolled by the Strimzi Cluster Operator"
+        )
+        api = MockApi(
+            node("a1", taints=["old:NoSchedule"]), node("b1"), deployment("kafka", "a1 a1")
+        )
+        self.addCleanup(api.close)
+        api.inject(say(status(500, said)), "pods/eviction", ALWAYS)
+        self.assertEqual(self.asked(api), ["kafka-0"])
+        self.assertEqual([move["outcome"] for move in self.result.moves], ["evacuating"])
+        self.assertNotIn("kafka-0", self.asked(api))
+
     def test_a_gate_needs_a_value(self):
         result = program.run("--dry-run", "--feature-gates=EvictionsInBackground", code=2)
         self.assert_one_line(result, "NAME=true")

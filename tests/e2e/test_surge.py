@@ -2,10 +2,10 @@
 
 import time
 
-from support import program
 from support.children import eventually
 from support.endpoints import Endpoints
-from support.moves import RETIRING, TAINTS, MoveTest, outcomes, reasons
+from support.marks import PAUSE, MarkTest, surging
+from support.moves import RETIRING, TAINTS, outcomes, reasons
 from support.objects import (
     budget,
     deployment,
@@ -18,52 +18,10 @@ from support.objects import (
     taint,
 )
 
-PAUSE = {"metadata": {"annotations": {"respread/paused": "true"}}}
-
-
-def surging(min_ready="0s", **more):
-    return policy(TAINTS, respread={"surge": "whenNeeded", "minReadyTime": min_ready, **more})
-
 
 def packing(min_ready="0s", **more):
     settings = {"surge": "whenNeeded", "steering": True, "minReadyTime": min_ready, **more}
     return policy(HighNodeUtilization={"thresholds": {"cpu": 20}}, respread=settings)
-
-
-class MarkTest(MoveTest):
-    def tainted(self):
-        return [
-            each["metadata"]["name"]
-            for each in self.lab.api.list("Node")
-            if any(t["key"] == "respread/steering" for t in each["spec"].get("taints", ()))
-        ]
-
-    def released(self):
-        return [
-            p["metadata"]["name"]
-            for p in self.lab.pods()
-            if "respread/released" in p["metadata"]["labels"]
-        ]
-
-    def assert_clean(self, places):
-        """No mark is left, and web's pods are where `places` says, with their owner."""
-        self.assertEqual((self.tainted(), self.released()), ([], []))
-
-        def settled():
-            pods = self.lab.pods("web")
-            owned = all(each["metadata"].get("ownerReferences") for each in pods)
-            return owned and sorted(each["spec"].get("nodeName", "") for each in pods) == places
-
-        eventually(settled, f"web's pods to be on {places}")
-
-    def cleanup(self, *flags, code=0):
-        return program.run("cleanup", "--kubeconfig", self.lab.kubeconfig, *flags, code=code)
-
-    def kill_in_mid_surge(self, *flags):
-        running = self.begin(surging("1h"), *flags)
-        new = self.await_ready()
-        running.kill()
-        return new
 
 
 class Surge(MarkTest):
