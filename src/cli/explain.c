@@ -4,6 +4,7 @@
 #include "respread/controller.h"
 #include "respread/informer.h"
 #include "respread/inspect_report.h"
+#include "respread/installations.h"
 
 /* Takes NAME, NAMESPACE/NAME, and kubectl's pod/NAME unless a namespace is called "pod". */
 static bool parse_name(const char *argument, struct inputs *inputs, const char **namespace,
@@ -29,11 +30,15 @@ static bool explain(const struct options *options, struct inputs *inputs, struct
     const char *namespace, *name;
     if (!parse_name(options->arguments.items[0], inputs, &namespace, &name, error))
         return false;
+    struct installations others = {.asked.arena = &inputs->arena};
+    if (inputs->kube && !installations_find_paused(&others, inputs->kube, inputs->store, error))
+        return false;
     struct history history = {0};
     struct plan_options planning = {.store = inputs->store,
                                     .policies = inputs->policies,
                                     .scheduler = &inputs->scheduler,
                                     .history = &history,
+                                    .installations = &others.namespaces,
                                     .own_namespace = options->own_namespace};
     if (inputs->kube) {
         if (text_empty(planning.own_namespace))

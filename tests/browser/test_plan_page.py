@@ -1,7 +1,9 @@
 """The page of a dry run."""
 
+from support import program
 from support.browser import PageTest
 from support.objects import HOST, SPREAD, deployment, node, policy, spread, zones
+from support.tools import ROOT
 
 WEB = deployment("web", "a1 a1 a1 b1 b1 b1", spread=spread())
 DRIFTED = [zones(a=1, b=1, c=1), WEB]
@@ -61,6 +63,25 @@ class Cluster(PageTest):
             "[text(one('.chip', focused())), column('Held', 'Pods')]",
             ["Only those on a11 ×", ["pinned-0"]],
         )
+
+    def test_the_example_shows_what_its_story_says(self):
+        folder = ROOT / "examples/reading-the-page"
+        flags = [
+            "--snapshot",
+            folder / "snapshot.yaml",
+            "--policy-config-file",
+            folder / "policy.yaml",
+        ]
+        self.page.open(program.run(*flags, "-o", "html").out)
+        marked = [
+            "node-1 to be freed",
+            "node-2 to be freed",
+            "node-3 stays",
+            "node-4 guessed",
+            "node-5",
+        ]
+        self.expect("texts('#cluster .node-name')", marked)
+        self.expect("[marks('guessed'), marks('arriving')]", [[0, 1], [0, 1]])
 
     def test_a_large_zone_leads_with_what_changes_and_opens(self):
         self.open([zones(a=30), node("b1", "b"), deployment("web", "a27 a27", spread=spread())])
