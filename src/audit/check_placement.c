@@ -246,7 +246,7 @@ bool check_spread_not_met(const struct subject *subject, struct finding *finding
                       ? "preferred anti-affinity"
                       : "a default constraint that allows this",
                   huddle.topology->key);
-        finding->advice = "Add a constraint, which respread can restore.";
+        finding->advice = "Ask for spread with a constraint of its own.";
         finding->fix = add_constraints(subject, STANCE_WISH);
     }
     finding->severity = severity_of(subject, huddle);

@@ -53,8 +53,8 @@ class Cluster(PageTest):
                 respread={"steering": True, "maxSteeredNodes": 20},
             ),
         )
-        marked = "all('.load').filter((row) => text(row).includes('to be freed')).map((row) => text(one('.link', row)))"
-        self.assertCountEqual(self.page.ask(marked), light)
+        marked = [each for each in self.page.ask("texts('#cluster .node-name')") if "freed" in each]
+        self.assertCountEqual(marked, [f"{name} to be freed" for name in light])
         self.page.enter("boxIn('#cluster')", "a11")
         self.page.click("control('stays', one('#cluster'))")
         self.assertIn("do-not-disrupt", self.page.ask("text(one('#cluster .story'))"))

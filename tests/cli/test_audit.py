@@ -174,10 +174,11 @@ class Audit(program.TestCase):
             budget("web", name="z"),
         )
         own(OPERATOR, theirs)
-        fixes = lambda *budgets: {
-            each["name"]: (each["severity"], each["fix"])
-            for each in audit([zones(a=1, b=1), web, budgets], "-o", "json").json["findings"]
-        }
+
+        def fixes(*budgets):
+            report = audit([zones(a=1, b=1), web, budgets], "-o", "json").json
+            return {each["name"]: (each["severity"], each["fix"]) for each in report["findings"]}
+
         show = "kubectl -n default get Cluster.postgresql.cnpg.io pg --output=yaml"
         self.assertEqual(fixes(theirs), {"budget-blocks-eviction": ("info", show)})
         self.assertEqual(

@@ -6,8 +6,10 @@ from support.objects import (
     budget,
     daemon_set,
     deployment,
+    job,
     make,
     own,
+    pod,
     replica_set,
     selector,
     service,
@@ -113,6 +115,26 @@ class Manifests(program.TestCase):
         report = audit([db], cluster=[THREE, disk], code=0)
         reasons = [each["workloads"][0]["pendingReason"] for each in report["outages"]]
         self.assertEqual(reasons, ["volume"] * 3)
+
+    def test_every_kind_of_workload_is_applied(self):
+        running = [
+            THREE,
+            stateful_set("db", "a1 b1", volumes="a b"),
+            job("batch", "a1"),
+            pod("debug", "a1"),
+        ]
+        manifests = [
+            stateful_set("db", replicas=2, volumes="a b", cpu="200m")[0],
+            job("batch", "a1")[0],
+            pod("debug"),
+            replica_set("set", replicas=2)[0],
+            manifest("idle", replicas=0),
+        ]
+        report = audit(manifests, cluster=running, code=0)
+        self.assertEqual((report["summary"]["workloads"], report["summary"]["pods"]), (4, 6))
+        self.assertEqual(
+            report["notes"], ["Deployment/idle in default has no replicas, so it is not checked"]
+        )
 
     def test_a_name_without_a_namespace_gets_that_of_the_flag(self):
         web = manifest(cpu=64)

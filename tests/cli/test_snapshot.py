@@ -206,7 +206,7 @@ class Dumps(program.TestCase):
             "cluster-resources/custom-resource-definitions.json": {
                 "items": [{"metadata": {"name": "d"}}]
             },
-            "cluster-resources/custom-resources/nodes.longhorn.io/pods.yaml": "- kind: Node\n  a: ***HIDDEN***",
+            "cluster-resources/custom-resources/nodes.x.io/pods.yaml": "kind: Node\na: ***",
             "cluster-resources/events/jobs.json": cut,
             "cluster-resources/pods/logs/default/web-0/main.json": cut,
             "host-collectors/system/memory.json": cut,

@@ -68,9 +68,7 @@ class Audit(LabTest):
         self.lab.settle()
 
     def test_the_nodes_that_it_says_are_lacking_place_every_replacement(self):
-        self.lab.load(
-            zones(a=2, b=1, c=1), deployment("web", "a1 a2 b1 c1".split() * 2, cpu="1500m")
-        )
+        self.lab.load(zones(a=2, b=1, c=1), deployment("web", "a1 a2 b1 c1 " * 2, cpu="1500m"))
         (outage,) = [each for each in self.audit()["outages"] if each["domain"] == "a"]
         self.assertEqual(outage["nodesToAdd"], [{"count": 2, "like": "b1", "domain": "b"}])
         self.lose(["a1", "a2"])

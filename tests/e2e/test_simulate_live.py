@@ -5,7 +5,17 @@ import subprocess
 from support import program
 from support.children import eventually
 from support.lab import LabTest
-from support.objects import ZONE, apart, budget, deployment, make, spread, stateful_set, zones
+from support.objects import (
+    ZONE,
+    apart,
+    budget,
+    deployment,
+    make,
+    namespace,
+    spread,
+    stateful_set,
+    zones,
+)
 from support.tools import tool
 
 
@@ -17,6 +27,18 @@ class Simulate(LabTest):
     def apps_on(self, node):
         pods = [each for each in self.lab.pods() if each["spec"].get("nodeName") == node]
         return sorted(each["metadata"]["labels"]["app"] for each in pods)
+
+    def test_explain_sees_the_pause_of_an_installation(self):
+        paused = namespace("ops", annotations={"respread/paused": "true"})
+        installed = deployment(
+            "respread", namespace="ops", labels={"app.kubernetes.io/name": "respread"}
+        )
+        self.lab.load(
+            zones(a=1, b=1), paused, installed, deployment("web", "a1 a1", spread=spread())
+        )
+        flags = ["--kubeconfig", self.lab.kubeconfig, "-o", "json"]
+        verdict = program.run("explain", "default/web-0", *flags).json["verdict"]
+        self.assertEqual((verdict["outcome"], verdict["reason"]), ("held", "paused"))
 
     def test_a_drain_ends_as_was_said(self):
         self.lab.load(
