@@ -74,7 +74,7 @@
     X(RESTING, "wait until %t")                                                                    \
     X(OVERDUE_REPLACEMENT, "find out why %s is not Ready")                                         \
     X(REPLACEMENTS_STUCK, "mend or delete the replacements that are not Ready")                    \
-    X(OWN_POD, NOTHING "respread does not move the pod that it runs in")                           \
+    X(OWN_POD, NOTHING "it moves once the other pods have")                                        \
     X(SURGE_OFF, A_REPLICA ", or let its namespace's policy surge")                                \
     X(SURGE_FORBIDDEN, A_REPLICA ", or remove the annotation respread/surge")                      \
     X(NO_DEPLOYMENT, A_REPLICA ", or delete the pod when it can be spared")                        \
