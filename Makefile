@@ -19,7 +19,7 @@ FIND_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES))
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(FIND_CFLAGS))$(PACKAGE_CFLAGS)
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
 
-SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c src/*/*/*/*.c))
 # The folders of src/ in which `make lint` allows no cycle of includes or calls.
 ACYCLIC := controller document plan sched snapshot strategies
 LIBRARY := $(BUILD)/librespread.a

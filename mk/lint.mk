@@ -8,7 +8,8 @@ ANALYZER_NODES ?= 75000
 export CLANG_FORMAT CLANG_TIDY
 
 LINTED_SOURCES = $(SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c)
-LINTED_HEADERS = $(wildcard include/respread/*.h src/*/*.h src/*/*/*.h tests/*/*.h tests/*/*/*.h)
+LINTED_HEADERS = $(wildcard include/respread/*.h src/*/*.h src/*/*/*.h src/*/*/*/*.h \
+	tests/*/*.h tests/*/*/*.h)
 LINT_STAMPS = $(patsubst %,$(BUILD)/lint/%.ok,$(LINTED_HEADERS) $(LINTED_SOURCES))
 SHELL_SCRIPTS = .ci/run $(shell grep -lE '^.!/.*[/ ](ba)?sh$$' scripts/*)
 ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))

@@ -46,8 +46,6 @@ MUST_CHECK bool informer_fresh(const struct informer *informer, struct error *wh
  * change. */
 MUST_CHECK bool informer_sync(struct informer *informer, int64_t wait_ms, struct error *error);
 
-/* Whether a list is half read, whose objects are in the pool but not yet in the store. */
-bool informer_borrows(const struct informer *informer);
 /* Calls store_collect, unless a list is half read. Nothing else may be borrowing from the pool. */
 void informer_collect(struct informer *informer);
 

@@ -50,20 +50,6 @@ NEVER_NULL char *arena_vprintf(struct arena *arena, const char *format, va_list 
 /* Leaves the arena empty and ready. */
 void arena_free(struct arena *arena);
 
-/* Stretches of memory, each aligned for pointers. It is a VEC, on the heap. */
-struct span {
-    const void *start;
-    size_t size;
-};
-struct spans {
-    struct span *items;
-    size_t count;
-    size_t capacity;
-};
-
-/* Adds all that the arena has given out. */
-void arena_list_spans(const struct arena *arena, struct spans *out);
-
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, 1, sizeof(type)))
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 

@@ -24,10 +24,6 @@ const void *pool_array(struct pool *pool, const void *items, size_t count, size_
 /* Marks an interned value to survive the next sweep. Mark what it points to as well: the same
  * bytes may have been marked before as another type. */
 void pool_mark(const void *value);
-/* Marks every value that a word in the spans points to or into, and in turn those that its words
- * do. It needs no types, and a number that looks like an address merely keeps a value for longer.
- * Call it after the last pool_mark. */
-void pool_mark_borrowed(struct pool *pool, struct spans borrowers);
 /* Frees every unmarked value, and clears the marks. */
 void pool_sweep(struct pool *pool);
 /* The size of all values, with their bookkeeping. */

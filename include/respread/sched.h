@@ -122,7 +122,8 @@ void sched_expect_claim(struct sched *sched, const struct claim *claim);
 void sched_set(struct sched *sched, struct pod_info *info, int node, enum presence presence);
 /* For a live pod that is still starting, or has now started. */
 void sched_set_ready(struct sched *sched, struct pod_info *info, bool ready);
-/* sched_undo takes back every sched_set since the checkpoint, and closes it. Checkpoints nest. */
+/* sched_undo takes back every sched_set since the checkpoint, and the ground that sched_pick has
+ * covered, and closes it. Checkpoints nest. */
 size_t sched_checkpoint(struct sched *sched);
 void sched_undo(struct sched *sched, size_t checkpoint);
 /* Gives a node the taints of an unreachable one, or takes them off. Its pods stay where they are.

@@ -71,8 +71,10 @@ enum strategy_id {
     /* respread's own, switched on under `respread:` */
     STRATEGY_POD_AFFINITY,
     STRATEGY_PREFERRED_POD_AFFINITY,
-    STRATEGY_COUNT,                        /* of those that a profile can have */
-    STRATEGY_PENDING_PODS = STRATEGY_COUNT /* makeRoomFor enables it, once for the cluster */
+    STRATEGY_COUNT,                         /* of those that a profile can have */
+    STRATEGY_PENDING_PODS = STRATEGY_COUNT, /* makeRoomFor enables it, once for the cluster */
+    STRATEGY_MOVE,                          /* no strategy, but what reports call the order */
+    STRATEGY_NAME_COUNT
 };
 
 /* As policies and reports spell it. */

@@ -60,10 +60,5 @@ MUST_CHECK bool store_changes_since(const struct store *store, uint64_t version,
 /* Frees what no current object refers to, if enough has piled up to be worth a pass. Call it only
  * while nothing borrows from the pool: between cycles, and with no list half read. */
 void store_collect(struct store *store);
-/* Whether that much has. */
-bool store_has_garbage(const struct store *store);
-/* Collects now, but spares what the borrowers point to. If there are any, the store's version
- * grows, so that they read no more of what they have only derived from it. */
-void store_collect_sparing(struct store *store, struct spans borrowers);
 
 #endif

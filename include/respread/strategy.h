@@ -18,7 +18,8 @@ enum rank {
     RANK_UTILIZATION,
     RANK_PACKING, /* below utilization, so that Low- and HighNodeUtilization cannot fight */
     RANK_COUNT,
-    RANK_RESTART = RANK_COUNT, /* measures nothing */
+    RANK_NONE = RANK_COUNT, /* measures nothing */
+    RANK_RESTART = RANK_NONE,
 };
 
 /* A move that the cycle has made, for figures that were measured before it. */

@@ -2,29 +2,29 @@
 
 #include "respread/plan.h"
 
-enum setting {
-    SETTING_ANTI_AFFINITY,
-    SETTING_HARD_SPREAD,
-    SETTING_SOFT_SPREAD,
-    SETTING_ASSUMED_SPREAD,
-    SETTING_COUNT
+enum cure_setting {
+    CURE_BY_ANTI_AFFINITY,
+    CURE_BY_HARD_SPREAD,
+    CURE_BY_SOFT_SPREAD,
+    CURE_BY_ASSUMED_SPREAD,
+    CURE_SETTING_COUNT
 };
 
 static const struct {
     struct strategy_config strategy;
     const char *suffix; /* to the strategy's name */
-} settings[SETTING_COUNT] = {
-    [SETTING_ANTI_AFFINITY] = {{STRATEGY_ANTI_AFFINITY, .spread = {0}}, ""},
-    [SETTING_HARD_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {.hard = true}}, ""},
-    [SETTING_SOFT_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {.soft = true}},
+} settings[CURE_SETTING_COUNT] = {
+    [CURE_BY_ANTI_AFFINITY] = {{STRATEGY_ANTI_AFFINITY, .spread = {0}}, ""},
+    [CURE_BY_HARD_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {.hard = true}}, ""},
+    [CURE_BY_SOFT_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {.soft = true}},
                              " for ScheduleAnyway"},
-    [SETTING_ASSUMED_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {0}}, NULL},
+    [CURE_BY_ASSUMED_SPREAD] = {{STRATEGY_TOPOLOGY_SPREAD, .spread = {0}}, NULL},
 };
 
 /* What is changed in the user's policy. */
 struct change {
-    enum setting setting;
-    const struct topology *assumed; /* for SETTING_ASSUMED_SPREAD; otherwise NULL */
+    enum cure_setting setting;
+    const struct topology *assumed; /* for CURE_BY_ASSUMED_SPREAD; otherwise NULL */
     bool scratch_storage;
 };
 
@@ -48,16 +48,16 @@ void cure_ask(const struct subject *subject, const struct topology *topology, in
     *question = (struct cure_question){topology, domain, .surplus = surplus};
     const struct pod_spec *spec = subject->next->pod->spec;
     if (subject_keeps_apart(subject, spec->anti_affinity, topology->key))
-        add_change(question, (struct change){.setting = SETTING_ANTI_AFFINITY}, arena);
+        add_change(question, (struct change){.setting = CURE_BY_ANTI_AFFINITY}, arena);
     EACH (constraint, spec->spread) {
         bool hard = constraint->when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
         if (text_eq(constraint->topology_key, topology->key))
             add_change(question,
-                       (struct change){.setting = hard ? SETTING_HARD_SPREAD : SETTING_SOFT_SPREAD},
+                       (struct change){.setting = hard ? CURE_BY_HARD_SPREAD : CURE_BY_SOFT_SPREAD},
                        arena);
     }
     if (!spec->spread.count)
-        add_change(question, (struct change){SETTING_ASSUMED_SPREAD, .assumed = topology}, arena);
+        add_change(question, (struct change){CURE_BY_ASSUMED_SPREAD, .assumed = topology}, arena);
 }
 
 /* The policy keeps its protections and limits, and has that one strategy. Its windows are taken to

@@ -130,12 +130,6 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
-void arena_list_spans(const struct arena *arena, struct spans *out)
-{
-    for (const struct arena_block *block = arena->blocks; block; block = block->next)
-        VEC_PUSH(NULL, out, (struct span){block->data, block->size});
-}
-
 void arena_free(struct arena *arena)
 {
     for (struct arena_block *block = arena->blocks, *next; block; block = next) {

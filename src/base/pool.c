@@ -148,58 +148,6 @@ void pool_mark(const void *value)
     ((struct value *)((uintptr_t)value - offsetof(struct value, bytes)))->marked = 1;
 }
 
-struct values VEC(struct value *);
-
-static int by_address(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t) * (struct value *const *)left,
-              b = (uintptr_t) * (struct value *const *)right;
-    return (a > b) - (a < b);
-}
-
-/* A pointer just past a value's end counts as one into it. */
-static int locate_address(const void *address, const void *entry)
-{
-    const struct value *value = *(struct value *const *)entry;
-    uintptr_t at = *(const uintptr_t *)address, start = (uintptr_t)value->bytes;
-    return at < start ? -1 : at - start > value->size;
-}
-
-static void mark_from(struct span span, struct values unmarked, struct values *found)
-{
-    for (size_t at = 0; at + sizeof(uintptr_t) <= span.size; at += sizeof(uintptr_t)) {
-        uintptr_t word;
-        memcpy(&word, (const char *)span.start + at, sizeof word);
-        struct value **hit = word ? bsearch(&word, unmarked.items, unmarked.count,
-                                            sizeof *unmarked.items, locate_address)
-                                  : NULL;
-        if (hit && !(*hit)->marked) {
-            (*hit)->marked = 1;
-            VEC_PUSH(NULL, found, *hit);
-        }
-    }
-}
-
-void pool_mark_borrowed(struct pool *pool, struct spans borrowers)
-{
-    struct values unmarked = {0}, found = {0};
-    for (size_t i = 0; borrowers.count && i < pool->capacity; i++)
-        for (struct value *value = pool->buckets[i]; value; value = value->next)
-            if (!value->marked)
-                VEC_PUSH(NULL, &unmarked, value);
-    if (!unmarked.count)
-        return;
-    VEC_SORT(&unmarked, by_address);
-    EACH (span, borrowers)
-        mark_from(*span, unmarked, &found);
-    while (found.count) {
-        const struct value *value = found.items[--found.count];
-        mark_from((struct span){value->bytes, value->size}, unmarked, &found);
-    }
-    free(unmarked.items);
-    free(found.items);
-}
-
 void pool_sweep(struct pool *pool)
 {
     pool->swept = true;

@@ -110,7 +110,7 @@ enum command_id {
 };
 #define COMMAND_ANY (~0U)
 
-struct command {
+struct subcommand {
     enum command_id id;
     enum output last_output; /* it can write this format, and those before it in the enum */
     const char *name;
@@ -120,7 +120,7 @@ struct command {
     const char *summary;
     int (*run)(const struct options *options);
 };
-struct commands LIST(struct command);
+struct commands LIST(struct subcommand);
 
 /* The first is the one that runs when none is named. */
 struct commands commands_all(void);

@@ -7,7 +7,7 @@
 #include "respread/spelling.h"
 
 // clang-format off
-static const struct command commands[] = {
+static const struct subcommand commands[] = {
     {COMMAND_RUN, OUTPUT_HTML, "run", "", 0, 0,
      "evict pods whose replacements will land somewhere better", command_run},
     {COMMAND_AUDIT, OUTPUT_HTML, "audit", "[-f MANIFEST]", 0, 0,
@@ -48,7 +48,7 @@ struct commands commands_all(void)
     return (struct commands){commands, COUNT_OF(commands)};
 }
 
-bool command_find(const char *name, const struct command **command, struct error *error)
+bool command_find(const char *name, const struct subcommand **command, struct error *error)
 {
     struct spelling spelling = {.typed = name};
     EACH (candidate, commands_all()) {

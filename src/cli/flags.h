@@ -62,7 +62,7 @@ struct exit_meanings exit_codes_all(void);
 /* What a command line asks for. */
 struct invocation {
     struct arena arena;
-    const struct command *command;
+    const struct subcommand *command;
     struct options options;
     struct VEC(const char *) warnings; /* to log once the log is set up */
 };
@@ -72,7 +72,8 @@ struct invocation {
 MUST_CHECK bool invocation_parse(struct invocation *invocation, struct texts words,
                                  struct error *error);
 
-MUST_CHECK bool command_find(const char *name, const struct command **command, struct error *error);
+MUST_CHECK bool command_find(const char *name, const struct subcommand **command,
+                             struct error *error);
 /* The commands in `mask`, with commas between them. */
 const char *command_names(unsigned mask, struct arena *arena);
 

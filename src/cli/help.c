@@ -26,7 +26,7 @@ static void add_wrapped(struct buffer *out, size_t indent, const char *text)
     buffer_add_text(out, "\n");
 }
 
-static void add_flag(struct buffer *out, const struct command *command, const struct flag *flag)
+static void add_flag(struct buffer *out, const struct subcommand *command, const struct flag *flag)
 {
     if (flag->letter)
         buffer_printf(out, "  -%c, ", flag->letter);
@@ -46,7 +46,7 @@ static void add_flag(struct buffer *out, const struct command *command, const st
     buffer_free(&help);
 }
 
-static void add_group(struct buffer *out, const struct command *command,
+static void add_group(struct buffer *out, const struct subcommand *command,
                       const struct flag_group *group)
 {
     struct buffer names = {0};
@@ -86,7 +86,7 @@ static void add_overview(struct buffer *out)
 
 int command_help(const struct options *options)
 {
-    const struct command *command = commands_all().items;
+    const struct subcommand *command = commands_all().items;
     struct error error = {0};
     if (options->arguments.count && !command_find(options->arguments.items[0], &command, &error))
         return cli_fail(&error);

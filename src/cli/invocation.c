@@ -361,7 +361,7 @@ static bool check_run(struct parser *parser)
 
 static bool check_command(struct parser *parser)
 {
-    const struct command *command = parser->invocation->command;
+    const struct subcommand *command = parser->invocation->command;
     const struct options *options = &parser->invocation->options;
     if (options->arguments.count > command->most_arguments)
         return refuse(parser, "unexpected argument \"%s\"; see respread help %s",

@@ -4,6 +4,7 @@
 #define CONTROLLER_CONTEXT_H
 
 #include "respread/informer.h"
+#include "respread/runner.h"
 #include "server.h"
 #include "signals.h"
 #include "state.h"

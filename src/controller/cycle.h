@@ -22,7 +22,7 @@ struct cycle {
     struct VEC(const char *) tainted; /* nodes whose steering taint could not be lifted */
     bool taints_stuck;                /* an earlier run's, which predictions must therefore heed */
     size_t stuck_pods;                /* released, and neither given back nor evicted */
-    struct map preflighted;           /* a set of workloads */
+    struct map preflighted;           /* workload to how far its preflight has come */
     enum {
         RIGHT_UNKNOWN,
         RIGHT_HELD,

@@ -4,7 +4,6 @@
 #include "journal.h"
 #include "leftovers.h"
 #include "live.h"
-#include "respread/dry_run.h"
 #include "respread/log.h"
 #include "rights.h"
 #include "unlocks.h"
@@ -82,7 +81,7 @@ static bool simulate(struct cycle *cycle, enum plan_scope scope, struct result *
         return false;
     VEC_PUSH(&cycle->arena, &result->simulators, planner);
     int64_t started_ms = clock_steady_ms(), now_ms = controller_now_ms(cycle->controller);
-    dry_run_execute(planner, now_ms);
+    runner_dry_run(planner, now_ms);
     const struct plan *plan = planner_finish(planner, now_ms, cycle_interruption(cycle));
     cycle->planning_ms += clock_steady_ms() - started_ms;
     if (!cycle->planner)
@@ -132,7 +131,7 @@ static bool enforce(struct cycle *cycle, struct result *result, struct error *er
     else
         ended = arena_text(&cycle->arena, error->text);
 
-    journal_close(cycle, planner_in_flight(cycle->planner));
+    journal_close(cycle, runner_in_flight(cycle->planner));
     controller->patience = (struct patience){.until_ms = clock_steady_ms() + LAST_WRITES_MS,
                                              .after_stop_ms = LAST_WRITES_AFTER_STOP_MS};
     state_hurry(&controller->state);

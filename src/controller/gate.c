@@ -27,30 +27,21 @@ void gate_close(struct gate *gate)
     pool_free(gate->pool);
 }
 
-struct refusal gate_refusal(enum gate_answer answer, const struct error *why)
-{
-    return (struct refusal){.reason = answer == GATE_PAUSED   ? HOLD_PAUSED
-                                      : answer == GATE_BUDGET ? HOLD_BUDGET
-                                                              : HOLD_REFUSED,
-                            .message = why->text,
-                            .of_namespace = answer == GATE_NAMESPACE_CLOSED};
-}
-
 static struct kube *kube_of(const struct gate *gate)
 {
     return gate->cycle->controller->kube;
 }
 
-static enum gate_answer check_pause(struct gate *gate, const char *namespace, struct error *why)
+static enum reply check_pause(struct gate *gate, const char *namespace, struct error *why)
 {
     const void *object;
     if (!kube_get(kube_of(gate), gate->pool, KIND_NAMESPACE, "", namespace, &object, why))
-        return GATE_TROUBLE;
+        return REPLY_TROUBLE;
     const struct meta *meta = object;
     if (!meta || !text_eq(labels_get(meta->annotations, ANNOTATION_PAUSED), "true"))
-        return GATE_DONE;
+        return REPLY_DONE;
     error_format(why, ERROR_CANCELLED, "namespace %s is annotated " ANNOTATION_PAUSED, namespace);
-    return GATE_PAUSED;
+    return REPLY_PAUSED;
 }
 
 static bool is_open(struct gate *gate, struct error *why)
@@ -66,36 +57,36 @@ static bool is_open(struct gate *gate, struct error *why)
 }
 
 /* The checks that send nothing come last, so that no wait lies between them and the write. */
-enum gate_answer gate_check(struct gate *gate, const char *namespace, struct error *why)
+enum reply gate_check(struct gate *gate, const char *namespace, struct error *why)
 {
     const char *own = gate->cycle->controller->own_namespace;
-    enum gate_answer answer = check_pause(gate, namespace, why);
-    if (answer == GATE_DONE && !text_eq(own, namespace))
+    enum reply answer = check_pause(gate, namespace, why);
+    if (answer == REPLY_DONE && !text_eq(own, namespace))
         answer = check_pause(gate, own, why);
     EACH (other, gate->cycle->installations.namespaces)
-        if (answer == GATE_DONE)
+        if (answer == REPLY_DONE)
             answer = check_pause(gate, *other, why);
-    if (answer != GATE_DONE)
+    if (answer != REPLY_DONE)
         return answer;
-    return kube_await_turn(kube_of(gate), why) && is_open(gate, why) ? GATE_DONE : GATE_TROUBLE;
+    return kube_await_turn(kube_of(gate), why) && is_open(gate, why) ? REPLY_DONE : REPLY_TROUBLE;
 }
 
-static enum gate_answer answer_to(const struct eviction_result *result)
+static enum reply answer_to(const struct eviction_result *result)
 {
-    static const enum gate_answer answers[] = {
-        [EVICTION_ACCEPTED] = GATE_DONE,
-        [EVICTION_GONE] = GATE_GONE,
-        [EVICTION_REPLACED] = GATE_GONE,
-        [EVICTION_BUDGET] = GATE_BUDGET,
-        [EVICTION_SEVERAL_BUDGETS] = GATE_BUDGET,
-        [EVICTION_NAMESPACE_TERMINATING] = GATE_NAMESPACE_CLOSED,
-        [EVICTION_NAMESPACE_MANAGED] = GATE_NAMESPACE_CLOSED,
-        [EVICTION_DENIED] = GATE_REFUSED,
-        [EVICTION_UNAUTHORIZED] = GATE_TROUBLE,
-        [EVICTION_THROTTLED] = GATE_TROUBLE,
-        [EVICTION_NOT_SENT] = GATE_TROUBLE,
-        [EVICTION_EVACUATING] = GATE_EVACUATING,
-        [EVICTION_UNKNOWN] = GATE_IN_DOUBT,
+    static const enum reply answers[] = {
+        [EVICTION_ACCEPTED] = REPLY_DONE,
+        [EVICTION_GONE] = REPLY_GONE,
+        [EVICTION_REPLACED] = REPLY_GONE,
+        [EVICTION_BUDGET] = REPLY_BUDGET,
+        [EVICTION_SEVERAL_BUDGETS] = REPLY_BUDGET,
+        [EVICTION_NAMESPACE_TERMINATING] = REPLY_NAMESPACE_CLOSED,
+        [EVICTION_NAMESPACE_MANAGED] = REPLY_NAMESPACE_CLOSED,
+        [EVICTION_DENIED] = REPLY_REFUSED,
+        [EVICTION_UNAUTHORIZED] = REPLY_TROUBLE,
+        [EVICTION_THROTTLED] = REPLY_TROUBLE,
+        [EVICTION_NOT_SENT] = REPLY_TROUBLE,
+        [EVICTION_EVACUATING] = REPLY_EVACUATING,
+        [EVICTION_UNKNOWN] = REPLY_IN_DOUBT,
     };
     return answers[result->answer];
 }
@@ -124,12 +115,12 @@ static void resolve_doubt(struct gate *gate, const struct eviction *eviction,
             result->answer = EVICTION_ACCEPTED;
             return;
         }
-        if (attempt == ATTEMPTS || gate_check(gate, eviction->namespace, &ignored) != GATE_DONE)
+        if (attempt == ATTEMPTS || gate_check(gate, eviction->namespace, &ignored) != REPLY_DONE)
             break;
         struct eviction_result again;
         kube_evict(kube_of(gate), eviction, &again);
-        enum gate_answer answer = answer_to(&again);
-        if (answer == GATE_DONE || answer == GATE_EVACUATING || gate_refuses(answer)) {
+        enum reply answer = answer_to(&again);
+        if (answer == REPLY_DONE || answer == REPLY_EVACUATING || reply_refuses(answer)) {
             *result = again;
             return;
         }
@@ -151,16 +142,16 @@ static struct eviction eviction_of(const struct gate *gate, const struct pod *po
                              .reason = reason};
 }
 
-static enum gate_answer wrote(struct gate *gate, enum gate_answer answer)
+static enum reply wrote(struct gate *gate, enum reply answer)
 {
-    gate->cycle->writes += answer == GATE_DONE;
-    if (answer <= GATE_IN_DOUBT)
+    gate->cycle->writes += answer == REPLY_DONE;
+    if (answer <= REPLY_IN_DOUBT)
         gate->cycle->controller->not_before_ms = clock_steady_ms() + INFORMER_LAG_MS;
     return answer;
 }
 
-static enum gate_answer evict(struct gate *gate, const struct pod *pod, const char *reason,
-                              struct error *why)
+static enum reply evict(struct gate *gate, const struct pod *pod, const char *reason,
+                        struct error *why)
 {
     const struct eviction eviction = eviction_of(gate, pod, reason);
     struct eviction_result result;
@@ -171,11 +162,11 @@ static enum gate_answer evict(struct gate *gate, const struct pod *pod, const ch
     return wrote(gate, answer_to(&result));
 }
 
-enum gate_answer gate_evict(struct gate *gate, const struct pod *pod, const char *reason,
-                            struct error *why)
+enum reply gate_evict(struct gate *gate, const struct pod *pod, const char *reason,
+                      struct error *why)
 {
-    enum gate_answer answer = gate_check(gate, pod->meta.namespace, why);
-    return answer == GATE_DONE ? evict(gate, pod, reason, why) : answer;
+    enum reply answer = gate_check(gate, pod->meta.namespace, why);
+    return answer == REPLY_DONE ? evict(gate, pod, reason, why) : answer;
 }
 
 /* Sleeps for a moment, unless the gate has waited long enough. */
@@ -190,20 +181,20 @@ static bool wait_for_controllers(struct gate *gate)
 
 /* A budget's status may have yet to count the new pod. Without the right to evict, there may still
  * be the right to give the old pod back. */
-enum gate_answer gate_evict_surplus(struct gate *gate, const struct pod *pod, const char *reason,
-                                    struct error *why)
+enum reply gate_evict_surplus(struct gate *gate, const struct pod *pod, const char *reason,
+                              struct error *why)
 {
-    enum gate_answer answer;
+    enum reply answer;
     do
         answer = evict(gate, pod, reason, why);
-    while (answer == GATE_BUDGET && wait_for_controllers(gate));
-    return answer == GATE_EVACUATING || (answer == GATE_TROUBLE && why->status == 403)
-               ? GATE_REFUSED
+    while (answer == REPLY_BUDGET && wait_for_controllers(gate));
+    return answer == REPLY_EVACUATING || (answer == REPLY_TROUBLE && why->status == 403)
+               ? REPLY_REFUSED
                : answer;
 }
 
-enum gate_answer gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
-                                   struct error *why)
+enum reply gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
+                             struct error *why)
 {
     struct eviction eviction = eviction_of(gate, pod, reason);
     struct eviction_result result;
@@ -211,18 +202,18 @@ enum gate_answer gate_try_eviction(struct gate *gate, const struct pod *pod, con
     kube_evict(kube_of(gate), &eviction, &result);
     *why = result.error;
     if (result.answer == EVICTION_UNKNOWN)
-        return is_final(&result) ? GATE_REFUSED : GATE_TROUBLE;
+        return is_final(&result) ? REPLY_REFUSED : REPLY_TROUBLE;
     return answer_to(&result);
 }
 
 /* A server that is out of reach, or overloaded, has not said no. */
-static enum gate_answer answer_to_mark(enum mark_result result, const struct error *why)
+static enum reply answer_to_mark(enum mark_result result, const struct error *why)
 {
     if (result != MARK_REFUSED)
-        return result == MARK_DONE ? GATE_DONE : result == MARK_GONE ? GATE_GONE : GATE_IN_DOUBT;
+        return result == MARK_DONE ? REPLY_DONE : result == MARK_GONE ? REPLY_GONE : REPLY_IN_DOUBT;
     bool passing = why->kind == ERROR_NETWORK || why->kind == ERROR_CANCELLED ||
                    why->status == 401 || why->status == 429 || why->status > 500;
-    return passing ? GATE_TROUBLE : GATE_REFUSED;
+    return passing ? REPLY_TROUBLE : REPLY_REFUSED;
 }
 
 /* No release outlasts the cycle that made it. */
@@ -241,10 +232,10 @@ static const struct meta *controller_of(const struct gate *gate, const struct me
     return found && found->uid == owner->uid ? found : NULL;
 }
 
-enum gate_answer gate_release(struct gate *gate, const struct pod *pod, struct error *why)
+enum reply gate_release(struct gate *gate, const struct pod *pod, struct error *why)
 {
-    enum gate_answer answer = gate_check(gate, pod->meta.namespace, why);
-    if (answer != GATE_DONE)
+    enum reply answer = gate_check(gate, pod->meta.namespace, why);
+    if (answer != REPLY_DONE)
         return answer;
     const struct meta *deployment =
         controller_of(gate, controller_of(gate, &pod->meta, KIND_REPLICA_SET), KIND_DEPLOYMENT);
@@ -260,8 +251,8 @@ void gate_extend_release(struct gate *gate, const struct pod *released)
     (void)kube_extend_release(kube_of(gate), released, release_deadline_ms(gate), &ignored);
 }
 
-enum gate_answer gate_restore(struct gate *gate, const struct pod *released,
-                              const struct meta *replica_set, struct error *why)
+enum reply gate_restore(struct gate *gate, const struct pod *released,
+                        const struct meta *replica_set, struct error *why)
 {
     enum mark_result result = kube_restore_pod(kube_of(gate), released, replica_set, why);
     return wrote(gate, answer_to_mark(result, why));
@@ -279,18 +270,18 @@ static bool is_going(struct gate *gate, const struct pod *pod)
 }
 
 /* The cost is taken off again if the pod stays after all. */
-enum gate_answer gate_restore_in_place_of(struct gate *gate, const struct pod *released,
-                                          const struct meta *replica_set, const struct pod *surplus,
-                                          struct error *why)
+enum reply gate_restore_in_place_of(struct gate *gate, const struct pod *released,
+                                    const struct meta *replica_set, const struct pod *surplus,
+                                    struct error *why)
 {
     enum mark_result result =
         kube_set_deletion_cost(kube_of(gate), surplus, LOWEST_DELETION_COST, why);
     if (result == MARK_REFUSED)
         return answer_to_mark(result, why);
-    enum gate_answer answer =
-        result == MARK_UNKNOWN ? GATE_IN_DOUBT : gate_restore(gate, released, replica_set, why);
+    enum reply answer =
+        result == MARK_UNKNOWN ? REPLY_IN_DOUBT : gate_restore(gate, released, replica_set, why);
     gate->waited_ms = 0;
-    while (answer == GATE_DONE && !is_going(gate, surplus) && wait_for_controllers(gate))
+    while (answer == REPLY_DONE && !is_going(gate, surplus) && wait_for_controllers(gate))
         continue;
     const char *own = labels_get(surplus->meta.annotations, ANNOTATION_DELETION_COST);
     struct error ignored;
@@ -307,24 +298,24 @@ static void let_scheduler_see(struct gate *gate, int64_t began_ms)
     gate->lapses_ms += clock_steady_ms() - began_ms;
 }
 
-enum gate_answer gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
-                            struct error *why)
+enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
+                      struct error *why)
 {
     int64_t began_ms = clock_steady_ms();
-    enum gate_answer answer = gate_check(gate, namespace, why);
+    enum reply answer = gate_check(gate, namespace, why);
     struct texts tried = {nodes.items, 0};
-    while (answer == GATE_DONE && tried.count < nodes.count) {
+    while (answer == REPLY_DONE && tried.count < nodes.count) {
         enum mark_result result =
             kube_add_steering(kube_of(gate), nodes.items[tried.count],
                               gate->cycle->controller->installation, clock_wall_ms(), why);
         answer = answer_to_mark(result, why);
         tried.count += result != MARK_REFUSED;
     }
-    if (answer == GATE_DONE)
+    if (answer == REPLY_DONE)
         let_scheduler_see(gate, began_ms);
     else
         gate_unsteer(gate, tried);
-    return answer == GATE_IN_DOUBT ? GATE_TROUBLE : answer;
+    return answer == REPLY_IN_DOUBT ? REPLY_TROUBLE : answer;
 }
 
 void gate_renew_steering(struct gate *gate, struct texts nodes)

@@ -17,56 +17,33 @@ struct gate {
 struct gate gate_open(struct cycle *cycle);
 void gate_close(struct gate *gate);
 
-/* `why` is set for all but the first. */
-enum gate_answer {
-    GATE_DONE,
-    GATE_IN_DOUBT,   /* the answer was lost, so it counts as done */
-    GATE_EVACUATING, /* a webhook moves the pod in its own way */
-    /* No, for this pod */
-    GATE_PAUSED,
-    GATE_BUDGET,
-    GATE_NAMESPACE_CLOSED, /* and for every other there */
-    GATE_REFUSED,
-    /* Nothing was done, and the plan may no longer hold */
-    GATE_GONE,
-    GATE_TROUBLE,
-};
-
-static inline bool gate_refuses(enum gate_answer answer)
-{
-    return answer >= GATE_PAUSED && answer <= GATE_REFUSED;
-}
-
-/* What the planner is to be told of such an answer. It borrows the text of `why`. */
-struct refusal gate_refusal(enum gate_answer answer, const struct error *why);
-
 /* The checks alone. */
-enum gate_answer gate_check(struct gate *gate, const char *namespace, struct error *why);
+enum reply gate_check(struct gate *gate, const char *namespace, struct error *why);
 /* `reason` is for admission webhooks and audit logs. */
-enum gate_answer gate_evict(struct gate *gate, const struct pod *pod, const char *reason,
-                            struct error *why);
+enum reply gate_evict(struct gate *gate, const struct pod *pod, const char *reason,
+                      struct error *why);
 /* The same as a dry run, with no checks. It is never in doubt. */
-enum gate_answer gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
-                                   struct error *why);
-enum gate_answer gate_release(struct gate *gate, const struct pod *pod, struct error *why);
+enum reply gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
+                             struct error *why);
+enum reply gate_release(struct gate *gate, const struct pod *pod, struct error *why);
 /* For a surge that is taken up. If this fails, another installation may undo the surge. */
 void gate_extend_release(struct gate *gate, const struct pod *released);
 
 /* The next three end a surge that is called off, so nothing stops them. */
 
 /* Evicts one of its two pods. */
-enum gate_answer gate_evict_surplus(struct gate *gate, const struct pod *pod, const char *reason,
-                                    struct error *why);
-enum gate_answer gate_restore(struct gate *gate, const struct pod *released,
-                              const struct meta *replica_set, struct error *why);
+enum reply gate_evict_surplus(struct gate *gate, const struct pod *pod, const char *reason,
+                              struct error *why);
+enum reply gate_restore(struct gate *gate, const struct pod *released,
+                        const struct meta *replica_set, struct error *why);
 /* The same, and has the ReplicaSet delete `surplus`, which is as Ready as its other pods. */
-enum gate_answer gate_restore_in_place_of(struct gate *gate, const struct pod *released,
-                                          const struct meta *replica_set, const struct pod *surplus,
-                                          struct error *why);
+enum reply gate_restore_in_place_of(struct gate *gate, const struct pod *released,
+                                    const struct meta *replica_set, const struct pod *surplus,
+                                    struct error *why);
 
 /* Taints all of the nodes, and gives the scheduler time to see it; or else leaves none tainted. */
-enum gate_answer gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
-                            struct error *why);
+enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
+                      struct error *why);
 /* If this fails, another installation may lift the taints in the end. */
 void gate_renew_steering(struct gate *gate, struct texts nodes);
 /* Those that cannot be reached go into cycle->tainted. */

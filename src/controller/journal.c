@@ -19,15 +19,17 @@ static void count_outcome(struct cycle *cycle, const struct move *move)
 
 static void count_method(struct cycle *cycle, const struct move *move)
 {
-    metrics_add(cycle->controller->metrics, METRIC_METHODS,
-                LABELS(method_name(move->method), move->steered_from.count ? "true" : "false"), 1);
+    metrics_add(
+        cycle->controller->metrics, METRIC_METHODS,
+        LABELS(method_name(move->step.method), move->step.steered_from.count ? "true" : "false"),
+        1);
 }
 
 /* "a1, a2", or NULL. */
 static const char *steered_nodes(struct arena *arena, const struct move *move)
 {
     struct buffer text = {0};
-    EACH (node, move->steered_from)
+    EACH (node, move->step.steered_from)
         buffer_printf(&text, "%s%s", text.length ? ", " : "", *node);
     return text.length ? buffer_finish(&text, arena) : NULL;
 }
@@ -47,7 +49,7 @@ static const char *predicted_nodes(struct arena *arena, const struct move *move,
 /* "; the replacement should land on c1", or nothing. */
 static const char *prospect(struct arena *arena, const struct move *move)
 {
-    if (move->for_autoscaler)
+    if (move->step.for_autoscaler)
         return "; the replacement is meant to wait for a new node";
     const char *nodes = predicted_nodes(arena, move, NODES_NAMED);
     const char *steered = steered_nodes(arena, move);
@@ -148,7 +150,7 @@ void journal_started(struct cycle *cycle, const struct move *move, const char *d
         state_note_pod(&controller->state, move, NOTE_CREATED, "");
     }
     count_method(cycle, move);
-    if (move->method == METHOD_EVICT) {
+    if (move->step.method == METHOD_EVICT) {
         journal_evicted(cycle, move, doubt);
         return;
     }
@@ -158,10 +160,10 @@ void journal_started(struct cycle *cycle, const struct move *move, const char *d
     queue_events(cycle, move, "SurgeStarted", "began a surge to move", landing);
 }
 
-void journal_taken_up(const struct move *move, const struct pod *replacement)
+void journal_taken_up(const struct move *move)
 {
     log_info("finishing the surge of %s/%s that an earlier run left; its replacement %s is on %s",
-             move->namespace, move->pod->meta.name, replacement->meta.name, replacement->node_name);
+             move->namespace, move->pod->meta.name, move->replacement, move->step.expected_node);
 }
 
 void journal_evicted(struct cycle *cycle, const struct move *move, const char *doubt)
@@ -174,8 +176,9 @@ void journal_evicted(struct cycle *cycle, const struct move *move, const char *d
         return;
     }
     const char *sequel =
-        move->method == METHOD_SURGE && move->note ? "; it was released, and is no longer sound"
-        : move->method == METHOD_SURGE
+        move->step.method == METHOD_SURGE && move->note
+            ? "; it was released, and is no longer sound"
+        : move->step.method == METHOD_SURGE
             ? arena_printf(&cycle->arena, "; by surge, its replacement %s is Ready on %s",
                            move->replacement, move->landed_on)
             : prospect(&cycle->arena, move);
@@ -225,7 +228,7 @@ static const char *tell_outcome(struct arena *arena, const struct move *move)
                             move->landed_on,
                             clock_duration(move->settled_ms - move->started_ms).text);
     bool undone =
-        move->method == METHOD_SURGE && !move->evicted_ms && move->outcome != OUTCOME_RELEASED;
+        move->step.method == METHOD_SURGE && !move->evicted_ms && move->outcome != OUTCOME_RELEASED;
     if (move->note)
         return arena_printf(arena, "%s%s%s", outcome_is_miss(move->outcome) ? "a miss: " : "",
                             move->note, undone ? "; the surge is off" : "");
@@ -257,7 +260,7 @@ static void log_eviction(struct cycle *cycle, const struct move *move, const cha
         {"after", move->counts_after},
         {"from", move->from},
         {"predicted", predicted_nodes(arena, move, MOVE_MAX_TO)},
-        {"method", method_name(move->method)},
+        {"method", method_name(move->step.method)},
         {"steered_from", steered_nodes(arena, move)},
         {"certainty", certainty_name(move->certainty)},
         {"actual", move->landed_on},
@@ -282,7 +285,7 @@ static int64_t note_miss(struct cycle *cycle, const struct move *move, const cha
     metrics_add(controller->metrics, METRIC_PREDICTIONS, LABELS("miss"), 1);
     const char *note = arena_printf(
         &cycle->arena, "respread leaves this workload alone until %s; %s pod %s was %s",
-        clock_time(until_ms).text, move->method == METHOD_SURGE ? "the surge of" : "evicting",
+        clock_time(until_ms).text, move->step.method == METHOD_SURGE ? "the surge of" : "evicting",
         move->pod->meta.name, story);
     queue_owner_event(
         cycle, move,
@@ -325,7 +328,7 @@ void journal_in_flight(struct cycle *cycle, struct moves in_flight)
 void journal_stuck(struct cycle *cycle, const struct planner *planner)
 {
     struct metrics *metrics = cycle->controller->metrics;
-    size_t stuck = planner_stuck_count(planner);
+    size_t stuck = runner_stuck_count(planner);
     if (stuck >= STUCK_LIMIT && metrics_get(metrics, METRIC_STUCK, NULL) < STUCK_LIMIT)
         log_warning("%zu replacements have failed or are overdue: no sound pod is taken away until "
                     "they are Ready or gone",

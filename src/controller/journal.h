@@ -16,7 +16,7 @@ void journal_take_back(struct cycle *cycle, const struct move *move);
 
 /* The pod was evicted or released. `doubt` is why that is not known for sure, or NULL. */
 void journal_started(struct cycle *cycle, const struct move *move, const char *doubt);
-void journal_taken_up(const struct move *move, const struct pod *replacement);
+void journal_taken_up(const struct move *move);
 /* For a surge, that comes later. */
 void journal_evicted(struct cycle *cycle, const struct move *move, const char *doubt);
 void journal_evacuating(struct cycle *cycle, const struct move *move);

@@ -1,6 +1,6 @@
 #include "leftovers.h"
 
-#include "journal.h"
+#include "executor.h"
 #include "released.h"
 #include "respread/kube_marks.h"
 #include "respread/log.h"
@@ -51,24 +51,12 @@ static bool is_left_over(const struct cycle *cycle, const struct pod *pod)
             kube_mark_has_lapsed(cycle->controller->kube, &pod->meta, clock_wall_ms()));
 }
 
-/* The planner is shown the cluster as it was before the surge. If it would begin that surge now,
- * and the new pod is where it would want it, it follows the surge as one of its own. */
-static bool take_up(struct cycle *cycle, const struct pod *released, const struct pod *before,
-                    const struct pod *successor)
+static bool take_up(struct cycle *cycle, struct left_surge surge)
 {
-    struct store *store = cycle->controller->cluster.store;
-    int64_t now_ms = clock_wall_ms();
-    store_put(store, before);
-    store_delete(store, KIND_POD, successor->meta.namespace, successor->meta.name);
-    const struct move *move =
-        planner_propose_surge(cycle->planner, before, successor->node_name, now_ms);
-    if (move) {
-        planner_started(cycle->planner, now_ms);
-        journal_taken_up(move, successor);
-    }
-    store_put(store, released);
-    store_put(store, successor);
-    return move;
+    struct live_executor executor = executor_open(cycle);
+    bool taken = runner_take_up(cycle->planner, &executor.executor, surge);
+    executor_close(&executor);
+    return taken;
 }
 
 /* The lowest cost shows that the dead run had begun to undo the surge. */
@@ -86,21 +74,21 @@ static bool settle_surge(struct cycle *cycle, const struct pod *released, int64_
     const struct pod *before = released_as_before(store, released),
                      *successor = before ? released_successor(store, before, earlier) : NULL;
     struct gate gate = gate_open(cycle);
-    enum gate_answer answer = GATE_DONE;
+    enum reply answer = REPLY_DONE;
     if (successor && surge_keeps_new_pod(store, released, successor)) {
         answer = released_give_up(&gate, released, error);
-        if (answer == GATE_DONE)
+        if (answer == REPLY_DONE)
             log_info("%s/%s was released and is no longer sound, so it is evicted and %s stays",
                      released->meta.namespace, released->meta.name, successor->meta.name);
     } else if (cycle->planner && successor && is_ours(cycle, released) && may_stay(successor) &&
                !released_is_needed(store, before, successor) &&
-               take_up(cycle, released, before, successor)) {
+               take_up(cycle, (struct left_surge){released, before, successor})) {
         gate_extend_release(&gate, released);
     } else {
         answer = released_undo(&gate, released, successor, error);
     }
     gate_close(&gate);
-    return answer != GATE_TROUBLE;
+    return answer != REPLY_TROUBLE;
 }
 
 bool leftovers_settle_surges(struct cycle *cycle, struct error *error)

@@ -7,8 +7,8 @@
 
 /* Returns whether none is left. Those that are, it warns of. */
 bool leftovers_lift_taints(struct cycle *cycle);
-/* With cycle->planner, a surge that it would begin now is taken up where it was left. Every other
- * is undone. */
+/* With cycle->planner, a surge whose new pod is better placed is taken up where it was left. Every
+ * other is undone. */
 MUST_CHECK bool leftovers_settle_surges(struct cycle *cycle, struct error *error);
 
 #endif

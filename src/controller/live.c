@@ -1,14 +1,11 @@
 #include "live.h"
 
 #include <poll.h>
-#include <stdlib.h>
 
+#include "executor.h"
 #include "journal.h"
-#include "respread/borrowers.h"
 #include "respread/kube_marks.h"
 #include "respread/log.h"
-#include "respread/lull.h"
-#include "wave.h"
 
 /* Time alone can bring an outcome, and a stalled watch looks like a quiet one. */
 #define QUIET_PASS_MS (2 * SECOND_MS)
@@ -25,56 +22,20 @@
 #define LONGEST_TROUBLE_MS (2 * MINUTE_MS)
 #define LONGEST_RETRY_MS (10 * SECOND_MS)
 /* For taking marks back, even after a signal. */
-#define LAST_CHORES_MS (15 * SECOND_MS)
+#define LAST_MARKS_MS (15 * SECOND_MS)
 #define RENEWAL_MS (STEERING_LASTS_MS / 3)
 #define FIRST_PROGRESS_MS (2 * SECOND_MS)
 #define NEXT_PROGRESS_MS (15 * SECOND_MS)
 
-enum pass {
-    PASS_ACTED, /* more may follow at once */
-    PASS_WAITING,
-    PASS_TROUBLED, /* by the API server */
-    PASS_FINISHED,
-};
-
 /* Times are on the steady clock. */
 struct live {
     struct cycle *cycle;
-    struct lull lull;
     int64_t planned_in_ms;
     int64_t busy_ms;          /* when it last acted, or saw a move settle */
     int64_t trouble_since_ms; /* or 0 */
     int64_t progress_ms;
     int64_t renewal_ms; /* when steering taints are next renewed */
 };
-
-static void observe(struct live *live)
-{
-    struct cycle *cycle = live->cycle;
-    const char *halted = planner_halted(cycle->planner);
-    struct moves settled = planner_observe(cycle->planner, clock_wall_ms());
-    EACH_POINTER (move, settled) {
-        live->busy_ms = clock_steady_ms();
-        journal_settled(cycle, move);
-    }
-    if (planner_halted(cycle->planner) != halted)
-        log_warning("%s: this cycle takes no more sound pods away", planner_halted(cycle->planner));
-}
-
-static bool make_wave(struct live *live, size_t *acts, struct error *error)
-{
-    struct cycle *cycle = live->cycle;
-    const struct store *store = cycle->controller->cluster.store;
-    int64_t started_ms = clock_steady_ms(), now_ms = clock_wall_ms();
-    if (lull_lasts(&live->lull, cycle->planner, store, now_ms))
-        return true;
-    planner_begin_wave(cycle->planner, now_ms);
-    cycle->planning_ms += clock_steady_ms() - started_ms;
-    bool done = wave_make_moves(cycle, acts, error),
-         found_nothing = done && !*acts && !cycle->tainted.count;
-    live->lull = found_nothing ? lull_begin(cycle->planner, store, now_ms) : (struct lull){0};
-    return done;
-}
 
 static enum pass make_pass(struct live *live, struct error *error)
 {
@@ -85,40 +46,34 @@ static enum pass make_pass(struct live *live, struct error *error)
                                    controller->cluster.store, error))
         return PASS_TROUBLED;
 
-    int64_t started_ms = clock_steady_ms(), before_ms = cycle->planning_ms;
-    size_t acts = 0;
-    cycle->progress_ms = started_ms + NEXT_PROGRESS_MS;
+    cycle->progress_ms = clock_steady_ms() + NEXT_PROGRESS_MS;
     policy_set_time(cycle->policies, clock_wall_ms());
     state_see_nodes(&controller->state, controller->cluster.store, cycle->policies,
                     clock_wall_ms());
-    observe(live);
-    cycle->planning_ms += clock_steady_ms() - started_ms;
-    bool done = wave_do_chores(cycle, &acts, error);
+    const char *halted = runner_halted(cycle->planner);
+    struct live_executor executor = executor_open(cycle);
+    enum pass pass = runner_pass(cycle->planner, &executor.executor, error);
+    executor_close(&executor);
+    live->planned_in_ms = executor.planning_ms;
+    if (runner_halted(cycle->planner) != halted)
+        log_warning("%s: this cycle takes no more sound pods away", runner_halted(cycle->planner));
+    journal_stuck(cycle, cycle->planner);
     if (clock_steady_ms() >= live->renewal_ms) {
         live->renewal_ms = clock_steady_ms() + RENEWAL_MS;
-        wave_renew_steering(cycle);
+        executor_renew_steering(cycle);
     }
-    /* What the chores have changed is to be seen before anything is planned. */
-    if (done && !acts)
-        done = make_wave(live, &acts, error);
-    journal_stuck(cycle, cycle->planner);
-    live->planned_in_ms = cycle->planning_ms - before_ms;
 
-    if (!done)
-        return PASS_TROUBLED;
-    if (acts) {
+    if (pass == PASS_ACTED || executor.any_settled)
         live->busy_ms = clock_steady_ms();
+    if (pass == PASS_ACTED)
         live->progress_ms = live->busy_ms + FIRST_PROGRESS_MS;
-        return PASS_ACTED;
-    }
-    if (cycle_interruption(cycle)) /* which may be why the wave is empty */
-        return PASS_WAITING;
-    return planner_awaits(cycle->planner) ? PASS_WAITING : PASS_FINISHED;
+    /* An interruption may be why the wave was empty. */
+    return pass == PASS_FINISHED && cycle_interruption(cycle) ? PASS_WAITING : pass;
 }
 
 static void show_progress(struct live *live)
 {
-    struct moves in_flight = planner_in_flight(live->cycle->planner);
+    struct moves in_flight = runner_in_flight(live->cycle->planner);
     journal_in_flight(live->cycle, in_flight);
     if (clock_steady_ms() < live->progress_ms)
         return;
@@ -135,20 +90,6 @@ static void show_progress(struct live *live)
         log_info("waiting for the cluster to allow the next move");
 }
 
-/* A cycle may outlast thousands of others' pods. */
-static void collect_garbage(struct cycle *cycle)
-{
-    struct controller *controller = cycle->controller;
-    if (!store_has_garbage(controller->cluster.store) || informer_borrows(controller->informer))
-        return;
-    struct spans borrowers = {0};
-    arena_list_spans(&cycle->arena, &borrowers);
-    borrowers_of_planner(cycle->planner, &borrowers);
-    store_collect_sparing(controller->cluster.store, borrowers);
-    free(borrowers.items);
-    memory_return_free_pages();
-}
-
 /* Follows the watches for `shortest_ms`, then until the store has changed or `longest_ms`. */
 static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms)
 {
@@ -163,7 +104,6 @@ static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms)
             (void)poll(NULL, 0, BATCH_MS);
         drained = !controller_pump(cycle->controller, in_batches ? 0 : left_ms);
         changed |= !drained;
-        collect_garbage(cycle);
     }
 }
 
@@ -198,7 +138,7 @@ static bool make_passes(struct live *live, const char **ended, struct error *err
         size_t writes = cycle->writes;
         enum pass pass = make_pass(live, &trouble);
         if (pass == PASS_FINISHED) {
-            *ended = planner_halted(cycle->planner);
+            *ended = runner_halted(cycle->planner);
             return true;
         }
         if (cycle_interruption(cycle))
@@ -228,21 +168,19 @@ static void take_marks_back(struct live *live, const char *why)
     struct cycle *cycle = live->cycle;
     struct controller *controller = cycle->controller;
     struct error trouble;
-    size_t acts = 0;
     if (!controller_leads(controller))
         return;
-    controller->patience = (struct patience){.until_ms = clock_steady_ms() + LAST_CHORES_MS,
-                                             .after_stop_ms = LAST_CHORES_MS,
+    controller->patience = (struct patience){.until_ms = clock_steady_ms() + LAST_MARKS_MS,
+                                             .after_stop_ms = LAST_MARKS_MS,
                                              .as_leader = true};
-    planner_abandon(cycle->planner, why);
     /* An undo has to know the new pod, which may be only a moment old. */
-    if (planner_chores(cycle->planner).count)
+    if (runner_abandon(cycle->planner, why))
         controller_pump(controller, POLL_MS);
-    if (!wave_do_chores(cycle, &acts, &trouble))
+    struct live_executor executor = executor_open(cycle);
+    if (!runner_take_marks_back(cycle->planner, &executor.executor, &trouble))
         log_warning("%s; the next run, or respread cleanup, takes back the marks that are left",
                     trouble.text);
-    if (acts)
-        observe(live);
+    executor_close(&executor);
 }
 
 bool live_execute(struct cycle *cycle, const char **ended, struct error *error)

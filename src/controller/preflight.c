@@ -6,14 +6,6 @@
 #include "respread/quantity.h"
 #include "respread/quota.h"
 
-static enum preflight_answer hold(struct cycle *cycle, const struct move *move,
-                                  struct refusal refusal)
-{
-    journal_held(move, refusal.message);
-    planner_refused(cycle->planner, refusal);
-    return PREFLIGHT_HELD;
-}
-
 /* Asking first keeps a refused pod creation out of the cluster's audit log. Where there is no
  * answer, the attempt will tell. */
 static bool has_right(struct cycle *cycle)
@@ -71,71 +63,65 @@ static bool outgrows_quota(struct cycle *cycle, const struct pod *old, const cha
     return false;
 }
 
-static enum preflight_answer try_creation(struct cycle *cycle, const struct move *move)
+static struct start try_creation(struct cycle *cycle, const struct move *move, struct error *why)
 {
     struct controller *controller = cycle->controller;
     struct admission admission;
-    if (!has_right(cycle))
-        return PREFLIGHT_GO;
     kube_try_replacement(controller->kube, store_pool(controller->cluster.store), move->pod,
                          &admission);
     switch (admission.answer) {
     case ADMISSION_ADMITTED:
-        return planner_learn(cycle->planner, admission.pod) ? PREFLIGHT_LEARNED : PREFLIGHT_GO;
+        return (struct start){.admitted = admission.pod};
     case ADMISSION_NO_RIGHT:
         cycle->preflight_right = RIGHT_MISSING;
-        return PREFLIGHT_GO;
+        return (struct start){.reply = REPLY_DONE};
     case ADMISSION_UNKNOWN:
-        return PREFLIGHT_GO;
+        return (struct start){.reply = REPLY_DONE};
     default:
         if (admission.answer == ADMISSION_OVER_QUOTA && move->replaced_after &&
             !outgrows_quota(cycle, move->pod, admission.error.text))
-            return PREFLIGHT_GO;
-        return hold(
-            cycle, move,
-            (struct refusal){HOLD_REFUSED,
-                             arena_printf(&cycle->arena, "a replacement would be refused: %s",
-                                          admission.error.text),
-                             .of_workload = true});
+            return (struct start){.reply = REPLY_DONE};
+        error_format(why, admission.error.kind, "a replacement would be refused: %s",
+                     admission.error.text);
+        return (struct start){.reply = REPLY_WORKLOAD_CLOSED};
     }
 }
 
 /* A budget that a surge would satisfy still refuses at this point. */
-static enum preflight_answer try_eviction(struct gate *gate, const struct move *move,
-                                          struct error *trouble)
+static enum reply try_eviction(struct gate *gate, const struct move *move, struct error *why)
 {
-    enum gate_answer answer =
-        gate_try_eviction(gate, move->pod, journal_reason(gate->cycle, move), trouble);
-    if (answer == GATE_BUDGET && move->method == METHOD_SURGE && trouble->status == 429)
-        return PREFLIGHT_GO;
-    if (gate_refuses(answer))
-        return hold(gate->cycle, move, gate_refusal(answer, trouble));
-    return answer >= GATE_GONE ? PREFLIGHT_TROUBLE : PREFLIGHT_GO;
+    enum reply reply = gate_try_eviction(gate, move->pod, journal_reason(gate->cycle, move), why);
+    bool passes = reply == REPLY_BUDGET && move->step.method == METHOD_SURGE && why->status == 429;
+    return passes || reply <= REPLY_EVACUATING ? REPLY_DONE : reply;
 }
 
 /* Creation is tried once for a workload. An eviction is tried then too, and before every move that
  * writes something else first. */
-enum preflight_answer preflight(struct gate *gate, const struct move *move, struct error *trouble)
+struct start preflight(struct gate *gate, const struct move *move, struct error *why)
 {
+    enum {
+        NOT_ASKED,
+        CREATION_ASKED,
+        EVICTION_ASKED
+    };
     struct cycle *cycle = gate->cycle;
-    if (!move->policy->preflight || !move->awaited)
-        return PREFLIGHT_GO;
-    void **asked = map_slot(&cycle->preflighted, MAP_KEY(move->namespace, move->workload));
-    bool first = !*asked && cycle->preflight_right != RIGHT_MISSING;
-    bool marks = move->method == METHOD_SURGE || move->steered_from.count;
-    if (!first && !marks)
-        return PREFLIGHT_GO;
+    int64_t *asked = map_counter(&cycle->preflighted, MAP_KEY(move->namespace, move->workload));
+    bool first = *asked != EVICTION_ASKED && cycle->preflight_right != RIGHT_MISSING,
+         marks = move->step.method == METHOD_SURGE || move->step.steered_from.count;
+    struct start start = {.reply = REPLY_DONE};
+    if (!move->policy->preflight || !move->awaited || (!first && !marks))
+        return start;
     /* Nothing is asked of a namespace that is paused. */
-    enum gate_answer answer = gate_check(gate, move->namespace, trouble);
-    if (answer != GATE_DONE)
-        return gate_refuses(answer) ? hold(cycle, move, gate_refusal(answer, trouble))
-                                    : PREFLIGHT_TROUBLE;
-
+    start.reply = gate_check(gate, move->namespace, why);
     int64_t began_ms = clock_steady_ms();
-    enum preflight_answer result = first ? try_creation(cycle, move) : PREFLIGHT_GO;
-    *asked = cycle;
-    if (result == PREFLIGHT_GO && (marks || has_right(cycle)))
-        result = try_eviction(gate, move, trouble);
+    if (!start.reply && *asked == NOT_ASKED) {
+        *asked = CREATION_ASKED;
+        start = has_right(cycle) ? try_creation(cycle, move, why) : start;
+    }
+    if (!start.reply && !start.admitted) {
+        *asked = EVICTION_ASKED;
+        start.reply = marks || has_right(cycle) ? try_eviction(gate, move, why) : REPLY_DONE;
+    }
     gate->lapses_ms += clock_steady_ms() - began_ms;
-    return result;
+    return start;
 }

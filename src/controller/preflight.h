@@ -4,14 +4,8 @@
 
 #include "gate.h"
 
-enum preflight_answer {
-    PREFLIGHT_GO,
-    PREFLIGHT_HELD,    /* the planner has been told why */
-    PREFLIGHT_LEARNED, /* the move must be predicted again */
-    PREFLIGHT_TROUBLE,
-};
-
-/* For the move that the planner has just proposed. */
-enum preflight_answer preflight(struct gate *gate, const struct move *move, struct error *trouble);
+/* REPLY_DONE if the move may begin. If it has the replacement as admitted, the runner is to hear of
+ * that first, and then ask again. */
+struct start preflight(struct gate *gate, const struct move *move, struct error *why);
 
 #endif

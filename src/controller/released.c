@@ -121,8 +121,7 @@ bool released_is_needed(const struct store *store, const struct pod *before,
     return false;
 }
 
-static enum gate_answer evict_orphan(struct gate *gate, const struct pod *released,
-                                     struct error *why)
+static enum reply evict_orphan(struct gate *gate, const struct pod *released, struct error *why)
 {
     const struct policy_set *policies = gate->cycle->policies;
     const char *only = gate->cycle->controller->options->only_namespace;
@@ -132,7 +131,7 @@ static enum gate_answer evict_orphan(struct gate *gate, const struct pod *releas
         error_format(why, ERROR_CANCELLED, "the mode of its namespace is not enforce");
     else
         return gate_evict(gate, released, "released by a surge, and its ReplicaSet is gone", why);
-    return GATE_REFUSED;
+    return REPLY_REFUSED;
 }
 
 /* A ReplicaSet deletes an unready pod before any that is Ready, whatever their costs. */
@@ -152,35 +151,34 @@ static bool others_are_ready(const struct store *store, const struct pod *before
 /* By the time that the old pod is back, the ReplicaSet may have made a third. That one is Pending,
  * so it is the one that it deletes. If the new pod cannot be evicted, the ReplicaSet is left to
  * delete it only where it is sure to pick that one, and no budget has asked for it to stay. */
-static enum gate_answer give_back(struct gate *gate, const struct pod *released,
-                                  const struct pod *before, const struct pod *surplus,
-                                  struct error *why)
+static enum reply give_back(struct gate *gate, const struct pod *released, const struct pod *before,
+                            const struct pod *surplus, struct error *why)
 {
     const struct store *store = gate->cycle->controller->cluster.store;
     const struct meta *set = &find_set(store, before->meta.namespace, before->meta.labels)->meta;
-    enum gate_answer answer =
+    enum reply answer =
         surplus ? gate_evict_surplus(gate, surplus, "the new pod of a surge that is undone", why)
-                : GATE_GONE;
-    if (answer == GATE_DONE)
+                : REPLY_GONE;
+    if (answer == REPLY_DONE)
         log_info("evicted %s/%s, the new pod of a surge that is undone", surplus->meta.namespace,
                  surplus->meta.name);
-    if (!surplus || answer == GATE_DONE || answer == GATE_GONE)
+    if (!surplus || answer == REPLY_DONE || answer == REPLY_GONE)
         return gate_restore(gate, released, set, why);
-    if (!gate_refuses(answer) || !others_are_ready(store, before, surplus))
+    if (!reply_refuses(answer) || !others_are_ready(store, before, surplus))
         return answer;
     if (!pod_is_ready(surplus))
         return gate_restore(gate, released, set, why);
-    return answer == GATE_BUDGET ? answer
-                                 : gate_restore_in_place_of(gate, released, set, surplus, why);
+    return answer == REPLY_BUDGET ? answer
+                                  : gate_restore_in_place_of(gate, released, set, surplus, why);
 }
 
-static enum gate_answer conclude(struct gate *gate, const struct meta *released,
-                                 enum gate_answer answer, const struct error *why)
+static enum reply conclude(struct gate *gate, const struct meta *released, enum reply answer,
+                           const struct error *why)
 {
-    if (answer == GATE_DONE || answer == GATE_GONE)
-        return GATE_DONE;
-    if (answer == GATE_TROUBLE || answer == GATE_IN_DOUBT)
-        return GATE_TROUBLE;
+    if (answer == REPLY_DONE || answer == REPLY_GONE)
+        return REPLY_DONE;
+    if (answer == REPLY_TROUBLE || answer == REPLY_IN_DOUBT)
+        return REPLY_TROUBLE;
     gate->cycle->stuck_pods++;
     log_warning("%s/%s stays released, and the next cycle tries again: %s; to remove it: "
                 "kubectl delete pod -n %s %s",
@@ -189,26 +187,26 @@ static enum gate_answer conclude(struct gate *gate, const struct meta *released,
     return answer;
 }
 
-enum gate_answer released_undo(struct gate *gate, const struct pod *released,
-                               const struct pod *surplus, struct error *why)
+enum reply released_undo(struct gate *gate, const struct pod *released, const struct pod *surplus,
+                         struct error *why)
 {
     struct cycle *cycle = gate->cycle;
     const struct meta *meta = &released->meta;
     const struct pod *before = released_as_before(cycle->controller->cluster.store, released);
-    enum gate_answer answer = before ? give_back(gate, released, before, surplus, why)
-                                     : evict_orphan(gate, released, why);
-    if (answer == GATE_DONE && before)
+    enum reply answer = before ? give_back(gate, released, before, surplus, why)
+                               : evict_orphan(gate, released, why);
+    if (answer == REPLY_DONE && before)
         VEC_PUSH(&cycle->arena, &cycle->given_back, before);
-    if (answer == GATE_DONE)
+    if (answer == REPLY_DONE)
         log_info("%s/%s %s", meta->namespace, meta->name,
                  before ? "is back with its ReplicaSet"
                         : "was released and its ReplicaSet is gone, so it is evicted");
     return conclude(gate, meta, answer, why);
 }
 
-enum gate_answer released_give_up(struct gate *gate, const struct pod *released, struct error *why)
+enum reply released_give_up(struct gate *gate, const struct pod *released, struct error *why)
 {
-    enum gate_answer answer =
+    enum reply answer =
         gate_evict_surplus(gate, released, "released by a surge, and no longer sound", why);
     return conclude(gate, &released->meta, answer, why);
 }

@@ -16,15 +16,15 @@ const struct pod *released_successor(const struct store *store, const struct pod
 bool released_is_needed(const struct store *store, const struct pod *before,
                         const struct pod *successor);
 
-/* The next two answer GATE_DONE, GATE_TROUBLE if it is worth trying again, or else a refusal, which
- * they log with what to do by hand. */
+/* The next two answer REPLY_DONE, REPLY_TROUBLE if it is worth trying again, or else a refusal,
+ * which they log with what to do by hand. */
 
 /* Evicts `surplus`, unless it is NULL, and gives the released pod back. If nothing is there to take
  * that, it is evicted instead. */
-enum gate_answer released_undo(struct gate *gate, const struct pod *released,
-                               const struct pod *surplus, struct error *why);
+enum reply released_undo(struct gate *gate, const struct pod *released, const struct pod *surplus,
+                         struct error *why);
 /* Evicts a released pod that is no longer sound, so that the new one stays. */
-enum gate_answer released_give_up(struct gate *gate, const struct pod *released, struct error *why);
+enum reply released_give_up(struct gate *gate, const struct pod *released, struct error *why);
 /* Follows the watches for a moment, until they show the pods that were given back with their
  * ReplicaSets, and those with no pod too many. */
 void released_await_return(struct cycle *cycle);

@@ -1,8 +1,8 @@
 #include "unlocks.h"
 
 #include "respread/document.h"
-#include "respread/dry_run.h"
 #include "respread/policy.h"
+#include "respread/runner.h"
 
 #define RECOMMENDED "policies/recommended.yaml"
 
@@ -16,40 +16,40 @@ enum {
     WORK_PER_OBJECT = 10,    /* to take a pod or a node into a new plan */
     WORK_PER_QUESTION = 100, /* besides the pass over the nodes */
     MOST_TOGETHER = 3,
-    COMBINATIONS = 1 << LEVER_COUNT,
+    COMBINATIONS = 1 << SETTING_COUNT,
     MOST_POLICY_BYTES = 1 << 20,
 };
 
 /* No hold points at it, since a Pending pod is no violation while it is off. */
-#define LEVER_PENDING LEVER_COUNT
+#define SETTING_PENDING SETTING_COUNT
 
-static const char *const lever_settings[LEVER_COUNT + 1] = {
-    [LEVER_SCRATCH_STORAGE] = "scratchStorage: true",
-    [LEVER_SURGE] = "surge: whenNeeded",
-    [LEVER_STEERING] = "steering: true",
-    [LEVER_ROOM] = "makeRoomFor: [Cures]",
-    [LEVER_AUTOSCALER] = "evictForAutoscaler: true",
-    [LEVER_CAPS] = "no maxNoOfPodsToEvict caps",
-    [LEVER_PENDING] = "makeRoomFor: [PendingPods]",
+static const char *const lever_settings[SETTING_COUNT + 1] = {
+    [SETTING_SCRATCH_STORAGE] = "scratchStorage: true",
+    [SETTING_SURGE] = "surge: whenNeeded",
+    [SETTING_STEERING] = "steering: true",
+    [SETTING_ROOM] = "makeRoomFor: [Cures]",
+    [SETTING_AUTOSCALER] = "evictForAutoscaler: true",
+    [SETTING_CAPS] = "no maxNoOfPodsToEvict caps",
+    [SETTING_PENDING] = "makeRoomFor: [PendingPods]",
 };
 
-static bool has_lever(unsigned levers, enum lever lever)
+static bool has_lever(unsigned settings, enum setting setting)
 {
-    return levers & 1U << lever;
+    return settings & 1U << setting;
 }
 
-static void pull_levers(struct policy *policy, unsigned levers)
+static void pull_levers(struct policy *policy, unsigned settings)
 {
-    policy->scratch_storage |= has_lever(levers, LEVER_SCRATCH_STORAGE);
-    policy->steering |= has_lever(levers, LEVER_STEERING);
-    policy->room_for_cures |= has_lever(levers, LEVER_ROOM);
-    policy->room_for_pending |= has_lever(levers, LEVER_PENDING);
-    policy->evict_for_autoscaler |= has_lever(levers, LEVER_AUTOSCALER);
-    if (has_lever(levers, LEVER_SURGE) && policy->surge == SURGE_NEVER) {
+    policy->scratch_storage |= has_lever(settings, SETTING_SCRATCH_STORAGE);
+    policy->steering |= has_lever(settings, SETTING_STEERING);
+    policy->room_for_cures |= has_lever(settings, SETTING_ROOM);
+    policy->room_for_pending |= has_lever(settings, SETTING_PENDING);
+    policy->evict_for_autoscaler |= has_lever(settings, SETTING_AUTOSCALER);
+    if (has_lever(settings, SETTING_SURGE) && policy->surge == SURGE_NEVER) {
         policy->surge = SURGE_WHEN_NEEDED;
         policy->keeps_last_replica = true;
     }
-    if (has_lever(levers, LEVER_CAPS))
+    if (has_lever(settings, SETTING_CAPS))
         policy->max_total = policy->max_per_node = policy->max_per_namespace = NO_LIMIT;
 }
 
@@ -76,13 +76,13 @@ struct policy_text {
 };
 
 static struct policy_set *vary(const struct baseline *baseline, struct policy_text text,
-                               unsigned levers)
+                               unsigned settings)
 {
     const struct policy_set *given = baseline->options.policies;
     struct problems told = {0};
     struct policy_set *set = policy_set_parse(text.name, text.bytes, text.length, &told);
     if (set) {
-        pull_levers(&set->cluster, levers);
+        pull_levers(&set->cluster, settings);
         EACH (own, given->namespaces)
             add_namespace(set, own, &told);
         if (given->cluster.evictions_in_background)
@@ -145,11 +145,11 @@ static struct tally tally_of(const struct plan *plan)
 }
 
 /* False if the trial was not finished. */
-static bool plan_again(struct inquiry *inquiry, struct policy_text text, unsigned levers,
+static bool plan_again(struct inquiry *inquiry, struct policy_text text, unsigned settings,
                        struct tally *tally)
 {
     const struct baseline *baseline = inquiry->baseline;
-    struct policy_set *policies = afford_trial(inquiry) ? vary(baseline, text, levers) : NULL;
+    struct policy_set *policies = afford_trial(inquiry) ? vary(baseline, text, settings) : NULL;
     if (!policies)
         return false;
     struct plan_options options = baseline->options;
@@ -166,7 +166,7 @@ static bool plan_again(struct inquiry *inquiry, struct policy_text text, unsigne
         if (!(finished = planner_new(&options, &planner, &error)))
             break;
         VEC_PUSH(&policies->arena, &planners, planner);
-        dry_run_execute(planner, baseline->now_ms);
+        runner_dry_run(planner, baseline->now_ms);
         finished = inquiry->work_left > 0 && !inquiry->interrupted;
         /* A plan that has been ended spends no time on why its pods are held. */
         const struct plan *plan = planner_finish(planner, baseline->now_ms, "it was a trial");
@@ -185,42 +185,42 @@ static bool plan_again(struct inquiry *inquiry, struct policy_text text, unsigne
 
 /* Whether some pod's holds point at all of these settings. The pods that would give way have no
  * holds yet, and often need steering. */
-static bool is_suggested(const struct baseline *baseline, unsigned levers)
+static bool is_suggested(const struct baseline *baseline, unsigned settings)
 {
-    if (has_lever(levers, LEVER_ROOM) && !baseline->options.policies->cluster.steering)
-        levers &= ~(1U << LEVER_STEERING);
+    if (has_lever(settings, SETTING_ROOM) && !baseline->options.policies->cluster.steering)
+        settings &= ~(1U << SETTING_STEERING);
     EACH (held, baseline->plan->held)
-        if ((held->levers & levers) == levers)
+        if ((held->settings & settings) == settings)
             return true;
     return false;
 }
 
-static const char *name_levers(unsigned levers, struct arena *arena)
+static const char *name_levers(unsigned settings, struct arena *arena)
 {
     struct buffer text = {0};
-    for (enum lever lever = 0; lever <= LEVER_PENDING; lever++)
-        if (has_lever(levers, lever))
-            buffer_printf(&text, "%s%s", text.length ? " and " : "", lever_settings[lever]);
+    for (enum setting setting = 0; setting <= SETTING_PENDING; setting++)
+        if (has_lever(settings, setting))
+            buffer_printf(&text, "%s%s", text.length ? " and " : "", lever_settings[setting]);
     return buffer_finish(&text, arena);
 }
 
-static struct unlock unlock_of(unsigned levers, size_t cures, struct arena *arena)
+static struct unlock unlock_of(unsigned settings, size_t cures, struct arena *arena)
 {
-    const char *setting = name_levers(levers, arena);
+    const char *setting = name_levers(settings, arena);
     return (struct unlock){setting, cures,
                            arena_printf(arena, "With %s, %zu more violation%s would be cured%s.",
                                         setting, cures, text_plural(cures),
-                                        has_lever(levers, LEVER_AUTOSCALER)
+                                        has_lever(settings, SETTING_AUTOSCALER)
                                             ? ", if an autoscaler adds the nodes"
                                             : "")};
 }
 
 /* The most that the settings cure when they are taken apart. */
-static size_t cures_apart(const size_t *cures, unsigned levers)
+static size_t cures_apart(const size_t *cures, unsigned settings)
 {
     size_t most = 0;
-    for (unsigned part = (levers - 1) & levers; part; part = (part - 1) & levers)
-        most = MAX(most, cures[part] + cures[levers ^ part]);
+    for (unsigned part = (settings - 1) & settings; part; part = (part - 1) & settings)
+        most = MAX(most, cures[part] + cures[settings ^ part]);
     return most;
 }
 
@@ -259,16 +259,17 @@ static struct unlocks try_levers(struct inquiry *inquiry, struct arena *arena)
     size_t left = tally_of(inquiry->baseline->plan).left, cures[COMBINATIONS] = {0};
     struct unlocks unlocks = {0};
     for (int together = 1; together <= MOST_TOGETHER; together++) {
-        for (unsigned levers = 1; levers < COMBINATIONS; levers++) {
-            if (__builtin_popcount(levers) != together || !is_suggested(inquiry->baseline, levers))
+        for (unsigned settings = 1; settings < COMBINATIONS; settings++) {
+            if (__builtin_popcount(settings) != together ||
+                !is_suggested(inquiry->baseline, settings))
                 continue;
             struct tally tally = {0};
-            cures[levers] = cures_apart(cures, levers);
-            if (!plan_again(inquiry, text, levers, &tally)) {
-                note_untried(inquiry, name_levers(levers, arena));
-            } else if (tally.left + cures[levers] < left) {
-                cures[levers] = left - tally.left;
-                VEC_PUSH(arena, &unlocks.list, unlock_of(levers, cures[levers], arena));
+            cures[settings] = cures_apart(cures, settings);
+            if (!plan_again(inquiry, text, settings, &tally)) {
+                note_untried(inquiry, name_levers(settings, arena));
+            } else if (tally.left + cures[settings] < left) {
+                cures[settings] = left - tally.left;
+                VEC_PUSH(arena, &unlocks.list, unlock_of(settings, cures[settings], arena));
             }
         }
     }
@@ -322,7 +323,8 @@ static size_t count_unserved(const struct baseline *baseline)
 static void try_room_for_pending(struct inquiry *inquiry, size_t pods, struct unlocks *unlocks,
                                  struct arena *arena)
 {
-    const unsigned trials[] = {1U << LEVER_PENDING, 1U << LEVER_PENDING | 1U << LEVER_STEERING};
+    const unsigned trials[] = {1U << SETTING_PENDING,
+                               1U << SETTING_PENDING | 1U << SETTING_STEERING};
     size_t count = inquiry->baseline->options.policies->cluster.steering ? 1 : 2, placed = 0;
     for (size_t i = 0; i < count; i++) {
         const char *setting = name_levers(trials[i], arena);
@@ -352,7 +354,7 @@ bool unlocks_worth_seeking(const struct baseline *baseline)
 {
     bool suggested = false;
     EACH (held, baseline->plan->held)
-        suggested |= held->levers != 0;
+        suggested |= held->settings != 0;
     return !baseline->plan->ended &&
            (suggested || is_idle_without_policy(baseline) || count_unserved(baseline));
 }

@@ -116,7 +116,7 @@ static void judge_unbound(struct explanation *out)
 
 static const char *describe_move(const struct move *move, struct arena *arena)
 {
-    if (move->for_autoscaler)
+    if (move->step.for_autoscaler)
         return "its replacement is to wait for the autoscaler to add a node";
     if (!move->to.count)
         return "no landing has to be predicted for it";
@@ -125,14 +125,14 @@ static const char *describe_move(const struct move *move, struct arena *arena)
         VEC_PUSH(arena, &to, *node);
     to.count = MAX(to.count, move->to_count);
     struct names steered = {0};
-    EACH (node, move->steered_from)
+    EACH (node, move->step.steered_from)
         VEC_PUSH(arena, &steered, *node);
     return arena_printf(arena, "its replacement would %sland on %s (%s)%s%s%s",
-                        move->method == METHOD_SURGE ? "start first, by surge, and " : "",
+                        move->step.method == METHOD_SURGE ? "start first, by surge, and " : "",
                         names_brief(to, "or", arena), certainty_name(move->certainty),
                         steered.count ? ", steered away from " : "",
                         steered.count ? names_brief(steered, "and", arena) : "",
-                        move->goes_dark
+                        move->step.goes_dark
                             ? "; it is the only Ready replica, so its workload goes dark meanwhile"
                             : "");
 }

@@ -314,16 +314,10 @@ bool informer_sync(struct informer *informer, int64_t wait_ms, struct error *err
     return false;
 }
 
-bool informer_borrows(const struct informer *informer)
+void informer_collect(struct informer *informer)
 {
     for (size_t i = 0; i < KIND_COUNT; i++)
         if (reflector_borrows(&informer->reflectors[i]))
-            return true;
-    return false;
-}
-
-void informer_collect(struct informer *informer)
-{
-    if (!informer_borrows(informer))
-        store_collect(informer->store);
+            return;
+    store_collect(informer->store);
 }

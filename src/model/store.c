@@ -271,26 +271,15 @@ bool store_changes_since(const struct store *store, uint64_t version, struct sto
     return true;
 }
 
-bool store_has_garbage(const struct store *store)
-{
-    size_t allowed = MAX(store->live_bytes / GARBAGE_DIVISOR, GARBAGE_BYTES);
-    return pool_bytes(store->pool) >= store->live_bytes + allowed;
-}
-
 void store_collect(struct store *store)
 {
-    if (store_has_garbage(store))
-        store_collect_sparing(store, (struct spans){0});
-}
-
-void store_collect_sparing(struct store *store, struct spans borrowers)
-{
-    store->version += borrowers.count > 0;
+    size_t allowed = MAX(store->live_bytes / GARBAGE_DIVISOR, GARBAGE_BYTES);
+    if (pool_bytes(store->pool) < store->live_bytes + allowed)
+        return;
     store->changes.count = 0;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         EACH (object, store->shelves[kind].objects)
             fields_mark(fields_of(kind), *object);
-    pool_mark_borrowed(store->pool, borrowers);
     pool_sweep(store->pool);
     store->live_bytes = pool_bytes(store->pool);
 }

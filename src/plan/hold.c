@@ -31,6 +31,21 @@ bool hold_is_by_landing(struct hold hold)
     return hold_reason(hold) >= HOLD_NO_ROOM && hold_reason(hold) <= HOLD_UNCERTAIN;
 }
 
+unsigned hold_settings(struct hold hold, const struct policy *policy)
+{
+    const bool suggested[SETTING_COUNT] = {
+        [SETTING_SCRATCH_STORAGE] = hold.cause == CAUSE_LOCAL_STORAGE && !policy->scratch_storage,
+        [SETTING_SURGE] = hold.cause == CAUSE_BUDGET_SPENT && policy->surge == SURGE_NEVER,
+        [SETTING_STEERING] =
+            hold.advice == ADVICE_STEERING || hold.advice == ADVICE_STEERING_OR_CONSTRAINT,
+        [SETTING_CAPS] = hold.cause == CAUSE_CAP,
+    };
+    unsigned settings = hold.settings;
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        settings |= (unsigned)suggested[setting] << setting;
+    return settings;
+}
+
 static void fill_in(const char *words, const struct facts *facts, struct buffer *out)
 {
     const char *const *text = facts->texts;

@@ -42,7 +42,7 @@ struct hold {
     bool borrowed;            /* the facts are another pod's */
     enum filter closed_by;    /* what must give way for a better node to open, if that is known */
     enum unfitness unfitness; /* what is wrong with a node that is open, but not fit */
-    unsigned levers;          /* as in struct held, for a pod that is in the way */
+    unsigned settings;        /* as in struct held, for a pod that is in the way */
     enum advice advice;
     const char *advice_text;
 };
@@ -61,6 +61,8 @@ static inline struct hold hold_passing_if(struct hold hold, bool passing)
 enum hold_reason hold_reason(struct hold hold);
 /* Whether it is about where the replacement would land. */
 bool hold_is_by_landing(struct hold hold);
+/* The settings that are off in the policy and might lift it, as in struct held. */
+unsigned hold_settings(struct hold hold, const struct policy *policy);
 /* A sentence without its full stop, then any advice. It is interned, since replicas are mostly held
  * for the same cause. */
 NEVER_NULL const char *hold_words(struct hold hold, struct pool *pool);
@@ -74,7 +76,7 @@ struct blocks {
     struct block all[6];
     size_t count;
     const char *next; /* these two are as in struct held */
-    unsigned levers;
+    unsigned settings;
     bool borrowed; /* some of the facts are another pod's */
 };
 

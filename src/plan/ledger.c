@@ -19,7 +19,8 @@ struct account {
 
 /* The first part of a count's key, by its address. */
 static const char evictions[] = "evictions", of_workload[] = "of a workload",
-                  for_rule[] = "for a rule", first_wave[] = "first wave", unshown[] = "unshown";
+                  for_origin[] = "for an origin", first_wave[] = "first wave",
+                  unshown[] = "unshown";
 
 struct ledger ledger_new(struct arena *arena)
 {
@@ -30,16 +31,16 @@ struct ledger ledger_new(struct arena *arena)
                            .wave = 1};
 }
 
-static void discard(struct step *step)
+static void discard(struct attempt *attempt)
 {
-    step_free(step);
-    free(step);
+    attempt_free(attempt);
+    free(attempt);
 }
 
 void ledger_free(struct ledger *ledger)
 {
-    EACH_POINTER (step, ledger->in_flight)
-        discard(step);
+    EACH_POINTER (attempt, ledger->in_flight)
+        discard(attempt);
     free(ledger->in_flight.items);
 }
 
@@ -97,37 +98,38 @@ void ledger_count_evacuation(struct ledger *ledger, const struct pod *pod)
     count_against_caps(ledger, pod->meta.namespace, pod->node_name);
 }
 
-void ledger_count(struct ledger *ledger, const struct step *step)
+void ledger_count(struct ledger *ledger, const struct attempt *attempt)
 {
-    const char *node = step_source(step);
-    count_against_caps(ledger, step->namespace, node);
-    add(ledger, 1, MAP_KEY(of_workload, step->namespace, step->workload));
-    if (!read_count(ledger, MAP_KEY(for_rule, step->rule, node)))
-        add(ledger, ledger->wave, MAP_KEY(first_wave, step->rule, node));
-    add(ledger, 1, MAP_KEY(for_rule, step->rule, node));
+    const char *node = attempt_source(attempt);
+    count_against_caps(ledger, attempt->namespace, node);
+    add(ledger, 1, MAP_KEY(of_workload, attempt->namespace, attempt->workload));
+    if (!read_count(ledger, MAP_KEY(for_origin, attempt->origin, node)))
+        add(ledger, ledger->wave, MAP_KEY(first_wave, attempt->origin, node));
+    add(ledger, 1, MAP_KEY(for_origin, attempt->origin, node));
 }
 
-void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms)
+void ledger_start(struct ledger *ledger, struct attempt *attempt, int64_t now_ms)
 {
-    struct account *account = open_account(ledger, step->namespace, step->workload);
+    struct account *account = open_account(ledger, attempt->namespace, attempt->workload);
     if (!account->touched) {
         account->touched = true;
-        account->originals = uids_of(step->old->workload, ledger->arena);
-        account->ready_before = step->old->workload->ready;
+        account->originals =
+            uids_of(attempt->old->workload, attempt->move->replacement_uid, ledger->arena);
+        account->ready_before = attempt->old->workload->ready;
     }
-    step->on_probation = step->predicted && !account->lasted;
-    const struct prediction *prediction = &step->prediction;
-    ledger_count(ledger, step);
+    attempt->on_probation = attempt->predicted && !account->lasted;
+    const struct prediction *prediction = &attempt->prediction;
+    ledger_count(ledger, attempt);
     account->called_autoscaler |= prediction->for_autoscaler;
     ledger->autoscaler_moves += prediction->for_autoscaler;
     ledger->last_event_ms = now_ms;
-    step->crashes_before = ledger->crashes;
-    step->phase = STEP_STARTED;
-    VEC_PUSH(NULL, &ledger->in_flight, step);
+    attempt->crashes_before = ledger->crashes;
+    attempt->phase = ATTEMPT_STARTED;
+    VEC_PUSH(NULL, &ledger->in_flight, attempt);
     VEC_PUSH(ledger->arena, &ledger->relocations,
-             (struct relocation){step->pod, prediction->node == NO_NODE
-                                                ? NULL
-                                                : step->nodes->of[prediction->node]});
+             (struct relocation){attempt->pod, prediction->node == NO_NODE
+                                                   ? NULL
+                                                   : attempt->nodes->of[prediction->node]});
 }
 
 void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hold)
@@ -136,35 +138,37 @@ void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hol
         arena_copy(ledger->arena, &hold, sizeof hold);
 }
 
-void ledger_refuse_workload(struct ledger *ledger, const struct step *step, struct hold hold)
+void ledger_refuse_workload(struct ledger *ledger, const struct attempt *attempt, struct hold hold)
 {
-    open_account(ledger, step->namespace, step->workload)->refusal =
+    open_account(ledger, attempt->namespace, attempt->workload)->refusal =
         arena_copy(ledger->arena, &hold, sizeof hold);
 }
 
-void ledger_refuse_namespace(struct ledger *ledger, const struct step *step, struct hold hold)
+void ledger_refuse_namespace(struct ledger *ledger, const struct attempt *attempt, struct hold hold)
 {
-    open_account(ledger, step->namespace, NULL)->refusal =
+    open_account(ledger, attempt->namespace, NULL)->refusal =
         arena_copy(ledger->arena, &hold, sizeof hold);
 }
 
-void ledger_excuse_owner(struct ledger *ledger, const struct step *step, int64_t now_ms)
+void ledger_excuse_owner(struct ledger *ledger, const struct attempt *attempt, int64_t now_ms)
 {
-    open_account(ledger, step->namespace, step->workload)->excused_ms = now_ms;
+    open_account(ledger, attempt->namespace, attempt->workload)->excused_ms = now_ms;
 }
 
-void ledger_see_created(struct ledger *ledger, struct step *step, int64_t now_ms)
+void ledger_see_created(struct ledger *ledger, struct attempt *attempt, int64_t now_ms)
 {
-    struct account *account = open_account(ledger, step->namespace, NULL);
+    struct account *account = open_account(ledger, attempt->namespace, NULL);
     account->creation = MAX(account->creation, CREATION_WORKS);
-    step->phase = STEP_CREATED;
-    step->created_ms = step->created_ms ? step->created_ms : now_ms;
+    attempt->phase = ATTEMPT_CREATED;
+    attempt->created_ms = attempt->created_ms ? attempt->created_ms : now_ms;
 }
 
-void ledger_end_probation(struct ledger *ledger, struct step *step, bool lasted, int64_t now_ms)
+void ledger_end_probation(struct ledger *ledger, struct attempt *attempt, bool lasted,
+                          int64_t now_ms)
 {
-    open_account(ledger, step->namespace, step->workload)->lasted |= lasted && step->on_probation;
-    step->on_probation = false;
+    open_account(ledger, attempt->namespace, attempt->workload)->lasted |=
+        lasted && attempt->on_probation;
+    attempt->on_probation = false;
     ledger->last_event_ms = now_ms;
 }
 
@@ -187,55 +191,59 @@ void ledger_see_miss(struct ledger *ledger, const struct move *move, enum outcom
 
 /* A landing says little while another replacement shows a failure, or one of an earlier wave is
  * still not Ready. */
-static bool widens_waves(const struct ledger *ledger, const struct step *step)
+static bool widens_waves(const struct ledger *ledger, const struct attempt *attempt)
 {
     EACH_POINTER (other, ledger->in_flight)
-        if (!step_is_settled(other) && (other->failing || (other->phase == STEP_BOUND &&
-                                                           other->move->wave < step->move->wave)))
+        if (!attempt_is_settled(other) &&
+            (other->failing ||
+             (other->phase == ATTEMPT_BOUND && other->move->wave < attempt->move->wave)))
             return false;
     return true;
 }
 
-static void count_landing(struct ledger *ledger, const struct step *step)
+static void count_landing(struct ledger *ledger, const struct attempt *attempt)
 {
-    bool widens = widens_waves(ledger, step);
+    bool widens = widens_waves(ledger, attempt);
     ledger->landed += widens;
-    ledger->surges_landed += widens && step->method == METHOD_SURGE;
+    ledger->surges_landed += widens && attempt->method == METHOD_SURGE;
     ledger->misses_in_a_row = 0;
-    if (step->readiness.seen_ms)
-        VEC_PUSH(ledger->arena, &ledger->proven, (struct proven){step->move, step->readiness});
+    if (attempt->readiness.seen_ms)
+        VEC_PUSH(ledger->arena, &ledger->proven,
+                 (struct proven){attempt->move, attempt->readiness});
 }
 
-void ledger_settle(struct ledger *ledger, struct step *step, enum outcome outcome, int64_t now_ms)
+void ledger_settle(struct ledger *ledger, struct attempt *attempt, enum outcome outcome,
+                   int64_t now_ms)
 {
-    const struct move *move = step->move;
-    step->phase = STEP_SETTLED;
+    const struct move *move = attempt->move;
+    attempt->phase = ATTEMPT_SETTLED;
     ledger->last_event_ms = now_ms;
     ledger->removed += outcome == OUTCOME_REMOVED;
-    step->on_probation &= outcome == OUTCOME_LANDED;
+    attempt->on_probation &= outcome == OUTCOME_LANDED;
     if (outcome == OUTCOME_LANDED)
-        count_landing(ledger, step);
+        count_landing(ledger, attempt);
     if (move->replacement)
         VEC_PUSH(ledger->arena, &ledger->past_replacements,
                  (struct past_replacement){move->namespace, move->replacement,
                                            move->replacement_uid, move});
 }
 
-void ledger_see_gone(struct ledger *ledger, struct step *step, int64_t now_ms)
+void ledger_see_gone(struct ledger *ledger, struct attempt *attempt, int64_t now_ms)
 {
-    step->leaving = false;
-    ledger->last_event_ms = step->gone_ms = now_ms;
+    attempt->leaving = false;
+    ledger->last_event_ms = attempt->gone_ms = now_ms;
 }
 
 void ledger_tidy(struct ledger *ledger)
 {
     size_t kept = 0;
     for (size_t i = 0; i < ledger->in_flight.count; i++) {
-        struct step *step = ledger->in_flight.items[i];
-        if (step_is_settled(step) && !step->leaving && !step->steering && !step->on_probation)
-            discard(step);
+        struct attempt *attempt = ledger->in_flight.items[i];
+        if (attempt_is_settled(attempt) && !attempt->leaving && !attempt->steering &&
+            !attempt->on_probation)
+            discard(attempt);
         else
-            ledger->in_flight.items[kept++] = step;
+            ledger->in_flight.items[kept++] = attempt;
     }
     ledger->in_flight.count = kept;
 }
@@ -244,6 +252,12 @@ void ledger_add_unshown(struct ledger *ledger, const void *object, const char *e
                         int64_t amount)
 {
     add(ledger, amount, MAP_KEY(unshown, object, entry));
+}
+
+bool ledger_may_plan_on(const struct ledger *ledger, const struct view *view)
+{
+    const struct plan_options *options = view->options;
+    return !options->proceed || options->proceed(options->context, ledger->relocations.count);
 }
 
 int64_t ledger_evictions(const struct ledger *ledger, const char *namespace, const char *node)
@@ -256,12 +270,12 @@ int64_t ledger_evictions_of(const struct ledger *ledger, const struct workload *
     return read_count(ledger, MAP_KEY(of_workload, workload->namespace, workload->title));
 }
 
-int64_t ledger_evictions_for(const struct ledger *ledger, const struct rule *rule, const char *node,
+int64_t ledger_evictions_for(const struct ledger *ledger, const void *origin, const char *node,
                              bool before_this_wave)
 {
-    if (before_this_wave && read_count(ledger, MAP_KEY(first_wave, rule, node)) == ledger->wave)
+    if (before_this_wave && read_count(ledger, MAP_KEY(first_wave, origin, node)) == ledger->wave)
         return 0;
-    return read_count(ledger, MAP_KEY(for_rule, rule, node));
+    return read_count(ledger, MAP_KEY(for_origin, origin, node));
 }
 
 bool ledger_has_disturbed(const struct ledger *ledger, const char *namespace)
@@ -279,9 +293,9 @@ int64_t ledger_unshown(const struct ledger *ledger, const void *object, const ch
 int64_t ledger_unsettled(const struct ledger *ledger, const char *namespace, const char *workload)
 {
     int64_t count = 0;
-    EACH_POINTER (step, ledger->in_flight)
-        count += !step_is_settled(step) && (!namespace || step->namespace == namespace) &&
-                 (!workload || step->workload == workload);
+    EACH_POINTER (attempt, ledger->in_flight)
+        count += !attempt_is_settled(attempt) && (!namespace || attempt->namespace == namespace) &&
+                 (!workload || attempt->workload == workload);
     return count;
 }
 
@@ -314,9 +328,9 @@ struct hold ledger_refusal(const struct ledger *ledger, const struct pod_info *p
 
 bool ledger_is_on_probation(const struct ledger *ledger, const struct workload *workload)
 {
-    EACH_POINTER (step, ledger->in_flight)
-        if (step->on_probation && step->workload == workload->title &&
-            step->namespace == workload->namespace)
+    EACH_POINTER (attempt, ledger->in_flight)
+        if (attempt->on_probation && attempt->workload == workload->title &&
+            attempt->namespace == workload->namespace)
             return true;
     return false;
 }
@@ -327,9 +341,9 @@ int64_t ledger_ready_before(const struct ledger *ledger, const char *namespace,
     return account_of(ledger, namespace, workload)->ready_before;
 }
 
-int64_t ledger_owner_excused_ms(const struct ledger *ledger, const struct step *step)
+int64_t ledger_owner_excused_ms(const struct ledger *ledger, const struct attempt *attempt)
 {
-    return account_of(ledger, step->namespace, step->workload)->excused_ms;
+    return account_of(ledger, attempt->namespace, attempt->workload)->excused_ms;
 }
 
 enum creation ledger_creation(const struct ledger *ledger, const char *namespace)

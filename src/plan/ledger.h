@@ -6,9 +6,9 @@
 #ifndef PLAN_LEDGER_H
 #define PLAN_LEDGER_H
 
+#include "attempt.h"
 #include "hold.h"
 #include "respread/map.h"
-#include "step.h"
 
 /* A replacement that was proven, and is watched until the cycle ends. */
 struct proven {
@@ -28,7 +28,7 @@ struct past_replacement {
 struct stuck {
     const char *namespace;
     const char *name; /* NULL if it was never created */
-    const char *node; /* empty if it has none */
+    const char *node; /* empty if it has none, or was Ready there before it crashed */
     int64_t created_ms;
     bool failed;    /* it shows an error, or has had all of replacementTimeout */
     bool in_flight; /* the cycle is still waiting for it */
@@ -42,7 +42,7 @@ struct ledger {
     struct map refusals; /* uid to struct hold */
     /* The steps that have no outcome yet, whose old pod or taints are still there, or that are on
      * probation. On the heap. */
-    struct steps in_flight;
+    struct flights in_flight;
     struct VEC(struct proven) proven;
     struct VEC(struct past_replacement) past_replacements;
     struct VEC(struct stuck) stuck; /* as of the last look */
@@ -70,25 +70,28 @@ struct ledger ledger_draft(const struct ledger *base, struct arena *arena);
 /* Writing */
 
 /* Counts a step against the caps. */
-void ledger_count(struct ledger *ledger, const struct step *step);
+void ledger_count(struct ledger *ledger, const struct attempt *attempt);
 /* The same for one that was really started, and is now in flight. The ledger takes it over. */
-void ledger_start(struct ledger *ledger, struct step *step, int64_t now_ms);
+void ledger_start(struct ledger *ledger, struct attempt *attempt, int64_t now_ms);
 /* An eviction that someone else carries out, or that an earlier cycle asked for. */
 void ledger_count_evacuation(struct ledger *ledger, const struct pod *pod);
 void ledger_refuse(struct ledger *ledger, const struct pod *pod, struct hold hold);
-void ledger_refuse_workload(struct ledger *ledger, const struct step *step, struct hold hold);
-void ledger_refuse_namespace(struct ledger *ledger, const struct step *step, struct hold hold);
+void ledger_refuse_workload(struct ledger *ledger, const struct attempt *attempt, struct hold hold);
+void ledger_refuse_namespace(struct ledger *ledger, const struct attempt *attempt,
+                             struct hold hold);
 /* The step's owner cannot be expected to create a pod just now. */
-void ledger_excuse_owner(struct ledger *ledger, const struct step *step, int64_t now_ms);
-void ledger_see_created(struct ledger *ledger, struct step *step, int64_t now_ms);
+void ledger_excuse_owner(struct ledger *ledger, const struct attempt *attempt, int64_t now_ms);
+void ledger_see_created(struct ledger *ledger, struct attempt *attempt, int64_t now_ms);
 /* With `lasted`, the workload's further steps need none. */
-void ledger_end_probation(struct ledger *ledger, struct step *step, bool lasted, int64_t now_ms);
+void ledger_end_probation(struct ledger *ledger, struct attempt *attempt, bool lasted,
+                          int64_t now_ms);
 /* As soon as it shows, which for a surge is before it is undone. A move that had landed may yet
  * miss. `readiness` says how long a replacement that crashed had lasted. */
 void ledger_see_miss(struct ledger *ledger, const struct move *move, enum outcome outcome,
                      struct readiness readiness, int64_t now_ms);
-void ledger_settle(struct ledger *ledger, struct step *step, enum outcome outcome, int64_t now_ms);
-void ledger_see_gone(struct ledger *ledger, struct step *step, int64_t now_ms);
+void ledger_settle(struct ledger *ledger, struct attempt *attempt, enum outcome outcome,
+                   int64_t now_ms);
+void ledger_see_gone(struct ledger *ledger, struct attempt *attempt, int64_t now_ms);
 /* Frees the steps that are over. */
 void ledger_tidy(struct ledger *ledger);
 /* What a controller would have added to the status of a budget (`entry` NULL) or a quota, had the
@@ -98,11 +101,14 @@ void ledger_add_unshown(struct ledger *ledger, const void *object, const char *e
 
 /* Reading */
 
+/* False once the caller has asked for the planning to stop. */
+bool ledger_may_plan_on(const struct ledger *ledger, const struct view *view);
 /* The cycle's evictions in a namespace and on a node; NULL stands for any. */
 int64_t ledger_evictions(const struct ledger *ledger, const char *namespace, const char *node);
 int64_t ledger_evictions_of(const struct ledger *ledger, const struct workload *workload);
-/* Those made for one rule from one node: in all, or with `before_this_wave` in earlier waves. */
-int64_t ledger_evictions_for(const struct ledger *ledger, const struct rule *rule, const char *node,
+/* Those made for the goals of one origin from one node: in all, or with `before_this_wave` in
+ * earlier waves. */
+int64_t ledger_evictions_for(const struct ledger *ledger, const void *origin, const char *node,
                              bool before_this_wave);
 /* Whether statuses in the namespace may have yet to show an eviction that was really made. */
 bool ledger_has_disturbed(const struct ledger *ledger, const char *namespace);
@@ -119,7 +125,7 @@ bool ledger_is_on_probation(const struct ledger *ledger, const struct workload *
 int64_t ledger_ready_before(const struct ledger *ledger, const char *namespace,
                             const char *workload);
 /* When ledger_excuse_owner was last called for the step's workload, or 0. */
-int64_t ledger_owner_excused_ms(const struct ledger *ledger, const struct step *step);
+int64_t ledger_owner_excused_ms(const struct ledger *ledger, const struct attempt *attempt);
 
 /* What the cycle's replacements have shown of a namespace. */
 enum creation {

@@ -5,6 +5,12 @@
 #include "respread/bitset.h"
 #include "respread/strategy.h"
 
+/* What a pod adds to the total of each rank, or what a move takes off it. Only goal.c looks inside.
+ */
+struct amount_by_rank {
+    int64_t of[RANK_COUNT];
+};
+
 struct resource_room {
     const char *resource;
     int64_t request;
@@ -23,15 +29,13 @@ struct prediction {
     uint64_t *feasible;
     uint64_t *good;    /* feasible, and better */
     uint64_t *best;    /* the good ones that the scheduler may pick */
-    uint64_t *shunned; /* as the intent had them, for a step aside; or NULL */
     uint64_t *crowded; /* those that other pods' leaving might open */
 
     uint64_t *steered; /* those that must be tainted meanwhile; NULL if none */
     int steered_count;
 
-    int64_t relief[RANK_COUNT]; /* what the old pod adds to each total */
     /* The least that each total falls by. Only worked out where candidates are compared. */
-    int64_t gain[RANK_UTILIZATION];
+    struct amount_by_rank gain;
 
     int64_t *behind;       /* by node: points short of the best good one; NULL under sampling */
     bool contested;        /* some feasible node is not good, so that scores matter */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "goals.h"
+#include "judge/checks/readiness.h"
 #include "respread/quantity.h"
 
 enum {
@@ -80,50 +82,57 @@ const char *record_counts(const struct view *view, const struct spread *spread)
     return counts;
 }
 
-static void add_spread(struct finding *finding, struct sched *sched, const struct problem *problem,
+static void add_spread(struct finding *finding, struct sched *sched, const struct goal *goal,
                        struct arena *arena)
 {
     struct domains domains = {0};
-    finding->violation.topology_key = problem->spread->topology->key;
-    finding->violation.domains_omitted =
-        list_domains(sched, problem->spread, MOST_DOMAINS, &domains);
+    finding->violation.topology_key = goal->spread->topology->key;
+    finding->violation.domains_omitted = list_domains(sched, goal->spread, MOST_DOMAINS, &domains);
     EACH (domain, domains)
         VEC_PUSH(arena, &finding->violation.domains, *domain);
     free(domains.items);
-    finding->bearer = arena_copy(arena, problem->bearer->pod, sizeof *finding->bearer);
-    finding->action = problem->spread->constraint.when_unsatisfiable;
+    finding->bearer = arena_copy(arena, goal->pod->pod, sizeof *finding->bearer);
+    finding->action = goal->spread->constraint.when_unsatisfiable;
+}
+
+static const char *profile_of(const struct goal *goal)
+{
+    return goal->profile ? goal->profile->name : "";
 }
 
 struct violation *record_violation(struct record *record, const struct view *view,
-                                   const struct problem *problem)
+                                   const struct goal *goal)
 {
     struct pool *pool = view_pool(view);
-    const struct rule *rule = problem->rule;
-    const char *namespace = problem->workload ? problem->workload->namespace : pool_text(pool, "");
-    const char *subject =
-        problem->workload ? problem->workload->title : view_node_name(view, problem->node);
-    const char *title = pool_text(pool, problem->title);
+    const struct purpose *given = goal->command ? &goal->command->purpose : NULL;
+    const char *namespace = given            ? pool_text(pool, given->namespace)
+                            : goal->workload ? goal->workload->namespace
+                                             : pool_text(pool, "");
+    const char *subject = given            ? pool_text(pool, given->workload)
+                          : goal->workload ? goal->workload->title
+                                           : view_node_name(view, goal->node);
+    const char *title = pool_text(pool, goal->title);
     void **slot = map_slot(&record->findings,
-                           MAP_KEY(strategy_name(rule->config->id), namespace, subject, title,
-                                   problem->spread ? problem->spread->constraint.selector : NULL));
+                           MAP_KEY(strategy_name(goal->strategy), namespace, subject, title,
+                                   goal->spread ? goal->spread->constraint.selector : NULL));
     struct finding *finding = *slot;
     if (!finding) {
         finding = *slot = ARENA_NEW(record->arena, struct finding);
         finding->violation = (struct violation){
             .namespace = namespace,
             .workload =
-                problem->workload ? subject : arena_printf(record->arena, "Node/%s", subject),
-            .strategy = rule->config->id,
-            .profile = rule->profile->name,
-            .policy_file = rule->policy->file,
+                goal->node == NO_NODE ? subject : arena_printf(record->arena, "Node/%s", subject),
+            .strategy = goal->strategy,
+            .profile = profile_of(goal),
+            .policy_file = goal->policy->file,
             .rule = title,
-            .detail = arena_text(record->arena, problem->detail),
+            .detail = arena_text(record->arena, goal->detail),
         };
-        if (problem->spread)
-            add_spread(finding, view->sched, problem, record->arena);
+        if (goal->spread)
+            add_spread(finding, view->sched, goal, record->arena);
         VEC_PUSH(record->arena, &record->plan.violations, &finding->violation);
-        if (problem->caveat)
-            record_warning(record, problem->caveat);
+        if (goal->caveat)
+            record_warning(record, goal->caveat);
     }
     return &finding->violation;
 }
@@ -137,9 +146,13 @@ void record_destinations(const struct view *view, struct move *move,
     const struct topology *topology = key ? sched_topology(view->sched, key) : NULL;
     int domain = topology ? topology->domain_of[prediction->node] : -1;
     size_t listed = 0, others = 0;
-    for (int node = 0; node < view->nodes->count; node++) {
-        if (node != prediction->node && !bitset_has(prediction->best, node))
-            continue;
+    size_t count = (size_t)view->nodes->count;
+    uint64_t *all =
+        memcpy(view->scratch.better, prediction->best, bitset_words(count) * sizeof *all);
+    bitset_add(all, prediction->node);
+    move->step.may_land = (struct node_set){
+        view->nodes, pool_array(view_pool(view), all, bitset_words(count), sizeof *all)};
+    EACH_BIT (node, all, count) {
         /* The node that the view assumes is always among those listed. */
         if (node == prediction->node || others++ < MOVE_MAX_TO - 1)
             names[listed++] = view_node_name(view, node);
@@ -151,44 +164,44 @@ void record_destinations(const struct view *view, struct move *move,
     move->to_domain = topology && domain >= 0 ? topology->names.items[domain] : NULL;
 }
 
-static struct texts steered_names(struct record *record, const struct step *step)
+static struct texts steered_names(struct record *record, const struct attempt *attempt)
 {
     struct VEC(const char *) names = {0};
-    for (int node = 0; step->steering && node < step->nodes->count; node++)
-        if (bitset_has(step->prediction.steered, node))
-            VEC_PUSH(record->arena, &names, step->nodes->of[node]);
+    if (attempt->steering)
+        EACH_BIT (node, attempt->prediction.steered, (size_t)attempt->nodes->count)
+            VEC_PUSH(record->arena, &names, attempt->nodes->of[node]);
     return (struct texts){names.items, names.count};
 }
 
-struct move *record_move(struct record *record, const struct view *view,
-                         const struct problem *problem, const struct step *step)
+struct move *record_move(struct record *record, const struct view *view, const struct goal *goal,
+                         const struct attempt *attempt)
 {
-    const struct pod *served = step->makes_room_for;
+    const struct pod *served = attempt->makes_room_for;
     struct move *move = ARENA_NEW(record->arena, struct move);
     *move = (struct move){
-        .pod = step->pod,
-        .namespace = step->namespace,
-        .workload = step->workload,
-        .replicas = step->old->workload->desired,
-        .violation = record_violation(record, view, problem),
-        .profile = problem->rule->profile->name,
-        .policy = view_policy(view, step->old),
-        .restart = problem->rank == RANK_RESTART,
-        .for_autoscaler = step->prediction.for_autoscaler,
-        .method = step->method,
-        .awaited = step->predicted,
-        .replaced_after = view_replacement_moments(view, step->old) == REPLACED_AFTER,
-        .goes_dark = step->method == METHOD_EVICT && is_last_ready_replica(step->old),
-        .steered_from = steered_names(record, step),
+        .pod = attempt->pod,
+        .namespace = attempt->namespace,
+        .workload = attempt->workload,
+        .replicas = attempt->old->workload->desired,
+        .violation = record_violation(record, view, goal),
+        .profile = profile_of(goal),
+        .policy = view_policy(view, attempt->old),
+        .restart = goal->necessity == NECESSITY_RESTART,
+        .is_pressing = goal->is_pressing,
+        .step = attempt_step(attempt, NULL),
+        .risk = attempt->method == METHOD_SURGE ? readiness_risk(view, attempt->old) : NULL,
+        .awaited = attempt->predicted,
+        .replaced_after = view_replacement_moments(view, attempt->old) == REPLACED_AFTER,
         .makes_room_for =
             served ? arena_printf(record->arena, "%s/%s", served->meta.namespace, served->meta.name)
                    : NULL,
-        .counts_before = problem->spread ? record_counts(view, problem->spread) : NULL,
-        .from = step_source(step),
-        .certainty = step->prediction.certainty,
+        .counts_before = goal->spread ? record_counts(view, goal->spread) : NULL,
+        .from = attempt_source(attempt),
+        .certainty = attempt->prediction.certainty,
         .wave = 1,
     };
-    record_destinations(view, move, &step->prediction);
+    move->step.steered_from = steered_names(record, attempt);
+    record_destinations(view, move, &attempt->prediction);
     return move;
 }
 
@@ -233,7 +246,7 @@ static struct held *entry_for(struct record *record, const struct workload *work
                      .next = blocks->next});
     }
     struct held *held = &record->plan.held.items[holding->entries[at]];
-    held->levers |= blocks->levers;
+    held->settings |= blocks->settings;
     if ((blocks->borrowed || !says_the_same(held, holding->messages[at], blocks)) &&
         held->message == holding->messages[at])
         held->message =
@@ -242,18 +255,17 @@ static struct held *entry_for(struct record *record, const struct workload *work
     return held;
 }
 
-void record_held(struct record *record, const struct problem *problem, const struct pod_info *pod,
+void record_held(struct record *record, const struct goal *goal, const struct pod_info *pod,
                  const struct blocks *blocks)
 {
-    enum strategy_id strategy = problem->rule->config->id;
+    enum strategy_id strategy = goal->strategy;
     void **listed = map_slot(&record->listed, MAP_KEY(strategy_name(strategy), pod));
     if (*listed)
         return;
     *listed = record;
     struct held *held = entry_for(record, pod->workload, strategy, blocks);
-    const char *name = pod->pod->meta.name;
-    VEC_PUSH(record->arena, &held->pods,
-             pod->simulated ? arena_printf(record->arena, "%s (replacement)", name) : name);
+    if (!pod->simulated)
+        VEC_PUSH(record->arena, &held->pods, pod->pod->meta.name);
 }
 
 /* The pod that showed the constraint may be gone, but its like can still ask for the counts. */
@@ -311,9 +323,9 @@ void record_outcomes(struct record *record, struct view *view)
         if (violation->topology_key)
             count_again(view, (struct finding *)violation);
     }
-    view_find_problems(view);
-    EACH_POINTER (problem, view->problems)
-        record_violation(record, view, problem)->cured = false;
+    goals_find(view);
+    EACH_POINTER (goal, view->goals)
+        record_violation(record, view, goal)->cured = false;
 }
 
 void record_warning(struct record *record, const char *warning)
@@ -346,7 +358,9 @@ static int by_held(const void *left, const void *right)
     const struct held *a = left, *b = right;
     int order = by_subject(a->namespace, a->workload, b->namespace, b->workload);
     order = order ? order : (int)a->strategy - (int)b->strategy;
-    return order ? order : text_compare(a->pods.items[0], b->pods.items[0]);
+    if (order || !a->pods.count || !b->pods.count)
+        return order ? order : !a->pods.count - !b->pods.count;
+    return text_compare(a->pods.items[0], b->pods.items[0]);
 }
 
 static int by_text(const void *a, const void *b)

@@ -2,8 +2,7 @@
 #ifndef PLAN_RECORD_H
 #define PLAN_RECORD_H
 
-#include "hold.h"
-#include "view.h"
+#include "attempt.h"
 
 struct record {
     struct plan plan;
@@ -13,18 +12,18 @@ struct record {
 };
 
 struct record record_new(struct arena *arena);
-/* The problem's violation, which is the same in every view. It is added if it is new. */
+/* The goal's violation, which is the same in every view. It is added if it is new. */
 NEVER_NULL struct violation *record_violation(struct record *record, const struct view *view,
-                                              const struct problem *problem);
-/* All that is known of a step's move before it is made. It is not added to the plan. */
+                                              const struct goal *goal);
+/* All that is known of a move before it is made. It is not added to the plan. */
 NEVER_NULL struct move *record_move(struct record *record, const struct view *view,
-                                    const struct problem *problem, const struct step *step);
+                                    const struct goal *goal, const struct attempt *attempt);
 /* Lists where the replacement may land. */
 void record_destinations(const struct view *view, struct move *move,
                          const struct prediction *prediction);
 /* "a=3 b=3 c=0" */
 const char *record_counts(const struct view *view, const struct spread *spread);
-void record_held(struct record *record, const struct problem *problem, const struct pod_info *pod,
+void record_held(struct record *record, const struct goal *goal, const struct pod_info *pod,
                  const struct blocks *blocks);
 void record_warning(struct record *record, const char *warning);
 /* Takes every violation's last counts from the view, and notes which are gone. */

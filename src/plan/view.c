@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "respread/bitset.h"
+
 static void add_rule(struct view *view, const struct policy *policy, const struct profile *profile,
                      const struct strategy_config *config, const struct relocations *relocations)
 {
@@ -33,7 +35,8 @@ static void add_pending_rule(struct view *view, const struct relocations *reloca
         .evictor = {.protections = PROTECT_SYSTEM_CRITICAL | PROTECT_FAILED_BARE |
                                    PROTECT_LOCAL_STORAGE | PROTECT_DAEMON_SET,
                     .priority_threshold = SYSTEM_CRITICAL_PRIORITY,
-                    .priority_class = ""}};
+                    .priority_class = "",
+                    .min_pod_age_ms = UNSET}};
     const struct policy *cluster = view_cluster_policy(view);
     if (cluster->room_for_pending)
         add_rule(view, cluster, cluster->profiles.count ? cluster->profiles.items : &plain, &config,
@@ -43,7 +46,8 @@ static void add_pending_rule(struct view *view, const struct relocations *reloca
 void view_init(struct view *view, const struct plan_options *options,
                const struct relocations *relocations, struct arena *cycle_arena)
 {
-    *view = (struct view){.options = options, .cycle_arena = cycle_arena};
+    *view =
+        (struct view){.options = options, .cycle_arena = cycle_arena, .relocations = relocations};
     add_rules(view, &options->policies->cluster, relocations);
     add_pending_rule(view, relocations);
     EACH (policy, options->policies->namespaces)
@@ -82,6 +86,7 @@ static void survey_nodes(struct view *view)
                           *memory = sched_resource(view->sched, "memory");
     view->ready_since_ms = ARENA_ARRAY(&view->arena, int64_t, (size_t)view->nodes->count);
     view->closed = bitset_new(&view->arena, (size_t)view->nodes->count);
+    view->stuck = bitset_new(&view->arena, (size_t)view->nodes->count);
     view->not_ready_count = 0;
     view->cluster_cpu_milli = view->cluster_memory_bytes = 1;
     for (int index = 0; index < view->nodes->count; index++) {
@@ -122,10 +127,11 @@ static void heed_admission(struct view *view)
     }
 }
 
-bool view_learn(struct view *view, const struct step *step, const struct pod_spec *admitted)
+bool view_learn(struct view *view, const struct pod_info *old, const struct pod_info *replacement,
+                const struct pod_spec *admitted)
 {
-    const struct owner *owner = sched_owner(step->old);
-    if (!owner || sched_admitted_as_modelled(step->replacement, admitted))
+    const struct owner *owner = sched_owner(old);
+    if (!owner || sched_admitted_as_modelled(replacement, admitted))
         return false;
     VEC_PUSH(view->cycle_arena, &view->admitted, (struct admitted){&owner->meta, admitted});
     return view->outdated = true;
@@ -141,7 +147,21 @@ static struct scratch new_scratch(struct arena *arena, size_t nodes)
                             .better = bitset_new(arena, nodes)};
 }
 
-void view_open_bare(struct view *view, struct steps in_flight)
+static struct view_cache *new_cache(struct arena *arena)
+{
+    struct view_cache *cache = ARENA_NEW(arena, struct view_cache);
+    const struct map empty = {.arena = arena};
+    *cache = (struct view_cache){arena, empty, empty, empty, empty, empty, empty};
+    return cache;
+}
+
+bool view_is_current(const struct view *view)
+{
+    return view->sched && !view->outdated &&
+           view->store_version == store_version(view->options->store);
+}
+
+void view_open(struct view *view)
 {
     if (view->sched && sched_catch_up(view->sched)) {
         arena_free(&view->arena);
@@ -154,46 +174,20 @@ void view_open_bare(struct view *view, struct steps in_flight)
     view->store_version = store_version(view->options->store);
     view->generation++;
     view->outdated = view->changed = true;
-    view->memo = ARENA_NEW(&view->arena, struct map);
-    view->memo->arena = &view->arena;
+    view->cache = new_cache(&view->arena);
     name_nodes(view);
     survey_nodes(view);
     find_released(view);
     view->owed = (struct pod_infos){0};
     heed_admission(view);
     view->scratch = new_scratch(&view->arena, (size_t)view->nodes->count);
-    EACH_POINTER (step, in_flight)
-        step->old = step->replacement = NULL;
 }
 
-static struct pod_info *find_by_uid(const struct view *view, const char *namespace,
-                                    const char *name, const char *uid)
+struct pod_info *view_find_pod(const struct view *view, const char *namespace, const char *name,
+                               const char *uid)
 {
     struct pod_info *pod = name ? sched_find_pod(view->sched, namespace, name) : NULL;
     return pod && text_eq(pod->pod->meta.uid, uid) ? pod : NULL;
-}
-
-/* The watch may not have shown the eviction yet, nor the replacement. One that is Ready counts as
- * down until it is proven. */
-static void assume(struct view *view, struct step *step)
-{
-    const struct move *move = step->move;
-    step->old = find_by_uid(view, step->namespace, step->pod->meta.name, step->pod->meta.uid);
-    if (step->leaving && step->old && step->old->presence == PRESENCE_LIVE)
-        sched_set(view->sched, step->old, step->old->node, PRESENCE_TERMINATING);
-    struct pod_info *found =
-        find_by_uid(view, step->namespace, move->replacement, move->replacement_uid);
-    if (found && found->ready && step->phase < STEP_PROVEN)
-        sched_set_ready(view->sched, found, false);
-    if (!step_is_open(step))
-        return;
-
-    step->replacement = found ? found : sched_admit(view->sched, &step->expected);
-    int assumed = step->prediction.node;
-    int node =
-        assumed == NO_NODE ? NO_NODE : sched_node_index(view->sched, step->nodes->of[assumed]);
-    if (step->replacement->presence == PRESENCE_ABSENT && node != NO_NODE)
-        sched_set_starting(view->sched, step->replacement, node);
 }
 
 /* The pods that the queue has made up come last in their workloads. */
@@ -210,22 +204,11 @@ static void find_owed(struct view *view, struct pod_infos expected)
     }
 }
 
-void view_refresh(struct view *view, struct steps in_flight)
+void view_place_waiting(struct view *view, struct pod_infos expected)
 {
-    if (view->sched && !view->outdated &&
-        view->store_version == store_version(view->options->store))
-        return;
-    view_open_bare(view, in_flight);
-    view->outdated = false;
-    struct pod_infos expected = {0};
-    EACH_POINTER (step, in_flight) {
-        assume(view, step);
-        if (step_is_open(step))
-            VEC_PUSH(NULL, &expected, step->replacement);
-    }
     queue_place_all(view->queue, expected);
     find_owed(view, expected);
-    free(expected.items);
+    view->outdated = false;
 }
 
 static void prepare_rule(struct view *view, struct rule *rule)
@@ -281,14 +264,15 @@ static void note_due(struct view *view, const struct problem *problem)
     free(pods.items);
 }
 
-void view_find_problems(struct view *view)
+bool view_find_problems(struct view *view)
 {
     if (!view->changed)
-        return;
+        return false;
     view->changed = false;
     view->findings++;
     arena_free(&view->problem_arena);
     memset(&view->problems, 0, sizeof view->problems);
+    memset(&view->goals, 0, sizeof view->goals);
     view->due = (struct map){.arena = &view->problem_arena};
     checkups_begin(&view->checkups, view->sched, view->now_ms);
     EACH (rule, view->rules) {
@@ -304,45 +288,14 @@ void view_find_problems(struct view *view)
         }
     }
     checkups_end(&view->checkups);
-}
-
-void view_start_step(struct view *view, struct step *step)
-{
-    if (!step->predicted && step->leaving)
-        step->replacement = sched_replacement(view->sched, step->old);
-    if (step->replacement)
-        step->expected = *step->replacement->pod;
-    sched_set(view->sched, step->old, step->leaving ? step->source : NO_NODE,
-              step->leaving ? PRESENCE_TERMINATING : PRESENCE_ABSENT);
-    if (step->prediction.node != NO_NODE)
-        sched_set_starting(view->sched, step->replacement, step->prediction.node);
-    view->changed = true;
-}
-
-void view_try_step(const struct view *view, const struct step *step)
-{
-    if (step->prediction.node != NO_NODE)
-        sched_set(view->sched, step->replacement, step->prediction.node, PRESENCE_LIVE);
-    sched_set(view->sched, step->old, NO_NODE, PRESENCE_ABSENT);
-}
-
-void view_price(const struct view *view, struct quote quote, enum rank lowest, int64_t *costs)
-{
-    if (lowest == RANK_RESTART || !quote.nodes.count)
-        return;
-    memset(costs, 0, (lowest + 1) * quote.nodes.count * sizeof *costs);
-    for (enum rank rank = 0; rank <= lowest; rank++)
-        quote.costs[rank] = costs + rank * quote.nodes.count;
-    EACH (rule, view->rules)
-        if (rule->strategy->price)
-            rule->strategy->price(rule, &quote);
+    return true;
 }
 
 const uint64_t *view_nodes_matching(const struct view *view, const struct selector *selector)
 {
-    void **slot = map_slot(view->memo, MAP_KEY(selector));
+    void **slot = map_slot(&view->cache->matching, MAP_KEY(selector));
     if (!*slot) {
-        uint64_t *set = *slot = bitset_new(view->memo->arena, (size_t)view->nodes->count);
+        uint64_t *set = *slot = bitset_new(view->cache->arena, (size_t)view->nodes->count);
         for (int node = 0; node < view->nodes->count; node++)
             if (!selector || selector_matches(selector, sched_node(view->sched, node)->meta.labels))
                 bitset_add(set, node);

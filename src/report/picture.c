@@ -123,7 +123,7 @@ static void replay_departure(struct replay *replay, const struct move *move,
 static void replay_prediction(struct replay *replay, const struct move *move,
                               struct json_writer *json)
 {
-    if (!move->landed_on && !move->for_autoscaler)
+    if (!move->landed_on && !move->step.for_autoscaler)
         return;
     int node = node_named(replay->sched, move->landed_on);
     add_pod(replay->after, node, move->pod, +1);

@@ -39,7 +39,7 @@ static void add_move(struct grouping *grouping, const struct move *move)
     section->misses += outcome_is_miss(move->outcome);
     digest->misses += outcome_is_miss(move->outcome);
     digest->outcomes[move->outcome]++;
-    digest->dark += move->goes_dark && move->outcome != OUTCOME_REFUSED;
+    digest->dark += move->step.goes_dark && move->outcome != OUTCOME_REFUSED;
     digest->evictions += move_evicted(move);
     digest->started += move->outcome != OUTCOME_PLANNED && move->outcome != OUTCOME_REFUSED;
 }

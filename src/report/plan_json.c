@@ -70,13 +70,13 @@ static void write_move(const struct move *move, struct json_writer *json)
     json_put_text(json, "toDomain", move->to_domain);
     json_put_text(json, "countsBefore", move->counts_before);
     json_put_text(json, "countsAfter", move->counts_after);
-    if (move->for_autoscaler)
+    if (move->step.for_autoscaler)
         json_put_bool(json, "forAutoscaler", true);
     json_put_text(json, "note", move->note);
-    json_put_text(json, "method", method_name(move->method));
-    json_put_texts(json, "steeredFrom", move->steered_from);
+    json_put_text(json, "method", method_name(move->step.method));
+    json_put_texts(json, "steeredFrom", move->step.steered_from);
     json_put_text(json, "makesRoomFor", move->makes_room_for);
-    json_put_bool(json, "goesDark", move->goes_dark);
+    json_put_bool(json, "goesDark", move->step.goes_dark);
     json_put_text(json, "risk", move->risk);
     json_put_bool(json, "miss", outcome_is_miss(move->outcome));
     if (move->outcome != OUTCOME_PLANNED) {

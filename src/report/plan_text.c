@@ -99,7 +99,7 @@ static void describe_landing(const struct move *move, struct buffer *out)
         buffer_add_text(out, move->landed_on);
         if (move->replacement)
             buffer_printf(out, " as %s", move->replacement);
-    } else if (move->for_autoscaler) {
+    } else if (move->step.for_autoscaler) {
         buffer_add_text(out, "a node that the autoscaler is to add");
     } else if (!move->to.count) {
         buffer_add_text(out, "(no landing predicted)");
@@ -126,18 +126,18 @@ static void add_move(const struct move *move, struct table *table)
     struct buffer route = {0};
     buffer_printf(&route, "%s -> ", text_empty(move->from) ? "(no node)" : move->from);
     describe_landing(move, &route);
-    if (move->method == METHOD_SURGE)
+    if (move->step.method == METHOD_SURGE)
         buffer_add_text(&route, ", by surge");
-    if (move->steered_from.count) {
+    if (move->step.steered_from.count) {
         buffer_add_text(&route, ", steered away from ");
-        add_names(&route, move->steered_from.items, move->steered_from.count,
-                  move->steered_from.count, "and");
+        add_names(&route, move->step.steered_from.items, move->step.steered_from.count,
+                  move->step.steered_from.count, "and");
     }
     if (move->makes_room_for)
         buffer_printf(&route, ", to make room for %s", move->makes_room_for);
     else if (!text_eq(move->violation->workload, move->workload))
         buffer_printf(&route, ", for %s", move->violation->workload);
-    if (move->goes_dark)
+    if (move->step.goes_dark)
         buffer_add_text(&route, " [goes dark]");
     if (move->risk)
         buffer_printf(&route, " [risk: %s]", move->risk);

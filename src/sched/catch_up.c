@@ -34,8 +34,7 @@ static void drop_assumptions(struct sched *sched)
     pod_infos_restore(sched);
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         *maps[i] = (struct map){.arena = &sched->arena};
-    sched->next_start = 0;
-    sched->next_candidate = 0;
+    sched->position = (struct position){0};
 }
 
 /* Either may be NULL. */
@@ -90,7 +89,7 @@ static void take_owner(struct sched *sched, const struct meta *meta)
 bool sched_catch_up(struct sched *sched)
 {
     struct store_changes changes;
-    assert(!sched->checkpoints);
+    assert(!sched->checkpoints.count);
     if (!store_changes_since(sched->store, sched->store_version, &changes) ||
         has_too_much_garbage(sched))
         return false;

@@ -83,6 +83,12 @@ struct sums {
     struct nodes touched;
 };
 
+/* Where the scheduler's next search for a node, and for a victim, begins. */
+struct position {
+    size_t next_start; /* in the order of the nodes */
+    int next_candidate;
+};
+
 struct change {
     struct pod_info *info;
     struct pod_info was;
@@ -99,10 +105,9 @@ struct sched {
     struct node_info *node_infos;
     struct nodes order;
     int *zones;
-    size_t next_start;   /* in `order`, for sched_pick */
+    struct position position;
     size_t most_sampled; /* these two are 0 but for sched_limit_search */
     int most_candidates;
-    int next_candidate;
     uint64_t *all_nodes;
     uint64_t *cordoned;
     uint64_t *unreachable;
@@ -146,7 +151,7 @@ struct sched {
     struct pod_infos assumed;
 
     struct VEC(struct change) journal;
-    size_t checkpoints;
+    struct VEC(struct position) checkpoints; /* the position as each found it; on the heap */
     struct VEC(size_t) supposed; /* the changes in the journal that came of pod_info_suppose */
 
     /* Scratch, each as long as there are nodes */

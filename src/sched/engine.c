@@ -224,7 +224,8 @@ static struct nodes next_sample(struct sched *sched, const struct pod_info *info
     while (found.count < wanted && walked < total) {
         /* Batches grow, since each costs a filter's preparations again. */
         struct nodes batch = {found.items + found.count, MIN(MAX(wanted, walked), total - walked)};
-        for (size_t i = 0, at = (sched->next_start + walked) % total; i < batch.count; i++) {
+        for (size_t i = 0, at = (sched->position.next_start + walked) % total; i < batch.count;
+             i++) {
             batch.items[i] = sched->order.items[at];
             at = at + 1 < total ? at + 1 : 0;
         }
@@ -234,11 +235,11 @@ static struct nodes next_sample(struct sched *sched, const struct pod_info *info
     }
     if (found.count > wanted) {
         found.count = wanted;
-        while (sched->order.items[(sched->next_start + walked - 1) % total] !=
+        while (sched->order.items[(sched->position.next_start + walked - 1) % total] !=
                found.items[wanted - 1])
             walked--;
     }
-    sched->next_start = total ? (sched->next_start + walked) % total : 0;
+    sched->position.next_start = total ? (sched->position.next_start + walked) % total : 0;
     return found;
 }
 

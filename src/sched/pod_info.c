@@ -145,7 +145,7 @@ static void place(struct sched *sched, struct pod_info *info, int node, enum pre
 static void before_change(struct sched *sched, struct pod_info *info)
 {
     info->workload->version++;
-    if (sched->checkpoints) {
+    if (sched->checkpoints.count) {
         VEC_PUSH(NULL, &sched->journal, (struct change){info, *info});
     } else if (!info->simulated && !info->assumed) {
         info->assumed = true;
@@ -180,13 +180,13 @@ void pod_info_suppose(struct sched *sched, struct pod_info *info, int node, enum
 
 size_t sched_checkpoint(struct sched *sched)
 {
-    sched->checkpoints++;
+    VEC_PUSH(NULL, &sched->checkpoints, sched->position);
     return sched->journal.count;
 }
 
 void sched_undo(struct sched *sched, size_t checkpoint)
 {
-    assert(sched->checkpoints > 0);
+    assert(sched->checkpoints.count > 0);
     while (sched->journal.count > checkpoint) {
         struct change change = sched->journal.items[--sched->journal.count];
         change.was.marker = change.info->marker;
@@ -197,7 +197,7 @@ void sched_undo(struct sched *sched, size_t checkpoint)
     }
     while (sched->supposed.count && sched->supposed.items[sched->supposed.count - 1] >= checkpoint)
         sched->supposed.count--;
-    sched->checkpoints--;
+    sched->position = sched->checkpoints.items[--sched->checkpoints.count];
 }
 
 /* Replicas come one after another, and mostly differ in nothing that their shape depends on. */

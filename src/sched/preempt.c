@@ -191,7 +191,7 @@ static struct candidate best_candidate(struct sched *sched, const struct pod_inf
     struct candidate best = {.node = NO_NODE};
     unsigned resolvable = resolvable_filters(sched, info);
     int wanted = sched->most_candidates ? sched->most_candidates : MAX(100, sched->node_count / 10);
-    int start = sched->most_candidates ? sched->next_candidate : 0;
+    int start = sched->most_candidates ? sched->position.next_candidate : 0;
     for (int walked = 0; walked < sched->node_count && wanted > 0;) {
         struct nodes nodes = next_hopefuls(sched, info, resolvable, start, &walked);
         for (size_t i = 0; i < nodes.count && wanted > 0; i++) {
@@ -199,7 +199,7 @@ static struct candidate best_candidate(struct sched *sched, const struct pod_inf
             if (!find_victims(sched, info, &candidate))
                 continue;
             wanted--;
-            sched->next_candidate = candidate.node + 1;
+            sched->position.next_candidate = candidate.node + 1;
             if (best.node == NO_NODE || harms_less(&candidate, &best)) {
                 free(best.victims.items);
                 best = candidate;

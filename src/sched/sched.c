@@ -55,6 +55,7 @@ void sched_free(struct sched *sched)
     if (!sched)
         return;
     free(sched->journal.items);
+    free(sched->checkpoints.items);
     free(sched->victims.items);
     arena_free(&sched->arena);
     free(sched);

@@ -73,6 +73,17 @@ class Annotations(SelectionTest):
         self.assert_held(result, "etcd", "protected", "static pod")
         self.assertEqual(result.held[0]["also"], [])
 
+    def test_without_profiles_a_pod_needs_no_start_time(self):
+        small = [single(f"s{on}", on, cpu="2", status={"startTime": None}) for on in ("a1", "b1")]
+        rules = policy(profiles=[], respread={"makeRoomFor": ["PendingPods"], "steering": True})
+        self.assertEqual(len(plan([TWO, small, pod("large", cpu="3")], rules).moves), 1)
+
+    def test_a_primary_goes_last(self):
+        for primary, goes in (0, "db-1"), (1, "db-0"):
+            parts = stateful_set("db", "a1 a1", spread=spread())
+            parts[1 + primary]["metadata"]["labels"]["cnpg.io/instanceRole"] = "primary"
+            self.check([TWO, parts], policy(SPREAD), goes)
+
 
 class Taints(SelectionTest):
     def test_one_that_passes_counts_only_if_the_policy_names_it(self):
@@ -235,9 +246,12 @@ class Surges(SelectionTest):
             self.assert_held(result, "web-0", "last-replica", "no readiness probe, so Service web")
             self.assertEqual(result.held[0]["next"], "Give its template a readiness probe.")
 
-    def test_a_hard_rule_moves_it_all_the_same(self):
-        parts = [RETIRING, self.web(), service("web")]
-        self.check(parts, policy(TAINTS, respread=SURGE), "web-0>b1")
+    def test_a_hard_rule_moves_it_and_names_the_risk(self):
+        rules = policy(TAINTS, respread=SURGE)
+        (move,) = self.check([RETIRING, self.web(), service("web")], rules, "web-0>b1").moves
+        self.assertIn("no readiness probe, so Service web", move["risk"])
+        (move,) = plan([RETIRING, self.web("readinessProbe"), service("web")], rules).moves
+        self.assertNotIn("risk", move)
 
     def test_an_autoscaler_with_a_value_target_forbids_it(self):
         for source in ("object", "external"):

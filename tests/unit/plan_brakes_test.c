@@ -2,7 +2,8 @@
 #include "support/harness.h"
 #include "support/stage.h"
 
-#include "../../src/plan/checks/brakes.h"
+#include "../../src/plan/judge/checks/brakes.h"
+#include "../../src/plan/run/planner.h"
 
 #define BY_TAINTS "{RemovePodsViolatingNodeTaints: {}}"
 #define RETIRING "node a1 taints=old:NoSchedule; node b1\n"
@@ -81,13 +82,13 @@ static const struct row {
      {.crashing = "web", .crash_after_ms = 32000},
      "web-0:a1>b1=crashed / web-1,web-2:backed-off",
      2},
-    {"replacements that merely never turn Ready stop it long before the timeout",
+    {"replacements that merely never turn Ready close their node long before the timeout",
      RETIRING EIGHT("a1,b1"),
      NULL,
      {.never_ready = EVERY_APP},
-     "a-0:a1>b1=not-ready b-0:a1>b1=not-ready c-0:a1>b1=not-ready / d-0:replacements-stuck "
-     "e-0:replacements-stuck f-0:replacements-stuck g-0:replacements-stuck h-0:replacements-stuck",
-     13},
+     "a-0:a1>b1=not-ready b-0:a1>b1=not-ready / c-0:unfit-node d-0:unfit-node e-0:unfit-node "
+     "f-0:unfit-node g-0:unfit-node h-0:unfit-node",
+     14},
 };
 
 START_TEST(a_bad_day_costs_few_pods)
@@ -164,8 +165,8 @@ START_TEST(the_brake_holds_across_runs_until_they_recover_or_are_gone)
     history_expire(&history, CLUSTER_NOW_MS);
     history_see_replacements(&history, run.stage.store, CLUSTER_NOW_MS);
     const char *summary = cycle(&run);
-    ck_assert_msg(planner_stuck_count(run.planner) == aftermaths[_i].stuck, "%s: %zu",
-                  aftermaths[_i].name, planner_stuck_count(run.planner));
+    ck_assert_msg(runner_stuck_count(run.planner) == aftermaths[_i].stuck, "%s: %zu",
+                  aftermaths[_i].name, runner_stuck_count(run.planner));
     if (aftermaths[_i].stuck == STUCK_LIMIT)
         ck_assert_str_eq(summary, "/ web-0:replacements-stuck");
     else
@@ -192,7 +193,7 @@ START_TEST(a_node_is_blamed_for_a_stuck_replacement_until_it_starts_another_pod)
     remember(&history, run.stage.store, true);
     cycle(&run);
     const struct view view = {.options = &(struct plan_options){.store = run.stage.store}};
-    struct texts blamed = brakes_stuck_nodes(&view, planner_ledger(run.planner), &run.arena);
+    struct texts blamed = brakes_stuck_nodes(&view, &run.planner->ledger, &run.arena);
     ck_assert_uint_eq(blamed.count, nodes[_i].blamed);
     ck_assert(!blamed.count || text_eq(blamed.items[0], "b1"));
     run_free(&run);
@@ -201,11 +202,11 @@ START_TEST(a_node_is_blamed_for_a_stuck_replacement_until_it_starts_another_pod)
 
 static void lose_old_node_and_abandon(struct stage *stage, struct planner *planner)
 {
-    struct moves moves = planner_in_flight(planner);
+    struct moves moves = runner_in_flight(planner);
     if (!moves.count || !moves.items[0]->landed_on)
         return;
     cluster_add(stage->store, "node a1 unready");
-    planner_abandon(planner, "a signal");
+    runner_abandon(planner, "a signal");
 }
 
 START_TEST(an_undo_keeps_the_new_pod_if_the_old_ones_node_is_lost)
@@ -278,7 +279,7 @@ START_TEST(a_node_is_not_cured_by_a_move_that_did_not_land)
 
 static void reject(struct stage *stage, struct planner *planner)
 {
-    if (planner_in_flight(planner).count)
+    if (runner_in_flight(planner).count)
         cluster_add(stage->store, "pod web-new1 app=web on=b1 phase=Failed owner=ReplicaSet/web-v1 "
                                   "| | reason: OutOfmemory");
 }

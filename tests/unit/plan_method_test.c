@@ -129,20 +129,20 @@ static void stay_up(struct stage *stage, struct planner *planner)
 
 static void pause_in_mid_surge(struct stage *stage, struct planner *planner)
 {
-    if (planner_in_flight(planner).count)
+    if (runner_in_flight(planner).count)
         cluster_add(stage->store, "namespace default annotations=" ANNOTATION_PAUSED "=true");
 }
 
 static void roll_out_in_mid_surge(struct stage *stage, struct planner *planner)
 {
-    if (planner_in_flight(planner).count)
+    if (runner_in_flight(planner).count)
         cluster_add(stage->store, "deployment web hash=v2 replicas=1 image=new");
 }
 
 static void abandon_in_mid_surge(struct stage *stage, struct planner *planner)
 {
     if (stage_ready(stage, "web") == 2)
-        planner_abandon(planner, "a signal");
+        runner_abandon(planner, "a signal");
 }
 
 static void drain_the_new_pods_node(struct stage *stage, struct planner *planner)
@@ -229,7 +229,7 @@ static void give_back_by_hand(struct stage *stage, struct planner *planner)
 {
     if (stage_ready(stage, "web") < 3)
         return;
-    store_put(stage->store, planner_in_flight(planner).items[0]->pod);
+    store_put(stage->store, runner_in_flight(planner).items[0]->pod);
     stage_delete_pod(stage, store_find(stage->store, KIND_POD, "default", "web-1"));
 }
 
@@ -289,7 +289,7 @@ START_TEST(no_pod_goes_back_to_the_replica_set_of_a_deleted_deployment)
 static void expect_taint_until_bound(struct stage *stage, struct planner *planner)
 {
     const struct node *node = store_find(stage->store, KIND_NODE, "", "a1");
-    struct moves moves = planner_in_flight(planner);
+    struct moves moves = runner_in_flight(planner);
     if (moves.count)
         ck_assert_uint_eq(node->taints.count, !moves.items[0]->landed_on);
 }

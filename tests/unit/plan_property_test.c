@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "../../src/plan/ledger.h"
+#include "../../src/plan/run/planner.h"
 #include "respread/clock.h"
 #include "respread/sched.h"
 
@@ -163,7 +163,7 @@ static void recount(const struct tally_sheet *sheet, const struct ledger *ledger
 static void meddle(struct stage *stage, struct planner *planner)
 {
     struct tally_sheet *sheet = stage->context;
-    recount(sheet, planner_ledger(planner));
+    recount(sheet, &planner->ledger);
     if (!sheet->changes_left || stage_roll(&stage->dice, 4))
         return;
     sheet->changes_left--;
@@ -206,7 +206,7 @@ static void run_troubled_cycle(uint64_t seed, size_t *outcomes)
 
     const struct plan *plan;
     struct planner *planner = stage_cycle(&stage, &plan);
-    recount(&sheet, planner_ledger(planner));
+    recount(&sheet, &planner->ledger);
     check_no_mark_is_left(stage.store);
     EACH_POINTER (move, plan->moves) {
         ck_assert_msg(move->settled_ms || move->outcome == OUTCOME_REFUSED, "%s has no outcome",

@@ -143,9 +143,11 @@ START_TEST(a_slow_first_move_holds_others_up_for_half_a_minute_and_a_failing_one
 {
     struct stage faults = {0};
     *(_i ? &faults.bad_image : &faults.never_ready) = "api";
-    struct run run = run_cycle(RETIRING "deployment api on=a1,b1; deployment web on=a1,b1",
-                               BY_TAINTS, NULL, faults);
-    expect(&run, "", "api-0:a1>b1=not-ready web-0:a1>b1=landed /");
+    struct run run =
+        run_cycle(RETIRING "node c1 taints=web:NoSchedule; deployment api on=a1,b1; "
+                           "deployment web on=a1,b1 | tolerations: [{key: web, operator: Exists}]",
+                  BY_TAINTS, NULL, faults);
+    expect(&run, "", "api-0:a1>b1=not-ready web-0:a1>c1=landed /");
     int64_t waited_ms = move_at(&run, 1)->started_ms - move_at(&run, 0)->started_ms;
     ck_assert(_i ? waited_ms >= 5 * MINUTE_MS : waited_ms <= 30 * SECOND_MS);
     run_free(&run);
@@ -154,7 +156,7 @@ START_TEST(a_slow_first_move_holds_others_up_for_half_a_minute_and_a_failing_one
 /* What others do, once, as soon as the first move has begun. */
 static bool first_move_began(struct stage *stage, struct planner *planner)
 {
-    bool now = planner_in_flight(planner).count && !stage->context;
+    bool now = runner_in_flight(planner).count && !stage->context;
     stage->context = now ? stage : stage->context;
     return now;
 }
@@ -168,8 +170,8 @@ static void scale_down(struct stage *stage, struct planner *planner)
 static void delete_replacement(struct stage *stage, struct planner *planner)
 {
     const struct pod *pod = store_find(stage->store, KIND_POD, "default", "web-new1");
-    if (pod && planner_in_flight(planner).count &&
-        planner_in_flight(planner).items[0]->replacement && first_move_began(stage, planner))
+    if (pod && runner_in_flight(planner).count && runner_in_flight(planner).items[0]->replacement &&
+        first_move_began(stage, planner))
         stage_delete_pod(stage, pod);
 }
 
@@ -248,7 +250,7 @@ static void scale_up_and_back(struct stage *stage, struct planner *planner)
     struct owner set =
         *(const struct owner *)store_find(stage->store, KIND_REPLICA_SET, "default", "web-v1");
     set.meta.generation += 2;
-    if (planner_in_flight(planner).count && !stage->context)
+    if (runner_in_flight(planner).count && !stage->context)
         store_put(stage->store, pool_intern(store_pool(stage->store), &set, sizeof set));
     intrude(stage, planner, "");
 }
@@ -280,10 +282,10 @@ static const struct change {
      OUTCOME_SUPERSEDED},
     {"a better node that joins",
      {.on_pass = join_the_empty_zone, .never_scheduled = "web"},
-     OUTCOME_LANDED},
+     OUTCOME_SUPERSEDED},
     {"one that is no better",
      {.on_pass = join_the_full_zone, .never_scheduled = "web"},
-     OUTCOME_NO_BETTER},
+     OUTCOME_SUPERSEDED},
 };
 
 START_TEST(tells_its_own_doing_from_others)
@@ -426,7 +428,7 @@ static const struct script {
 static void play(struct stage *stage, struct planner *planner)
 {
     struct cue **next = stage->context;
-    struct moves moves = planner_in_flight(planner);
+    struct moves moves = runner_in_flight(planner);
     const char *change = (*next)->change;
     if (!change || !moves.count ||
         stage->now_ms < moves.items[0]->started_ms + (*next)->second * SECOND_MS)

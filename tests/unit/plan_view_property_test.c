@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "../../src/plan/ledger.h"
-#include "../../src/plan/view.h"
+#include "../../src/plan/run/assume.h"
+#include "../../src/plan/run/planner.h"
 #include "respread/clock.h"
 
 /* The clusters' pods are 366 days old, and outlive this a minute into a test. */
@@ -46,8 +46,13 @@ static void describe_prospects(struct view *view, const struct pod_info *pod, st
     struct pod_info *next = sched_replacement(view->sched, pod);
     struct nodes nodes = sched_feasible(view->sched, next, NULL);
     sched_score(view->sched, next, nodes, view->scratch.totals, NULL);
-    view_price(view, (struct quote){.pod = next, .nodes = nodes}, RANK_COUNT - 1,
-               view->scratch.costs);
+    struct quote quote = {.pod = next, .nodes = nodes};
+    memset(view->scratch.costs, 0, RANK_COUNT * nodes.count * sizeof *view->scratch.costs);
+    for (size_t rank = 0; rank < RANK_COUNT; rank++)
+        quote.costs[rank] = view->scratch.costs + rank * nodes.count;
+    EACH (rule, view->rules)
+        if (rule->strategy->price && nodes.count)
+            rule->strategy->price(rule, &quote);
     for (size_t i = 0; i < nodes.count; i++) {
         buffer_printf(out, " %d=%" PRId64, nodes.items[i], view->scratch.totals[i]);
         for (size_t rank = 0; rank < RANK_COUNT; rank++)
@@ -96,16 +101,17 @@ static void describe_problem(const struct view *view, const struct problem *prob
     free(offenders.items);
 }
 
-/* A refresh points the steps at its own pods, so it gets copies. */
-static void describe(struct view *view, struct steps in_flight, int64_t now_ms, struct buffer *out)
+/* A refresh points the attempts at its own pods, so it gets copies. */
+static void describe(struct view *view, struct flights in_flight, int64_t now_ms,
+                     struct buffer *out)
 {
     struct arena arena = {0};
-    struct steps copies = {0};
+    struct ledger copies = {0};
     EACH_POINTER (step, in_flight)
-        VEC_PUSH(&arena, &copies, arena_copy(&arena, step, sizeof *step));
+        VEC_PUSH(&arena, &copies.in_flight, arena_copy(&arena, step, sizeof *step));
     view->now_ms = now_ms;
     view->outdated = true;
-    view_refresh(view, copies);
+    assume_moves(view, &copies);
     view_find_problems(view);
     buffer_add_text(out, "");
     EACH_POINTER (problem, view->problems)
@@ -117,7 +123,7 @@ static void describe(struct view *view, struct steps in_flight, int64_t now_ms, 
     arena_free(&arena);
 }
 
-static void compare(struct twins *twins, struct steps in_flight, int64_t now_ms)
+static void compare(struct twins *twins, struct flights in_flight, int64_t now_ms)
 {
     struct buffer found = {0}, wanted = {0};
     view_close(&twins->rebuilt);
@@ -146,7 +152,7 @@ static struct stage random_stage(uint64_t seed)
 static void compare_and_meddle(struct stage *stage, struct planner *planner)
 {
     struct twins *twins = stage->context;
-    compare(twins, planner_ledger(planner)->in_flight, stage->now_ms);
+    compare(twins, planner->ledger.in_flight, stage->now_ms);
     if (twins->changes_left && !stage_roll(&stage->dice, 4)) {
         twins->changes_left--;
         random_change(stage);
@@ -214,7 +220,7 @@ static void follow_changes(uint64_t seed, struct twins *twins)
     struct stage stage = random_stage(seed);
     twins_init(twins, &stage);
     for (int pass = 0; pass < 25; pass++) {
-        compare(twins, (struct steps){0}, stage.now_ms += 5 * SECOND_MS);
+        compare(twins, (struct flights){0}, stage.now_ms += 5 * SECOND_MS);
         if (!stage_roll(&stage.dice, 3)) {
             assume_a_move(&stage, twins->following.sched);
             twins->following.changed = true;
@@ -237,7 +243,7 @@ START_TEST(a_view_follows_changes_in_any_order)
 static const char *workloads_due(struct view *view, struct arena *arena)
 {
     struct buffer names = {0};
-    view_refresh(view, (struct steps){0});
+    assume_moves(view, &(struct ledger){0});
     view_find_problems(view);
     EACH_POINTER (workload, view->checkups.due)
         buffer_printf(&names, "%s ", workload->name);

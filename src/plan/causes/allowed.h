@@ -25,6 +25,11 @@
     X(NOT_STARTED, PROTECTED, "it has not started, and minPodAge is set")                          \
     X(OTHER_NAMESPACE, PROTECTED,                                                                  \
       "the DefaultEvictor's namespaceLabelSelector does not select its namespace")                 \
+    /* An order lacks the word that the harm needs */                                              \
+    X(UNFORCED_BARE, PROTECTED, "it has no owner, so nothing would replace it")                    \
+    X(UNFORCED_JOB, PROTECTED, "it is a running Job's pod, whose work so far would be lost")       \
+    X(UNFORCED_ANNOTATED, PROTECTED, "it is annotated %s")                                         \
+    X(LOSES_EMPTY_DIR, PROTECTED, "the data in its emptyDir volume %s would be lost")              \
     /* Not allowed, by respread's own rules */                                                     \
     X(ANNOTATED, PROTECTED, "it is annotated %s: \"%s\"")                                          \
     X(ANNOTATED_FOR_A_TIME, PROTECTED, "it is annotated %s: \"%s\", which lasts until %t")         \

@@ -9,6 +9,12 @@
       "policy or mode, or is left out of the strategy or of this run")                             \
     X(NEIGHBOUR_STAYS, NODE_NOT_EMPTIED,                                                           \
       "node %s cannot be emptied, since %s would have to stay: %s")                                \
+    /* A command that was found earlier */                                                         \
+    X(LAST_SINCE_PLANNED, LAST_REPLICA,                                                            \
+      "it has become its workload's last Ready replica since its eviction was planned")            \
+    X(OTHER_STEP_FAILS, STEP_SKIPPED, "it was to move together with %s/%s, which no longer can")   \
+    X(STEPS_FALL_SHORT, STEP_SKIPPED,                                                              \
+      "the moves that it belongs to would no longer succeed wherever their replacements land")     \
     /* Making room */                                                                              \
     X(OUTRANKS, PROTECTED, "its priority is higher")                                               \
     X(GIVES_NO_ROOM, PROTECTED, "the policy for its namespace does not let it give way")           \

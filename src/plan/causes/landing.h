@@ -11,8 +11,13 @@
     X(PINNED_BY_TEMPLATE, NO_BETTER, "its owner's template puts every pod on %s")                  \
     X(NONE_WITHIN_TARGET, NO_BETTER, "no node could take it and stay within the target")           \
     X(NONE_BETTER, NO_BETTER, "no node would be better")                                           \
-    X(NONE_BETTER_BY_ALL_RULES, NO_BETTER,                                                         \
-      "no node would be better without breaking a rule that matters as much or more")              \
+    X(RULE_IN_THE_WAY, NO_BETTER,                                                                  \
+      "no node would be better without breaking a rule that matters as much or more: on %s, for "  \
+      "one, %s would be worse off")                                                                \
+    X(OWN_CONSTRAINTS_DISAGREE, NO_BETTER,                                                         \
+      "no node would be better without breaking a rule that matters as much or more: another of "  \
+      "its topology spread constraints")                                                           \
+    X(NO_OTHER_NODE, UNSCHEDULABLE, "the cluster has no other node that it may be sent to")        \
     X(BETTER_ARE_SETTLING, NODE_SETTLING, "%s")                                                    \
     X(BETTER_ARE_UNFIT, UNFIT_NODE, "%s")                                                          \
     X(BETTER_ARE_LEFT_OUT, UNSCHEDULABLE, "%s")                                                    \

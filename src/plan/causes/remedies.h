@@ -30,6 +30,10 @@
     X(YOUNG, "wait until it is %u old")                                                            \
     X(NOT_STARTED, "wait until it has started and is older than minPodAge")                        \
     X(OTHER_NAMESPACE, "widen the DefaultEvictor's namespaceLabelSelector")                        \
+    X(UNFORCED_BARE, "pass --force, if it can be spared")                                          \
+    X(UNFORCED_JOB, "pass --force, or let the Job finish")                                         \
+    X(UNFORCED_ANNOTATED, "pass --force")                                                          \
+    X(LOSES_EMPTY_DIR, "pass --delete-emptydir-data")                                              \
     X(ANNOTATED, "remove the annotation %s")                                                       \
     X(ANNOTATED_FOR_A_TIME, "remove the annotation %s, or wait until %t")                          \
     X(NODE_NOT_SELECTED, "widen the policy's nodeSelector")                                        \
@@ -100,6 +104,7 @@
     X(NODE_NOT_EMPTIED, "move the pod that keeps the node")                                        \
     X(SEARCH_BOUND, "add capacity")                                                                \
     X(LAST_REPLICA, A_REPLICA)                                                                     \
+    X(STEP_SKIPPED, "make a new plan")                                                             \
     X(REFUSED, "lift what refused it")
 
 /* Those that say better, where next_step.c has found out more. */

@@ -2,11 +2,6 @@
 
 #include <stdlib.h>
 
-bool candidates_admit(const struct view *view, const struct rule *rule, const struct pod_info *pod)
-{
-    return rule_covers(rule, pod) && view_in_scope(view, pod->workload->namespace);
-}
-
 static int64_t deletion_cost(const struct pod *pod)
 {
     int64_t cost;
@@ -45,15 +40,14 @@ static int by_merit(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
     const struct pod *one = a->pod->pod, *other = b->pod->pod;
+    RETURN_IF_DIFFERENT(a->disruption == DISRUPTS_LEADER, b->disruption == DISRUPTS_LEADER);
     RETURN_IF_DIFFERENT(b->urgency, a->urgency);
-    for (enum rank rank = 0; rank < RANK_UTILIZATION; rank++)
-        RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
+    RETURN_IF_DIFFERENT(goal_compare_placement(&a->relief, &b->relief), 0);
     RETURN_IF_DIFFERENT(pod_priority(one->spec), pod_priority(other->spec));
     RETURN_IF_DIFFERENT(a->disruption, b->disruption);
     RETURN_IF_DIFFERENT(candidates_by_importance(one, other), 0);
     RETURN_IF_DIFFERENT(b->due, a->due);
-    for (enum rank rank = RANK_UTILIZATION; rank < RANK_COUNT; rank++)
-        RETURN_IF_DIFFERENT(b->relief[rank], a->relief[rank]);
+    RETURN_IF_DIFFERENT(goal_compare_load(&a->relief, &b->relief), 0);
     RETURN_IF_DIFFERENT(a->size, b->size);
     RETURN_IF_DIFFERENT(text_compare(one->meta.namespace, other->meta.namespace), 0);
     RETURN_IF_DIFFERENT(text_compare(one->meta.name, other->meta.name), 0);
@@ -76,28 +70,20 @@ static bool price_alike(const struct pod_info *a, const struct pod_info *b)
 }
 
 /* Prices runs of like pods together. A node's pods are few, and may each have been measured. */
-static void add_reliefs(const struct view *view, const struct problem *problem,
+static void add_reliefs(const struct view *view, const struct goal *goal,
                         struct candidates *candidates)
 {
     int *nodes = memory_alloc(candidates->count, sizeof *nodes);
-    int64_t *costs = memory_alloc(candidates->count * RANK_COUNT, sizeof *costs);
-    size_t longest = problem->workload ? candidates->count : 1;
+    size_t longest = goal->workload ? candidates->count : 1;
     for (size_t start = 0, count = 0; start < candidates->count; start += count) {
         struct candidate *run = &candidates->items[start];
         for (count = 0; count < MIN(longest, candidates->count - start) &&
                         price_alike(run->pod, run[count].pod);
              count++)
             nodes[count] = run[count].pod->node;
-        view_price(view, (struct quote){.pod = run->pod, .nodes = {nodes, count}, .present = true},
-                   RANK_COUNT - 1, costs);
-        /* For a node's problem, the placement rules have had their turn. */
-        for (size_t i = 0; i < count; i++)
-            for (enum rank rank = problem->workload ? 0 : RANK_UTILIZATION; rank < RANK_COUNT;
-                 rank++)
-                run[i].relief[rank] = costs[rank * count + i];
+        goal_reliefs(view, goal, run->pod, (struct nodes){nodes, count}, &run->relief, sizeof *run);
     }
     free(nodes);
-    free(costs);
 }
 
 /* Where all must go, those that are hardest to place go while there is most room: pods that are
@@ -107,21 +93,13 @@ static double difficulty(const struct pod_spec *spec, double size)
     return size + (spec->node_selector.count || spec->node_affinity);
 }
 
-static bool has_state(const struct pod_info *pod)
-{
-    EACH (volume, pod->pod->spec->volumes)
-        if (!text_empty(volume->claim_name) || volume->ephemeral)
-            return true;
-    return text_eq(pod->workload->kind, "StatefulSet");
-}
-
 /* Then it is the last Ready replica only until the sibling's replacement has started. */
-static bool follows_sibling(const struct rule *rule, const struct pod_info *pod)
+static bool follows_sibling(const struct view *view, const struct pod_info *pod)
 {
     const struct owner_reference *ours = meta_controller(&pod->pod->meta);
     if (!ours || pod->workload->desired < 2)
         return false;
-    EACH (move, *rule->relocations) {
+    EACH (move, *view->relocations) {
         const struct owner_reference *theirs = meta_controller(&move->pod->meta);
         if (move->to && theirs && text_eq(theirs->name, ours->name) &&
             text_eq(move->pod->meta.namespace, pod->workload->namespace))
@@ -130,59 +108,46 @@ static bool follows_sibling(const struct rule *rule, const struct pod_info *pod)
     return false;
 }
 
-enum disruption candidates_disruption(const struct view *view, const struct rule *rule,
-                                      const struct pod_info *pod)
+enum disruption candidates_disruption(const struct view *view, const struct pod_info *pod)
 {
-    bool last = is_last_ready_replica(pod) && !follows_sibling(rule, pod);
+    if (pod->workload->desired > 1 && pod_is_leader(pod->pod))
+        return DISRUPTS_LEADER;
+    bool last = is_last_ready_replica(pod) && !follows_sibling(view, pod);
     if (last && !view_policy(view, pod)->keeps_last_replica)
         return DISRUPTS_SERVICE;
-    return has_state(pod) ? DISRUPTS_STATE : last ? DISRUPTS_BY_SURGE : DISRUPTS_REPLICA;
+    return sched_has_state(pod) ? DISRUPTS_STATE : last ? DISRUPTS_BY_SURGE : DISRUPTS_REPLICA;
 }
 
-static struct candidate candidate_for(const struct view *view, const struct problem *problem,
+static struct candidate candidate_for(const struct view *view, const struct goal *goal,
                                       struct pod_info *pod)
 {
-    const struct rule *rule = problem->rule;
     double size = MAX((double)MAX(1, pod->demand->score_cpu_milli) / view->cluster_cpu_milli,
                       (double)pod->demand->score_memory_bytes / view->cluster_memory_bytes);
     return (struct candidate){
         .pod = pod,
-        .urgency = rule->strategy->urgency            ? rule->strategy->urgency(rule, pod)
-                   : problem->cure == CURE_EMPTY_NODE ? difficulty(pod->pod->spec, size)
-                                                      : 0,
-        .disruption = candidates_disruption(view, rule, pod),
+        .urgency = goal->aim == AIM_EMPTY_NODE ? difficulty(pod->pod->spec, size)
+                                               : goal->source->urgency(goal, pod),
+        .disruption = candidates_disruption(view, pod),
         .size = size,
         .due = map_get(&view->due, MAP_KEY(pod)) != NULL,
     };
 }
 
-void candidates_rate(const struct view *view, const struct problem *problem, struct pod_infos pods,
-                     struct candidates *out)
-{
-    const struct rule *rule = problem->rule;
-    const struct shape *covered = NULL;
-    out->count = 0;
-    EACH_POINTER (pod, pods) {
-        if (pod->shape != covered && !candidates_admit(view, rule, pod))
-            continue;
-        covered = pod->shape;
-        VEC_PUSH(NULL, out, candidate_for(view, problem, pod));
-    }
-    if (problem->rank != RANK_RESTART && out->count)
-        add_reliefs(view, problem, out);
-}
-
-void candidates_list(const struct view *view, const struct problem *problem, struct candidates *out)
+void candidates_list(const struct view *view, const struct goal *goal, struct candidates *out)
 {
     struct pod_infos pods = {0};
-    view_offenders(view, problem, &pods);
-    candidates_rate(view, problem, pods, out);
+    const struct shape *taken = NULL;
+    goal_list(view, goal, &pods);
+    out->count = 0;
+    EACH_POINTER (pod, pods) {
+        if (pod->shape != taken && !goal_may_take(view, goal, pod))
+            continue;
+        taken = pod->shape;
+        VEC_PUSH(NULL, out, candidate_for(view, goal, pod));
+    }
+    if (out->count && goal->aim != AIM_PLACE_POD)
+        add_reliefs(view, goal, out);
     free(pods.items);
-}
-
-bool candidates_precede(const struct candidate *a, const struct candidate *b)
-{
-    return by_merit(a, b) < 0;
 }
 
 void candidates_lead(struct candidates *candidates)
@@ -198,15 +163,32 @@ void candidates_lead(struct candidates *candidates)
     *best = first;
 }
 
-void candidates_sort(struct candidates *candidates, size_t from)
+void candidates_sort(struct candidates *candidates)
 {
-    if (from < candidates->count)
-        vec_sort(candidates->items + from, candidates->count - from, sizeof *candidates->items,
-                 by_merit);
+    VEC_SORT(candidates, by_merit);
+}
+
+struct candidates candidates_sorted(const struct candidates *candidates)
+{
+    struct candidates sorted = {0};
+    EACH (candidate, *candidates)
+        VEC_PUSH(NULL, &sorted, *candidate);
+    candidates_sort(&sorted);
+    return sorted;
+}
+
+bool candidates_have_twin_before(const struct candidates *candidates, size_t at)
+{
+    const struct pod_info *pod = candidates->items[at].pod;
+    for (size_t i = 0; i < at; i++)
+        if (candidates->items[i].pod->node == pod->node &&
+            candidates->items[i].pod->shape == pod->shape)
+            return true;
+    return false;
 }
 
 bool candidates_alike(struct sched *sched, const struct candidate *a, const struct candidate *b)
 {
-    return memcmp(a->relief, b->relief, RANK_UTILIZATION * sizeof *a->relief) == 0 &&
-           price_alike(a->pod, b->pod) && sched_volumes_alike(sched, a->pod, b->pod);
+    return goal_compare_placement(&a->relief, &b->relief) == 0 && price_alike(a->pod, b->pod) &&
+           sched_volumes_alike(sched, a->pod, b->pod);
 }

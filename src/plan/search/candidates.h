@@ -1,8 +1,8 @@
-/* Which pods could cure a problem, and in what order they should be tried. */
+/* Which pods could serve a goal, and in what order they should be tried. */
 #ifndef PLAN_SEARCH_CANDIDATES_H
 #define PLAN_SEARCH_CANDIDATES_H
 
-#include "../view.h"
+#include "../attempt.h"
 
 /* What a pod's move costs those who depend on it, cheapest first. */
 enum disruption {
@@ -10,37 +10,33 @@ enum disruption {
     DISRUPTS_BY_SURGE, /* the only Ready replica, whose replacement would start first */
     DISRUPTS_STATE,    /* it has a claim, or is a StatefulSet's */
     DISRUPTS_SERVICE,  /* the only Ready replica */
+    DISRUPTS_LEADER,   /* the primary or leader of its kind, so that the rest must fail over */
 };
 
-enum disruption candidates_disruption(const struct view *view, const struct rule *rule,
-                                      const struct pod_info *pod);
+enum disruption candidates_disruption(const struct view *view, const struct pod_info *pod);
 
 struct candidate {
     struct pod_info *pod;
-    int64_t relief[RANK_COUNT]; /* what it adds to each total where it is */
+    struct amount_by_rank relief; /* what it adds to each total where it is */
     double urgency;
     enum disruption disruption;
     double size; /* its share of the cluster */
     bool due;    /* a restart strategy wants it too */
-    bool held;   /* a search has tried it in vain */
 };
 struct candidates VEC(struct candidate);
 
-/* The problem's pods, in no order. `out` grows on the heap. */
-void candidates_list(const struct view *view, const struct problem *problem,
-                     struct candidates *out);
-/* The same, of those of its offenders that are given. */
-void candidates_rate(const struct view *view, const struct problem *problem, struct pod_infos pods,
-                     struct candidates *out);
-/* Whether the pod is the rule's to move, in this plan. */
-bool candidates_admit(const struct view *view, const struct rule *rule, const struct pod_info *pod);
+/* The goal's pods, in no order. `out` grows on the heap. */
+void candidates_list(const struct view *view, const struct goal *goal, struct candidates *out);
 /* Of pods that would serve equally, the one that matters least sorts first. */
 int candidates_by_importance(const struct pod *a, const struct pod *b);
-bool candidates_precede(const struct candidate *a, const struct candidate *b);
-/* Puts the best first. Mostly it can go, and the rest need never be sorted. */
+/* Puts the best first. */
 void candidates_lead(struct candidates *candidates);
-void candidates_sort(struct candidates *candidates, size_t from);
+void candidates_sort(struct candidates *candidates);
+/* A sorted copy, on the heap. */
+struct candidates candidates_sorted(const struct candidates *candidates);
 /* Whether two pods would relieve as much, and their replacements have the same nodes open. */
 bool candidates_alike(struct sched *sched, const struct candidate *a, const struct candidate *b);
+/* Whether an earlier candidate is a replica on the same node, whose move would come to the same. */
+bool candidates_have_twin_before(const struct candidates *candidates, size_t at);
 
 #endif

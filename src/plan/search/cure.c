@@ -2,139 +2,117 @@
 
 #include <stdlib.h>
 
-#include "../predict/landing.h"
-#include "judge.h"
+#include "../judge/landing/landing.h"
 #include "look_ahead.h"
 #include "one_move.h"
 #include "room.h"
 
 enum {
-    MOST_PODS_TRIED = 3 /* of one problem, no two alike */
+    MOST_PODS_TRIED = 3 /* of one goal, no two alike */
 };
 
-static struct hold make_room_for(const struct search_input *input, struct pod_info *pod,
-                                 struct command *command)
+static struct hold make_room_for(const struct request *request, struct pod_info *pod,
+                                 struct answer *answer)
 {
-    struct intent intent = search_intent(input, pod);
     struct arena arena = {0};
-    uint64_t *better = landing_better_nodes(input->view, input->ledger, intent, &arena);
-    struct hold hold = room_find(input, pod, better, command);
+    uint64_t *better =
+        landing_better_nodes(request->view, request->ledger, search_intent(request, pod), &arena);
+    struct hold hold = room_find(request, pod, better, answer);
     arena_free(&arena);
     return hold;
 }
 
-static bool may_get_room(const struct search_input *input, struct pod_info *pod)
+static bool may_get_room(const struct request *request, struct pod_info *pod)
 {
-    return view_policy(input->view, pod)->room_for_cures &&
-           !judge_checks(input->view, input->ledger, search_intent(input, pod)).cause;
+    return view_policy(request->view, pod)->room_for_cures &&
+           !judge(request->view, request->ledger, search_intent(request, pod), JUDGE_CHECKS, NULL)
+                .cause;
 }
 
 /* The hold says most that a search has found, and is passing if any was. */
-static struct hold make_room(const struct search_input *input, struct command *command)
+static struct hold make_room(const struct request *request, struct answer *answer)
 {
+    struct candidates sorted = candidates_sorted(request->candidates);
     const struct candidate *tried[MOST_PODS_TRIED];
     struct hold found = HOLD(NO_GOOD_NODE);
     size_t count = 0;
-    candidates_sort(input->candidates, 0);
-    EACH (candidate, *input->candidates) {
-        bool known = count == MOST_PODS_TRIED;
+    for (size_t at = 0; found.cause && count < MOST_PODS_TRIED && at < sorted.count; at++) {
+        const struct candidate *candidate = &sorted.items[at];
+        bool known = false;
         for (size_t i = 0; !known && i < count; i++)
-            known = candidates_alike(input->view->sched, tried[i], candidate);
-        if (known || !may_get_room(input, candidate->pod))
+            known = candidates_alike(request->view->sched, tried[i], candidate);
+        if (known || !may_get_room(request, candidate->pod))
             continue;
         tried[count++] = candidate;
-        struct hold hold = make_room_for(input, candidate->pod, command);
-        if (!hold.cause)
-            return hold;
-        if (found.cause != CAUSE_SEARCH_BOUND && !found.passing)
+        struct hold hold = make_room_for(request, candidate->pod, answer);
+        if (!hold.cause || (found.cause != CAUSE_SEARCH_BOUND && !found.passing))
             found = hold;
     }
+    free(sorted.items);
     return found;
 }
 
-/* Puts `other` in the place of `command`, if its first step can be made now. */
-static enum search_result prefer(const struct search_input *input, struct command *other,
-                                 struct command *command)
+/* Tells the pods that are held for their landing what making room has come to. */
+static void add_advice(const struct request *request, struct hold room, struct answer *answer)
 {
-    const struct step *first = other->steps.items;
-    struct hold hold = judge_turn(input->view, input->ledger, search_intent(input, first->old));
-    bool waits = hold.cause || (first->aside && room_must_wait(input));
-    enum search_result result = !waits                                         ? SEARCH_FOUND
-                                : hold.cause && !search_waits_for(input, hold) ? SEARCH_NOTHING
+    struct pool *pool = view_pool(request->view);
+    EACH (held, answer->held) {
+        struct hold *hold = &held->hold;
+        if (!hold_is_by_landing(*hold) || !may_get_room(request, held->pod))
+            continue;
+        if (room.cause == CAUSE_SEARCH_BOUND) {
+            *hold = HOLD_WITH(BOUND_AFTER_HOLD,
+                              .texts = {hold_words(*hold, pool), hold_words(room, pool)});
+        } else if (hold_reason(*hold) == HOLD_NO_ROOM) {
+            hold->settings = room.settings;
+            hold->advice = room.cause ? ADVICE_NO_ROOM_MADE : ADVICE_ROOM_FIRST;
+            hold->advice_text = room.cause ? hold_words(room, pool) : NULL;
+        }
+    }
+}
+
+/* Puts the other steps in the place of the single move, if their first can be made now. */
+static enum search_result prefer(const struct request *request, struct attempts *other,
+                                 struct answer *answer)
+{
+    const struct attempt *first = other->items;
+    struct hold hold = search_check_turn(request, search_intent(request, first->old));
+    bool waits = hold.cause || (first->aside && search_for_room_must_wait(request));
+    enum search_result result = !waits                                           ? SEARCH_FOUND
+                                : hold.cause && !search_waits_for(request, hold) ? SEARCH_NOTHING
                                 : first->aside ? SEARCH_ALL_MUST_WAIT
                                                : SEARCH_MUST_WAIT;
-    command_free(command);
+    attempts_free(&answer->attempts);
     if (waits)
-        command_free(other);
-    *command = *other;
-    EACH (candidate, *input->candidates)
-        candidate->held &= result == SEARCH_NOTHING;
+        attempts_free(other);
+    answer->attempts = *other;
+    if (result != SEARCH_NOTHING && !request->effort.explains)
+        answer->held.count = 0;
     return result;
 }
 
-static enum search_result find(const struct search_input *input, struct command *command)
+enum search_result cure_search(const struct request *request, struct answer *answer)
 {
-    if (input->moves_aside && room_must_wait(input))
+    if (request->moves_aside && search_for_room_must_wait(request))
         return SEARCH_ALL_MUST_WAIT;
-    enum search_result result = one_move_search.find(input, command);
+    enum search_result result = one_move_search(request, answer);
     if (result == SEARCH_MUST_WAIT)
-        return input->moves_aside ? SEARCH_ALL_MUST_WAIT : result;
-    bool lands = result == SEARCH_FOUND && !command->steps.items[0].prediction.for_autoscaler;
-    struct command other = {0};
-    if (!look_ahead_find(input, &other).cause)
-        return prefer(input, &other, command);
-    if (lands)
+        return request->moves_aside ? SEARCH_ALL_MUST_WAIT : result;
+    bool lands = result == SEARCH_FOUND && !answer->attempts.items[0].prediction.for_autoscaler;
+    if (lands && request->effort.explains)
         return result;
-    struct hold hold = make_room(input, &other);
-    if (!hold.cause)
-        return prefer(input, &other, command);
-    if (result == SEARCH_FOUND || !input->moves_aside || !search_waits_for(input, hold))
+    struct answer other = {0};
+    struct hold ahead = look_ahead_find(request, &other.attempts);
+    if (ahead.cause && lands)
         return result;
-    EACH (candidate, *input->candidates)
-        candidate->held = false;
+    struct hold room = ahead.cause ? make_room(request, &other) : NO_HOLD;
+    answer->used = other.used;
+    if (request->effort.explains)
+        add_advice(request, room.cause && ahead.cause == CAUSE_SEARCH_BOUND ? ahead : room, answer);
+    if (!room.cause)
+        return prefer(request, &other.attempts, answer);
+    if (result == SEARCH_FOUND || !request->moves_aside || !search_waits_for(request, room))
+        return result;
+    answer->held.count = 0;
     return SEARCH_ALL_MUST_WAIT;
 }
-
-/* What making room comes to. It is the same for all of a problem's pods, so it is worked out once.
- */
-static struct hold room_in_brief(const struct search_input *input)
-{
-    const struct view *view = input->view;
-    const uintptr_t key[] = {(uintptr_t)input->problem, view->findings};
-    void **slot = map_slot(view->memo, key, sizeof key);
-    if (!*slot) {
-        /* The caller is walking the candidates, so they must keep their order. */
-        struct candidates candidates = {0};
-        struct search_input own = *input;
-        struct command command = {0};
-        own.candidates = &candidates;
-        candidates_list(view, input->problem, &candidates);
-        struct hold hold = make_room(&own, &command);
-        if (hold.cause && look_ahead_find(&own, &command).cause == CAUSE_SEARCH_BOUND)
-            hold = HOLD(SEARCH_BOUND);
-        *slot = arena_copy(view->memo->arena, &hold, sizeof hold);
-        command_free(&command);
-        free(candidates.items);
-    }
-    return *(const struct hold *)*slot;
-}
-
-static struct hold explain(const struct search_input *input, const struct candidate *candidate,
-                           struct memos *memos, struct step *step)
-{
-    struct hold hold = one_move_search.explain(input, candidate, memos, step);
-    if (!hold_is_by_landing(hold) || !may_get_room(input, candidate->pod))
-        return hold;
-    struct hold room = room_in_brief(input);
-    if (room.cause == CAUSE_SEARCH_BOUND)
-        return HOLD_WITH(BOUND_AFTER_HOLD, .texts = {hold_words(hold, view_pool(input->view)),
-                                                     hold_words(room, view_pool(input->view))});
-    if (hold_reason(hold) != HOLD_NO_ROOM)
-        return hold;
-    hold.levers = room.levers;
-    hold.advice = room.cause ? ADVICE_NO_ROOM_MADE : ADVICE_ROOM_FIRST;
-    hold.advice_text = room.cause ? hold_words(room, view_pool(input->view)) : NULL;
-    return hold;
-}
-
-const struct search cure_search = {candidates_list, find, explain};

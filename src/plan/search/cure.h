@@ -5,6 +5,6 @@
 
 #include "search.h"
 
-extern const struct search cure_search;
+search_fn cure_search;
 
 #endif

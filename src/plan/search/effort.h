@@ -5,24 +5,57 @@
 
 #include "../view.h"
 
+enum {
+    USUAL_WORK = 2000000
+};
+
+/* What a caller allows one search. */
 struct effort {
+    int64_t work;            /* for each kind of command that it tries */
+    int64_t work_to_improve; /* for a cheaper command, once it has one */
+    bool explains;           /* it judges every candidate, whoever's turn it is, and finds facts */
+};
+
+/* What searches have used. Their caller adds it up. */
+struct effort_used {
+    int64_t bounds_reached;
+    int64_t work_to_improve;
+};
+
+/* Searches that reach the bound make it tighter for those after them, or a large cluster with many
+ * hopeless pods would take hours. */
+static inline struct effort effort_after(struct effort_used used)
+{
+    enum {
+        UNTIL_HALVED = 8
+    };
+    return (struct effort){.work = USUAL_WORK * UNTIL_HALVED / (UNTIL_HALVED + used.bounds_reached),
+                           .work_to_improve = USUAL_WORK - used.work_to_improve};
+}
+
+static inline void effort_add(struct effort_used *total, struct effort_used more)
+{
+    total->bounds_reached += more.bounds_reached;
+    total->work_to_improve += more.work_to_improve;
+}
+
+/* A search's own count of the work that it has left. */
+struct meter {
     int64_t left;
     bool ran_out; /* something was left untried */
 };
 
-#define EFFORT_ALLOWED ((struct effort){.left = 2000000})
-
 /* False, from then on, once there is too little left. */
-static inline bool effort_spend(struct effort *effort, size_t work)
+static inline bool meter_spend(struct meter *meter, size_t work)
 {
-    effort->left -= (int64_t)work + 16;
-    effort->ran_out |= effort->left < 0;
-    return !effort->ran_out;
+    meter->left -= (int64_t)work + 16;
+    meter->ran_out |= meter->left < 0;
+    return !meter->ran_out;
 }
 
-static inline bool effort_spend_on_prediction(struct effort *effort, const struct view *view)
+static inline bool meter_spend_on_prediction(struct meter *meter, const struct view *view)
 {
-    return effort_spend(effort, 200 + 4 * (size_t)view->nodes->count);
+    return meter_spend(meter, 200 + 4 * (size_t)view->nodes->count);
 }
 
 #endif

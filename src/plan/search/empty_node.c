@@ -2,37 +2,32 @@
 
 #include <stdlib.h>
 
-#include "foresight.h"
-#include "judge.h"
+#include "every_landing.h"
 
-/* A pod that keeps the node, and is not this plan's to move. Under OnlyThresholdingResources the
- * node is to be freed only of the pods that the strategy names. */
-static struct hold find_outsider(const struct view *view, const struct problem *problem)
+/* A pod that keeps the node, and is not this plan's to move. */
+static struct hold find_outsider(const struct view *view, const struct goal *goal)
 {
-    const struct rule *rule = problem->rule;
     struct hold hold = NO_HOLD;
-    struct pod_infos named = {0};
-    rule->strategy->offenders(problem, &named);
-    const struct pod_infos *pods = rule->config->utilization.only_thresholding_resources
-                                       ? &named
-                                       : sched_pods_on(view->sched, problem->node);
+    struct pod_infos listed = {0};
+    goal_list(view, goal, &listed);
+    const struct pod_infos *pods =
+        goal->frees_listed_only ? &listed : sched_pods_on(view->sched, goal->node);
     EACH_POINTER (pod, *pods)
         if (!hold.cause && pod->presence == PRESENCE_LIVE && !pod_belongs_to_node(pod->pod) &&
-            !candidates_admit(view, rule, pod))
+            !goal_may_take(view, goal, pod))
             hold =
-                HOLD_WITH(OUTSIDER_STAYS, .texts = {view_node_name(view, problem->node),
+                HOLD_WITH(OUTSIDER_STAYS, .texts = {view_node_name(view, goal->node),
                                                     pod->workload->namespace, pod->pod->meta.name});
-    free(named.items);
+    free(listed.items);
     return hold;
 }
 
 /* The pods that must go, hardest first. `out` grows on the heap. */
-static void list_movable(const struct view *view, const struct problem *problem,
-                         struct pod_infos *out)
+static void list_movable(const struct view *view, const struct goal *goal, struct pod_infos *out)
 {
     struct candidates candidates = {0};
-    candidates_list(view, problem, &candidates);
-    candidates_sort(&candidates, 0);
+    candidates_list(view, goal, &candidates);
+    candidates_sort(&candidates);
     EACH (candidate, candidates)
         VEC_PUSH(NULL, out, candidate->pod);
     free(candidates.items);
@@ -47,36 +42,34 @@ struct obstacle {
 
 /* A node, while its emptying is being planned. */
 struct emptying {
-    struct foresight foresight;
-    const struct search_input *input;
-    judge_fn *judge;
+    struct sequel sequel;
+    const struct request *request;
     struct pod_infos pods;
     const uint64_t *last_resorts; /* with the reserved nodes */
     struct obstacle obstacle;
 };
 
-static bool may_take_last_resort(const struct emptying *emptying, const struct step *step)
+static bool may_take_last_resort(const struct emptying *emptying, const struct attempt *attempt)
 {
-    for (size_t i = 0; i < bitset_words((size_t)step->nodes->count); i++)
-        if (step->prediction.best[i] & emptying->last_resorts[i])
-            return true;
-    return false;
+    return bitset_overlaps(attempt->prediction.best, emptying->last_resorts,
+                           (size_t)attempt->nodes->count);
 }
 
 /* A pod that lands on a node which is itself to be emptied has to move twice. */
 static struct hold judge_step(const struct emptying *emptying, const struct ledger *ledger,
-                              struct pod_info *pod, struct step *step)
+                              struct pod_info *pod, struct attempt *attempt)
 {
-    const struct view *view = emptying->input->view;
-    struct intent intent = search_intent(emptying->input, pod);
-    struct hold hold = emptying->judge(view, ledger, intent, step);
-    if (hold.cause || !may_take_last_resort(emptying, step))
+    const struct view *view = emptying->request->view;
+    struct intent intent = search_intent(emptying->request, pod);
+    struct hold hold =
+        judge(view, ledger, intent, search_depth_of_later(emptying->request), attempt);
+    if (hold.cause || !may_take_last_resort(emptying, attempt))
         return hold;
-    struct step choosy;
-    intent.shunned = emptying->last_resorts;
-    if (!judge_later_step(view, ledger, intent, &choosy).cause) {
-        step_free(step);
-        *step = choosy;
+    struct attempt choosy;
+    intent.avoided = emptying->last_resorts;
+    if (!judge(view, ledger, intent, JUDGE_LANDING, &choosy).cause) {
+        attempt_free(attempt);
+        *attempt = choosy;
     }
     return NO_HOLD;
 }
@@ -84,22 +77,22 @@ static struct hold judge_step(const struct emptying *emptying, const struct ledg
 /* Adds a step for each pod from `first` on, as if those before it had ended well, up to one that is
  * held. */
 static bool add_steps(struct emptying *emptying, const struct ledger *ledger, size_t first,
-                      struct command *command)
+                      struct attempts *steps)
 {
-    const struct view *view = emptying->input->view;
+    const struct view *view = emptying->request->view;
     struct arena arena = {0};
     struct ledger draft = ledger_draft(ledger, &arena);
     size_t checkpoint = sched_checkpoint(view->sched);
     struct hold hold = NO_HOLD;
     for (size_t i = first; !hold.cause && i < emptying->pods.count; i++) {
-        struct step step;
-        hold = judge_step(emptying, &draft, emptying->pods.items[i], &step);
+        struct attempt attempt;
+        hold = judge_step(emptying, &draft, emptying->pods.items[i], &attempt);
         if (hold.cause) {
             emptying->obstacle = (struct obstacle){.hold = hold, .pod = emptying->pods.items[i]};
         } else {
-            view_try_step(view, &step);
-            ledger_count(&draft, &step);
-            VEC_PUSH(NULL, &command->steps, step);
+            attempt_try(view, &attempt);
+            ledger_count(&draft, &attempt);
+            VEC_PUSH(NULL, steps, attempt);
         }
     }
     sched_undo(view->sched, checkpoint);
@@ -107,41 +100,43 @@ static bool add_steps(struct emptying *emptying, const struct ledger *ledger, si
     return !hold.cause;
 }
 
-static bool go_on(struct foresight *foresight, const struct ledger *ledger, struct command *rest)
+static bool go_on(struct sequel *sequel, const struct ledger *ledger, struct attempts *rest)
 {
-    bool possible = add_steps((struct emptying *)foresight, ledger, 1, rest);
+    bool possible = add_steps((struct emptying *)sequel, ledger, 1, rest);
     if (!possible)
-        command_free(rest);
+        attempts_free(rest);
     return possible;
 }
 
 /* Every landing of the step that is to be made must leave the rest possible. Those after it get the
  * same care in their turn. */
-static bool add_all_steps(struct emptying *emptying, struct command *command)
+static bool add_all_steps(struct emptying *emptying, struct attempts *steps)
 {
-    const struct search_input *input = emptying->input;
-    struct intent plain = search_intent(input, emptying->pods.items[0]), choosy = plain;
-    struct step step;
-    struct hold hold = emptying->judge(input->view, input->ledger, plain, &step);
+    const struct request *request = emptying->request;
+    struct intent plain = search_intent(request, emptying->pods.items[0]), choosy = plain;
+    struct attempt attempt;
+    struct hold hold =
+        judge(request->view, request->ledger, plain, search_depth_of_later(request), &attempt);
     if (hold.cause) {
         emptying->obstacle = (struct obstacle){hold, plain.pod, .is_first = true};
         return false;
     }
-    bool has_choice = may_take_last_resort(emptying, &step);
-    step_free(&step);
-    choosy.shunned = emptying->last_resorts;
-    return (has_choice && foresight_step(&emptying->foresight, input->ledger, choosy, command,
-                                         &hold) == FORESEEN_POSSIBLE) ||
-           foresight_step(&emptying->foresight, input->ledger, plain, command, &hold) ==
-               FORESEEN_POSSIBLE;
+    bool has_choice = may_take_last_resort(emptying, &attempt);
+    attempt_free(&attempt);
+    choosy.avoided = emptying->last_resorts;
+    return (has_choice && every_landing_plan(&emptying->sequel, request->ledger, choosy, steps,
+                                             &hold) == PROSPECT_POSSIBLE) ||
+           every_landing_plan(&emptying->sequel, request->ledger, plain, steps, &hold) ==
+               PROSPECT_POSSIBLE;
 }
 
 /* That is far cheaper to find out than where they would land. */
 static bool all_may_go(struct emptying *emptying)
 {
-    const struct search_input *input = emptying->input;
+    const struct request *request = emptying->request;
     EACH_POINTER (pod, emptying->pods) {
-        struct hold hold = judge_checks(input->view, input->ledger, search_intent(input, pod));
+        struct hold hold =
+            judge(request->view, request->ledger, search_intent(request, pod), JUDGE_CHECKS, NULL);
         if (hold.cause && !hold.passing) {
             emptying->obstacle = (struct obstacle){hold, pod, .is_first = false};
             return false;
@@ -150,82 +145,60 @@ static bool all_may_go(struct emptying *emptying)
     return true;
 }
 
-/* Fills the empty `command`, or says what is in the way. */
-static struct obstacle plan_steps(const struct search_input *input, struct command *command,
-                                  judge_fn *judge)
+/* Fills the empty `steps`, or says what is in the way. */
+static struct obstacle plan_steps(const struct request *request, struct attempts *steps)
 {
-    const struct view *view = input->view;
-    struct obstacle outsider = {.hold = find_outsider(view, input->problem)};
+    const struct view *view = request->view;
+    struct obstacle outsider = {.hold = find_outsider(view, request->goal)};
     if (outsider.hold.cause)
         return outsider;
     struct arena arena = {0};
-    struct effort effort = EFFORT_ALLOWED;
+    struct meter meter = {.left = USUAL_WORK};
     struct emptying emptying = {
-        .foresight = {view, &effort, go_on, FORESIGHT_USUAL_TIES, NULL},
-        .input = input,
-        .judge = judge,
-        .last_resorts = search_shun(input, input->problem->last_resorts, &arena),
+        .sequel = {view, &meter, go_on, USUAL_TIES, NULL},
+        .request = request,
+        .last_resorts = search_avoid(request, request->goal->last_resorts, &arena),
         .obstacle.hold = HOLD(SEARCH_BOUND),
     };
-    list_movable(view, input->problem, &emptying.pods);
-    bool found =
-        !emptying.pods.count || (all_may_go(&emptying) && add_all_steps(&emptying, command));
+    list_movable(view, request->goal, &emptying.pods);
+    bool found = emptying.pods.count && all_may_go(&emptying) && add_all_steps(&emptying, steps);
     arena_free(&arena);
     free(emptying.pods.items);
     return found ? (struct obstacle){.hold = NO_HOLD} : emptying.obstacle;
 }
 
-static enum search_result find(const struct search_input *input, struct command *command)
+/* What keeps one pod of a node that cannot be emptied. */
+static struct hold hold_by(const struct request *request, const struct obstacle *obstacle,
+                           const struct pod_info *pod)
 {
-    candidates_sort(input->candidates, 0);
-    bool hopeless = false;
-    EACH (candidate, *input->candidates) {
+    const struct view *view = request->view;
+    if (!obstacle->pod || obstacle->hold.passing || (obstacle->pod == pod && obstacle->is_first))
+        return obstacle->hold;
+    return HOLD_WITH(
+        NEIGHBOUR_STAYS,
+        .texts = {view_node_name(view, request->goal->node), obstacle->pod->pod->meta.name,
+                  request->effort.explains ? hold_words(obstacle->hold, view_pool(view)) : ""});
+}
+
+enum search_result empty_node_search(const struct request *request, struct answer *answer)
+{
+    struct candidates sorted = candidates_sorted(request->candidates);
+    struct obstacle obstacle = {.hold = NO_HOLD};
+    enum search_result result = SEARCH_NOTHING;
+    for (size_t i = 0; !result && i < sorted.count; i++) {
+        struct pod_info *pod = sorted.items[i].pod;
         struct hold hold =
-            judge_turn(input->view, input->ledger,
-                       (struct intent){.problem = input->problem, .pod = candidate->pod});
-        if (!hold.cause && !hopeless) {
-            hold = plan_steps(input, command, judge_later_step).hold;
-            if (!hold.cause && command->steps.count)
-                return SEARCH_FOUND;
-            command_free(command);
-            hopeless = true;
-        }
-        if (search_waits_for(input, hold))
-            return SEARCH_MUST_WAIT;
-        candidate->held = true;
+            search_check_turn(request, (struct intent){.goal = request->goal, .pod = pod});
+        if (!hold.cause && !obstacle.hold.cause)
+            obstacle = plan_steps(request, &answer->attempts);
+        hold = hold.cause || !obstacle.hold.cause ? hold : hold_by(request, &obstacle, pod);
+        if (!hold.cause)
+            result = SEARCH_FOUND;
+        else if (search_waits_for(request, hold))
+            result = SEARCH_MUST_WAIT;
+        else
+            answer_hold(answer, pod, hold);
     }
-    return SEARCH_NOTHING;
+    free(sorted.items);
+    return result;
 }
-
-/* The first memo is what keeps the node. The second, if any, is the hold of the first pod to go. */
-static void find_obstacle(const struct search_input *input, struct memos *memos)
-{
-    const struct view *view = input->view;
-    struct command command = {0};
-    struct obstacle obstacle = plan_steps(input, &command, judge_for_report);
-    struct hold hold = obstacle.hold;
-    if (obstacle.pod && !hold.passing)
-        hold = HOLD_WITH(NEIGHBOUR_STAYS, .texts = {view_node_name(view, input->problem->node),
-                                                    obstacle.pod->pod->meta.name,
-                                                    hold_words(hold, view_pool(view))});
-    VEC_PUSH(NULL, memos, (struct memo){.hold = hold});
-    EACH (candidate, *input->candidates)
-        if (candidate->pod == obstacle.pod && obstacle.is_first)
-            VEC_PUSH(NULL, memos, (struct memo){.candidate = candidate, .hold = obstacle.hold});
-    command_free(&command);
-}
-
-static struct hold explain(const struct search_input *input, const struct candidate *candidate,
-                           struct memos *memos, struct step *step)
-{
-    const struct intent intent = {.problem = input->problem, .pod = candidate->pod};
-    struct hold hold = judge_checks(input->view, input->ledger, intent);
-    if (hold.cause)
-        return hold;
-    if (!memos->count)
-        find_obstacle(input, memos);
-    hold = memos->items[memos->count > 1 && memos->items[1].candidate == candidate].hold;
-    return hold.cause ? hold : judge_for_report(input->view, input->ledger, intent, step);
-}
-
-const struct search empty_node_search = {candidates_list, find, explain};

@@ -4,6 +4,6 @@
 
 #include "search.h"
 
-extern const struct search empty_node_search;
+search_fn empty_node_search;
 
 #endif

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "../checks/allowed.h"
-#include "judge.h"
+#include "../judge/checks/allowed.h"
 #include "rankings.h"
 
 static void list_holders(const struct view *view, const struct pod_info *pod, int node,
@@ -133,26 +132,27 @@ static bool is_reached(const struct policy *policy, const char *namespace)
     return !any;
 }
 
-static bool has_agreed(const struct search_input *input, const struct pod_info *pod)
+static bool has_agreed(const struct request *request, const struct pod_info *pod)
 {
-    const struct policy *asking = input->problem->rule->policy,
-                        *own = view_policy(input->view, pod);
+    const struct policy *asking = request->goal->policy, *own = view_policy(request->view, pod);
     const char *namespace = pod->workload->namespace;
-    return (input->problem->pending ? own->room_for_pending : own->room_for_cures) &&
-           input->moves_aside < own->max_moves_for_room && view_in_scope(input->view, namespace) &&
-           is_reached(own, namespace) && (!asking->namespace || asking == own);
+    return (request->goal->aim == AIM_PLACE_POD ? own->room_for_pending : own->room_for_cures) &&
+           request->moves_aside < own->max_moves_for_room &&
+           view_in_scope(request->view, namespace) && is_reached(own, namespace) &&
+           (!asking->namespace || asking == own);
 }
 
 /* No strategy has selected the pod, so no one profile speaks for it, and all are asked. */
-struct hold in_the_way_may_move(const struct search_input *input, const struct pod_info *served,
+struct hold in_the_way_may_move(const struct request *request, const struct pod_info *served,
                                 struct pod_info *pod)
 {
-    const struct view *view = input->view;
+    const struct view *view = request->view;
     if (pod_priority(pod->pod->spec) > pod_priority(served->pod->spec))
         return HOLD(OUTRANKS);
-    if (!has_agreed(input, pod))
+    if (!has_agreed(request, pod))
         return HOLD(GIVES_NO_ROOM);
-    struct hold hold = judge_checks(
-        view, input->ledger, (struct intent){.problem = input->problem, .pod = pod, .aside = true});
+    struct hold hold = judge(view, request->ledger,
+                             (struct intent){.goal = request->goal, .pod = pod, .aside = true},
+                             JUDGE_CHECKS, NULL);
     return hold.cause ? hold : protections_find(view, view_policy(view, pod), NULL, pod, NULL);
 }

@@ -16,7 +16,7 @@ void in_the_way_list(const struct view *view, const struct pod_info *pod, int no
 bool pod_has_volumes(struct sched *sched, const struct pod_info *pod);
 
 /* Why `pod` may not be moved for the sake of `served`, wherever it would land. */
-struct hold in_the_way_may_move(const struct search_input *input, const struct pod_info *served,
+struct hold in_the_way_may_move(const struct request *request, const struct pod_info *served,
                                 struct pod_info *pod);
 
 #endif

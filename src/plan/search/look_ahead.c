@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "foresight.h"
+#include "every_landing.h"
 #include "in_the_way.h"
 
 enum verdict {
@@ -12,8 +12,8 @@ enum verdict {
 };
 
 struct outlook {
-    struct foresight foresight;
-    const struct search_input *input;
+    struct sequel sequel;
+    const struct request *request;
     int64_t spare; /* moves that need not gain */
     struct arena arena;
     struct map verdicts; /* by position */
@@ -30,60 +30,55 @@ static uint64_t position_of(struct pod_infos pods, int64_t spare)
     return sum;
 }
 
-/* Lists those that may move, best first. False if nothing is left to cure at the problem's rank. */
-static bool list_movers(const struct search_input *input, struct pod_infos pods,
+/* Lists those that may move, best first. False if nothing is left to cure for the goal. */
+static bool list_movers(const struct request *request, struct pod_infos pods,
                         struct candidates *out)
 {
-    const struct problem *problem = input->problem;
     bool broken = false;
     EACH_POINTER (pod, pods) {
-        struct candidate candidate = {.pod = pod};
-        view_price(input->view,
-                   (struct quote){.pod = pod, .nodes = {&pod->node, 1}, .present = true},
-                   problem->rank, candidate.relief);
-        broken |= candidate.relief[problem->rank] > 0;
-        if (!pod->simulated && candidates_admit(input->view, problem->rule, pod))
+        struct candidate candidate = {.pod = pod,
+                                      .relief = goal_relief(request->view, request->goal, pod)};
+        broken |= goal_share(request->goal, &candidate.relief) > 0;
+        if (!pod->simulated && goal_may_take(request->view, request->goal, pod))
             VEC_PUSH(NULL, out, candidate);
     }
-    candidates_sort(out, 0);
+    candidates_sort(out);
     return broken;
 }
 
 static bool try_movers(struct outlook *outlook, const struct ledger *ledger,
-                       struct candidates movers, bool aside, struct command *rest)
+                       struct candidates movers, bool aside, struct attempts *rest)
 {
     const struct pod_info *served = movers.count ? movers.items[0].pod : NULL;
     bool found = false;
     outlook->spare -= aside;
-    for (size_t i = 0; !found && i < movers.count && !outlook->foresight.effort->ran_out; i++) {
-        struct intent intent = search_intent(outlook->input, movers.items[i].pod);
+    for (size_t i = 0; !found && i < movers.count && !outlook->sequel.meter->ran_out; i++) {
+        struct intent intent = search_intent(outlook->request, movers.items[i].pod);
         struct hold hold;
         intent.aside = aside;
-        if (search_has_twin_before(&movers, i) ||
-            (aside && in_the_way_may_move(outlook->input, served, intent.pod).cause))
+        if (candidates_have_twin_before(&movers, i) ||
+            (aside && in_the_way_may_move(outlook->request, served, intent.pod).cause))
             continue;
         found =
-            foresight_step(&outlook->foresight, ledger, intent, rest, &hold) == FORESEEN_POSSIBLE;
+            every_landing_plan(&outlook->sequel, ledger, intent, rest, &hold) == PROSPECT_POSSIBLE;
     }
     outlook->spare += aside;
-    if (found && aside)
-        rest->steps.items[0].makes_room_for = served->pod;
     return found;
 }
 
-static bool go_on(struct foresight *foresight, const struct ledger *ledger, struct command *rest)
+static bool go_on(struct sequel *sequel, const struct ledger *ledger, struct attempts *rest)
 {
     enum {
         WORK_PER_POD = 10
     };
-    struct outlook *outlook = (struct outlook *)foresight;
+    struct outlook *outlook = (struct outlook *)sequel;
     struct pod_infos pods = {0};
     struct candidates movers = {0};
-    sched_selected(outlook->input->problem->spread->selection, &pods);
+    sched_selected(outlook->request->goal->spread->selection, &pods);
     uint64_t position = position_of(pods, outlook->spare);
     int64_t *verdict = map_counter(&outlook->verdicts, &position, sizeof position);
-    if (*verdict == UNKNOWN && effort_spend(foresight->effort, WORK_PER_POD * pods.count))
-        *verdict = !list_movers(outlook->input, pods, &movers) ||
+    if (*verdict == UNKNOWN && meter_spend(sequel->meter, WORK_PER_POD * pods.count))
+        *verdict = !list_movers(outlook->request, pods, &movers) ||
                            try_movers(outlook, ledger, movers, false, rest) ||
                            (outlook->spare > 0 && try_movers(outlook, ledger, movers, true, rest))
                        ? CURABLE
@@ -93,42 +88,67 @@ static bool go_on(struct foresight *foresight, const struct ledger *ledger, stru
     return *verdict == CURABLE;
 }
 
-/* One constraint alone never stalls. Nor do two, while most nodes have none of the pods. */
-static bool could_stall(const struct view *view, const struct problem *problem)
+/* One constraint alone never stalls. Nor do two, while every domain of one has more nodes than the
+ * workload has pods, since the other then always leaves a node open there. */
+static bool could_stall(const struct view *view, const struct goal *goal)
 {
-    enum {
-        FEW_NODES = 32
-    };
-    return problem->spread &&
-           strategy_spreads(view->sched, view->options->policies, problem->bearer).count > 1 &&
-           view->nodes->count <= MAX(FEW_NODES, 2 * problem->workload->desired);
+    struct spreads spreads = goal->spread
+                                 ? strategy_spreads(view->sched, view->options->policies, goal->pod)
+                                 : (struct spreads){0};
+    if (spreads.count < 2)
+        return false;
+    const struct spread *coarsest = spreads.items[0];
+    EACH_POINTER (spread, spreads)
+        if (spread->topology->names.count < coarsest->topology->names.count)
+            coarsest = spread;
+    const struct census *census = sched_census(view->sched, coarsest);
+    int64_t *sizes = memory_alloc(coarsest->topology->names.count, sizeof *sizes);
+    EACH_BIT (node, census->nodes, (size_t)view->nodes->count)
+        sizes[coarsest->topology->domain_of[node]]++;
+    bool could = false;
+    EACH_BIT (domain, census->domains, coarsest->topology->names.count)
+        could |= sizes[domain] <= goal->workload->desired;
+    free(sizes);
+    return could;
+}
+
+/* Each step that gains can stand alone, so a command ends with the first. */
+static void keep_to_first_gain(struct attempts *steps)
+{
+    size_t end = 0;
+    while (end + 1 < steps->count && steps->items[end].aside)
+        end++;
+    attempts_name_served(steps, NULL);
+    while (steps->count > end + 1)
+        attempt_free(&steps->items[--steps->count]);
 }
 
 /* With the fewest moves that gain nothing. */
-static struct hold find(const struct search_input *input, size_t most_ties, int64_t most_spare,
-                        struct command *command)
+static struct hold find(const struct request *request, size_t most_ties, int64_t most_spare,
+                        struct attempts *steps)
 {
-    struct effort effort = EFFORT_ALLOWED;
-    struct outlook outlook = {.foresight = {input->view, &effort, go_on, most_ties, NULL},
-                              .input = input};
+    struct meter meter = {.left = USUAL_WORK};
+    struct outlook outlook = {.sequel = {request->view, &meter, go_on, most_ties, NULL},
+                              .request = request};
     outlook.verdicts.arena = &outlook.arena;
-    for (; outlook.spare <= most_spare && !effort.ran_out; outlook.spare++)
-        if (go_on(&outlook.foresight, input->ledger, command))
+    for (; outlook.spare <= most_spare && !meter.ran_out; outlook.spare++)
+        if (go_on(&outlook.sequel, request->ledger, steps))
             break;
     arena_free(&outlook.arena);
-    return command->steps.count ? NO_HOLD
-           : effort.ran_out     ? HOLD(SEARCH_BOUND)
-                                : HOLD(NO_GOOD_NODE);
+    return steps->count ? NO_HOLD : meter.ran_out ? HOLD(SEARCH_BOUND) : HOLD(NO_GOOD_NODE);
 }
 
 /* Where a tie could spoil every order, a first move that gains may still keep the chance open. */
-struct hold look_ahead_find(const struct search_input *input, struct command *command)
+struct hold look_ahead_find(const struct request *request, struct attempts *steps)
 {
-    if (!could_stall(input->view, input->problem))
+    if (!could_stall(request->view, request->goal))
         return HOLD(NO_GOOD_NODE);
-    const struct policy *policy = view_policy(input->view, input->problem->bearer);
+    const struct policy *policy = view_policy(request->view, request->goal->pod);
     int64_t spare =
-        MIN(policy->max_moves_for_room - input->moves_aside, input->problem->workload->desired);
-    struct hold hold = find(input, FORESIGHT_USUAL_TIES, spare, command);
-    return hold.cause && find(input, 0, 0, command).cause ? hold : NO_HOLD;
+        MIN(policy->max_moves_for_room - request->moves_aside, request->goal->workload->desired);
+    struct hold hold = find(request, USUAL_TIES, spare, steps);
+    if (hold.cause && find(request, 0, 0, steps).cause)
+        return hold;
+    keep_to_first_gain(steps);
+    return NO_HOLD;
 }

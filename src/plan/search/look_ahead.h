@@ -5,8 +5,8 @@
 
 #include "search.h"
 
-/* Fills the empty `command`, though it may leave out steps at the end; or returns a hold, which is
+/* Fills the empty `steps` with the beginning of such an order; or returns a hold, which is
  * worth telling only if it is the search's bound. */
-struct hold look_ahead_find(const struct search_input *input, struct command *command);
+struct hold look_ahead_find(const struct request *request, struct attempts *steps);
 
 #endif

@@ -4,6 +4,6 @@
 
 #include "search.h"
 
-extern const struct search one_move_search;
+search_fn one_move_search;
 
 #endif

@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "../predict/stakes.h"
+#include "../judge/landing/margins.h"
 #include "in_the_way.h"
-#include "judge.h"
 #include "respread/clock.h"
 #include "room.h"
 
@@ -70,19 +69,6 @@ static struct hold will_preempt(const struct view *view, const struct pod_info *
     return text_empty(name) ? NO_HOLD : HOLD_WITH(PLACED_BY_PREEMPTION, .texts = {name});
 }
 
-/* Those that Kubernetes, cloud controllers, autoscalers and network or storage agents lift once a
- * new node is set up. */
-static bool is_startup_taint(const struct taint *taint)
-{
-    static const char *const marks[] = {"not-ready",      "NotReady",      "network-unavailable",
-                                        "/uninitialized", "/unregistered", "startup-taint.",
-                                        "ignore-taint."};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strstr(taint->key, marks[i]))
-            return true;
-    return false;
-}
-
 /* A node that was written by hand has no age. */
 static bool is_only_starting(const struct view *view, const struct node *node,
                              const struct pod_info *pod)
@@ -92,7 +78,7 @@ static bool is_only_starting(const struct view *view, const struct node *node,
         return false;
     EACH (taint, node->taints)
         if (taints_repel((struct taints){taint, 1}, pod->pod->spec->tolerations) &&
-            !is_startup_taint(taint))
+            !taint_is_startup(taint))
             return false;
     return true;
 }
@@ -147,7 +133,7 @@ static struct hold suits_no_node(const struct view *view, const struct pod_info 
     return hold;
 }
 
-struct hold pending_pod_plan(const struct search_input *input, struct command *command)
+static struct hold plan_steps(const struct request *request, struct answer *answer)
 {
     static struct hold (*const reasons_to_leave[])(const struct view *, const struct pod_info *) = {
         is_unpredictable,   is_behind_its_like,   will_preempt,
@@ -155,53 +141,28 @@ struct hold pending_pod_plan(const struct search_input *input, struct command *c
     };
     struct hold hold = NO_HOLD;
     for (size_t i = 0; !hold.cause && i < COUNT_OF(reasons_to_leave); i++)
-        hold = reasons_to_leave[i](input->view, input->problem->pending);
+        hold = reasons_to_leave[i](request->view, request->goal->pod);
     if (hold.cause)
         return hold;
-    hold = room_find(input, input->problem->pending, NULL, command);
+    hold = room_find(request, request->goal->pod, NULL, answer);
     struct hold closed = hold.cause == CAUSE_NO_MOVES_MAKE_ROOM
-                             ? suits_no_node(input->view, input->problem->pending)
+                             ? suits_no_node(request->view, request->goal->pod)
                              : NO_HOLD;
     return closed.cause ? closed : hold;
 }
 
-static void list(const struct view *view, const struct problem *problem, struct candidates *out)
+enum search_result pending_pod_search(const struct request *request, struct answer *answer)
 {
-    (void)view;
-    out->count = 0;
-    if (problem->pending->presence == PRESENCE_ABSENT)
-        VEC_PUSH(NULL, out, (struct candidate){.pod = problem->pending, .size = 1});
-}
-
-static enum search_result find(const struct search_input *input, struct command *command)
-{
-    if (room_must_wait(input))
+    if (search_for_room_must_wait(request))
         return SEARCH_ALL_MUST_WAIT;
-    struct hold hold = pending_pod_plan(input, command);
+    struct hold hold = plan_steps(request, answer);
     if (!hold.cause)
-        hold = judge_turn(input->view, input->ledger,
-                          search_intent(input, command->steps.items[0].old));
+        hold = search_check_turn(request, search_intent(request, answer->attempts.items[0].old));
     if (!hold.cause)
         return SEARCH_FOUND;
-    command_free(command);
-    if (search_waits_for(input, hold))
+    attempts_free(&answer->attempts);
+    if (search_waits_for(request, hold))
         return SEARCH_ALL_MUST_WAIT;
-    input->candidates->items[0].held = true;
+    answer_hold(answer, request->goal->pod, hold);
     return SEARCH_NOTHING;
 }
-
-static struct hold explain(const struct search_input *input, const struct candidate *candidate,
-                           struct memos *memos, struct step *step)
-{
-    (void)candidate, (void)memos;
-    struct command command = {0};
-    struct hold hold = pending_pod_plan(input, &command);
-    if (!hold.cause) {
-        *step = command.steps.items[0];
-        command.steps.items[0].arena = (struct arena){0};
-    }
-    command_free(&command);
-    return hold;
-}
-
-const struct search pending_pod_search = {list, find, explain};

@@ -4,10 +4,6 @@
 
 #include "search.h"
 
-extern const struct search pending_pod_search;
-
-/* Fills the empty `command` with all the steps, whether or not it is their turn, or says why there
- * are none. It needs no candidates. */
-struct hold pending_pod_plan(const struct search_input *input, struct command *command);
+search_fn pending_pod_search;
 
 #endif

@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 
+#include "respread/bitset.h"
+
 /* A pod that has left since, or been tried elsewhere, goes by the node that it is bound to. */
 const struct holders *holders_of(const struct view *view, const struct resource *resource)
 {
-    void **slot = map_slot(view->memo, MAP_KEY(resource));
+    void **slot = map_slot(&view->cache->holders, MAP_KEY(resource));
     if (*slot)
         return *slot;
-    struct arena *arena = view->memo->arena;
+    struct arena *arena = view->cache->arena;
     struct holders *by_node = *slot =
         ARENA_ARRAY(arena, struct holders, (size_t)view->nodes->count);
     EACH_POINTER (pod, *sched_pods(view->sched)) {
@@ -95,7 +97,7 @@ struct ranking *rankings_find(const struct rankings *rankings, const struct view
 }
 
 struct ranking *rankings_make(struct rankings *rankings, const struct view *view,
-                              const struct pod_info *pod, struct effort *effort)
+                              const struct pod_info *pod, struct meter *meter)
 {
     struct arena *arena = rankings->known.arena;
     struct key key = key_for(view, pod);
@@ -103,7 +105,7 @@ struct ranking *rankings_make(struct rankings *rankings, const struct view *view
         ARENA_NEW(arena, struct ranking);
     struct shortfalls *nodes = &ranking->nodes;
     ranking->fewest_moves = INT64_MAX;
-    effort_spend(effort, (size_t)view->nodes->count);
+    meter_spend(meter, (size_t)view->nodes->count);
     VEC_RESERVE(arena, nodes, (size_t)view->nodes->count);
     for (int node = 0; node < view->nodes->count; node++)
         if (bitset_has(key.selected, node) && bitset_has(key.tolerated, node))
@@ -136,14 +138,14 @@ static size_t grade_of(const struct shortfall *shortfall)
 }
 
 /* By counting, since a rough order will do and the nodes are many. */
-void ranking_sort(struct ranking *ranking, struct effort *effort)
+void ranking_sort(struct ranking *ranking, struct meter *meter)
 {
     size_t count = ranking->nodes.count - ranking->open;
     if (ranking->sorted || !count)
         return;
     size_t starts[GRADES * MOST_GRADED + 1] = {0};
     ranking->sorted = true;
-    effort_spend(effort, count);
+    meter_spend(meter, count);
     struct shortfall *nodes = ranking->nodes.items + ranking->open,
                      *unsorted =
                          memcpy(memory_alloc(count, sizeof *nodes), nodes, count * sizeof *nodes);

@@ -49,8 +49,8 @@ struct rankings {
 struct ranking *rankings_find(const struct rankings *rankings, const struct view *view,
                               const struct pod_info *pod);
 NEVER_NULL struct ranking *rankings_make(struct rankings *rankings, const struct view *view,
-                                         const struct pod_info *pod, struct effort *effort);
+                                         const struct pod_info *pod, struct meter *meter);
 /* Puts the nodes that lack something in order, nearest first. */
-void ranking_sort(struct ranking *ranking, struct effort *effort);
+void ranking_sort(struct ranking *ranking, struct meter *meter);
 
 #endif

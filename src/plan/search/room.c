@@ -2,42 +2,47 @@
 
 #include <stdlib.h>
 
-#include "foresight.h"
+#include "every_landing.h"
 #include "in_the_way.h"
-#include "judge.h"
-#include "sketch.h"
+#include "rearrange.h"
 
 /* Of the pods that give way, the highest priority and the greatest disruption. */
-struct toll {
+struct harm {
     int64_t priority;
     enum disruption disruption;
 };
 
 struct room {
-    struct sketcher sketcher;
-    const struct search_input *input;
+    struct rearranger rearranger;
+    const struct request *request;
     struct pod_info *served;
-    struct command *command;
+    struct attempts *steps;
+    struct effort_used *used;
 
-    struct effort effort;
+    struct meter meter;
     struct arena arena;
     struct map holds;         /* by pod: why it may not give way */
     struct map refuted;       /* orders of pods, and pods that cannot go first */
     bool may_pass;            /* some hold will lift by itself */
     struct pod_info *example; /* the first that would have had to go, and why it cannot */
     struct hold example_hold;
-    const struct toll *to_beat; /* that of a command which has been found, or NULL */
+    const struct harm *to_beat; /* that of a command which has been found, or NULL */
 };
 
 /* One order of pods, while it is being proved. */
 struct proof {
-    struct foresight foresight;
+    struct sequel sequel;
     struct room *room;
     struct pod_infos order;
     size_t done;
-    uint64_t *shunned; /* a bitset of nodes */
+    uint64_t *avoided; /* a bitset of nodes */
     int node;          /* where the room is made */
 };
+
+static const struct pod_info *awaited_by(const struct goal *goal)
+{
+    return goal->aim == AIM_PLACE_POD ? goal->pod : NULL;
+}
 
 static void note_hold(struct room *room, struct pod_info *pod, struct hold hold)
 {
@@ -51,22 +56,21 @@ static void note_hold(struct room *room, struct pod_info *pod, struct hold hold)
 static bool is_cheaper(const struct room *room, const struct pod_info *pod)
 {
     return pod_priority(pod->pod->spec) <= room->to_beat->priority &&
-           candidates_disruption(room->input->view, room->sketcher.rule, pod) <
-               room->to_beat->disruption;
+           candidates_disruption(room->request->view, pod) < room->to_beat->disruption;
 }
 
-static bool may_move(struct sketcher *sketcher, struct pod_info *pod)
+static bool may_move(struct rearranger *rearranger, struct pod_info *pod)
 {
     enum {
         WORK = 100
     };
-    struct room *room = (struct room *)sketcher;
+    struct room *room = (struct room *)rearranger;
     if (room->to_beat && !is_cheaper(room, pod))
         return false;
     void **slot = map_slot(&room->holds, MAP_KEY(pod));
     if (!*slot) {
-        struct hold hold = in_the_way_may_move(room->input, room->served, pod);
-        effort_spend(sketcher->effort, WORK);
+        struct hold hold = in_the_way_may_move(room->request, room->served, pod);
+        meter_spend(rearranger->meter, WORK);
         *slot = arena_copy(&room->arena, &hold, sizeof hold);
         note_hold(room, pod, hold);
     }
@@ -79,22 +83,23 @@ static bool is_placed(const struct proof *proof)
     const struct pod_info *pod = proof->room->served;
     return pod->presence != PRESENCE_ABSENT ||
            (proof->done == proof->order.count &&
-            sched_check(proof->foresight.view->sched, pod, proof->node, 0) == FILTER_NONE);
+            sched_check(proof->sequel.view->sched, pod, proof->node, 0) == FILTER_NONE);
 }
 
-static bool add_cure(const struct proof *proof, const struct ledger *ledger, struct command *rest)
+static bool add_cure(const struct proof *proof, const struct ledger *ledger, struct attempts *rest)
 {
-    const struct search_input *input = proof->room->input;
-    struct step step;
-    if (!effort_spend_on_prediction(proof->foresight.effort, input->view) ||
-        judge_later_step(input->view, ledger, search_intent(input, proof->room->served), &step)
+    const struct request *request = proof->room->request;
+    struct attempt attempt;
+    if (!meter_spend_on_prediction(proof->sequel.meter, request->view) ||
+        judge(request->view, ledger, search_intent(request, proof->room->served), JUDGE_LANDING,
+              &attempt)
             .cause)
         return false;
-    if (step.prediction.for_autoscaler)
-        step_free(&step);
+    if (attempt.prediction.for_autoscaler)
+        attempt_free(&attempt);
     else
-        VEC_PUSH(NULL, &rest->steps, step);
-    return rest->steps.count > 0;
+        VEC_PUSH(NULL, rest, attempt);
+    return rest->count > 0;
 }
 
 /* From the last move that frees room on the node, none may take any there. */
@@ -106,81 +111,68 @@ static bool may_take_room(const struct proof *proof)
     return false;
 }
 
-static bool go_on(struct foresight *foresight, const struct ledger *ledger, struct command *rest)
+static bool go_on(struct sequel *sequel, const struct ledger *ledger, struct attempts *rest)
 {
-    struct proof *proof = (struct proof *)foresight;
+    struct proof *proof = (struct proof *)sequel;
     struct room *room = proof->room;
-    if (foresight->awaited && is_placed(proof))
+    if (sequel->awaited && is_placed(proof))
         return true;
     if (proof->done == proof->order.count)
-        return !foresight->awaited && add_cure(proof, ledger, rest);
+        return !sequel->awaited && add_cure(proof, ledger, rest);
 
-    struct intent intent = search_intent(room->input, proof->order.items[proof->done]);
+    struct intent intent = search_intent(room->request, proof->order.items[proof->done]);
     struct hold hold;
     intent.aside = true;
     if (!may_take_room(proof))
-        intent.shunned = proof->shunned;
+        intent.avoided = proof->avoided;
     proof->done++;
-    enum foreseen foreseen = foresight_step(foresight, ledger, intent, rest, &hold);
+    enum prospect prospect = every_landing_plan(sequel, ledger, intent, rest, &hold);
     proof->done--;
-    if (foreseen == FORESEEN_HELD)
+    if (prospect == PROSPECT_HELD)
         note_hold(room, intent.pod, hold);
-    if (foreseen == FORESEEN_HELD && !proof->done &&
-        (intent.pod->node == proof->node || intent.shunned != proof->shunned))
+    if (prospect == PROSPECT_HELD && !proof->done &&
+        (intent.pod->node == proof->node || intent.avoided != proof->avoided))
         *map_slot(&room->refuted, MAP_KEY(intent.pod, NULL)) = room;
-    return foreseen == FORESEEN_POSSIBLE;
+    return prospect == PROSPECT_POSSIBLE;
 }
 
-static bool accepts(struct sketcher *sketcher, struct pod_infos order, int node)
+static bool accepts(struct rearranger *rearranger, struct pod_infos order, int node)
 {
-    struct room *room = (struct room *)sketcher;
-    const struct view *view = sketcher->view;
+    struct room *room = (struct room *)rearranger;
+    const struct view *view = rearranger->view;
     void **refuted = map_slot(&room->refuted, order.items, order.count * sizeof(void *));
     if (*refuted || map_get(&room->refuted, MAP_KEY(order.items[0], NULL)))
         return false;
     *refuted = room;
     struct proof proof = {
-        .foresight = {view, sketcher->effort, go_on, FORESIGHT_USUAL_TIES,
-                      room->input->problem->pending},
+        .sequel = {view, rearranger->meter, go_on, USUAL_TIES, awaited_by(room->request->goal)},
         .room = room,
         .order = order,
-        .shunned = search_shun(room->input, NULL, &room->arena),
+        .avoided = search_avoid(room->request, NULL, &room->arena),
         .node = node,
     };
-    bitset_add(proof.shunned, node);
-    return go_on(&proof.foresight, room->input->ledger, room->command);
+    bitset_add(proof.avoided, node);
+    return go_on(&proof.sequel, room->request->ledger, room->steps);
 }
 
 /* With the facts of its landing, if that fails even for a first step. */
 static struct hold example_in_full(const struct room *room)
 {
-    const struct search_input *input = room->input;
-    if (!hold_is_by_landing(room->example_hold))
+    const struct request *request = room->request;
+    if (!request->effort.explains || !hold_is_by_landing(room->example_hold))
         return room->example_hold;
-    struct intent intent = search_intent(input, room->example);
-    struct step step = {0};
+    struct intent intent = search_intent(request, room->example);
+    struct attempt attempt = {0};
     intent.aside = true;
-    struct hold hold = judge_for_report(input->view, input->ledger, intent, &step);
-    step_free(&step);
+    struct hold hold =
+        judge(request->view, request->ledger, intent, JUDGE_LANDING | JUDGE_FACTS, &attempt);
+    attempt_free(&attempt);
     return hold.cause ? hold : room->example_hold;
-}
-
-/* The settings that might let the example give way. */
-static unsigned levers_for_example(const struct room *room, struct hold hold)
-{
-    const struct policy *policy = view_policy(room->input->view, room->example);
-    if (hold.advice == ADVICE_STEERING || hold.advice == ADVICE_STEERING_OR_CONSTRAINT)
-        return 1U << LEVER_STEERING;
-    if (hold.cause == CAUSE_LOCAL_STORAGE && !policy->scratch_storage)
-        return 1U << LEVER_SCRATCH_STORAGE;
-    if (hold.cause == CAUSE_BUDGET_SPENT && policy->surge == SURGE_NEVER)
-        return 1U << LEVER_SURGE;
-    return hold.cause == CAUSE_CAP ? 1U << LEVER_CAPS : 0;
 }
 
 static struct hold why_none(const struct room *room, int64_t most)
 {
-    const struct search_input *input = room->input;
+    const struct request *request = room->request;
     if (!room->example)
         return HOLD_WITH(NO_MOVES_MAKE_ROOM, .numbers = {most});
     const struct meta *meta = &room->example->pod->meta;
@@ -188,18 +180,9 @@ static struct hold why_none(const struct room *room, int64_t most)
     struct hold hold =
         HOLD_WITH(ONE_IN_THE_WAY_STAYS, .numbers = {most},
                   .texts = {meta->namespace, meta->name, room->example->pod->node_name,
-                            hold_words(example, view_pool(input->view))});
-    hold.levers = levers_for_example(room, example);
+                            hold_words(example, view_pool(request->view))});
+    hold.settings = hold_settings(example, view_policy(request->view, room->example));
     return hold;
-}
-
-static void mark_steps(const struct search_input *input, const struct pod_info *served,
-                       struct command *command)
-{
-    EACH (step, command->steps)
-        step->makes_room_for = step->aside ? served->pod : NULL;
-    if (input->problem->pending)
-        command->steps.items[command->steps.count - 1].serves = served->pod;
 }
 
 /* Moves gather room, and make none. A pod that is on a node may give its own up first. */
@@ -223,64 +206,47 @@ static struct hold exceeds_all_room(const struct view *view, const struct pod_in
     return NO_HOLD;
 }
 
-/* Searches that reach the bound make it tighter for those after them in the same view, or a large
- * cluster with many hopeless pods would take hours. A command that is half made is spared. */
-static struct effort allowance(const struct search_input *input, int64_t searches_cut_short)
+static struct harm harm_of(const struct room *room, const struct attempts *steps)
 {
-    enum {
-        UNTIL_HALVED = 8
-    };
-    struct effort effort = EFFORT_ALLOWED;
-    if (!input->moves_aside)
-        effort.left = effort.left * UNTIL_HALVED / (UNTIL_HALVED + searches_cut_short);
-    return effort;
-}
-
-static struct toll toll_of(const struct room *room, const struct command *command)
-{
-    struct toll toll = {INT64_MIN, DISRUPTS_REPLICA};
-    EACH (step, command->steps) {
-        if (!step->aside)
+    struct harm harm = {INT64_MIN, DISRUPTS_REPLICA};
+    EACH (attempt, *steps) {
+        if (!attempt->aside)
             continue;
-        enum disruption disruption =
-            candidates_disruption(room->input->view, room->sketcher.rule, step->old);
-        toll.priority = MAX(toll.priority, pod_priority(step->old->pod->spec));
-        toll.disruption = MAX(toll.disruption, disruption);
+        enum disruption disruption = candidates_disruption(room->request->view, attempt->old);
+        harm.priority = MAX(harm.priority, pod_priority(attempt->old->pod->spec));
+        harm.disruption = MAX(harm.disruption, disruption);
     }
-    return toll;
+    return harm;
 }
 
-/* Replaces the command by one that is as short and disrupts less, for as long as there is one. All
- * such searches in a view share one allowance, so that they add little to a large cluster's plan.
- */
+/* Replaces the command by one that is as short and disrupts less, for as long as there is one. */
 static void seek_cheaper(struct room *room, const uint64_t *nodes, int64_t moves)
 {
     enum {
         PARTS = 4 /* of what is left, one search may use one */
     };
-    static const char key[] = "work for cheaper room";
-    struct command *best = room->command;
-    int64_t *spent = map_counter(room->input->view->memo, key, sizeof key);
-    struct toll toll = toll_of(room, best);
-    room->to_beat = &toll;
-    while (toll.disruption != DISRUPTS_REPLICA) {
-        struct command other = {0};
-        int64_t allowed = (EFFORT_ALLOWED.left - *spent) / PARTS;
-        if (allowed <= room->input->view->nodes->count)
+    struct attempts *best = room->steps;
+    int64_t *spent = &room->used->work_to_improve;
+    struct harm harm = harm_of(room, best);
+    room->to_beat = &harm;
+    while (harm.disruption != DISRUPTS_REPLICA) {
+        struct attempts other = {0};
+        int64_t allowed = (room->request->effort.work_to_improve - *spent) / PARTS;
+        if (allowed <= room->request->view->nodes->count)
             break;
-        room->command = &other;
-        room->effort = (struct effort){.left = allowed};
-        bool found = sketch_room(&room->sketcher, room->served, nodes, moves);
-        *spent += allowed - room->effort.left;
+        room->steps = &other;
+        room->meter = (struct meter){.left = allowed};
+        bool found = rearrange_for(&room->rearranger, room->served, nodes, moves);
+        *spent += allowed - room->meter.left;
         if (!found)
             break;
-        command_free(best);
+        attempts_free(best);
         *best = other;
-        /* In a sketch, a pod's siblings may have been elsewhere. */
-        struct toll lower = toll_of(room, best);
-        toll = (struct toll){lower.priority, MIN(lower.disruption, toll.disruption - 1)};
+        /* In an arrangement, a pod's siblings may have been elsewhere. */
+        struct harm lower = harm_of(room, best);
+        harm = (struct harm){lower.priority, MIN(lower.disruption, harm.disruption - 1)};
     }
-    room->command = best;
+    room->steps = best;
     room->to_beat = NULL;
 }
 
@@ -291,49 +257,40 @@ static struct hold try_lengths(struct room *room, const uint64_t *nodes)
         MOST_LENGTHS_CUT_SHORT = 4,
         LONGEST = 64
     };
-    static const char key[] = "searches cut short";
-    const struct search_input *input = room->input;
-    int64_t most = view_policy(input->view, room->served)->max_moves_for_room, cut_short = 0,
-            *searches_cut_short = map_counter(input->view->memo, key, sizeof key);
+    const struct request *request = room->request;
+    int64_t most = view_policy(request->view, room->served)->max_moves_for_room, cut_short = 0;
     for (int64_t moves = 1;
-         moves <= MIN(LONGEST, most - input->moves_aside) && cut_short < MOST_LENGTHS_CUT_SHORT;
+         moves <= MIN(LONGEST, most - request->moves_aside) && cut_short < MOST_LENGTHS_CUT_SHORT;
          moves++) {
-        if (!search_proceeds(input->view, input->ledger))
+        if (!ledger_may_plan_on(request->ledger, request->view))
             return HOLD(CYCLE_ENDED);
-        room->effort = allowance(input, *searches_cut_short);
-        if (sketch_room(&room->sketcher, room->served, nodes, moves)) {
+        room->meter = (struct meter){.left = request->effort.work};
+        if (rearrange_for(&room->rearranger, room->served, nodes, moves)) {
             seek_cheaper(room, nodes, moves);
             return NO_HOLD;
         }
-        cut_short += room->effort.ran_out;
+        cut_short += room->meter.ran_out;
     }
-    *searches_cut_short += cut_short > 0;
+    room->used->bounds_reached += cut_short > 0;
     return hold_passing_if(cut_short ? HOLD(SEARCH_BOUND) : why_none(room, most), room->may_pass);
 }
 
-struct hold room_find(const struct search_input *input, struct pod_info *served,
-                      const uint64_t *nodes, struct command *command)
+struct hold room_find(const struct request *request, struct pod_info *served, const uint64_t *nodes,
+                      struct answer *answer)
 {
-    struct hold hold = exceeds_all_room(input->view, served);
+    struct hold hold = exceeds_all_room(request->view, served);
     if (hold.cause)
         return hold;
-    struct room room = {.sketcher = {input->view, &room.effort, input->problem->rule,
-                                     .may_move = may_move, .accepts = accepts},
-                        .input = input,
-                        .served = served,
-                        .command = command};
-    room.holds.arena = room.refuted.arena = room.sketcher.rankings.known.arena = &room.arena;
+    struct room room = {
+        .rearranger = {request->view, &room.meter, .may_move = may_move, .accepts = accepts},
+        .request = request,
+        .served = served,
+        .steps = &answer->attempts,
+        .used = &answer->used};
+    room.holds.arena = room.refuted.arena = room.rearranger.rankings.known.arena = &room.arena;
     hold = try_lengths(&room, nodes);
     if (!hold.cause)
-        mark_steps(input, served, command);
+        attempts_name_served(&answer->attempts, awaited_by(request->goal));
     arena_free(&room.arena);
     return hold;
-}
-
-bool room_must_wait(const struct search_input *input)
-{
-    EACH_POINTER (step, input->ledger->in_flight)
-        if (step_is_open(step) || step->leaving || step->steering || step->aside)
-            return true;
-    return false;
 }

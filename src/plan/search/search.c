@@ -1,34 +1,46 @@
 #include "search.h"
 
-uint64_t *search_shun(const struct search_input *input, const uint64_t *more, struct arena *arena)
+#include <stdlib.h>
+
+void answer_free(struct answer *answer)
 {
-    size_t nodes = (size_t)input->view->nodes->count;
-    uint64_t *shunned = bitset_new(arena, nodes);
-    for (size_t i = 0; i < bitset_words(nodes); i++)
-        shunned[i] = (input->reserved ? input->reserved[i] : 0) | (more ? more[i] : 0);
-    return shunned;
+    attempts_free(&answer->attempts);
+    free(answer->held.items);
+    *answer = (struct answer){0};
 }
 
-bool search_has_twin_before(const struct candidates *candidates, size_t at)
+void answer_hold(struct answer *answer, struct pod_info *pod, struct hold hold)
 {
-    const struct pod_info *pod = candidates->items[at].pod;
-    for (size_t i = 0; i < at; i++)
-        if (candidates->items[i].pod->node == pod->node &&
-            candidates->items[i].pod->shape == pod->shape)
-            return true;
+    VEC_PUSH(NULL, &answer->held, (struct held_pod){pod, hold});
+}
+
+struct hold search_check_turn(const struct request *request, struct intent intent)
+{
+    return judge(request->view, request->ledger, intent,
+                 request->effort.explains ? JUDGE_CHECKS : JUDGE_TURN, NULL);
+}
+
+uint64_t *search_avoid(const struct request *request, const uint64_t *more, struct arena *arena)
+{
+    size_t nodes = (size_t)request->view->nodes->count;
+    uint64_t *avoided = bitset_copy(arena, request->reserved, nodes);
+    if (more)
+        bitset_unite(avoided, more, nodes);
+    return avoided;
+}
+
+bool search_waits_for(const struct request *request, struct hold hold)
+{
+    const struct view *view = request->view;
+    return hold.passing && !request->effort.explains &&
+           (request->ledger->in_flight.count ||
+            view->now_ms - request->ledger->last_event_ms < view->options->status_lag_ms);
+}
+
+bool search_for_room_must_wait(const struct request *request)
+{
+    EACH_POINTER (attempt, request->ledger->in_flight)
+        if (attempt_is_open(attempt) || attempt->leaving || attempt->steering || attempt->aside)
+            return !request->effort.explains;
     return false;
-}
-
-bool search_proceeds(const struct view *view, const struct ledger *ledger)
-{
-    const struct plan_options *options = view->options;
-    return !options->proceed || options->proceed(options->context, ledger->relocations.count);
-}
-
-bool search_waits_for(const struct search_input *input, struct hold hold)
-{
-    const struct view *view = input->view;
-    return hold.passing &&
-           (input->ledger->in_flight.count ||
-            view->now_ms - input->ledger->last_event_ms < view->options->status_lag_ms);
 }

@@ -1,58 +1,73 @@
-/* What every search has in common. A search goes from a problem to a command, and changes nothing:
- * it tries steps on the view and on a draft of the ledger, and takes them back. Only a command's
- * first step is made; the search is then asked again, which checks what is left. */
+/* What every search has in common. A search goes from a request to steps or to holds, and changes
+ * nothing else: it tries steps on the view and on a draft of the ledger, and takes them back. */
 #ifndef PLAN_SEARCH_SEARCH_H
 #define PLAN_SEARCH_SEARCH_H
 
-#include "../ledger.h"
+#include "../judge/judge.h"
 #include "candidates.h"
+#include "effort.h"
 
-struct search_input {
+struct request {
     const struct view *view;
     const struct ledger *ledger;
-    const struct problem *problem;
-    /* With the best first. A search may sort them, and marks those that it finds held. */
-    struct candidates *candidates;
-    const uint64_t *reserved; /* a bitset of the nodes that are being emptied, or NULL */
-    int64_t moves_aside;      /* those made for the problem, and yet to bear fruit */
+    const struct goal *goal;
+    struct effort effort;
+    const struct candidates *candidates; /* at least one, with the best first */
+    const uint64_t *reserved;            /* a bitset of the nodes that are being emptied, or NULL */
+    int64_t moves_aside;                 /* those made for the goal, and yet to bear fruit */
 };
 
 enum search_result {
-    SEARCH_FOUND,
-    SEARCH_MUST_WAIT,     /* for a step in flight */
-    SEARCH_ALL_MUST_WAIT, /* and no other command may begin meanwhile, for it could take the room */
     SEARCH_NOTHING,
+    SEARCH_FOUND,
+    SEARCH_MUST_WAIT,     /* for a move in flight */
+    SEARCH_ALL_MUST_WAIT, /* and no other command may begin meanwhile, for it could take the room */
 };
 
-/* What a search remembers from one candidate to the next. It starts out zeroed. */
-struct memo {
-    const struct candidate *candidate;
+struct held_pod {
+    struct pod_info *pod;
     struct hold hold;
-    int failures;
-};
-struct memos VEC(struct memo);
-
-struct search {
-    /* The pods that the problem is about. `out` grows on the heap. */
-    void (*list)(const struct view *view, const struct problem *problem, struct candidates *out);
-    enum search_result (*find)(const struct search_input *input, struct command *command);
-    /* For reports: why one candidate stays. If it need not, makes its step, which the caller frees.
-     * `memos` grows on the heap. */
-    struct hold (*explain)(const struct search_input *input, const struct candidate *candidate,
-                           struct memos *memos, struct step *step);
 };
 
-static inline struct intent search_intent(const struct search_input *input, struct pod_info *pod)
+/* All of it is on the heap; see answer_free. */
+struct answer {
+    enum search_result result;
+    /* The steps of the command that was found, each as predicted after those before it. */
+    struct attempts attempts;
+    struct VEC(struct held_pod) held; /* the candidates that were tried in vain, in order */
+    struct effort_used used;
+};
+
+void answer_free(struct answer *answer);
+void answer_hold(struct answer *answer, struct pod_info *pod, struct hold hold);
+
+/* It fills the zeroed answer, but for the result, which it returns. */
+typedef enum search_result search_fn(const struct request *request, struct answer *answer);
+
+static inline struct intent search_intent(const struct request *request, struct pod_info *pod)
 {
-    return (struct intent){.problem = input->problem, .pod = pod, .shunned = input->reserved};
+    return (struct intent){.goal = request->goal, .pod = pod, .avoided = request->reserved};
 }
 
+/* How deeply to judge a step: one that is to be made now, and one that is to follow others. */
+static inline unsigned search_depth_of_first(const struct request *request)
+{
+    return JUDGE_LANDING | (request->effort.explains ? JUDGE_FACTS : JUDGE_TURN);
+}
+
+static inline unsigned search_depth_of_later(const struct request *request)
+{
+    return JUDGE_LANDING | (request->effort.explains ? JUDGE_FACTS : 0);
+}
+
+/* What keeps a pod from being the first to go just now, leaving its landing aside. */
+struct hold search_check_turn(const struct request *request, struct intent intent);
 /* A new bitset of the reserved nodes and of `more`, which may be NULL. */
-uint64_t *search_shun(const struct search_input *input, const uint64_t *more, struct arena *arena);
-/* Whether an earlier candidate is a replica on the same node, whose move would come to the same. */
-bool search_has_twin_before(const struct candidates *candidates, size_t at);
-/* False once the caller has asked for the planning to stop. */
-bool search_proceeds(const struct view *view, const struct ledger *ledger);
+uint64_t *search_avoid(const struct request *request, const uint64_t *more, struct arena *arena);
 /* Whether a hold is worth waiting out. */
-bool search_waits_for(const struct search_input *input, struct hold hold);
+bool search_waits_for(const struct request *request, struct hold hold);
+/* Room is counted only where nothing is on its way in or out, and each step that makes room is seen
+ * to its end before the next. */
+bool search_for_room_must_wait(const struct request *request);
+
 #endif

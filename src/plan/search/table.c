@@ -2,17 +2,18 @@
 
 #include "cure.h"
 #include "empty_node.h"
+#include "follow.h"
 #include "one_move.h"
 #include "pending_pod.h"
 
-const struct search *search_for(const struct problem *problem)
+struct answer search_run(const struct request *request)
 {
-    static const struct search *const searches[] = {
-        [CURE_ONE_MOVE] = &one_move_search,
-        [CURE_EMPTY_NODE] = &empty_node_search,
-        [CURE_PLACE_POD] = &pending_pod_search,
+    static search_fn *const searches[] = {
+        [AIM_MOVE_ONE] = one_move_search,     [AIM_MOVE_WITH_ROOM] = cure_search,
+        [AIM_EMPTY_NODE] = empty_node_search, [AIM_PLACE_POD] = pending_pod_search,
+        [AIM_FOLLOW] = follow_search,
     };
-    if (problem->rank < RANK_PENDING && problem->rule->policy->room_for_cures)
-        return &cure_search;
-    return searches[problem->cure];
+    struct answer answer = {0};
+    answer.result = searches[request->goal->aim](request, &answer);
+    return answer;
 }

@@ -1,9 +1,10 @@
-/* The search for each kind of cure. */
+/* The search for each aim. */
 #ifndef PLAN_SEARCH_TABLE_H
 #define PLAN_SEARCH_TABLE_H
 
 #include "search.h"
 
-NEVER_NULL const struct search *search_for(const struct problem *problem);
+/* The caller frees the answer. */
+struct answer search_run(const struct request *request);
 
 #endif

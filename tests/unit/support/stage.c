@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "respread/clock.h"
-#include "respread/dry_run.h"
 #include "respread/policy.h"
 #include "respread/sched.h"
 
@@ -365,24 +364,40 @@ static bool refuses(struct stage *stage, const struct pod *pod)
            (stage->refuses_one_in && !stage_roll(&stage->dice, stage->refuses_one_in));
 }
 
-static const struct refusal webhook = {HOLD_REFUSED, "a webhook says no", .of_eviction = true};
+struct stage_executor {
+    struct executor executor;
+    struct stage *stage;
+    bool waited; /* for a budget, which takes time */
+};
 
-static bool make_moves(struct stage *stage, struct planner *planner)
+static struct stage *stage_of(struct executor *executor)
 {
-    bool any = false;
-    planner_begin_wave(planner, stage->now_ms);
-    for (const struct move *move; (move = planner_next(planner)); any = true) {
-        if (move->method == METHOD_EVICT && refuses(stage, move->pod)) {
-            planner_refused(planner, webhook);
-            continue;
-        }
-        if (stage->on_eviction)
-            stage->on_eviction(stage, move);
-        steer(stage, move->steered_from, true);
-        (move->method == METHOD_SURGE ? release : evict)(stage, move->pod);
-        planner_started(planner, stage->now_ms);
-    }
-    return any;
+    return ((struct stage_executor *)executor)->stage;
+}
+
+static int64_t stage_time(struct executor *executor)
+{
+    return stage_of(executor)->now_ms;
+}
+
+static enum reply refuse(enum reply reply, const char *words, struct error *why)
+{
+    error_format(why, ERROR_CANCELLED, "%s", words);
+    return reply;
+}
+
+static struct start start_move(struct executor *executor, const struct move *move,
+                               struct error *why)
+{
+    struct stage *stage = stage_of(executor);
+    if (move->step.method == METHOD_EVICT && refuses(stage, move->pod))
+        return (struct start){refuse(REPLY_REFUSED, "a webhook says no", why),
+                              .eviction_refused = true};
+    if (stage->on_eviction)
+        stage->on_eviction(stage, move);
+    steer(stage, move->step.steered_from, true);
+    (move->step.method == METHOD_SURGE ? release : evict)(stage, move->pod);
+    return (struct start){.reply = REPLY_DONE};
 }
 
 /* Others may have used the budget up since the surge began, which the planner learns by asking. */
@@ -394,39 +409,36 @@ static bool is_over_budget(struct stage *stage, const struct pod *pod)
     return budget && budget->disruptions_allowed <= 0;
 }
 
-static bool do_chores(struct stage *stage, struct planner *planner)
+static enum reply write_due(struct executor *executor, const struct due_write *due,
+                            struct error *why)
 {
-    struct chores chores = planner_chores(planner);
-    EACH (chore, chores) {
-        const struct pod *old = chore->move->pod;
-        if (chore->kind == CHORE_EVICT && refuses(stage, old)) {
-            planner_chore_refused(planner, chore, webhook, stage->now_ms);
-            continue;
+    struct stage *stage = stage_of(executor);
+    const struct pod *old = due->move->pod,
+                     *now = store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name);
+    switch (due->kind) {
+    case DUE_UNSTEER:
+        steer(stage, due->move->step.steered_from, false);
+        break;
+    case DUE_EVICT:
+        if (refuses(stage, old))
+            return refuse(REPLY_REFUSED, "a webhook says no", why);
+        if (is_over_budget(stage, old)) {
+            ((struct stage_executor *)executor)->waited = true;
+            return refuse(REPLY_BUDGET, "no", why);
         }
-        if (chore->kind == CHORE_EVICT && is_over_budget(stage, old)) {
-            planner_chore_refused(planner, chore,
-                                  (struct refusal){HOLD_BUDGET, "no", .of_eviction = true},
-                                  stage->now_ms);
-            stage->now_ms += STEP_MS;
-            continue;
-        }
-        if (chore->kind == CHORE_UNSTEER) {
-            steer(stage, chore->move->steered_from, false);
-        } else if (chore->kind == CHORE_EVICT) {
-            if (!is_app(old, stage->unanswered))
-                evict(stage,
-                      store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
-        } else if (chore->kind == CHORE_KEEP_NEW) {
-            stage_delete_pod(
-                stage, store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
-        } else {
-            store_put(stage->store, old);
-            if (chore->replacement)
-                stage_delete_pod(stage, chore->replacement);
-        }
-        planner_chore_done(planner, chore, stage->now_ms);
+        if (!is_app(old, stage->unanswered))
+            evict(stage, store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name));
+        break;
+    case DUE_KEEP_NEW:
+        stage_delete_pod(stage, now);
+        break;
+    case DUE_UNDO:
+        store_put(stage->store, old);
+        if (due->replacement)
+            stage_delete_pod(stage, due->replacement);
+        break;
     }
-    return chores.count > 0;
+    return REPLY_DONE;
 }
 
 static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
@@ -437,6 +449,7 @@ static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
                                    .policies = stage->policies,
                                    .scheduler = stage->scheduler,
                                    .history = stage->history,
+                                   .orders = stage->orders,
                                    .own_namespace = "respread",
                                    .installations = &stage->installations,
                                    .own_pod = stage->own_pod,
@@ -450,7 +463,7 @@ static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
 struct planner *stage_dry_run(struct stage *stage, const struct plan **plan)
 {
     struct planner *planner = new_planner(stage, 0);
-    dry_run_execute(planner, stage->now_ms);
+    runner_dry_run(planner, stage->now_ms);
     *plan = planner_finish(planner, stage->now_ms, NULL);
     return planner;
 }
@@ -462,11 +475,14 @@ struct planner *stage_cycle(struct stage *stage, const struct plan **plan)
         ck_assert_msg(stage->now_ms < deadline_ms, "the cycle does not end");
         if (stage->on_pass)
             stage->on_pass(stage, planner);
-        planner_observe(planner, stage->now_ms);
-        bool busy = do_chores(stage, planner) || make_moves(stage, planner);
-        if (!busy && !planner_awaits(planner))
+        struct stage_executor executor = {
+            {stage_time, start_move, write_due, NULL, NULL}, stage, false};
+        struct error error;
+        enum pass pass = runner_pass(planner, &executor.executor, &error);
+        if (pass == PASS_FINISHED)
             break;
-        stage->most_in_flight = MAX(stage->most_in_flight, planner_in_flight(planner).count);
+        bool busy = pass == PASS_ACTED || executor.waited;
+        stage->most_in_flight = MAX(stage->most_in_flight, runner_in_flight(planner).count);
 
         for (int steps = 1 + stage_roll(&stage->dice, 3); steps > 0; steps--)
             busy |= step(stage);
@@ -485,9 +501,9 @@ const char *stage_summary(const struct plan *plan, struct arena *arena)
         buffer_printf(&out, "%s:%s>", move->pod->meta.name, move->from);
         EACH (node, move->to)
             buffer_printf(&out, "%s%s", node == move->to.items ? "" : "|", *node);
-        if (move->method == METHOD_SURGE)
+        if (move->step.method == METHOD_SURGE)
             buffer_add_text(&out, "^");
-        EACH (node, move->steered_from)
+        EACH (node, move->step.steered_from)
             buffer_printf(&out, "~%s", *node);
         if (move->outcome != OUTCOME_PLANNED)
             buffer_printf(&out, "=%s", outcome_name(move->outcome));

@@ -4,7 +4,7 @@
 #define TESTS_STAGE_H
 
 #include "cluster.h"
-#include "respread/plan.h"
+#include "respread/runner.h"
 
 #define EVERY_APP "*"
 
@@ -15,6 +15,7 @@ struct stage {
     const struct history *history;
     const char *own_pod; /* in the namespace respread */
     struct texts installations;
+    struct orders orders;
     uint64_t dice;
     int64_t now_ms;
     int pods_made;

@@ -1,0 +1,260 @@
+/* Rule 4 of the promise. Each enabled rule adds to the total of one rank, and a move must lower the
+ * total of its goal's rank and raise none above it. A goal of RANK_NONE measures nothing. */
+#include "goal.h"
+
+#include <stdlib.h>
+
+bool goal_needs_landing(const struct goal *goal, const struct pod_info *pod)
+{
+    if (goal->necessity == NECESSITY_ORDER)
+        return !pod->workload->ownerless && !pod_is_finished(pod->pod);
+    return goal->necessity != NECESSITY_RESTART || pod->ready;
+}
+
+/* A surge may try an architecture, since it can be undone. */
+unsigned goal_waives(const struct goal *goal, enum method method, bool aside)
+{
+    return (goal->is_pressing && !aside ? 1U << UNFIT_AVOIDED : 0) |
+           (method == METHOD_SURGE ? 1U << UNFIT_ARCHITECTURE : 0);
+}
+
+bool goal_may_concern(const struct goal *goal, const struct pod_info *pod)
+{
+    if (goal->spread)
+        return sched_spread_counts(goal->spread, pod);
+    if (goal->aim == AIM_PLACE_POD)
+        return goal->pod == pod;
+    return goal->workload || goal->node == NO_NODE || goal->node == pod->node;
+}
+
+static void price_by(struct rule *rule, struct quote quote, enum rank lowest, int64_t *costs)
+{
+    for (enum rank rank = 0; rank <= lowest; rank++)
+        quote.costs[rank] = costs + rank * quote.nodes.count;
+    if (rule->strategy->price)
+        rule->strategy->price(rule, &quote);
+}
+
+/* Asks every rule what the pod adds to the totals, for the ranks down to `lowest`. `costs` has a
+ * row of quote.nodes.count for each rank. */
+static void price(const struct view *view, struct quote quote, enum rank lowest, int64_t *costs)
+{
+    if (lowest == RANK_NONE || !quote.nodes.count)
+        return;
+    memset(costs, 0, (lowest + 1) * quote.nodes.count * sizeof *costs);
+    EACH (rule, view->rules)
+        price_by(rule, quote, lowest, costs);
+}
+
+/* For a node's problem, the rules of placement have had their turn. */
+void goal_reliefs(const struct view *view, const struct goal *goal, const struct pod_info *pod,
+                  struct nodes nodes, struct amount_by_rank *out, size_t stride)
+{
+    if (goal->rank == RANK_NONE)
+        return;
+    int64_t few[RANK_COUNT * 8],
+        *costs = nodes.count * RANK_COUNT <= COUNT_OF(few)
+                     ? few
+                     : memory_resize(NULL, nodes.count * RANK_COUNT, sizeof *costs);
+    price(view, (struct quote){.pod = pod, .nodes = nodes, .present = true}, RANK_COUNT - 1, costs);
+    for (size_t i = 0; i < nodes.count; i++) {
+        struct amount_by_rank *relief = (void *)((char *)out + i * stride);
+        for (enum rank rank = goal->workload ? 0 : RANK_UTILIZATION; rank < RANK_COUNT; rank++)
+            relief->of[rank] = costs[rank * nodes.count + i];
+    }
+    if (costs != few)
+        free(costs);
+}
+
+struct amount_by_rank goal_relief(const struct view *view, const struct goal *goal,
+                                  const struct pod_info *pod)
+{
+    struct amount_by_rank relief = {{0}};
+    int node = pod->node;
+    price(view, (struct quote){.pod = pod, .nodes = {&node, 1}, .present = true},
+          goal->spread ? RANK_PREFERRED : goal->rank, relief.of);
+    return relief;
+}
+
+int64_t goal_share(const struct goal *goal, const struct amount_by_rank *relief)
+{
+    return goal->rank == RANK_NONE ? 0 : relief->of[goal->rank];
+}
+
+static int compare(const struct amount_by_rank *a, const struct amount_by_rank *b, enum rank first,
+                   enum rank end)
+{
+    for (enum rank rank = first; rank < end; rank++)
+        if (a->of[rank] != b->of[rank])
+            return a->of[rank] > b->of[rank] ? -1 : 1;
+    return 0;
+}
+
+int goal_compare_placement(const struct amount_by_rank *a, const struct amount_by_rank *b)
+{
+    return compare(a, b, 0, RANK_UTILIZATION);
+}
+
+int goal_compare_load(const struct amount_by_rank *a, const struct amount_by_rank *b)
+{
+    return compare(a, b, RANK_UTILIZATION, RANK_COUNT);
+}
+
+/* For a node on which the replacement would add `costs`: one for each rank, `stride` apart. */
+static bool is_better(const struct comparison *comparison, const int64_t *costs, size_t stride)
+{
+    const int64_t *relief = comparison->relief.of;
+    enum rank own = comparison->goal->rank;
+    if (own == RANK_NONE)
+        return true;
+    for (enum rank rank = 0; rank < own; rank++)
+        if (costs[rank * stride] > relief[rank])
+            return false;
+    if (comparison->aside)
+        return costs[own * stride] <= relief[own];
+    /* A move for utilization never pushes its destination over the target. */
+    return costs[own * stride] < relief[own] &&
+           (own < RANK_UTILIZATION || !costs[RANK_UTILIZATION * stride]);
+}
+
+static void keep_cheapest(const int64_t *costs, struct nodes nodes, uint64_t *set)
+{
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < nodes.count; i++)
+        least = bitset_has(set, nodes.items[i]) ? MIN(least, costs[i]) : least;
+    for (size_t i = 0; i < nodes.count; i++)
+        if (costs[i] > least)
+            bitset_remove(set, nodes.items[i]);
+}
+
+void goal_find_better(const struct view *view, const struct comparison *comparison,
+                      struct nodes nodes, bool only_best, uint64_t *better)
+{
+    const struct goal *goal = comparison->goal;
+    int64_t *costs = view->scratch.costs;
+    price(view, (struct quote){.pod = comparison->replacement, .nodes = nodes}, goal->rank, costs);
+    bitset_clear(better, (size_t)view->nodes->count);
+    for (size_t i = 0; i < nodes.count; i++)
+        if (is_better(comparison, costs + i, nodes.count))
+            bitset_add(better, nodes.items[i]);
+    if (comparison->avoided)
+        bitset_subtract(better, comparison->avoided, (size_t)view->nodes->count);
+    if (goal->destinations)
+        bitset_intersect(better, goal->destinations, (size_t)view->nodes->count);
+    /* A changed template can make a replacement look better where the pod stands. That is no move.
+     */
+    if (goal->necessity != NECESSITY_RESTART && goal->aim != AIM_FOLLOW)
+        bitset_remove(better, comparison->source);
+    if (only_best && goal->rank != RANK_NONE)
+        keep_cheapest(costs + goal->rank * nodes.count, nodes, better);
+}
+
+struct amount_by_rank goal_least_gain(const struct view *view, const struct comparison *comparison,
+                                      struct nodes nodes)
+{
+    struct amount_by_rank gain = {{0}};
+    int64_t *costs = view->scratch.costs;
+    price(view, (struct quote){.pod = comparison->replacement, .nodes = nodes}, RANK_PREFERRED,
+          costs);
+    for (enum rank rank = comparison->goal->rank; rank <= RANK_PREFERRED; rank++) {
+        gain.of[rank] = INT64_MAX;
+        for (size_t i = 0; i < nodes.count; i++)
+            gain.of[rank] =
+                MIN(gain.of[rank], comparison->relief.of[rank] - costs[rank * nodes.count + i]);
+    }
+    return gain;
+}
+
+static struct amount_by_rank price_there(const struct view *view, struct rule *rule,
+                                         struct pod_info *pod, int node)
+{
+    struct amount_by_rank amount = {{0}};
+    size_t checkpoint = sched_checkpoint(view->sched);
+    sched_set(view->sched, pod, node, PRESENCE_LIVE);
+    price_by(rule, (struct quote){.pod = pod, .nodes = {&node, 1}, .present = true}, RANK_COUNT - 1,
+             amount.of);
+    sched_undo(view->sched, checkpoint);
+    return amount;
+}
+
+const struct rule *goal_rule_served(const struct view *view, struct pod_info *pod, int from)
+{
+    const struct rule *served[RANK_COUNT] = {0};
+    struct amount_by_rank gain = {{0}};
+    EACH (rule, view->rules) {
+        struct amount_by_rank then = price_there(view, rule, pod, from),
+                              now = price_there(view, rule, pod, pod->node);
+        for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
+            gain.of[rank] += then.of[rank] - now.of[rank];
+            served[rank] = served[rank] || then.of[rank] <= now.of[rank] ? served[rank] : rule;
+        }
+    }
+    for (enum rank rank = 0; rank < RANK_COUNT; rank++)
+        if (gain.of[rank])
+            return gain.of[rank] > 0 ? served[rank] : NULL;
+    return NULL;
+}
+
+/* By rank and node, what one rule makes of the move: above 0 where it would be worse off. */
+static void price_change(const struct view *view, struct rule *rule,
+                         const struct comparison *comparison, struct pod_info *old, int64_t *change)
+{
+    struct nodes all = sched_order(view->sched);
+    struct amount_by_rank relief = price_there(view, rule, old, comparison->source);
+    enum rank own = comparison->goal->rank;
+    memset(change, 0, (own + 1) * all.count * sizeof *change);
+    price_by(rule, (struct quote){.pod = comparison->replacement, .nodes = all}, own, change);
+    for (size_t i = 0; i < (own + 1) * all.count; i++)
+        change[i] -= relief.of[i / all.count];
+}
+
+/* The first rule that would be worse off on a node where the goal's own would gain. */
+static struct hold find_rule_in_the_way(const struct view *view,
+                                        const struct comparison *comparison, struct pod_info *old)
+{
+    const struct goal *goal = comparison->goal;
+    struct nodes all = sched_order(view->sched);
+    int64_t *change = view->scratch.costs;
+    size_t at = 0;
+    price_change(view, goal->problem->rule, comparison, old, change);
+    while (at < all.count &&
+           (all.items[at] == comparison->source ||
+            (comparison->avoided && bitset_has(comparison->avoided, all.items[at])) ||
+            !(comparison->aside || change[goal->rank * all.count + at] < 0)))
+        at++;
+    if (at == all.count)
+        return goal->spread && sched_spreads(view->sched, old)->count > 1
+                   ? HOLD(OWN_CONSTRAINTS_DISAGREE)
+                   : HOLD(NONE_BETTER);
+    EACH (rule, view->rules) {
+        price_change(view, rule, comparison, old, change);
+        for (enum rank rank = 0; rank <= goal->rank; rank++)
+            if (change[rank * all.count + at] > 0)
+                return HOLD_WITH(RULE_IN_THE_WAY, .texts = {view_node_name(view, all.items[at]),
+                                                            strategy_name(rule->config->id)});
+    }
+    return goal->rank < RANK_UTILIZATION ? HOLD(NONE_BETTER) : HOLD(NONE_WITHIN_TARGET);
+}
+
+static bool any_stays_within_target(const struct view *view, const struct comparison *comparison)
+{
+    struct nodes all = sched_order(view->sched);
+    const int64_t *costs = view->scratch.costs + RANK_UTILIZATION * all.count;
+    price(view, (struct quote){.pod = comparison->replacement, .nodes = all}, RANK_UTILIZATION,
+          view->scratch.costs);
+    for (size_t i = 0; i < all.count; i++)
+        if (!costs[i] && all.items[i] != comparison->source)
+            return true;
+    return false;
+}
+
+struct hold goal_why_none_better(const struct view *view, const struct comparison *comparison,
+                                 struct pod_info *old)
+{
+    enum rank own = comparison->goal->rank;
+    if (own == RANK_NONE)
+        return HOLD(NO_OTHER_NODE);
+    if (own == RANK_UTILIZATION && !any_stays_within_target(view, comparison))
+        return HOLD(NONE_WITHIN_TARGET);
+    return own == RANK_REQUIRED ? HOLD(NONE_BETTER) : find_rule_in_the_way(view, comparison, old);
+}

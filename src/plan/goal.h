@@ -1,0 +1,143 @@
+/* What is wanted: cure this violation, empty this node, place this pod, move this pod. A goal says
+ * which pods may go for it, on what terms, and what "better" means, so that nothing after it asks
+ * for a rule or a rank. goals.c makes them, and each lasts until the view's rules look again. */
+#ifndef PLAN_GOAL_H
+#define PLAN_GOAL_H
+
+#include "hold.h"
+#include "prediction.h"
+#include "respread/order.h"
+#include "view.h"
+
+/* What it takes, and so which search looks for it. */
+enum aim {
+    AIM_MOVE_ONE,       /* each move gains by itself */
+    AIM_MOVE_WITH_ROOM, /* the same, and other pods may give way first */
+    AIM_EMPTY_NODE,     /* every pod must be able to go, or none does */
+    AIM_PLACE_POD,      /* others give way until a Pending pod fits */
+    AIM_FOLLOW,         /* its steps are given */
+};
+
+/* How much is behind it. */
+enum necessity {
+    NECESSITY_SOFT,    /* a preference or the load: it can wait, and is worth no risk */
+    NECESSITY_HARD,    /* a rule that the scheduler itself enforces */
+    NECESSITY_RESTART, /* the pod is to go, and its replacement needs only a place */
+    NECESSITY_ORDER,   /* a person's word */
+};
+
+struct goal;
+
+/* What differs between the goals of rules and those of orders. */
+struct goal_source {
+    /* Appends the pods that it is about to `out`, which grows on the heap. */
+    void (*list)(const struct view *view, const struct goal *goal, struct pod_infos *out);
+    /* Whether one of them is its to move, in this plan. */
+    bool (*may_take)(const struct view *view, const struct goal *goal, const struct pod_info *pod);
+    /* Their order where nothing is measured; more is sooner. */
+    double (*urgency)(const struct goal *goal, const struct pod_info *pod);
+};
+
+struct goal {
+    const struct goal_source *source;
+    const void *origin; /* the rule or order: the same in every view */
+    enum aim aim;
+
+    /* What it is about; each may be NULL, or NO_NODE */
+    struct workload *workload;
+    int node;
+    struct pod_info *pod; /* the one to be placed or moved, or one that `spread` bears on */
+    const struct spread *spread;
+    const struct command *command; /* for AIM_FOLLOW */
+
+    /* In a report */
+    enum strategy_id strategy;
+    const char *title;  /* the rule that is broken; the same in every view */
+    const char *detail; /* how */
+    const char *caveat; /* a warning, or NULL */
+
+    /* Its turn */
+    int precedence; /* less is sooner */
+    double urgency; /* among those of one precedence that are about no workload; more is sooner */
+
+    /* Its terms */
+    enum necessity necessity;
+    bool is_pressing;              /* it outweighs another's PreferNoSchedule taint */
+    unsigned consents;             /* an order's */
+    const struct policy *policy;   /* the one that asks */
+    const struct profile *profile; /* whose DefaultEvictor protects pods; NULL for an order */
+    const uint64_t *seen;          /* a bitset of the Ready nodes that the policy selects */
+    const uint64_t *destinations;  /* a bitset, or NULL for all */
+    const uint64_t *last_resorts;  /* a bitset of nodes to use only if no other will do, or NULL */
+    struct problem_cap cap;
+    bool depends_on_load;   /* another pod's landing could make a good node a bad one */
+    bool relieves_requests; /* its node is over a target that goes by requests */
+    bool frees_listed_only; /* its node is to be freed of the listed pods, and not for removal */
+    bool declines_node_fit; /* its policy turns nodeFit off, which respread does not */
+
+    /* For goal.c and goals.c alone */
+    enum rank rank;
+    const struct problem *problem;
+};
+
+/* The pods that might go for it, or must. `out` grows on the heap. */
+static inline void goal_list(const struct view *view, const struct goal *goal,
+                             struct pod_infos *out)
+{
+    goal->source->list(view, goal, out);
+}
+
+static inline bool goal_may_take(const struct view *view, const struct goal *goal,
+                                 const struct pod_info *pod)
+{
+    return goal->source->may_take(view, goal, pod);
+}
+
+/* Whether a place must be found for the pod's replacement. A restart needs none for a pod that is
+ * not Ready, and an order none where no replacement will come. */
+bool goal_needs_landing(const struct goal *goal, const struct pod_info *pod);
+/* What is not held against a node: a mask, as in struct fitness_query. */
+unsigned goal_waives(const struct goal *goal, enum method method, bool aside);
+/* False only if the goal cannot be about the pod. It costs far less than goal_list. */
+bool goal_may_concern(const struct goal *goal, const struct pod_info *pod);
+
+/* What "better" means */
+
+/* For each of the nodes, what a pod like this one adds by being there: in `out`, whose entries are
+ * `stride` bytes apart. That is what its leaving would relieve. */
+void goal_reliefs(const struct view *view, const struct goal *goal, const struct pod_info *pod,
+                  struct nodes nodes, struct amount_by_rank *out, size_t stride);
+/* The same of one pod where it is, as far as the goal compares. */
+struct amount_by_rank goal_relief(const struct view *view, const struct goal *goal,
+                                  const struct pod_info *pod);
+/* The part of a relief that is the goal's own. */
+int64_t goal_share(const struct goal *goal, const struct amount_by_rank *relief);
+/* Negative if `a` is more, going by the rules of placement, or by those of load. */
+int goal_compare_placement(const struct amount_by_rank *a, const struct amount_by_rank *b);
+int goal_compare_load(const struct amount_by_rank *a, const struct amount_by_rank *b);
+
+/* The question of where a replacement would be better off than the pod that has left for it. */
+struct comparison {
+    const struct goal *goal;
+    const struct pod_info *replacement;
+    int source;
+    struct amount_by_rank relief;
+    bool aside;              /* it gives way to another pod, so it need only do no harm */
+    const uint64_t *avoided; /* a bitset of nodes that are out of the question, or NULL */
+};
+
+/* Sets the bitset `better` to those of the nodes where it would be. With `only_best`, to those of
+ * them that do the goal most good. */
+void goal_find_better(const struct view *view, const struct comparison *comparison,
+                      struct nodes nodes, bool only_best, uint64_t *better);
+/* The least that the move would gain on any of the nodes, from the goal's own rank down. */
+struct amount_by_rank goal_least_gain(const struct view *view, const struct comparison *comparison,
+                                      struct nodes nodes);
+/* For a pod that has already come to its node from another: the first rule that is better off for
+ * that, if none above it is worse off. Otherwise NULL. */
+const struct rule *goal_rule_served(const struct view *view, struct pod_info *pod, int from);
+/* Why no node is better. `old` is the pod that has left. */
+struct hold goal_why_none_better(const struct view *view, const struct comparison *comparison,
+                                 struct pod_info *old);
+
+#endif

@@ -1,0 +1,108 @@
+#include "checks.h"
+
+#include "affordable.h"
+#include "allowed.h"
+#include "brakes.h"
+#include "limit_ranges.h"
+#include "own_pod.h"
+#include "quota.h"
+#include "readiness.h"
+#include "replaced.h"
+#include "surge.h"
+#include "worth.h"
+
+enum applies {
+    TO_ALL,
+    TO_UNFINISHED, /* a finished pod gets no replacement */
+    TO_REPLACED,   /* nor does one without an owner, which an order may force out */
+    TO_PREDICTED,  /* those whose replacement is awaited */
+    TO_EVICTED,    /* of those, the ones that go before it has started */
+    TO_SURGED,
+};
+
+enum askers {
+    RULES_ONLY,
+    ORDERS_TOO,
+};
+
+/* Cheapest first, and those that say most about the pod before those about the moment. */
+static const struct {
+    struct hold (*check)(const struct view *view, const struct ledger *ledger,
+                         struct intent intent);
+    enum applies applies;
+    enum askers askers;
+} checks[] = {
+    {check_refusals, TO_ALL, ORDERS_TOO},
+    {check_newcomer, TO_ALL, ORDERS_TOO},
+    {check_protections, TO_ALL, ORDERS_TOO},
+    {check_pause, TO_ALL, ORDERS_TOO},
+    {check_outage, TO_UNFINISHED, RULES_ONLY},
+    {check_history, TO_ALL, RULES_ONLY},
+    {check_stuck_replacements, TO_UNFINISHED, RULES_ONLY},
+    {check_creation, TO_PREDICTED, RULES_ONLY},
+    {check_quiet_time, TO_ALL, RULES_ONLY},
+    {check_foreign_surge, TO_UNFINISHED, ORDERS_TOO},
+    {check_owner, TO_REPLACED, ORDERS_TOO},
+    {check_template, TO_REPLACED, ORDERS_TOO},
+    {check_limit_ranges, TO_REPLACED, ORDERS_TOO},
+    {check_surge, TO_SURGED, ORDERS_TOO},
+    {check_readiness, TO_SURGED, ORDERS_TOO},
+    {check_quotas, TO_REPLACED, ORDERS_TOO},
+    {check_budget, TO_UNFINISHED, ORDERS_TOO},
+    {check_overdue_replacement, TO_PREDICTED, RULES_ONLY},
+    {check_availability, TO_EVICTED, ORDERS_TOO},
+    {check_worth, TO_EVICTED, RULES_ONLY},
+    {check_node_count, TO_ALL, RULES_ONLY},
+    {check_rule_caps, TO_ALL, RULES_ONLY},
+    {check_caps, TO_ALL, ORDERS_TOO},
+    {check_own_pod, TO_ALL, ORDERS_TOO},
+};
+
+/* A mask of 1 << applies. */
+static unsigned kinds_for(struct intent intent)
+{
+    bool predicted = intent_needs_landing(intent), surges = intent.method == METHOD_SURGE;
+    bool unfinished = !pod_is_finished(intent.pod->pod),
+         forced_out = intent.goal->necessity == NECESSITY_ORDER && intent.pod->workload->ownerless;
+    return 1U << TO_ALL | (unsigned)unfinished << TO_UNFINISHED |
+           (unsigned)(unfinished && !forced_out) << TO_REPLACED |
+           (unsigned)predicted << TO_PREDICTED | (unsigned)(predicted && !surges) << TO_EVICTED |
+           (unsigned)surges << TO_SURGED;
+}
+
+static bool applies(size_t row, unsigned kinds, struct intent intent)
+{
+    return kinds & 1U << checks[row].applies &&
+           (checks[row].askers == ORDERS_TOO || intent.goal->necessity != NECESSITY_ORDER);
+}
+
+void checks_list(const struct view *view, const struct ledger *ledger, struct intent intent,
+                 struct holds *all)
+{
+    unsigned kinds = kinds_for(intent);
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        struct hold hold =
+            applies(i, kinds, intent) ? checks[i].check(view, ledger, intent) : NO_HOLD;
+        if (hold.cause)
+            VEC_PUSH(NULL, all, hold);
+        if (hold_reason(hold) == HOLD_NO_REPLACEMENT)
+            return;
+    }
+}
+
+/* A hold that will pass gives way to one that will not, so that nothing waits in vain. */
+struct hold checks_run(const struct view *view, const struct ledger *ledger, struct intent intent)
+{
+    unsigned kinds = kinds_for(intent);
+    struct hold passing = NO_HOLD;
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        if (!applies(i, kinds, intent))
+            continue;
+        struct hold hold = checks[i].check(view, ledger, intent);
+        if (hold.cause && !hold.passing)
+            return hold;
+        if (hold.cause && !passing.cause)
+            passing = hold;
+    }
+    return passing;
+}

@@ -1,0 +1,243 @@
+#include "landing.h"
+
+#include "autoscaler.h"
+#include "margins.h"
+#include "respread/budgets.h"
+#include "respread/clock.h"
+#include "steering.h"
+#include "why_not.h"
+
+/* Makes the hold for a trial that has failed; see why_not. */
+typedef struct hold failure_fn(const struct trial *trial, const struct contest *contest);
+
+static struct hold bare_failure(const struct trial *trial, const struct contest *contest)
+{
+    (void)trial;
+    return contest ? HOLD(OUTSCORED) : HOLD(NO_GOOD_NODE);
+}
+
+/* Under one constraint, the pod whose leaving helps most also cures most. Under several, that
+ * depends on where it lands, and where nodes are few it is cheap to find out. */
+size_t landing_comparisons(const struct view *view, struct intent intent)
+{
+    enum {
+        NODES_TO_SPARE = 400,
+        MOST_COMPARISONS = 16
+    };
+    if (!intent.goal->spread || sched_spreads(view->sched, intent.pod)->count < 2)
+        return 0;
+    return (size_t)MIN(MOST_COMPARISONS, NODES_TO_SPARE / view->nodes->count);
+}
+
+static void measure_gain(const struct trial *trial)
+{
+    const struct scratch *scratch = &trial->view->scratch;
+    struct prediction *prediction = trial->prediction;
+    struct nodes best = {scratch->sample, 0};
+    EACH (node, trial->feasible)
+        if (bitset_has(prediction->best, *node))
+            best.items[best.count++] = *node;
+    prediction->gain = trial_least_gain(trial, best);
+}
+
+/* Where scores decide, it must be one of the winners that is left. */
+static bool outlasts_pending_pods(const struct trial *trial)
+{
+    const struct prediction *prediction = trial->prediction;
+    EACH (node, trial->feasible)
+        if (bitset_has(prediction->contested ? prediction->best : prediction->good, *node) &&
+            queue_spares_room(trial->view->queue, trial->replacement, *node))
+            return true;
+    return false;
+}
+
+static struct hold try_nodes(struct trial *trial, failure_fn *failure)
+{
+    const struct view *view = trial->view;
+    struct prediction *prediction = trial->prediction;
+    struct nodes passed = sched_feasible(view->sched, trial->replacement, prediction->crowded);
+    trial->feasible = (struct nodes){view->scratch.feasible, passed.count};
+    memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
+
+    size_t good = trial_sort_nodes(trial);
+    if (!passed.count && autoscaler_may_be_called(trial)) {
+        prediction->for_autoscaler = true;
+        return NO_HOLD;
+    }
+    if (!good) {
+        struct hold hold = failure(trial, NULL);
+        hold.anywhere = true;
+        return hold;
+    }
+    struct contest contest = sampling_contest(trial);
+    bool must_steer = !contest_is_won(&contest) || prediction->steered ||
+                      (contest.lost && sampling_reaches_unfit(trial, &contest));
+    /* A step aside that goes astray may take the very room that it was to make. */
+    if (must_steer || (trial->aside && contest.lost)) {
+        struct prediction steered;
+        if (view_policy(view, trial->old)->steering && steering_find(trial, &contest, &steered))
+            *prediction = steered;
+        else if (must_steer)
+            return contest.lost ? failure(trial, &contest) : HOLD(OUTSCORED);
+    }
+    if (!outlasts_pending_pods(trial))
+        return HOLD_WITH(PENDING_POD_FIRST, .texts = {view_node_name(view, prediction->node)});
+
+    if (landing_comparisons(view, (struct intent){.goal = trial->goal, .pod = trial->old}))
+        measure_gain(trial);
+    if (contest.lost || !contest.sure || !sched_is_exact(view->sched, trial->replacement))
+        prediction->certainty = CERTAINTY_LIKELY;
+    prediction->margin = MIN(prediction->margin, contest.margin);
+    margins_measure(trial);
+    return NO_HOLD;
+}
+
+/* A replacement in flight may be scheduled after this one, and must not hide a node from it. What
+ * it can do by coming first is for interference.c to weigh. */
+static void lift_assumed_replacements(const struct trial *trial)
+{
+    EACH_POINTER (attempt, trial->ledger->in_flight)
+        if (attempt_is_open(attempt) && attempt->replacement &&
+            text_empty(attempt->replacement->pod->node_name))
+            sched_set(trial->view->sched, attempt->replacement, NO_NODE, PRESENCE_ABSENT);
+}
+
+/* Pending pods of `least_priority` or more are scheduled before the replacement. */
+static struct hold try_moment(struct trial *trial, enum presence old, int64_t least_priority,
+                              failure_fn *failure)
+{
+    const struct view *view = trial->view;
+    size_t checkpoint = sched_checkpoint(view->sched);
+    sched_set(view->sched, trial->old, old == PRESENCE_ABSENT ? NO_NODE : trial->source, old);
+    if (trial->released)
+        sched_set(view->sched, trial->released, trial->source, PRESENCE_LIVE);
+    lift_assumed_replacements(trial);
+    queue_retry(view->queue, trial->old, trial->source, least_priority);
+    struct hold hold = try_nodes(trial, failure);
+    sched_undo(view->sched, checkpoint);
+    return hold;
+}
+
+static struct hold try_moments(struct trial *trial, failure_fn *failure)
+{
+    const struct view *view = trial->view;
+    size_t nodes = (size_t)view->nodes->count;
+    *trial->prediction = (struct prediction){
+        .node = NO_NODE,
+        .margin = INT64_MAX,
+        .feasible = bitset_new(trial->arena, nodes),
+        .good = bitset_new(trial->arena, nodes),
+        .best = bitset_new(trial->arena, nodes),
+        .crowded = bitset_new(trial->arena, nodes),
+    };
+
+    int64_t priority = pod_priority(trial->replacement->pod->spec);
+    if (trial->released)
+        return try_moment(trial, PRESENCE_ABSENT, priority, failure);
+    unsigned moments = view_replacement_moments(view, trial->old);
+    struct hold hold = NO_HOLD;
+    /* A Pending pod that would take the freed room may be backing off, and come second. */
+    if (moments & REPLACED_AFTER && queue_unschedulable(view->queue)->count)
+        hold = try_moment(trial, PRESENCE_ABSENT, INT64_MAX, failure);
+    if (!hold.cause && moments & REPLACED_AFTER)
+        hold = try_moment(trial, PRESENCE_ABSENT, priority, failure);
+    if (!hold.cause && moments & REPLACED_BESIDE)
+        hold = try_moment(trial, PRESENCE_TERMINATING, priority, failure);
+    return hold;
+}
+
+/* No place is looked for where the pod serves no one. Still it must not be parted from its data. */
+static struct hold check_data_stays(const struct view *view, struct pod_info *pod)
+{
+    if (!pod->pod->spec->volumes.count || pod->presence != PRESENCE_LIVE)
+        return NO_HOLD;
+    const struct fitness_query query = {view->sched, sched_replacement(view->sched, pod),
+                                        sched_node(view->sched, pod->node), view->now_ms,
+                                        .waived = ~(1U << UNFIT_NO_DATA)};
+    size_t checkpoint = sched_checkpoint(view->sched);
+    sched_set(view->sched, pod, NO_NODE, PRESENCE_ABSENT);
+    struct nodes open = sched_feasible(view->sched, query.pod, NULL);
+    sched_undo(view->sched, checkpoint);
+    size_t other = open.count && open.items[0] == pod->node;
+    if (other == open.count || !fitness_of(&query, open.items[other]))
+        return NO_HOLD;
+    struct buffer why = {0};
+    fitness_why(&query, open.items[other], &why);
+    struct hold hold =
+        HOLD_WITH(WINNER_IS_UNFIT, .texts = {view_node_name(view, open.items[other]),
+                                             pool_text(view_pool(view), buffer_text(&why))});
+    hold.unfitness = UNFIT_NO_DATA;
+    buffer_free(&why);
+    return hold;
+}
+
+/* Taints are lifted after replacementTimeout at the latest. */
+static struct hold check_steering_lasts(const struct view *view, const struct attempt *attempt)
+{
+    enum {
+        DEFAULT_GRACE_SECONDS = 30
+    };
+    if (!attempt->steering || attempt->method == METHOD_SURGE ||
+        view_replacement_moments(view, attempt->old) == REPLACED_BESIDE)
+        return NO_HOLD;
+    int64_t seconds = policy_grace_seconds(view->options->policies, attempt->pod);
+    seconds = seconds != UNSET ? seconds : attempt->pod->spec->grace_seconds;
+    seconds = seconds != UNSET ? MIN(seconds, INT32_MAX) : DEFAULT_GRACE_SECONDS;
+    int64_t timeout_ms = view_cluster_policy(view)->replacement_timeout_ms;
+    return seconds * SECOND_MS < timeout_ms
+               ? NO_HOLD
+               : HOLD_WITH(STEERING_ENDS_FIRST, .numbers = {seconds * SECOND_MS, timeout_ms});
+}
+
+struct hold landing_predict(const struct view *view, const struct ledger *ledger,
+                            struct intent intent, bool finds_facts, struct attempt *attempt)
+{
+    *attempt = attempt_new(intent, view->nodes);
+    attempt->budget = budget_ruling_for(view->sched, intent.pod).budget;
+    if (!attempt->predicted)
+        return intent.pod->workload->ownerless ? NO_HOLD : check_data_stays(view, intent.pod);
+    attempt->replacement = sched_replacement(view->sched, intent.pod);
+    struct trial trial = trial_new(view, ledger, intent, &attempt->arena);
+    trial.prediction = &attempt->prediction;
+    struct hold hold = try_moments(&trial, finds_facts ? why_not : bare_failure);
+    attempt->steering = attempt->prediction.steered_count > 0;
+    hold = hold.cause ? hold : check_steering_lasts(view, attempt);
+    if (hold.cause)
+        attempt_free(attempt);
+    return hold;
+}
+
+uint64_t *landing_better_nodes(const struct view *view, const struct ledger *ledger,
+                               struct intent intent, struct arena *arena)
+{
+    struct trial trial = trial_new(view, ledger, intent, arena);
+    size_t checkpoint = sched_checkpoint(view->sched);
+    sched_set(view->sched, intent.pod, NO_NODE, PRESENCE_ABSENT);
+    trial_compare(&trial, sched_order(view->sched), false);
+    sched_undo(view->sched, checkpoint);
+    uint64_t *better = bitset_new(arena, (size_t)view->nodes->count);
+    EACH_BIT (node, view->scratch.better, (size_t)view->nodes->count)
+        if (trial_accepts(&trial, node))
+            bitset_add(better, node);
+    return better;
+}
+
+void landing_avoid_others(const struct view *view, struct flights in_flight,
+                          struct attempt *attempt)
+{
+    struct prediction *prediction = &attempt->prediction;
+    bool taken = false;
+    EACH_POINTER (other, in_flight)
+        taken |= attempt_is_open(other) && other->prediction.node == prediction->node;
+    if (!taken || prediction->node == NO_NODE)
+        return;
+    int node = sched_pick(view->sched, attempt->replacement);
+    for (int next = 0;
+         next < view->nodes->count && (node == NO_NODE || !bitset_has(prediction->good, node));
+         next++)
+        if (bitset_has(prediction->good, next) &&
+            sched_check(view->sched, attempt->replacement, next, 0) == FILTER_NONE)
+            node = next;
+    if (node != NO_NODE && bitset_has(prediction->good, node))
+        prediction->node = node;
+}
