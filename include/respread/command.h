@@ -45,6 +45,7 @@ struct step {
     struct node_set may_land;  /* empty if no place is foreseen for a replacement */
     const char *expected_node; /* the landing that later steps assume, or NULL */
     struct texts steered_from; /* the nodes that are tainted until the replacement is bound */
+    const char *steered_to;    /* the node that the replacement is nominated for, or NULL */
 };
 
 /* A command's goal, in the words of a report. */

@@ -80,6 +80,7 @@ MUST_CHECK bool scheduler_config_parse(struct arena *arena, const char *name, co
 /* As the files spell them. */
 const char *mode_name(enum mode mode);
 const char *surge_mode_name(enum surge_mode mode);
+const char *steering_name(enum steering steering);
 const char *protection_name(enum protection protection);
 const char *fit_strategy_name(enum fit_strategy strategy);
 /* Sat,Sun 22:00-06:00 Europe/Berlin */

@@ -180,6 +180,10 @@ void sched_why(struct sched *sched, const struct pod_info *info, int node, enum 
  * each, weighted as in the scheduler's log. */
 void sched_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                  int64_t *totals, int64_t (*parts)[SCORE_COUNT]);
+/* The part of that which the pod itself asks for: its affinities, its spread, and the soft taints
+ * that it does not tolerate. They have their default weights, whatever the scheduler. */
+void sched_score_preferences(struct sched *sched, const struct pod_info *info, struct nodes nodes,
+                             int64_t *totals);
 /* How many feasible nodes the scheduler looks for before it stops to score them. */
 size_t sched_sample_size(const struct sched *sched, const struct pod_info *info);
 /* One node that the scheduler might pick, or NO_NODE. It samples as the scheduler does, from where

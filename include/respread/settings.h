@@ -171,6 +171,13 @@ enum surge_mode {
     SURGE_ALWAYS
 };
 
+/* How a replacement is sent to a better node than the scheduler would pick. */
+enum steering {
+    STEERING_OFF,
+    STEERING_TAINTS,
+    STEERING_NOMINATION
+};
+
 struct window {
     unsigned days;   /* bit 0 is Sunday; the day on which the window opens */
     int from_minute; /* of the day */
@@ -223,7 +230,7 @@ struct policy {
     /* A workload's last Ready replica is never simply evicted. True wherever the cluster's policy
      * surges, also in a namespace that has turned surge off. */
     bool keeps_last_replica;
-    bool steering;
+    enum steering steering;
     int64_t max_steered_nodes;
     bool room_for_pending; /* these two are makeRoomFor */
     bool room_for_cures;

@@ -35,7 +35,7 @@ bool rights_check(struct cycle *cycle, bool evicts, struct error *error)
     static const char *const settings[] = {
         [FEATURE_SURGE] = "surge", [FEATURE_STEERING] = "steering"};
     const bool on[] = {[FEATURE_SURGE] = policy_set_surges(cycle->policies),
-                       [FEATURE_STEERING] = cycle->policies->cluster.steering};
+                       [FEATURE_STEERING] = cycle->policies->cluster.steering == STEERING_TAINTS};
     bool reads_autoscalers = on[FEATURE_SURGE];
     for (size_t i = 0; i < COUNT_OF(rights); i++) {
         const struct right *right = &rights[i];

@@ -41,7 +41,8 @@ static bool has_lever(unsigned settings, enum setting setting)
 static void pull_levers(struct policy *policy, unsigned settings)
 {
     policy->scratch_storage |= has_lever(settings, SETTING_SCRATCH_STORAGE);
-    policy->steering |= has_lever(settings, SETTING_STEERING);
+    if (has_lever(settings, SETTING_STEERING) && !policy->steering)
+        policy->steering = STEERING_TAINTS;
     policy->room_for_cures |= has_lever(settings, SETTING_ROOM);
     policy->room_for_pending |= has_lever(settings, SETTING_PENDING);
     policy->evict_for_autoscaler |= has_lever(settings, SETTING_AUTOSCALER);

@@ -130,7 +130,9 @@ static const char *describe_move(const struct move *move, struct arena *arena)
     return arena_printf(arena, "its replacement would %sland on %s (%s)%s%s%s",
                         move->step.method == METHOD_SURGE ? "start first, by surge, and " : "",
                         names_brief(to, "or", arena), certainty_name(move->certainty),
-                        steered.count ? ", steered away from " : "",
+                        move->step.steered_to ? ", by nomination"
+                        : steered.count       ? ", steered away from "
+                                              : "",
                         steered.count ? names_brief(steered, "and", arena) : "",
                         move->step.goes_dark
                             ? "; it is the only Ready replica, so its workload goes dark meanwhile"

@@ -85,6 +85,7 @@ struct step attempt_step(const struct attempt *attempt, struct arena *arena)
         .aside = attempt->aside,
         .expected_node = prediction->node == NO_NODE ? NULL : attempt->nodes->of[prediction->node],
     };
+    step.steered_to = prediction->nominated ? step.expected_node : NULL;
     if (arena && step.expected_node)
         step.may_land = (struct node_set){
             attempt->nodes, bitset_copy(arena, prediction->good, (size_t)attempt->nodes->count)};

@@ -24,6 +24,7 @@ struct prediction {
     int node; /* the one that the view assumes, or NO_NODE */
     enum certainty certainty;
     bool for_autoscaler;
+    bool nominated; /* for `node`, which is then the only one in `feasible` and `best` */
 
     /* Bitsets of nodes */
     uint64_t *feasible;

@@ -97,7 +97,7 @@ struct labels policy_details(const struct policy *policy, struct arena *arena)
     add_duration(&details, "minReadyTime", policy->min_ready_ms);
     add_duration(&details, "quietTime", policy->quiet_ms);
     add_text(&details, "preflight", policy->preflight ? "true" : "false");
-    if (policy->steering)
+    if (policy->steering == STEERING_TAINTS)
         add_number(&details, "maxSteeredNodes", policy->max_steered_nodes, UNSET);
     if (policy->room_for_pending)
         add_duration(&details, "minPendingTime", policy->min_pending_ms);

@@ -30,6 +30,25 @@ const char *surge_mode_name(enum surge_mode mode)
     return surge_modes[mode];
 }
 
+/* In the order of enum steering. */
+static const char *const steerings[] = {"false", "true", "nomination", NULL};
+
+const char *steering_name(enum steering steering)
+{
+    return steerings[steering];
+}
+
+static void read_steering(struct value value, void *field)
+{
+    bool on;
+    if (value.doc->type == DOC_SCALAR && doc_to_bool(value.doc, &on)) {
+        read_bool(value, &on);
+        *(enum steering *)field = on ? STEERING_TAINTS : STEERING_OFF;
+    } else {
+        read_enum(value, field);
+    }
+}
+
 static void read_room_purposes(struct value value, void *field)
 {
     static const char *const purposes[] = {"PendingPods", "Cures", NULL};
@@ -66,7 +85,7 @@ const struct key extension_keys[] = {
     {"quietTime", read_duration, AT(policy.quiet_ms), .restrains = true},
     {"preflight", read_bool, AT(policy.preflight)},
     {"surge", read_enum, AT(policy.surge), .choices = surge_modes, .restrains = true},
-    {"steering", read_bool, AT(policy.steering)},
+    {"steering", read_steering, AT(policy.steering), .choices = steerings},
     {"maxSteeredNodes", read_int, AT(policy.max_steered_nodes), RANGE(0, INT32_MAX)},
     {"makeRoomFor", read_room_purposes, AT(policy)},
     {"minPendingTime", read_duration, AT(policy.min_pending_ms)},

@@ -44,6 +44,15 @@ static bool less_surge(struct arena *arena, void *own, const void *cluster)
     return asked != *(enum surge_mode *)own;
 }
 
+/* The means are the cluster's to choose, since they go with its rights. */
+static bool same_steering_or_none(struct arena *arena, void *own, const void *cluster)
+{
+    (void)arena;
+    enum steering asked = *(enum steering *)own, allowed = *(const enum steering *)cluster;
+    *(enum steering *)own = asked ? allowed : STEERING_OFF;
+    return asked > allowed;
+}
+
 static bool subset(struct arena *arena, void *own, const void *cluster)
 {
     struct texts asked = *(struct texts *)own;
@@ -94,7 +103,7 @@ static const struct {
     {"minReadyTime", true, FIELD(min_ready_ms), at_least},
     {"quietTime", true, FIELD(quiet_ms), at_least},
     {"surge", true, FIELD(surge), less_surge},
-    {"steering", true, FIELD(steering), both_true},
+    {"steering", true, FIELD(steering), same_steering_or_none},
     {"maxSteeredNodes", true, FIELD(max_steered_nodes), at_most},
     {"makeRoomFor", true, FIELD(room_for_pending), both_true},
     {"makeRoomFor", true, FIELD(room_for_cures), both_true},

@@ -18,6 +18,7 @@ static void write_landing(const struct move *move, struct json_writer *json)
     json_put_texts(json, "to", move->to);
     json_put_text(json, "method", method_name(move->step.method));
     json_put_texts(json, "steeredFrom", move->step.steered_from);
+    json_put_text(json, "steeredTo", move->step.steered_to);
     json_put_bool(json, "goesDark", move->step.goes_dark);
     json_put_text(json, "certainty", certainty_name(move->certainty));
 }

@@ -97,7 +97,7 @@ struct labels policy_in_effect(const struct policy *policy, struct arena *arena)
     add_switch(&listing, "evictForAutoscaler", policy->evict_for_autoscaler);
     if (policy->keeps_last_replica)
         add(&listing, "surge", surge_mode_name(policy->surge));
-    add_switch(&listing, "steering", policy->steering);
+    add(&listing, "steering", policy->steering ? steering_name(policy->steering) : NULL);
     add_room_purposes(&listing, policy);
     add_switch(&listing, "scratchStorage", policy->scratch_storage);
     add_strategies(&listing, policy);

@@ -75,6 +75,7 @@ static void write_move(const struct move *move, struct json_writer *json)
     json_put_text(json, "note", move->note);
     json_put_text(json, "method", method_name(move->step.method));
     json_put_texts(json, "steeredFrom", move->step.steered_from);
+    json_put_text(json, "steeredTo", move->step.steered_to);
     json_put_text(json, "makesRoomFor", move->makes_room_for);
     json_put_bool(json, "goesDark", move->step.goes_dark);
     json_put_text(json, "risk", move->risk);

@@ -128,6 +128,8 @@ static void add_move(const struct move *move, struct table *table)
     describe_landing(move, &route);
     if (move->step.method == METHOD_SURGE)
         buffer_add_text(&route, ", by surge");
+    if (move->step.steered_to)
+        buffer_add_text(&route, ", by nomination");
     if (move->step.steered_from.count) {
         buffer_add_text(&route, ", steered away from ");
         add_names(&route, move->step.steered_from.items, move->step.steered_from.count,

@@ -176,8 +176,8 @@ struct nodes sched_filter(struct sched *sched, const struct pod_info *info, enum
     return nodes;
 }
 
-void sched_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
-                 int64_t *totals, int64_t (*parts)[SCORE_COUNT])
+static void score_by(struct sched *sched, const struct pod_info *info, const int64_t *weights,
+                     struct nodes nodes, int64_t *totals, int64_t (*parts)[SCORE_COUNT])
 {
     if (!nodes.count)
         return;
@@ -185,7 +185,7 @@ void sched_score(struct sched *sched, const struct pod_info *info, struct nodes 
     if (parts)
         memset(parts, 0, nodes.count * sizeof *parts);
     for (enum score score = 0; score < SCORE_COUNT; score++) {
-        int64_t weight = info->shape->profile->weights[score], *raw = sched->raw_scores;
+        int64_t weight = weights[score], *raw = sched->raw_scores;
         memset(raw, 0, nodes.count * sizeof *raw);
         if (!weight || !scores[score](sched, info, nodes, raw))
             continue;
@@ -194,6 +194,23 @@ void sched_score(struct sched *sched, const struct pod_info *info, struct nodes 
         for (size_t i = 0; parts && i < nodes.count; i++)
             parts[i][score] = weight * raw[i];
     }
+}
+
+void sched_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
+                 int64_t *totals, int64_t (*parts)[SCORE_COUNT])
+{
+    score_by(sched, info, info->shape->profile->weights, nodes, totals, parts);
+}
+
+void sched_score_preferences(struct sched *sched, const struct pod_info *info, struct nodes nodes,
+                             int64_t *totals)
+{
+    const int64_t *usual = scheduler_default_profile()->weights;
+    const int64_t weights[SCORE_COUNT] = {[SCORE_TAINTS] = usual[SCORE_TAINTS],
+                                          [SCORE_NODE_AFFINITY] = usual[SCORE_NODE_AFFINITY],
+                                          [SCORE_SPREAD] = usual[SCORE_SPREAD],
+                                          [SCORE_POD_AFFINITY] = usual[SCORE_POD_AFFINITY]};
+    score_by(sched, info, weights, nodes, totals, NULL);
 }
 
 size_t sched_sample_size(const struct sched *sched, const struct pod_info *info)

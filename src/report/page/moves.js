@@ -64,6 +64,7 @@ function showLanding(move, cluster) {
     move.guessed && move.toCount > MOST_LANDINGS_NAMED
       ? aside("guessed: ", cluster.link(move.guessed))
       : null,
+    move.steeredTo ? aside("nominated for ", cluster.link(move.steeredTo)) : null,
     steered.length ? aside("steered from ", firstFew(steered, MOST_STEERED_NAMED, links)) : null,
   ];
 }

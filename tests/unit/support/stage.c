@@ -501,6 +501,8 @@ const char *stage_summary(const struct plan *plan, struct arena *arena)
         buffer_printf(&out, "%s:%s>", move->pod->meta.name, move->from);
         EACH (node, move->to)
             buffer_printf(&out, "%s%s", node == move->to.items ? "" : "|", *node);
+        if (move->step.steered_to)
+            buffer_add_text(&out, "!");
         if (move->step.method == METHOD_SURGE)
             buffer_add_text(&out, "^");
         EACH (node, move->step.steered_from)

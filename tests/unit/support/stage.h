@@ -61,8 +61,8 @@ struct planner *stage_dry_run(struct stage *stage, const struct plan **plan);
 /* Runs a live cycle to its end, then lets the cluster come to rest. */
 struct planner *stage_cycle(struct stage *stage, const struct plan **plan);
 
-/* "web-0:a1>c1|c2 ... / web-1,web-2:no-room", with ^ after a surge, ~a1 for each node steered from,
- * and the outcome after each move that has one. */
+/* "web-0:a1>c1|c2 ... / web-1,web-2:no-room", with ! after a node that is nominated, ^ after a
+ * surge, ~a1 for each node steered from, and the outcome after each move that has one. */
 const char *stage_summary(const struct plan *plan, struct arena *arena);
 
 #endif

@@ -66,11 +66,13 @@ static bool awaits_its_node(const struct attempt *attempt)
     return attempt_is_open(attempt) && !attempt->prediction.for_autoscaler;
 }
 
-/* Whether the other's replacement may come to a node that is feasible for the step's. */
+/* Whether the other's replacement may come to a node that is feasible for the step's. Of two
+ * that are nominated, the later was planned with the earlier in its place, so that is no news. */
 static bool may_arrive(const struct attempt *other, const struct attempt *attempt)
 {
-    return awaits_its_node(other) &&
-           bitset_overlaps(other->prediction.good, attempt->prediction.feasible,
+    const struct prediction *ours = &attempt->prediction, *theirs = &other->prediction;
+    return awaits_its_node(other) && !(ours->nominated && theirs->nominated) &&
+           bitset_overlaps(theirs->nominated ? theirs->best : theirs->good, ours->feasible,
                            (size_t)attempt->nodes->count);
 }
 

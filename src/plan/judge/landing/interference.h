@@ -3,7 +3,10 @@
  * A prediction is made with the other steps' replacements on the nodes assumed for them, but each
  * may land on any node that ties, and in any order. So until a replacement is bound, a second step
  * is made only if neither can change the other's outcome. Binding takes milliseconds, so waiting
- * for it costs little; waiting for Ready, which is slow, is done side by side. */
+ * for it costs little; waiting for Ready, which is slow, is done side by side.
+ *
+ * A nominated replacement has one node, so it meets only those that may be sent there too, and
+ * those whose rules count it. */
 #ifndef PLAN_JUDGE_LANDING_INTERFERENCE_H
 #define PLAN_JUDGE_LANDING_INTERFERENCE_H
 

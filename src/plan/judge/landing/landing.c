@@ -2,6 +2,7 @@
 
 #include "autoscaler.h"
 #include "margins.h"
+#include "nomination.h"
 #include "respread/budgets.h"
 #include "respread/clock.h"
 #include "steering.h"
@@ -51,16 +52,46 @@ static bool outlasts_pending_pods(const struct trial *trial)
     return false;
 }
 
+/* Where the scheduler chooses, perhaps among nodes that are tainted for it. */
+static struct hold try_scores(const struct trial *trial, failure_fn *failure)
+{
+    const struct view *view = trial->view;
+    struct prediction *prediction = trial->prediction;
+    struct contest contest = sampling_contest(trial);
+    bool must_steer = !contest_is_won(&contest) || prediction->steered ||
+                      (contest.lost && sampling_reaches_unfit(trial, &contest));
+    /* A step aside that goes astray may take the very room that it was to make. */
+    if (must_steer || (trial->aside && contest.lost)) {
+        struct prediction steered;
+        if (view_policy(view, trial->old)->steering == STEERING_TAINTS &&
+            steering_find(trial, &contest, &steered))
+            *prediction = steered;
+        else if (must_steer)
+            return contest.lost ? failure(trial, &contest) : HOLD(OUTSCORED);
+    }
+    if (!outlasts_pending_pods(trial))
+        return HOLD_WITH(PENDING_POD_FIRST, .texts = {view_node_name(view, prediction->node)});
+    if (contest.lost || !contest.sure)
+        prediction->certainty = CERTAINTY_LIKELY;
+    prediction->margin = MIN(prediction->margin, contest.margin);
+    return NO_HOLD;
+}
+
 static struct hold try_nodes(struct trial *trial, failure_fn *failure)
 {
     const struct view *view = trial->view;
     struct prediction *prediction = trial->prediction;
-    struct nodes passed = sched_feasible(view->sched, trial->replacement, prediction->crowded);
+    struct nodes passed = sched_feasible(view->sched, trial->replacement,
+                                         trial->nominates ? NULL : prediction->crowded);
     trial->feasible = (struct nodes){view->scratch.feasible, passed.count};
     memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
 
+    /* A named node must do at every moment, whereas the scheduler chooses anew at each. */
+    const uint64_t *earlier = prediction->nominated ? prediction->good : NULL;
+    if (earlier)
+        prediction->good = bitset_new(trial->arena, (size_t)view->nodes->count);
     size_t good = trial_sort_nodes(trial);
-    if (!passed.count && autoscaler_may_be_called(trial)) {
+    if (!passed.count && !earlier && autoscaler_may_be_called(trial)) {
         prediction->for_autoscaler = true;
         return NO_HOLD;
     }
@@ -69,36 +100,27 @@ static struct hold try_nodes(struct trial *trial, failure_fn *failure)
         hold.anywhere = true;
         return hold;
     }
-    struct contest contest = sampling_contest(trial);
-    bool must_steer = !contest_is_won(&contest) || prediction->steered ||
-                      (contest.lost && sampling_reaches_unfit(trial, &contest));
-    /* A step aside that goes astray may take the very room that it was to make. */
-    if (must_steer || (trial->aside && contest.lost)) {
-        struct prediction steered;
-        if (view_policy(view, trial->old)->steering && steering_find(trial, &contest, &steered))
-            *prediction = steered;
-        else if (must_steer)
-            return contest.lost ? failure(trial, &contest) : HOLD(OUTSCORED);
-    }
-    if (!outlasts_pending_pods(trial))
-        return HOLD_WITH(PENDING_POD_FIRST, .texts = {view_node_name(view, prediction->node)});
-
+    struct hold hold =
+        trial->nominates ? nomination_choose(trial, earlier) : try_scores(trial, failure);
+    if (hold.cause)
+        return hold;
     if (landing_comparisons(view, (struct intent){.goal = trial->goal, .pod = trial->old}))
         measure_gain(trial);
-    if (contest.lost || !contest.sure || !sched_is_exact(view->sched, trial->replacement))
+    if (!sched_is_exact(view->sched, trial->replacement))
         prediction->certainty = CERTAINTY_LIKELY;
-    prediction->margin = MIN(prediction->margin, contest.margin);
     margins_measure(trial);
     return NO_HOLD;
 }
 
 /* A replacement in flight may be scheduled after this one, and must not hide a node from it. What
- * it can do by coming first is for interference.c to weigh. */
+ * it can do by coming first is for interference.c to weigh. Between two that are nominated the
+ * order makes no difference, so this one is planned around the other. */
 static void lift_assumed_replacements(const struct trial *trial)
 {
     EACH_POINTER (attempt, trial->ledger->in_flight)
         if (attempt_is_open(attempt) && attempt->replacement &&
-            text_empty(attempt->replacement->pod->node_name))
+            text_empty(attempt->replacement->pod->node_name) &&
+            !(trial->nominates && attempt->prediction.nominated))
             sched_set(trial->view->sched, attempt->replacement, NO_NODE, PRESENCE_ABSENT);
 }
 
@@ -171,13 +193,13 @@ static struct hold check_data_stays(const struct view *view, struct pod_info *po
     return hold;
 }
 
-/* Taints are lifted after replacementTimeout at the latest. */
+/* Steering ends after replacementTimeout at the latest. */
 static struct hold check_steering_lasts(const struct view *view, const struct attempt *attempt)
 {
     enum {
         DEFAULT_GRACE_SECONDS = 30
     };
-    if (!attempt->steering || attempt->method == METHOD_SURGE ||
+    if (!(attempt->steering || attempt->prediction.nominated) || attempt->method == METHOD_SURGE ||
         view_replacement_moments(view, attempt->old) == REPLACED_BESIDE)
         return NO_HOLD;
     int64_t seconds = policy_grace_seconds(view->options->policies, attempt->pod);
@@ -199,9 +221,17 @@ struct hold landing_predict(const struct view *view, const struct ledger *ledger
     attempt->replacement = sched_replacement(view->sched, intent.pod);
     struct trial trial = trial_new(view, ledger, intent, &attempt->arena);
     trial.prediction = &attempt->prediction;
+    /* A pod that is created with a node cannot be gated. */
+    trial.nominates = view_policy(view, intent.pod)->steering == STEERING_NOMINATION &&
+                      text_empty(attempt->replacement->pod->node_name);
     struct hold hold = try_moments(&trial, finds_facts ? why_not : bare_failure);
     attempt->steering = attempt->prediction.steered_count > 0;
     hold = hold.cause ? hold : check_steering_lasts(view, attempt);
+    /* It may still go where the scheduler would send it unasked. */
+    if (trial.nominates && hold.cause == CAUSE_STEERING_ENDS_FIRST) {
+        trial.nominates = false;
+        hold = try_moments(&trial, bare_failure).cause ? hold : NO_HOLD;
+    }
     if (hold.cause)
         attempt_free(attempt);
     return hold;
@@ -229,7 +259,7 @@ void landing_avoid_others(const struct view *view, struct flights in_flight,
     bool taken = false;
     EACH_POINTER (other, in_flight)
         taken |= attempt_is_open(other) && other->prediction.node == prediction->node;
-    if (!taken || prediction->node == NO_NODE)
+    if (!taken || prediction->node == NO_NODE || prediction->nominated)
         return;
     int node = sched_pick(view->sched, attempt->replacement);
     for (int next = 0;

@@ -14,7 +14,8 @@ static void measure_room(const struct trial *trial)
     const struct resource *cpu = sched_resource(trial->view->sched, "cpu");
     int roomiest = prediction->node;
     int64_t most = free_on(cpu, roomiest);
-    for (size_t i = 0; !prediction->contested && i < trial->feasible.count; i++) {
+    for (size_t i = 0;
+         !prediction->contested && !prediction->nominated && i < trial->feasible.count; i++) {
         int node = trial->feasible.items[i];
         roomiest = free_on(cpu, node) > most ? node : roomiest;
         most = MAX(most, free_on(cpu, node));

@@ -46,6 +46,8 @@ struct trial trial_new(const struct view *view, const struct ledger *ledger, str
         .replacement = sched_replacement(view->sched, intent.pod),
         .released = intent.method == METHOD_SURGE ? as_released(view, intent.pod) : NULL,
         .source = intent.pod->node,
+        .planned =
+            intent.step ? sched_node_index(view->sched, intent.step->expected_node) : NO_NODE,
         .relief = goal_relief(view, intent.goal, intent.pod),
         .arena = arena,
     };

@@ -16,6 +16,8 @@ struct trial {
     const struct pod_info *replacement;
     struct pod_info *released; /* in a surge, the old pod as it runs on meanwhile; or NULL */
     int source;
+    bool nominates;
+    int planned;                  /* the node that its step expects, or NO_NODE */
     struct amount_by_rank relief; /* what the old pod adds to each total */
     const uint64_t *fit;          /* a bitset of the nodes on which the replacement would work */
     const uint64_t *allowed;      /* a bitset of those that the policy lets pods be sent to */
