@@ -57,6 +57,7 @@ static void write_move(const struct move *move, struct json_writer *json)
     json_open_object(json, NULL);
     json_put_text(json, "namespace", move->namespace);
     json_put_text(json, "pod", move->pod->meta.name);
+    json_put_text(json, "uid", move->step.uid ? move->step.uid : "");
     json_put_text(json, "workload", move->workload);
     json_put_text(json, "strategy", strategy_name(move->violation->strategy));
     json_put_text(json, "from", move->from ? move->from : "");
@@ -67,6 +68,7 @@ static void write_move(const struct move *move, struct json_writer *json)
     json_put_text(json, "rule", move->violation->rule);
     json_put_text(json, "policyFile", move->policy ? move->policy->file : NULL);
     json_put_int(json, "toCount", (int64_t)move->to_count);
+    json_put_text(json, "expectedNode", move->step.expected_node);
     json_put_text(json, "toDomain", move->to_domain);
     json_put_text(json, "countsBefore", move->counts_before);
     json_put_text(json, "countsAfter", move->counts_after);
