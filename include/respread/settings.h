@@ -186,6 +186,11 @@ struct window {
     const struct time_zone *zone; /* its rules, which are policy.h's to read; NULL is UTC */
 };
 
+struct node_price {
+    const struct selector *node_selector;
+    int64_t hourly_micros; /* millionths of the user's currency */
+};
+
 /* The cluster's policy, or what is in effect for a namespace that has a file: that file's
  * settings, with the rest inherited and nothing looser than the cluster's. The cluster's caps count
  * every eviction; a namespace's count its own, and both apply. */
@@ -236,6 +241,8 @@ struct policy {
     bool room_for_cures;
     int64_t min_pending_ms;
     int64_t max_moves_for_room;
+    struct LIST(struct node_price) node_prices;
+    const char *keep_room_for_loss_of; /* a topology key; NULL or empty for none */
     bool scratch_storage;
     bool evictions_in_background; /* the feature gate, which no file sets */
 };
@@ -255,6 +262,8 @@ bool policy_set_surges(const struct policy_set *set);
 /* Whether the policy, which is one of the set's, lets a workload's only Ready replica be evicted.
  */
 bool policy_allows_going_dark(const struct policy_set *set, const struct policy *policy);
+/* What the first of nodePrices that matches says, or UNSET. */
+int64_t policy_hourly_micros(const struct policy_set *set, const struct node *node);
 /* The grace period to evict the pod with, or UNSET for its own. */
 int64_t policy_grace_seconds(const struct policy_set *set, const struct pod *pod);
 

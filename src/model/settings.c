@@ -94,3 +94,11 @@ int64_t policy_grace_seconds(const struct policy_set *set, const struct pod *pod
         return asked;
     return asked > (own == UNSET ? KUBERNETES_DEFAULT_SECONDS : own) ? asked : UNSET;
 }
+
+int64_t policy_hourly_micros(const struct policy_set *set, const struct node *node)
+{
+    EACH (price, set->cluster.node_prices)
+        if (!price->node_selector || selector_matches(price->node_selector, node->meta.labels))
+            return price->hourly_micros;
+    return UNSET;
+}

@@ -103,6 +103,8 @@ struct labels policy_details(const struct policy *policy, struct arena *arena)
         add_duration(&details, "minPendingTime", policy->min_pending_ms);
     if (policy->room_for_pending || policy->room_for_cures)
         add_number(&details, "maxMovesForRoom", policy->max_moves_for_room, UNSET);
+    add_number(&details, "nodePrices", (int64_t)policy->node_prices.count, 0);
+    add_text(&details, "keepRoomForLossOf", policy->keep_room_for_loss_of);
     return finish(&details);
 }
 

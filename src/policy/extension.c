@@ -1,6 +1,9 @@
 /* The settings that respread adds to descheduler's, under `respread:`. */
+#include <math.h>
+
 #include "policy_file.h"
 #include "respread/clock.h"
+#include "selector_syntax.h"
 
 #define AT(member) .field = offsetof(struct draft, member)
 
@@ -63,6 +66,35 @@ static void read_room_purposes(struct value value, void *field)
     }
 }
 
+static void read_hourly_price(struct value value, void *field)
+{
+    double price;
+    if (value_number(value, &price) && price >= 0 && price <= 1e6)
+        *(int64_t *)field = llround(price * 1e6);
+    else
+        value_refuse(value, "a number from 0 to 1000000, such as 0.384");
+}
+
+/* A misspelt selector would give its price to every node. */
+static void read_node_price(struct value value, void *field)
+{
+    static const struct key keys[] = {
+        {"nodeSelector", read_selector_text, .field = offsetof(struct node_price, node_selector)},
+        {"hourly", read_hourly_price, offsetof(struct node_price, hourly_micros), .required = true},
+        {0},
+    };
+    read_known_keys(value, keys, field);
+}
+
+static void read_topology_key(struct value value, void *field)
+{
+    if (value.doc->type != DOC_SCALAR ||
+        (*value_text(value) && !label_key_is_valid(value_text(value))))
+        value_refuse(value, "a node label's key, such as topology.kubernetes.io/zone");
+    else
+        read_text(value, field);
+}
+
 const struct key extension_keys[] = {
     {"mode", read_mode, AT(policy.mode), .choices = modes, .restrains = true},
     {"enforceNamespaces", read_list, AT(policy.enforce_namespaces),
@@ -90,6 +122,8 @@ const struct key extension_keys[] = {
     {"makeRoomFor", read_room_purposes, AT(policy)},
     {"minPendingTime", read_duration, AT(policy.min_pending_ms)},
     {"maxMovesForRoom", read_int, AT(policy.max_moves_for_room), RANGE(0, INT32_MAX)},
+    {"nodePrices", read_list, AT(policy.node_prices), ITEMS(struct node_price, read_node_price)},
+    {"keepRoomForLossOf", read_topology_key, AT(policy.keep_room_for_loss_of), .restrains = true},
     {"scratchStorage", read_bool, AT(policy.scratch_storage)},
     {0},
 };

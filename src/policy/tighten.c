@@ -113,6 +113,8 @@ static const struct {
     /* Off would drop a check, and on would send requests that the cluster has ruled out. */
     {"preflight", true, FIELD(preflight), NULL},
     {"enforceNamespaces", true, FIELD(enforce_namespaces), NULL},
+    {"nodePrices", true, FIELD(node_prices), NULL},
+    {"keepRoomForLossOf", true, FIELD(keep_room_for_loss_of), NULL},
     {"maxNotReadyNodes", true, FIELD(max_not_ready_nodes), NULL},
     /* Misses end the cycle for every namespace, so none may make them likelier. */
     {"replacementTimeout", true, FIELD(replacement_timeout_ms), NULL},
