@@ -81,6 +81,8 @@ enum kind kind_find(const char *api_version, const char *name);
 #define LABEL_RELEASED "respread/released"
 /* A PreferNoSchedule taint, whose value names the installation that put it there. */
 #define TAINT_STEERING "respread/steering"
+/* The scheduling gate at which a replacement waits to be nominated for its node. */
+#define GATE_NOMINATION "respread/nomination"
 
 /* Whether binding copies the label from a node to its pod, as Kubernetes does from 1.35 on. */
 bool label_is_set_by_binding(const char *key);

@@ -154,6 +154,7 @@ struct plan_options {
     const struct texts *installations;
     const char *own_pod;      /* in own_namespace, the one that this process runs in; may be NULL */
     const char *installation; /* the name on this respread's marks; may be NULL */
+    const char *nomination_lacks; /* why no replacement can be nominated now, or NULL */
     /* How long the status of a budget or a quota may trail the pods. */
     int64_t status_lag_ms;
     /* Called often while planning, with the number of moves so far; false stops the planning.

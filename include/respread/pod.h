@@ -185,6 +185,10 @@ bool container_is_sidecar(const struct container *container);
 int64_t pod_liveness_failure_ms(const struct pod_spec *spec);
 /* Whether it has no node, and the scheduler has tried to find one. */
 bool pod_is_unschedulable(const struct pod *pod);
+/* Whether it waits at respread's own scheduling gate, and is not being deleted. */
+bool pod_awaits_nomination(const struct pod *pod);
+/* The first of its scheduling gates that is not respread's, or NULL. */
+const char *pod_foreign_gate(const struct pod_spec *spec);
 /* Whether the kubelet has refused a resize for good. */
 bool pod_resize_is_infeasible(const struct pod *pod);
 /* Its controller, or NULL. A pod that a surge released has none, although it may name its

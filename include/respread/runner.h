@@ -41,13 +41,15 @@ struct start {
 /* A write that a move in flight needs now. */
 struct due_write {
     enum {
-        DUE_UNSTEER,  /* lift the move's taints */
+        DUE_NOMINATE, /* nominate `replacement` for `node`, and lift its scheduling gate */
+        DUE_UNSTEER,  /* lift the move's taints, or have no more of its owner's pods gated */
         DUE_EVICT,    /* the released pod */
         DUE_UNDO,     /* evict `replacement`, then give the released pod back to its ReplicaSet */
         DUE_KEEP_NEW, /* in place of an undo: evict the released pod, which is no longer sound */
     } kind;
     const struct move *move;
-    const struct pod *replacement; /* for an undo; may be NULL */
+    const struct pod *replacement; /* may be NULL for an undo */
+    const char *node;              /* NULL leaves the choice to the scheduler */
 };
 
 enum news {
@@ -87,7 +89,7 @@ enum pass runner_pass(struct planner *planner, struct executor *executor, struct
 /* Passes until nothing is left to do, with every replacement landing as predicted and at once. */
 void runner_dry_run(struct planner *planner, int64_t now_ms);
 
-/* The cycle must end: every taint is to be lifted, and every surge undone. Returns whether that
+/* The cycle must end: all steering is to end, and every surge undone. Returns whether that
  * takes a write, for which the caller then calls runner_take_marks_back. */
 bool runner_abandon(struct planner *planner, const char *why);
 MUST_CHECK bool runner_take_marks_back(struct planner *planner, struct executor *executor,

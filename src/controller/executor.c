@@ -93,7 +93,9 @@ static enum reply write_due(struct executor *executor, const struct due_write *d
     const struct move *move = due->move;
     struct patience usual = cycle->controller->patience;
     enum reply reply = REPLY_DONE;
-    if (due->kind == DUE_UNSTEER) {
+    if (due->kind == DUE_NOMINATE) {
+        reply = REPLY_GONE;
+    } else if (due->kind == DUE_UNSTEER) {
         gate_unsteer(gate, move->step.steered_from);
     } else {
         await_answers(cycle->controller);

@@ -37,6 +37,19 @@ bool pod_is_unschedulable(const struct pod *pod)
            text_eq(scheduled->reason, "Unschedulable");
 }
 
+bool pod_awaits_nomination(const struct pod *pod)
+{
+    return texts_have(pod->spec->scheduling_gates, GATE_NOMINATION) && !pod->meta.deleted_ms;
+}
+
+const char *pod_foreign_gate(const struct pod_spec *spec)
+{
+    EACH (gate, spec->scheduling_gates)
+        if (!text_eq(*gate, GATE_NOMINATION))
+            return *gate;
+    return NULL;
+}
+
 bool pod_resize_is_infeasible(const struct pod *pod)
 {
     const struct condition *pending = conditions_find(pod->conditions, "PodResizePending");

@@ -105,7 +105,8 @@ struct attempt {
     struct move *move;
     enum attempt_phase phase;
     bool leaving;        /* the old pod is still there */
-    bool steering;       /* its taints may be on the nodes */
+    bool steering;       /* its taints may be on the nodes, or its owner's new pods be gated */
+    bool let_through;    /* its replacement was given its node at the gate */
     struct pod expected; /* the replacement, as modelled */
     struct baseline baseline;
     struct readiness readiness;

@@ -167,7 +167,7 @@ void record_destinations(const struct view *view, struct move *move,
 static struct texts steered_names(struct record *record, const struct attempt *attempt)
 {
     struct VEC(const char *) names = {0};
-    if (attempt->steering)
+    if (attempt->prediction.steered)
         EACH_BIT (node, attempt->prediction.steered, (size_t)attempt->nodes->count)
             VEC_PUSH(record->arena, &names, attempt->nodes->of[node]);
     return (struct texts){names.items, names.count};

@@ -65,7 +65,7 @@ static bool lacks_claim(const struct gathering *gathering, const struct pod_info
 
 static void add(struct gathering *gathering, struct pod_info *pod)
 {
-    if (!pod->pod->spec->scheduling_gates.count && !lacks_claim(gathering, pod))
+    if (!pod_foreign_gate(pod->pod->spec) && !lacks_claim(gathering, pod))
         VEC_PUSH(&gathering->sched->arena, &gathering->found, pod);
 }
 

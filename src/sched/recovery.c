@@ -186,13 +186,13 @@ static bool waits_for_earlier_member(const struct pod_info *pod)
 
 static const char *create(struct recovery *recovery, const struct pod_info *pod)
 {
-    struct texts gates = pod->pod->spec->scheduling_gates;
+    const char *gate = pod_foreign_gate(pod->pod->spec);
     if (waits_for_earlier_member(pod))
         return "its StatefulSet waits for an earlier pod to be Ready";
     if (creation_fails_regardless(recovery->sched, pod))
         return "its owner is failing to create pods";
-    if (gates.count)
-        return arena_printf(recovery->arena, "it has the scheduling gate %s", gates.items[0]);
+    if (gate)
+        return arena_printf(recovery->arena, "it has the scheduling gate %s", gate);
     return creations_admit(&recovery->creations, pod);
 }
 

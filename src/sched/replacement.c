@@ -203,7 +203,7 @@ bool sched_admitted_as_modelled(const struct pod_info *replacement, const struct
            modelled->node_selector.items == admitted->node_selector.items &&
            modelled->node_affinity == admitted->node_affinity &&
            modelled->scheduler_name == admitted->scheduler_name &&
-           modelled->scheduling_gates.count == admitted->scheduling_gates.count &&
+           pod_foreign_gate(modelled) == pod_foreign_gate(admitted) &&
            modelled->priority == admitted->priority;
 }
 

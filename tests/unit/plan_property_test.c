@@ -71,9 +71,10 @@ START_TEST(cycles_reach_an_empty_plan_and_break_nothing)
     bool capped = _i % 3 == 0;
     struct buffer cluster = {0}, settings = {0};
     random_cluster(&dice, &cluster);
-    buffer_add_text(
-        &settings,
-        "respread: {curePodAffinity: true, curePreferredPodAffinity: true, maxInFlight: 6}\n");
+    buffer_printf(&settings,
+                  "respread: {curePodAffinity: true, curePreferredPodAffinity: true, "
+                  "maxInFlight: 6, steering: %s}\n",
+                  _i % 5 < 2 ? "nomination" : "false");
     if (capped)
         buffer_printf(&settings,
                       "maxNoOfPodsToEvictPerNode: %d\nmaxNoOfPodsToEvictPerNamespace: "
@@ -85,6 +86,7 @@ START_TEST(cycles_reach_an_empty_plan_and_break_nothing)
     struct scheduler_config config;
     pack_now_and_then(&stage, (uint64_t)_i + 1, &packing, &config);
     stage.dice = dice;
+    stage.late_one_in = 4;
     stage.on_eviction = check_eviction;
     stage.context = &began_ms;
 
@@ -177,12 +179,14 @@ static void check_no_mark_is_left(const struct store *store)
         EACH (taint, ((const struct node *)*node)->taints)
             ck_assert(!taint_steers_for(taint, NULL));
     EACH (pod, pods)
-        ck_assert(!labels_get(((const struct meta *)*pod)->labels, LABEL_RELEASED));
+        ck_assert(!labels_get(((const struct meta *)*pod)->labels, LABEL_RELEASED) &&
+                  !pod_awaits_nomination(*pod));
 }
 
 /* Adds each move's outcome to `outcomes`. */
 static void run_troubled_cycle(uint64_t seed, size_t *outcomes)
 {
+    static const char *const steerings[] = {"false", "true", "nomination"};
     uint64_t dice = seed;
     struct buffer cluster = {0}, settings = {0};
     random_cluster(&dice, &cluster);
@@ -190,12 +194,12 @@ static void run_troubled_cycle(uint64_t seed, size_t *outcomes)
                   "respread: {curePodAffinity: true, maxInFlight: 6, surge: %s, steering: %s}\n"
                   "maxNoOfPodsToEvictPerNode: %d\nmaxNoOfPodsToEvictPerNamespace: "
                   "%d\nmaxNoOfPodsToEvictTotal: %d",
-                  PICK(&dice, "never", "whenNeeded", "always"), seed % 2 ? "true" : "false",
-                  PER_NODE, PER_NAMESPACE, TOTAL);
+                  PICK(&dice, "never", "whenNeeded", "always"),
+                  steerings[seed % COUNT_OF(steerings)], PER_NODE, PER_NAMESPACE, TOTAL);
     struct stage stage = stage_new(cluster.bytes, "{" PLACEMENT_PLUGINS "}", settings.bytes);
     struct tally_sheet sheet = {.changes_left = 8};
     stage.dice = dice;
-    stage.refuses_one_in = 5;
+    stage.refuses_one_in = stage.late_one_in = 5;
     stage.never_ready = PICK(&dice, "w0", "none");
     stage.crashing = PICK(&dice, "w1", "none");
     stage.crash_after_ms = 5 * SECOND_MS;

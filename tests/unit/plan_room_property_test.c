@@ -267,7 +267,9 @@ static size_t settle_crowd(uint64_t seed)
     static const char *const settings[] = {
         "respread: {makeRoomFor: [PendingPods, Cures]}",
         "respread: {makeRoomFor: [PendingPods, Cures], steering: true}",
-        "respread: {makeRoomFor: [PendingPods, Cures], steering: true, surge: always}"};
+        "respread: {makeRoomFor: [PendingPods, Cures], steering: true, surge: always}",
+        "respread: {makeRoomFor: [PendingPods, Cures], steering: nomination}",
+        "respread: {makeRoomFor: [PendingPods, Cures], steering: nomination, surge: always}"};
     uint64_t dice = seed;
     struct buffer cluster = {0};
     write_crowd(&dice, &cluster);

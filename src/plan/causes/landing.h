@@ -31,6 +31,9 @@
     X(WINNER_IS_UNFIT, UNFIT_NODE, "the scheduler may pick %s, which is %s")                       \
     X(STEERING_ENDS_FIRST, UNCERTAIN,                                                              \
       "it needs steering, but may take %u to stop, and steering ends after replacementTimeout, %u")\
+    X(NOMINATION_LACKS, UNCERTAIN, "it needs steering by nomination, but %s")                      \
+    X(GATES_ITSELF, UNCERTAIN,                                                                     \
+      "it needs steering by nomination, but respread runs in it, and could not lift its gate")     \
     X(SCORES_UNKNOWN, UNCERTAIN,                                                                   \
       "the scores of %s are unknown, and it could pick %s, which is no better")                    \
     X(SAMPLES_DIFFER, UNCERTAIN,                                                                   \

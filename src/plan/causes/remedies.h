@@ -56,6 +56,8 @@
     X(BETTER_ARE_LEFT_OUT, "widen the nodeSelector that leaves out the better nodes")              \
     X(WINNER_IS_SETTLING, "wait for nodeSettleTime to pass")                                       \
     X(STEERING_ENDS_FIRST, "raise replacementTimeout above its grace period")                      \
+    X(NOMINATION_LACKS, "install what nomination needs, as the chart's rbac.nomination does")      \
+    X(GATES_ITSELF, "move it from outside the cluster, with respread move")                        \
     X(SCORES_UNKNOWN, "give respread that scheduler's configuration, with --scheduler-config")     \
     X(SAMPLES_DIFFER, "give it a hard rule, or have the scheduler score all nodes")                \
     X(OUTRANKS, NOTHING "no pod gives way to one of lower priority")                               \

@@ -278,7 +278,7 @@ static double points_of(const struct attempt *attempt, int64_t cpu_milli, int64_
 
 /* What others have done to the nodes that the prediction was about. */
 struct shift {
-    struct VEC(const struct pod *) arrivals; /* on the good nodes */
+    struct VEC(const struct pod *) arrivals; /* on the good nodes, or on the one that was named */
     bool counted;                            /* the replacement's spread counts a pod that came */
     int64_t freed_cpu_milli;                 /* these two on the node where it landed */
     int64_t freed_memory_bytes;
@@ -308,7 +308,8 @@ static struct shift find_shift(const struct store *store, const struct attempt *
             uids_have(attempt->baseline.siblings, pod->meta.uid))
             continue;
         shift.counted |= spreads_with(attempt, pod);
-        if (evidence_was_good(attempt, pod->node_name))
+        if (attempt->prediction.nominated ? texts_have(attempt->move->to, pod->node_name)
+                                          : evidence_was_good(attempt, pod->node_name))
             VEC_PUSH(NULL, &shift.arrivals, pod);
     }
     return shift;

@@ -135,7 +135,9 @@ static struct ending await_binding(const struct look *look)
 {
     const struct pod *pod = look->replacement;
     struct attempt *attempt = look->attempt;
-    if (evidence_preempts(look->store, pod))
+    bool as_nominated =
+        text_eq(pod->nominated_node, attempt->move->step.steered_to) && !pod_is_unschedulable(pod);
+    if (!as_nominated && evidence_preempts(look->store, pod))
         return miss_unless_disturbed(look, ENDS(look, OUTCOME_PREEMPTED,
                                                 "the replacement is preempting on %s",
                                                 pod->nominated_node));

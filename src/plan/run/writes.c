@@ -2,6 +2,7 @@
 
 #include "../judge/checks/brakes.h"
 #include "evidence.h"
+#include "gated.h"
 
 static bool is_sound(const struct store *store, const struct pod *pod)
 {
@@ -39,15 +40,18 @@ static struct due_write call_off(const struct store *store, struct flights in_fl
     if (!new || new->meta.deleted_ms || pod_is_finished(new))
         new = offspring.best && !pod_is_finished(offspring.best) ? offspring.best : NULL;
     if (old && surge_keeps_new_pod(store, old, new))
-        return (struct due_write){DUE_KEEP_NEW, move, new};
+        return (struct due_write){DUE_KEEP_NEW, move, .replacement = new};
     bool surplus = old && offspring.owner && offspring.active >= sched_owner_wants(offspring.owner);
-    return (struct due_write){DUE_UNDO, move, surplus ? new : NULL};
+    return (struct due_write){DUE_UNDO, move, .replacement = surplus ? new : NULL};
 }
 
 static void see_done(struct view *view, struct ledger *ledger, struct attempt *attempt,
                      const struct due_write *due, int64_t now_ms)
 {
     switch (due->kind) {
+    case DUE_NOMINATE:
+        gated_see_nominated(view, attempt, due->node);
+        break;
     case DUE_UNSTEER:
         attempt->steering = false;
         break;
@@ -141,17 +145,29 @@ static void make(struct writer *writer, struct attempt *attempt, struct due_writ
     }
 }
 
+/* It is asked for once. If that comes too late, the pod has gone on to the planned node. */
+static void nominate(struct writer *writer, struct attempt *attempt)
+{
+    const char *node = gated_choose_node(writer->view, writer->ledger, attempt);
+    attempt->let_through = true;
+    make(writer, attempt,
+         (struct due_write){DUE_NOMINATE, attempt->move, attempt->replacement->pod, node});
+}
+
 bool writes_make_due(struct view *view, struct ledger *ledger, struct executor *executor,
                      size_t *acts, struct error *error)
 {
     struct writer writer = {view, ledger, executor, .error = error};
+    EACH_POINTER (attempt, ledger->in_flight)
+        if (gated_awaits_node(view->options->store, attempt))
+            nominate(&writer, attempt);
     EACH_POINTER (attempt, ledger->in_flight) {
         if (attempt->phase == ATTEMPT_UNDOING)
             make(&writer, attempt, call_off(view->options->store, ledger->in_flight, attempt));
         if (attempt->steering && (!attempt_is_open(attempt) || ledger->abandoned))
-            make(&writer, attempt, (struct due_write){DUE_UNSTEER, attempt->move, NULL});
+            make(&writer, attempt, (struct due_write){DUE_UNSTEER, .move = attempt->move});
         if (attempt->phase == ATTEMPT_PROVEN)
-            make(&writer, attempt, (struct due_write){DUE_EVICT, attempt->move, NULL});
+            make(&writer, attempt, (struct due_write){DUE_EVICT, .move = attempt->move});
     }
     struct error lesser;
     *acts += writer.acts;

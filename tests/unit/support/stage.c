@@ -55,6 +55,7 @@ struct stage stage_new(const char *cluster, const char *profile, const char *set
 
 void stage_free(struct stage *stage)
 {
+    free(stage->nominating.items);
     store_free(stage->store);
     policy_set_free(stage->policies);
 }
@@ -107,6 +108,54 @@ static bool keeps_its_name(const struct pod *pod)
     return owner && text_eq(owner->kind, "StatefulSet");
 }
 
+static const struct pod_spec *with_gate(struct stage *stage, const struct pod_spec *plain, bool on)
+{
+    struct pool *pool = store_pool(stage->store);
+    const char *gate = pool_text(pool, GATE_NOMINATION);
+    struct pod_spec spec;
+    memcpy(&spec, plain, sizeof spec);
+    spec.scheduling_gates = (struct texts){pool_array(pool, &gate, on, sizeof gate), on};
+    return pool_intern(pool, &spec, sizeof spec);
+}
+
+/* The move for which the admission policy gates this pod, or NULL. */
+static const struct move **entry_for(struct stage *stage, const struct pod *pod)
+{
+    EACH (move, stage->nominating)
+        if ((*move)->namespace == pod->meta.namespace &&
+            meta_controller(&(*move)->pod->meta)->name == meta_controller(&pod->meta)->name)
+            return move;
+    return NULL;
+}
+
+static void remove_entry(struct stage *stage, const struct move *move)
+{
+    const struct move **entry = entry_for(stage, move->pod);
+    if (entry && *entry == move)
+        *entry = stage->nominating.items[--stage->nominating.count];
+}
+
+/* `node` may be NULL. */
+static void lift_gate(struct stage *stage, const struct pod *gated, const char *node)
+{
+    struct pod pod = *gated;
+    pod.spec = with_gate(stage, pod.spec, false);
+    pod.nominated_node = pool_text(store_pool(stage->store), node ? node : "");
+    put(stage, &pod, sizeof pod);
+}
+
+/* As the nominator does when the runner's word is late, and for a pod that replaces none. */
+static bool pass_gate_unasked(struct stage *stage, const struct pod *pod)
+{
+    const struct move **entry = entry_for(stage, pod), *move = entry ? *entry : NULL;
+    if (move && (!stage->late_one_in || stage_roll(&stage->dice, stage->late_one_in)))
+        return false;
+    if (move)
+        remove_entry(stage, move);
+    lift_gate(stage, pod, move ? move->step.steered_to : NULL);
+    return true;
+}
+
 static void replace(struct stage *stage, const struct pod *old)
 {
     if (!pod_controller(old) || pod_is_finished(old) || is_app(old, stage->never_replaced) ||
@@ -121,13 +170,18 @@ static void replace(struct stage *stage, const struct pod *old)
     pod.meta.name = keeps_its_name(old) ? old->meta.name : pod.meta.uid;
     pod.meta.created_ms = pod.started_ms = stage->now_ms;
     pod.meta.deleted_ms = 0;
-
+    if (stage->on_creation)
+        stage->on_creation(stage, &pod);
+    if (entry_for(stage, &pod))
+        pod.spec = with_gate(stage, pod.spec, true);
     put(stage, &pod, sizeof pod);
     buffer_free(&name);
 }
 
 static bool schedule(struct stage *stage, const struct pod *pending)
 {
+    if (pod_awaits_nomination(pending))
+        return pass_gate_unasked(stage, pending);
     struct sched *sched = sched_new(stage->store, stage->scheduler);
     const struct pod_info *info =
         sched_find_pod(sched, pending->meta.namespace, pending->meta.name);
@@ -142,6 +196,9 @@ static bool schedule(struct stage *stage, const struct pod *pending)
         if (totals[i] == best && stage_roll(&stage->dice, ++ties) == 0)
             pod.node_name = sched_node(sched, nodes.items[i])->meta.name;
     }
+    EACH (node, nodes)
+        if (sched_node(sched, *node)->meta.name == pod.nominated_node)
+            pod.node_name = pod.nominated_node;
     if (stage->forced_node)
         pod.node_name = pool_text(store_pool(stage->store), stage->forced_node);
     put(stage, &pod, sizeof pod);
@@ -396,6 +453,10 @@ static struct start start_move(struct executor *executor, const struct move *mov
     if (stage->on_eviction)
         stage->on_eviction(stage, move);
     steer(stage, move->step.steered_from, true);
+    if (move->step.steered_to) {
+        ck_assert_msg(!entry_for(stage, move->pod), "two moves wait for one owner's pod");
+        VEC_PUSH(NULL, &stage->nominating, move);
+    }
     (move->step.method == METHOD_SURGE ? release : evict)(stage, move->pod);
     return (struct start){.reply = REPLY_DONE};
 }
@@ -416,7 +477,12 @@ static enum reply write_due(struct executor *executor, const struct due_write *d
     const struct pod *old = due->move->pod,
                      *now = store_find(stage->store, KIND_POD, old->meta.namespace, old->meta.name);
     switch (due->kind) {
+    case DUE_NOMINATE:
+        remove_entry(stage, due->move);
+        lift_gate(stage, due->replacement, due->node);
+        break;
     case DUE_UNSTEER:
+        remove_entry(stage, due->move);
         steer(stage, due->move->step.steered_from, false);
         break;
     case DUE_EVICT:
@@ -454,6 +520,7 @@ static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
                                    .installations = &stage->installations,
                                    .own_pod = stage->own_pod,
                                    .installation = INSTALLATION,
+                                   .nomination_lacks = stage->nomination_lacks,
                                    .status_lag_ms = status_lag_ms};
     policy_set_time(stage->policies, stage->now_ms);
     ck_assert_msg(planner_new(&options, &planner, &error), "%s", error.text);
@@ -488,6 +555,7 @@ struct planner *stage_cycle(struct stage *stage, const struct plan **plan)
             busy |= step(stage);
         stage->now_ms += busy ? STEP_MS : IDLE_MS;
     }
+    ck_assert_msg(!stage->nominating.count, "the cycle leaves an owner's pods to be gated");
     *plan = planner_finish(planner, stage->now_ms, NULL);
     while (step(stage))
         stage->now_ms += STEP_MS;

@@ -19,6 +19,7 @@ struct stage {
     uint64_t dice;
     int64_t now_ms;
     int pods_made;
+    struct VEC(const struct move *) nominating; /* whose owners' new pods are gated */
 
     /* Faults; each names a label app=, or is EVERY_APP or NULL */
     const char *never_ready;
@@ -32,9 +33,13 @@ struct stage {
     int64_t crash_after_ms;
     int refuses_one_in;      /* of all evictions; 0 for none */
     const char *forced_node; /* where the scheduler puts every pod, whatever it should do */
+    int late_one_in;         /* of its chances, a gated pod goes on before the runner has seen it */
+    const char *nomination_lacks;
 
     /* Called before each eviction; may be NULL. */
     void (*on_eviction)(struct stage *stage, const struct move *move);
+    /* Called with each new pod, which it may change, as admission does; may be NULL. */
+    void (*on_creation)(struct stage *stage, struct pod *pod);
     /* Called before each look at the cluster, which it may change; may be NULL. */
     void (*on_pass)(struct stage *stage, struct planner *planner);
     void *context;

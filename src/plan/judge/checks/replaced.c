@@ -193,8 +193,8 @@ struct hold check_template(const struct view *view, const struct ledger *ledger,
         return NO_HOLD;
     if (!text_eq(spec->runtime_class, intent.pod->pod->spec->runtime_class))
         return HOLD_WITH(NEW_RUNTIME_CLASS, .texts = {spec->runtime_class});
-    if (spec->scheduling_gates.count)
-        return HOLD_WITH(GATED, .texts = {spec->scheduling_gates.items[0]});
+    if (pod_foreign_gate(spec))
+        return HOLD_WITH(GATED, .texts = {pod_foreign_gate(spec)});
     const char *why = sched_unpredictable(view->sched, replacement);
     return why ? HOLD_WITH(UNPREDICTABLE, .texts = {why}) : NO_HOLD;
 }

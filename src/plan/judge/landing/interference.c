@@ -84,7 +84,7 @@ static bool clashes(const struct attempt *attempt, const struct attempt *other)
     if (other->nodes != attempt->nodes ||
         (other->leaving && bitset_has(ours->crowded, other->source)))
         return true;
-    if (other->steering &&
+    if (other->steering && theirs->steered &&
         bitset_overlaps(theirs->steered, ours->feasible, (size_t)attempt->nodes->count))
         return true;
     bool competes = ours->depends_on_load || (ours->has_ports && theirs->has_ports) ||

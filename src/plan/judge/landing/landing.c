@@ -1,5 +1,6 @@
 #include "landing.h"
 
+#include "../checks/own_pod.h"
 #include "autoscaler.h"
 #include "margins.h"
 #include "nomination.h"
@@ -199,7 +200,7 @@ static struct hold check_steering_lasts(const struct view *view, const struct at
     enum {
         DEFAULT_GRACE_SECONDS = 30
     };
-    if (!(attempt->steering || attempt->prediction.nominated) || attempt->method == METHOD_SURGE ||
+    if (attempt->method == METHOD_SURGE ||
         view_replacement_moments(view, attempt->old) == REPLACED_BESIDE)
         return NO_HOLD;
     int64_t seconds = policy_grace_seconds(view->options->policies, attempt->pod);
@@ -209,6 +210,20 @@ static struct hold check_steering_lasts(const struct view *view, const struct at
     return seconds * SECOND_MS < timeout_ms
                ? NO_HOLD
                : HOLD_WITH(STEERING_ENDS_FIRST, .numbers = {seconds * SECOND_MS, timeout_ms});
+}
+
+static struct hold check_steering(const struct view *view, const struct attempt *attempt)
+{
+    if (attempt->prediction.nominated && view->options->nomination_lacks)
+        return HOLD_WITH(NOMINATION_LACKS, .texts = {view->options->nomination_lacks});
+    if (attempt->prediction.nominated && is_own_pod(view, attempt->pod))
+        return HOLD(GATES_ITSELF);
+    return check_steering_lasts(view, attempt);
+}
+
+static bool has_choice_of_nodes(const struct pod_info *replacement)
+{
+    return text_empty(replacement->pod->node_name) && !pod_belongs_to_node(replacement->pod);
 }
 
 struct hold landing_predict(const struct view *view, const struct ledger *ledger,
@@ -221,16 +236,17 @@ struct hold landing_predict(const struct view *view, const struct ledger *ledger
     attempt->replacement = sched_replacement(view->sched, intent.pod);
     struct trial trial = trial_new(view, ledger, intent, &attempt->arena);
     trial.prediction = &attempt->prediction;
-    /* A pod that is created with a node cannot be gated. */
     trial.nominates = view_policy(view, intent.pod)->steering == STEERING_NOMINATION &&
-                      text_empty(attempt->replacement->pod->node_name);
+                      has_choice_of_nodes(attempt->replacement);
     struct hold hold = try_moments(&trial, finds_facts ? why_not : bare_failure);
-    attempt->steering = attempt->prediction.steered_count > 0;
-    hold = hold.cause ? hold : check_steering_lasts(view, attempt);
-    /* It may still go where the scheduler would send it unasked. */
-    if (trial.nominates && hold.cause == CAUSE_STEERING_ENDS_FIRST) {
-        trial.nominates = false;
-        hold = try_moments(&trial, bare_failure).cause ? hold : NO_HOLD;
+    attempt->steering = attempt->prediction.steered_count || attempt->prediction.nominated;
+    if (!hold.cause && attempt->steering) {
+        hold = check_steering(view, attempt);
+        /* It may still go where the scheduler would send it unasked. */
+        if (hold.cause && trial.nominates) {
+            trial.nominates = attempt->steering = false;
+            hold = try_moments(&trial, bare_failure).cause ? hold : NO_HOLD;
+        }
     }
     if (hold.cause)
         attempt_free(attempt);

@@ -19,10 +19,11 @@ static void keep_spared_by_pending_pods(const struct trial *trial, struct nodes 
     nodes->count = kept;
 }
 
-static void keep_most_preferred(const struct trial *trial, struct nodes *nodes)
+static void keep_most_preferred(const struct view *view, const struct pod_info *pod,
+                                struct nodes *nodes)
 {
-    int64_t *totals = trial->view->scratch.totals, most = INT64_MIN;
-    sched_score_preferences(trial->view->sched, trial->replacement, *nodes, totals);
+    int64_t *totals = view->scratch.totals, most = INT64_MIN;
+    sched_score_preferences(view->sched, pod, *nodes, totals);
     size_t kept = 0;
     for (size_t i = 0; i < nodes->count; i++) {
         if (totals[i] > most) {
@@ -36,13 +37,13 @@ static void keep_most_preferred(const struct trial *trial, struct nodes *nodes)
 }
 
 /* By the shares of its cpu, memory and pod slots that a node would then have in use. */
-static int least_loaded(const struct trial *trial, struct nodes nodes)
+static int least_loaded(const struct view *view, const struct pod_info *pod, struct nodes nodes)
 {
     static const char *const names[] = {"cpu", "memory", "pods"};
     struct need needs[COUNT_OF(names)];
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        needs[i].resource = sched_resource(trial->view->sched, names[i]);
-        needs[i].amount = demand_of(trial->replacement->demand, needs[i].resource);
+        needs[i].resource = sched_resource(view->sched, names[i]);
+        needs[i].amount = demand_of(pod->demand, needs[i].resource);
     }
     int chosen = NO_NODE;
     double least = 0;
@@ -59,6 +60,23 @@ static int least_loaded(const struct trial *trial, struct nodes nodes)
     return chosen;
 }
 
+int nomination_prefer(const struct view *view, const struct pod_info *pod, struct nodes nodes)
+{
+    keep_most_preferred(view, pod, &nodes);
+    return least_loaded(view, pod, nodes);
+}
+
+void nomination_name(struct prediction *prediction, int node, const struct node_names *nodes)
+{
+    prediction->node = node;
+    prediction->nominated = true;
+    prediction->contested = false;
+    bitset_clear(prediction->best, (size_t)nodes->count);
+    bitset_add(prediction->best, node);
+    bitset_clear(prediction->feasible, (size_t)nodes->count);
+    bitset_add(prediction->feasible, node);
+}
+
 static int choose_among(const struct trial *trial, struct nodes nodes)
 {
     EACH (node, nodes)
@@ -66,19 +84,17 @@ static int choose_among(const struct trial *trial, struct nodes nodes)
             return *node;
     trial_compare(trial, nodes, true);
     keep_members(&nodes, trial->view->scratch.better);
-    keep_most_preferred(trial, &nodes);
-    return least_loaded(trial, nodes);
+    return nomination_prefer(trial->view, trial->replacement, nodes);
 }
 
 struct hold nomination_choose(const struct trial *trial, const uint64_t *earlier)
 {
     const struct view *view = trial->view;
     struct prediction *prediction = trial->prediction;
-    size_t count = (size_t)view->nodes->count;
     struct nodes nodes = {view->scratch.sample, trial->feasible.count};
     memcpy(nodes.items, trial->feasible.items, nodes.count * sizeof *nodes.items);
     if (earlier)
-        bitset_intersect(prediction->good, earlier, count);
+        bitset_intersect(prediction->good, earlier, (size_t)view->nodes->count);
     keep_members(&nodes, prediction->good);
     if (!nodes.count)
         return HOLD(NO_GOOD_NODE);
@@ -86,13 +102,6 @@ struct hold nomination_choose(const struct trial *trial, const uint64_t *earlier
     keep_spared_by_pending_pods(trial, &nodes);
     if (!nodes.count)
         return HOLD_WITH(PENDING_POD_FIRST, .texts = {example});
-
-    prediction->node = choose_among(trial, nodes);
-    prediction->nominated = true;
-    prediction->contested = false;
-    bitset_clear(prediction->best, count);
-    bitset_add(prediction->best, prediction->node);
-    bitset_clear(prediction->feasible, count);
-    bitset_add(prediction->feasible, prediction->node);
+    nomination_name(prediction, choose_among(trial, nodes), view->nodes);
     return NO_HOLD;
 }
