@@ -38,7 +38,7 @@ struct controller {
     struct state state;
 
     struct patience patience;
-    int64_t stopped_ms;    /* when the signal was noticed, or 0 */
+    int64_t stopped_ms;    /* when the signal was noticed or its undoing done, or 0 */
     int64_t not_before_ms; /* until then, the informer may not show the latest eviction */
     size_t findings;
     bool told_of_preflight; /* that it lacks the right */

@@ -36,7 +36,7 @@ enum reply gate_evict_surplus(struct gate *gate, const struct pod *pod, const ch
                               struct error *why);
 enum reply gate_restore(struct gate *gate, const struct pod *released,
                         const struct meta *replica_set, struct error *why);
-/* The same, and has the ReplicaSet delete `surplus`, which is as Ready as its other pods. */
+/* The same, and has the ReplicaSet delete `surplus`, which is no more Ready than its other pods. */
 enum reply gate_restore_in_place_of(struct gate *gate, const struct pod *released,
                                     const struct meta *replica_set, const struct pod *surplus,
                                     struct error *why);

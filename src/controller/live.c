@@ -174,13 +174,17 @@ static void take_marks_back(struct live *live, const char *why)
                                              .after_stop_ms = LAST_MARKS_MS,
                                              .as_leader = true};
     /* An undo has to know the new pod, which may be only a moment old. */
-    if (runner_abandon(cycle->planner, why))
+    bool has_marks = runner_abandon(cycle->planner, why);
+    if (has_marks)
         controller_pump(controller, POLL_MS);
     struct live_executor executor = executor_open(cycle);
     if (!runner_take_marks_back(cycle->planner, &executor.executor, &trouble))
         log_warning("%s; the next run, or respread cleanup, takes back the marks that are left",
                     trouble.text);
     executor_close(&executor);
+    /* The last writes after a signal still get all of their time. */
+    if (has_marks && controller->stopped_ms)
+        controller->stopped_ms = clock_steady_ms();
 }
 
 bool live_execute(struct cycle *cycle, const char **ended, struct error *error)

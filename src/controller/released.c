@@ -148,28 +148,29 @@ static bool others_are_ready(const struct store *store, const struct pod *before
     return true;
 }
 
-/* By the time that the old pod is back, the ReplicaSet may have made a third. That one is Pending,
- * so it is the one that it deletes. If the new pod cannot be evicted, the ReplicaSet is left to
- * delete it only where it is sure to pick that one, and no budget has asked for it to stay. */
+/* The new pod is evicted first. By the time that the old one is back, the ReplicaSet may have made
+ * a third, which is Pending and so the one that it deletes. It is left to delete the new pod itself
+ * only where it is sure to pick that one, and no budget has asked for it to stay. */
 static enum reply give_back(struct gate *gate, const struct pod *released, const struct pod *before,
                             const struct pod *surplus, struct error *why)
 {
     const struct store *store = gate->cycle->controller->cluster.store;
     const struct meta *set = &find_set(store, before->meta.namespace, before->meta.labels)->meta;
+    if (!surplus)
+        return gate_restore(gate, released, set, why);
+    bool would_be_picked = others_are_ready(store, before, surplus);
+    if (would_be_picked && !pod_is_ready(surplus))
+        return gate_restore_in_place_of(gate, released, set, surplus, why);
     enum reply answer =
-        surplus ? gate_evict_surplus(gate, surplus, "the new pod of a surge that is undone", why)
-                : REPLY_GONE;
+        gate_evict_surplus(gate, surplus, "the new pod of a surge that is undone", why);
     if (answer == REPLY_DONE)
         log_info("evicted %s/%s, the new pod of a surge that is undone", surplus->meta.namespace,
                  surplus->meta.name);
-    if (!surplus || answer == REPLY_DONE || answer == REPLY_GONE)
+    if (answer == REPLY_DONE || answer == REPLY_GONE)
         return gate_restore(gate, released, set, why);
-    if (!reply_refuses(answer) || !others_are_ready(store, before, surplus))
-        return answer;
-    if (!pod_is_ready(surplus))
-        return gate_restore(gate, released, set, why);
-    return answer == REPLY_BUDGET ? answer
-                                  : gate_restore_in_place_of(gate, released, set, surplus, why);
+    return would_be_picked && reply_refuses(answer) && answer != REPLY_BUDGET
+               ? gate_restore_in_place_of(gate, released, set, surplus, why)
+               : answer;
 }
 
 static enum reply conclude(struct gate *gate, const struct meta *released, enum reply answer,

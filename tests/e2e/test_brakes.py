@@ -72,6 +72,13 @@ class AcrossRuns(MarkTest):
         self.lab.kubelet.start(self.new_pods("w0")[0])
         self.assertEqual(outcomes(self.lab.run(policy=HURRIED)), ["landed"])
 
+    def test_a_node_that_starts_no_pod_gets_no_second(self):
+        self.load(RETIRING, [deployment(f"w{i}", "a1") for i in range(3)])
+        self.lab.kubelet.turns_ready = lambda pod: False
+        first, second = (self.lab.run(policy=HURRIED) for _ in range(2))
+        self.assertEqual(outcomes(first), ["not-ready"])
+        self.assertEqual((second.moves, reasons(second)), ([], {"unfit-node"}))
+
     def test_a_surge_whose_new_pod_has_restarted_is_undone_and_not_begun_again(self):
         self.load(RETIRING, deployment("web", "a1"))
         new = self.kill_in_mid_surge()

@@ -1,6 +1,7 @@
 """Surge and steering on a real control plane, cut short in every way."""
 
 import time
+from functools import partial
 
 from support.children import eventually
 from support.endpoints import Endpoints
@@ -92,6 +93,12 @@ class Steering(MarkTest):
         (move,) = self.lab.run(policy=packing(surge="never")).moves
         self.assertEqual((move["steeredFrom"], move["outcome"]), (["a1"], "landed"))
         self.assert_clean(["b1"])
+
+    def test_but_a_pod_whose_grace_period_could_outlast_the_taint_stays(self):
+        self.load_light_node(partial(stateful_set, terminationGracePeriodSeconds=3600))
+        result = self.lab.run(policy=packing(surge="never"))
+        self.assertEqual(result.moves, [])
+        self.assertIn("may take 1h to stop", result.held[0]["message"])
 
     def test_sigkill_at_every_phase_of_a_steered_surge(self):
         def unbound():

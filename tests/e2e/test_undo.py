@@ -1,6 +1,7 @@
 """Undoing a surge does no harm, and a released pod is safe from its neighbours meanwhile."""
 
 import json
+import signal
 
 from support import admission
 from support.api import Refused, url
@@ -28,7 +29,7 @@ class UndoTest(MarkTest):
 
 class Undo(UndoTest):
     def test_an_unready_sibling_survives_and_the_report_is_true(self):
-        self.load(RETIRING, deployment("web", "a1 b1 b1"))
+        self.load(RETIRING, deployment("web", "a1 b1 b1"), budget("web", min_available=2))
         before = self.metadata()
         running = self.begin(surging("1h", surge="always"))
         self.await_ready()
@@ -40,6 +41,7 @@ class Undo(UndoTest):
             self.assertEqual(self.metadata().get(field), before.get(field))
         self.assertEqual(self.metadata()["ownerReferences"][0]["kind"], "ReplicaSet")
         self.assertEqual(outcomes(result), ["undone"])
+        self.assertIn("SurgeUndone", {each["reason"] for each in self.lab.api.list("Event")})
         self.assertEqual({each["workload"] for each in result.violations}, {"Deployment/web"})
 
     def test_both_pods_stay_while_a_budget_needs_both(self):
@@ -72,6 +74,29 @@ class Undo(UndoTest):
                     running.kill()
                     self.cleanup()
                 self.assertEqual(self.names(), [new])
+
+    def test_and_if_the_old_ones_node_is_lost_while_it_starts(self):
+        self.load(RETIRING, deployment("web", "a1"))
+        self.lab.kubelet.start_delay = NEVER
+        running = self.begin(surging())
+        new = self.await_bound()["metadata"]["name"]
+        self.lab.update_node("a1", "a", ready=False)
+        self.lab.settle()
+        running.stop()
+        self.assertEqual(self.names(), [new])
+
+    def test_the_budget_holds_against_an_eviction_right_after_the_undo(self):
+        self.load(RETIRING, deployment("web", "a1"), budget("web", min_available=1))
+        running = self.begin(surging("1h"))
+        self.await_ready()
+        self.lab.kubelet.start_delay = NEVER
+        running.signal(signal.SIGTERM)
+        eventually(lambda: not self.released(), "the old pod to be back")
+        body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "web-0"}}
+        with self.assertRaisesRegex(Refused, "disruption budget"):
+            self.lab.api.request("POST", url("Pod", "web-0", "default") + "/eviction", body)
+        running.wait()
+        self.assertEqual(self.lab.record.lowest_ready("web"), 1)
 
     def test_where_no_pod_may_be_evicted_the_replica_set_takes_the_new_one(self):
         self.load(RETIRING, deployment("web", "a1 a1 a1"))

@@ -126,6 +126,16 @@ class Steering(Writing):
             self.assertEqual(taints, left)
         self.must("gone", "steer", "absent", "us")
 
+    def test_only_its_own_taint_is_renewed(self):
+        mark = objects.taint("respread/steering=us:PreferNoSchedule")
+        self.lab.load(node("a1", taints=[{**mark, "timeAdded": objects.LONG_AGO}]), node("a2"))
+        for installation, renewed in (("them", False), ("us", True)):
+            self.must("done", "renew", "a1", installation)
+            (taint,) = self.lab.api.get("Node", "a1")["spec"]["taints"]
+            self.assertEqual(taint["timeAdded"] != objects.LONG_AGO, renewed)
+        self.must("done", "renew", "a2", "us")
+        self.assertNotIn("taints", self.lab.api.get("Node", "a2")["spec"])
+
 
 class Preflight(Writing):
     def test_the_replacement_is_shown_as_admitted_and_not_created(self):

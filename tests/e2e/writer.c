@@ -74,6 +74,8 @@ static const char *act(struct kube *kube, struct store *store, char **words, str
     bool allowed;
     if (text_eq(words[0], "steer"))
         return marks[kube_add_steering(kube, words[1], words[2], clock_wall_ms(), error)];
+    if (text_eq(words[0], "renew"))
+        return marks[kube_renew_steering(kube, words[1], words[2], clock_wall_ms(), error)];
     if (text_eq(words[0], "unsteer"))
         return marks[kube_remove_steering(kube, words[1], words[2], error)];
     if (text_eq(words[0], "autoscalers"))
