@@ -157,6 +157,7 @@ struct plan_options {
     const char *nomination_lacks; /* why no replacement can be nominated now, or NULL */
     /* How long the status of a budget or a quota may trail the pods. */
     int64_t status_lag_ms;
+    bool uncached; /* keep no results by node, which must change nothing but the time */
     /* Called often while planning, with the number of moves so far; false stops the planning.
      * It must not change the store. May be NULL. */
     bool (*proceed)(void *context, size_t moves);

@@ -32,7 +32,7 @@ struct pod_info {
     bool ready;      /* counts as an available replica */
     bool simulated;  /* not from the store */
     bool assumed;    /* no longer as the store has it */
-    unsigned marker; /* the caller's to use; 0 at first */
+    unsigned marker; /* the caller's to use, through sched_mark; 0 at first */
     struct binding *bindings;
 };
 struct pod_infos VEC(struct pod_info *);

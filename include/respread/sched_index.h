@@ -66,6 +66,9 @@ void sched_terms_matching(const struct pod_info *info, struct terms *out);
 NEVER_NULL const struct tally *sched_tally(struct sched *sched, struct selection *selection);
 /* Appends the live ones to `out`, which grows on the heap. */
 void sched_selected(const struct selection *selection, struct pod_infos *out);
+/* The same of those on the nodes of a bitset. */
+void sched_selected_on(const struct sched *sched, const struct selection *selection,
+                       const uint64_t *nodes, struct pod_infos *out);
 
 /* The constraints made so far that count them. */
 const struct spreads *sched_spreads_counting(const struct selection *selection);

@@ -4,6 +4,7 @@
 #define RESPREAD_STRATEGY_H
 
 #include "respread/checkups.h"
+#include "respread/node_results.h"
 #include "respread/outcome.h"
 #include "respread/usage.h"
 
@@ -106,6 +107,13 @@ struct strategy {
 
     /* The rest are optional. */
     void (*price)(struct rule *rule, const struct quote *quote);
+    /* Where the price of a pod that is present depends on other nodes than its own: takes out of
+     * the bitset those on which the change may have altered one. What the constraints that count
+     * `apart` add is not the caller's concern. */
+    void (*forget_prices)(struct rule *rule, const struct node_change *change,
+                          const struct selection *apart, uint64_t *known);
+    /* Takes out of the bitset the nodes on which the pod would add to RANK_UTILIZATION. */
+    void (*drop_full)(struct rule *rule, const struct pod_info *pod, uint64_t *nodes);
     /* The order of a restart strategy's pods; more is sooner. */
     double (*urgency)(const struct rule *rule, const struct pod_info *pod);
 };
@@ -120,5 +128,12 @@ bool rule_covers(const struct rule *rule, const struct pod_info *pod);
  * them, or else the policy's assumed ones. */
 struct spreads strategy_spreads(struct sched *sched, const struct policy_set *policies,
                                 const struct pod_info *pod);
+/* A problem with a spread has for its offenders the pods that it counts on certain nodes. This adds
+ * those nodes to a bitset. */
+void strategy_find_skewed(const struct problem *problem, uint64_t *nodes);
+/* The part of a rule's price that is for the constraints that count a selection. It is the same for
+ * all of its pods, so the quote needs none. */
+void strategy_price_spreads(struct rule *rule, const struct selection *selection,
+                            const struct quote *quote);
 
 #endif

@@ -14,6 +14,7 @@ struct intent {
     bool aside;              /* it gives way to another pod, so it need only do no harm */
     const uint64_t *avoided; /* a bitset of the nodes where it must not land, or NULL */
     const struct step *step; /* as it was planned before, or NULL */
+    bool measures_gain;      /* its prediction is to be compared with others */
 };
 
 /* A step that foresaw no place for a replacement needs none, unless its pod has since turned Ready.

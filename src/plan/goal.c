@@ -66,6 +66,31 @@ void goal_reliefs(const struct view *view, const struct goal *goal, const struct
         free(costs);
 }
 
+void goal_add_shared_reliefs(const struct view *view, const struct goal *goal, struct nodes nodes,
+                             int sign, struct amount_by_rank *out, size_t stride)
+{
+    int64_t *hard = memory_alloc(2 * nodes.count, sizeof *hard), *soft = hard + nodes.count;
+    const struct quote quote = {.nodes = nodes,
+                                .present = true,
+                                .costs = {[RANK_HARD_SPREAD] = hard, [RANK_SOFT_SPREAD] = soft}};
+    EACH (rule, view->rules)
+        strategy_price_spreads(rule, goal->spread->selection, &quote);
+    for (size_t i = 0; i < nodes.count; i++) {
+        struct amount_by_rank *relief = (void *)((char *)out + i * stride);
+        relief->of[RANK_HARD_SPREAD] += sign * hard[i];
+        relief->of[RANK_SOFT_SPREAD] += sign * soft[i];
+    }
+    free(hard);
+}
+
+void goal_forget_reliefs(const struct view *view, const struct goal *goal,
+                         const struct node_change *change, uint64_t *known)
+{
+    EACH (rule, view->rules)
+        if (rule->strategy->forget_prices)
+            rule->strategy->forget_prices(rule, change, goal->spread->selection, known);
+}
+
 struct amount_by_rank goal_relief(const struct view *view, const struct goal *goal,
                                   const struct pod_info *pod)
 {
@@ -147,6 +172,20 @@ void goal_find_better(const struct view *view, const struct comparison *comparis
         bitset_remove(better, comparison->source);
     if (only_best && goal->rank != RANK_NONE)
         keep_cheapest(costs + goal->rank * nodes.count, nodes, better);
+}
+
+uint64_t *goal_hopeful_nodes(const struct view *view, const struct comparison *comparison,
+                             struct arena *arena)
+{
+    enum rank own = comparison->goal->rank;
+    if (own < RANK_UTILIZATION || own == RANK_NONE || comparison->aside)
+        return NULL;
+    uint64_t *nodes =
+        bitset_copy(arena, view_nodes_matching(view, NULL), (size_t)view->nodes->count);
+    EACH (rule, view->rules)
+        if (rule->strategy->drop_full)
+            rule->strategy->drop_full(rule, comparison->replacement, nodes);
+    return nodes;
 }
 
 struct amount_by_rank goal_least_gain(const struct view *view, const struct comparison *comparison,

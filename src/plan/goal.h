@@ -93,6 +93,14 @@ static inline bool goal_may_take(const struct view *view, const struct goal *goa
     return goal->source->may_take(view, goal, pod);
 }
 
+/* For a goal with a spread, whose pods are all that it counts on certain nodes: adds those nodes to
+ * a bitset. */
+static inline void goal_find_skewed(const struct view *view, const struct goal *goal,
+                                    uint64_t *nodes)
+{
+    view_find_skewed(view, goal->problem, nodes);
+}
+
 /* Whether a place must be found for the pod's replacement. A restart needs none for a pod that is
  * not Ready, and an order none where no replacement will come. */
 bool goal_needs_landing(const struct goal *goal, const struct pod_info *pod);
@@ -107,7 +115,14 @@ bool goal_may_concern(const struct goal *goal, const struct pod_info *pod);
  * `stride` bytes apart. That is what its leaving would relieve. */
 void goal_reliefs(const struct view *view, const struct goal *goal, const struct pod_info *pod,
                   struct nodes nodes, struct amount_by_rank *out, size_t stride);
-/* The same of one pod where it is, as far as the goal compares. */
+/* For a goal with a spread: adds to each relief, or with a sign of -1 takes off it, the part that
+ * is the same for all of the goal's pods on that node. */
+void goal_add_shared_reliefs(const struct view *view, const struct goal *goal, struct nodes nodes,
+                             int sign, struct amount_by_rank *out, size_t stride);
+/* Takes out of a bitset the nodes on which a change elsewhere may have altered the other part. */
+void goal_forget_reliefs(const struct view *view, const struct goal *goal,
+                         const struct node_change *change, uint64_t *known);
+/* The relief of one pod where it is, as far as the goal compares. */
 struct amount_by_rank goal_relief(const struct view *view, const struct goal *goal,
                                   const struct pod_info *pod);
 /* The part of a relief that is the goal's own. */
@@ -130,6 +145,10 @@ struct comparison {
  * them that do the goal most good. */
 void goal_find_better(const struct view *view, const struct comparison *comparison,
                       struct nodes nodes, bool only_best, uint64_t *better);
+/* A new bitset with all the nodes that could be better and perhaps others, at far less cost; or
+ * NULL if only goal_find_better can tell. */
+uint64_t *goal_hopeful_nodes(const struct view *view, const struct comparison *comparison,
+                             struct arena *arena);
 /* The least that the move would gain on any of the nodes, from the goal's own rank down. */
 struct amount_by_rank goal_least_gain(const struct view *view, const struct comparison *comparison,
                                       struct nodes nodes);

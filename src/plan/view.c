@@ -169,6 +169,8 @@ void view_open(struct view *view)
         view_close(view);
         view->sched = sched_new(view->options->store, view->options->scheduler);
     }
+    if (view->options->uncached)
+        sched_keep_no_results(view->sched);
     sched_steer(view->sched, view->options->installation, NULL);
     view->queue = queue_new(view->sched, view->now_ms);
     view->store_version = store_version(view->options->store);
@@ -230,6 +232,14 @@ static void prepare_rule(struct view *view, struct rule *rule)
 
 static bool has_offenders(const struct problem *problem)
 {
+    if (problem->spread) {
+        size_t count = (size_t)sched_node_count(problem->rule->sched);
+        uint64_t *skewed = memory_alloc(bitset_words(count), sizeof *skewed);
+        strategy_find_skewed(problem, skewed);
+        bool any = !bitset_is_empty(skewed, count);
+        free(skewed);
+        return any;
+    }
     struct pod_infos offenders = {0};
     problem->rule->strategy->offenders(problem, &offenders);
     free(offenders.items);
@@ -252,6 +262,12 @@ void view_offenders(const struct view *view, const struct problem *problem, stru
 {
     if (!is_only_of_owed_pods(view, problem))
         problem->rule->strategy->offenders(problem, out);
+}
+
+void view_find_skewed(const struct view *view, const struct problem *problem, uint64_t *nodes)
+{
+    if (!is_only_of_owed_pods(view, problem))
+        strategy_find_skewed(problem, nodes);
 }
 
 /* The pods of a restart strategy's problem are the ones to take for other problems too. */

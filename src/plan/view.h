@@ -95,6 +95,8 @@ bool view_find_problems(struct view *view);
 /* Appends the pods that might go for a problem to `out`, which grows on the heap. There are none if
  * it is only pods that do not exist yet that make it a problem. */
 void view_offenders(const struct view *view, const struct problem *problem, struct pod_infos *out);
+/* For a problem with a spread: adds their nodes to a bitset instead. */
+void view_find_skewed(const struct view *view, const struct problem *problem, uint64_t *nodes);
 /* Whether a pod's replacement, as admitted, differs from the model. Later views then heed it. */
 bool view_learn(struct view *view, const struct pod_info *old, const struct pod_info *replacement,
                 const struct pod_spec *admitted);

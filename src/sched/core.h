@@ -121,7 +121,8 @@ struct sched {
     bool any_driver_required;
     bool any_resize_of_several; /* some pod with several containers is being resized */
 
-    struct node_facts *node_facts; /* NULL until asked for */
+    struct node_facts *node_facts; /* these two are NULL until asked for */
+    struct results_cache *results;
 
     struct resource *cpu;
     struct resource *memory;
@@ -187,6 +188,11 @@ void nodes_index(struct sched *sched);
 int nodes_find(const struct sched *sched, const char *interned_name);
 /* Drops the nodes that are not in the set. */
 void nodes_keep(const struct sched *sched, struct nodes *nodes, const uint64_t *set);
+
+/* node_results.c */
+/* For a pod that is about to change or has just done so, while it is on its node. */
+void results_note_change(struct sched *sched, const struct pod_info *info);
+void results_free(struct sched *sched);
 
 /* engine.c */
 /* Drops the nodes that fail a filter, leaving nominated pods aside. `skipped` is a mask. */

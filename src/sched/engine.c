@@ -125,14 +125,17 @@ static void run_filters(struct sched *sched, const struct pod_info *info, unsign
             filters[filter].run(sched, info, nodes);
 }
 
-/* The filters for room go last, since they cost the most for each node and drop the fewest. */
+/* The filters for room go last, since they cost the most for each node and drop the fewest.
+ * `fitting` is resources_fitting, or NULL where only some nodes are asked about. */
 static void keep_feasible(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
-                          uint64_t *crowded)
+                          const uint64_t *fitting, uint64_t *crowded)
 {
     run_filters(sched, info, ~FILTERS_FOR_ROOM, nodes);
     struct nodes before = {sched->before_filter, crowded ? nodes->count : 0};
     memcpy(before.items, nodes->items, before.count * sizeof *before.items);
-    run_filters(sched, info, FILTERS_FOR_ROOM, nodes);
+    if (fitting)
+        nodes_keep(sched, nodes, fitting);
+    run_filters(sched, info, FILTERS_FOR_ROOM & ~(fitting ? 1U << FILTER_RESOURCES : 0), nodes);
     drop_nominated(sched, info, nodes, NULL);
     for (size_t i = 0, kept = 0; before.count > nodes->count && i < before.count; i++) {
         if (kept < nodes->count && nodes->items[kept] == before.items[i])
@@ -151,7 +154,9 @@ static struct nodes every_node(struct sched *sched)
 struct nodes sched_feasible(struct sched *sched, const struct pod_info *info, uint64_t *crowded)
 {
     struct nodes nodes = every_node(sched);
-    keep_feasible(sched, info, &nodes, crowded);
+    bool fits_resources = info->shape->profile->filters[FILTER_RESOURCES];
+    keep_feasible(sched, info, &nodes, fits_resources ? resources_fitting(sched, info) : NULL,
+                  crowded);
     return nodes;
 }
 
@@ -247,7 +252,7 @@ static struct nodes next_sample(struct sched *sched, const struct pod_info *info
             at = at + 1 < total ? at + 1 : 0;
         }
         walked += batch.count;
-        keep_feasible(sched, info, &batch, NULL);
+        keep_feasible(sched, info, &batch, NULL, NULL);
         found.count += batch.count;
     }
     if (found.count > wanted) {

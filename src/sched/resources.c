@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "plugins.h"
+#include "respread/node_results.h"
 
 enum {
     MOST_SCORED_RESOURCES = 32
@@ -33,6 +34,21 @@ void resources_filter(struct sched *sched, const struct pod_info *info, struct n
             KEEP_IF(nodes, node, fits(need, node));
 }
 
+const uint64_t *resources_fitting(struct sched *sched, const struct pod_info *info)
+{
+    const struct scheduler_profile *profile = info->shape->profile;
+    size_t count = (size_t)sched->node_count;
+    struct node_results *kept = sched_results(sched, MAP_KEY(info->demand, profile),
+                                              bitset_words(count) * sizeof(uint64_t));
+    struct nodes unknown = sched_take_unknown(sched, kept);
+    EACH (node, unknown)
+        bitset_remove(kept->of, *node);
+    resources_filter(sched, info, &unknown);
+    EACH (node, unknown)
+        bitset_add(kept->of, *node);
+    return kept->of;
+}
+
 void resources_why(struct sched *sched, const struct pod_info *info, int node, struct buffer *out)
 {
     (void)sched;
@@ -55,14 +71,16 @@ struct scored {
 };
 
 struct scoreds {
-    struct scored items[MOST_SCORED_RESOURCES];
+    const struct scheduler_profile *fit_profile; /* NULL for the score of balance */
     size_t count;
+    struct scored items[MOST_SCORED_RESOURCES];
 };
 
 /* NodeResourcesFit counts default requests, and overlooks the incoming pod's pod-level ones. */
 static void gather(struct sched *sched, const struct pod_info *info,
                    struct resource_weights resources, bool with_defaults, struct scoreds *out)
 {
+    out->fit_profile = with_defaults ? info->shape->profile : NULL;
     out->count = 0;
     EACH (weighed, resources) {
         const struct resource *resource = sched_resource(sched, weighed->name);
@@ -101,9 +119,10 @@ static int64_t shape_score(const struct scheduler_profile *profile, int64_t perc
     return last ? last->score * scale : 0;
 }
 
-static int64_t fit_score(const struct scheduler_profile *profile, const struct scoreds *resources,
-                         int node)
+static int64_t fit_score(const struct sched *sched, const struct scoreds *resources, int node)
 {
+    (void)sched;
+    const struct scheduler_profile *profile = resources->fit_profile;
     enum fit_strategy strategy = profile->fit_strategy;
     int64_t sum = 0, weights = 0;
     for (const struct scored *each = resources->items; each < resources->items + resources->count;
@@ -126,14 +145,33 @@ static int64_t fit_score(const struct scheduler_profile *profile, const struct s
                                           : sum / weights;
 }
 
+typedef int64_t node_score_fn(const struct sched *sched, const struct scoreds *resources, int node);
+
+/* These scores go by each node alone, and are the same for all pods that request as much. */
+static void score_each(struct sched *sched, const struct scoreds *resources, node_score_fn *score,
+                       struct nodes nodes, int64_t *scores)
+{
+    size_t key_size = offsetof(struct scoreds, items) + resources->count * sizeof *resources->items;
+    struct node_results *kept =
+        sched_results(sched, resources, key_size, (size_t)sched->node_count * sizeof *scores);
+    int64_t *of = kept->of;
+    uint64_t *known = kept->known;
+    for (size_t i = 0; i < nodes.count; i++) {
+        int node = nodes.items[i];
+        if (!bitset_has(known, node)) {
+            of[node] = score(sched, resources, node);
+            bitset_add(known, node);
+        }
+        scores[i] = of[node];
+    }
+}
+
 bool resources_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                      int64_t *scores)
 {
-    const struct scheduler_profile *profile = info->shape->profile;
     struct scoreds resources;
-    gather(sched, info, profile->fit_resources, true, &resources);
-    for (size_t i = 0; i < nodes.count; i++)
-        scores[i] = fit_score(profile, &resources, nodes.items[i]);
+    gather(sched, info, info->shape->profile->fit_resources, true, &resources);
+    score_each(sched, &resources, fit_score, nodes, scores);
     return true;
 }
 
@@ -162,6 +200,14 @@ static int64_t balance(const struct scoreds *resources, int node, bool with_pod)
     return (int64_t)((1 - imbalance(resources, node, with_pod)) * MAX_SCORE);
 }
 
+static int64_t balance_of(const struct sched *sched, const struct scoreds *resources, int node)
+{
+    int64_t with_pod = balance(resources, node, true);
+    if (!sched->release.has[TRAIT_BALANCE_OF_CHANGE])
+        return with_pod;
+    return MAX_SCORE / 2 + (MAX_SCORE / 2 + with_pod - balance(resources, node, false)) / 2;
+}
+
 bool balance_score(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                    int64_t *scores)
 {
@@ -170,12 +216,7 @@ bool balance_score(struct sched *sched, const struct pod_info *info, struct node
     gather(sched, info, info->shape->profile->balance_resources, false, &resources);
     for (size_t i = 0; i < resources.count; i++)
         applies |= resources.items[i].request > 0;
-    for (size_t i = 0; applies && i < nodes.count; i++) {
-        scores[i] = balance(&resources, nodes.items[i], true);
-        if (sched->release.has[TRAIT_BALANCE_OF_CHANGE]) {
-            int64_t change = scores[i] - balance(&resources, nodes.items[i], false);
-            scores[i] = MAX_SCORE / 2 + (MAX_SCORE / 2 + change) / 2;
-        }
-    }
+    if (applies)
+        score_each(sched, &resources, balance_of, nodes, scores);
     return applies;
 }

@@ -57,6 +57,7 @@ void sched_free(struct sched *sched)
     free(sched->journal.items);
     free(sched->checkpoints.items);
     free(sched->victims.items);
+    results_free(sched);
     arena_free(&sched->arena);
     free(sched);
 }

@@ -199,6 +199,25 @@ bool sched_selection_is_counted(const struct selection *selection)
     return selection->tallied;
 }
 
+/* It looks through the nodes' pods or the selection's, whichever seem fewer. */
+void sched_selected_on(const struct sched *sched, const struct selection *selection,
+                       const uint64_t *nodes, struct pod_infos *out)
+{
+    size_t count = (size_t)sched->node_count;
+    if (bitset_count(nodes, count) * sched->pods.count <
+        count * MAX(selection->tally.count, selection->groups.count)) {
+        EACH_BIT (node, nodes, count)
+            EACH_POINTER (pod, sched->node_infos[node].pods)
+                if (pod->presence == PRESENCE_LIVE && selection_has(selection, pod->shape->group))
+                    VEC_PUSH(NULL, out, pod);
+        return;
+    }
+    EACH_POINTER (group, selection->groups)
+        EACH_POINTER (pod, group->pods)
+            if (pod->presence == PRESENCE_LIVE && bitset_has(nodes, pod->node))
+                VEC_PUSH(NULL, out, pod);
+}
+
 void sched_selected(const struct selection *selection, struct pod_infos *out)
 {
     EACH_POINTER (group, selection->groups)

@@ -185,4 +185,16 @@ static void price(struct rule *rule, const struct quote *quote)
     }
 }
 
-const struct strategy duplicates_strategy = {.find = find, .offenders = offenders, .price = price};
+/* The share may have changed, but is never below one. */
+static void forget_prices(struct rule *rule, const struct node_change *change,
+                          const struct selection *apart, uint64_t *known)
+{
+    (void)apart;
+    const struct state *duplicates = count_duplicates(rule, change->pod);
+    EACH (node, duplicates->occupied)
+        if (duplicates->counts[*node] > 1)
+            bitset_remove(known, *node);
+}
+
+const struct strategy duplicates_strategy = {
+    .find = find, .offenders = offenders, .price = price, .forget_prices = forget_prices};

@@ -1,6 +1,7 @@
 /* LowNodeUtilization: while some nodes are underused, relieves those that are over the target. The
  * measure is how far all nodes are over it. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "gauges.h"
 
@@ -159,12 +160,17 @@ static int64_t cost_by_query(const struct rule *rule, const struct gauge *gauge,
     return !gauge->underused || gauges_usage(rule, node, 0) >= gauge->ceiling[0];
 }
 
+/* A namespace's targets bind only its own pods. */
+static bool binds(const struct rule *rule, const struct pod_info *pod)
+{
+    return !rule->warning && (!rule->policy->namespace || rule_covers(rule, pod));
+}
+
 static void price(struct rule *rule, const struct quote *quote)
 {
     const struct gauges *gauges = rule->state;
     int64_t *costs = quote->costs[RANK_UTILIZATION];
-    /* A namespace's targets bind only its own pods. */
-    if (!costs || rule->warning || (rule->policy->namespace && !rule_covers(rule, quote->pod)))
+    if (!costs || !binds(rule, quote->pod))
         return;
     for (size_t threshold = 0; threshold < threshold_count(rule); threshold++) {
         int64_t part = MAX(0, gauges_pod_usage(rule, quote->pod, threshold));
@@ -186,5 +192,35 @@ static void price(struct rule *rule, const struct quote *quote)
     }
 }
 
+/* The same nodes are full for all pods that use as much. Measured figures follow the moves. */
+static struct node_results *kept_full_nodes(struct rule *rule, const struct pod_info *pod)
+{
+    size_t count = 2 + threshold_count(rule);
+    uint64_t *key = memory_alloc(count, sizeof *key);
+    key[0] = (uintptr_t)rule;
+    key[1] = rule->config->utilization.source == USAGE_REQUESTS ? 0 : rule->relocations->count;
+    for (size_t i = 2; i < count; i++)
+        key[i] = (uint64_t)gauges_pod_usage(rule, pod, i - 2);
+    struct node_results *kept =
+        sched_results(rule->sched, key, count * sizeof *key,
+                      bitset_words((size_t)sched_node_count(rule->sched)) * sizeof(uint64_t));
+    free(key);
+    return kept;
+}
+
+static void drop_full(struct rule *rule, const struct pod_info *pod, uint64_t *nodes)
+{
+    if (!binds(rule, pod))
+        return;
+    struct node_results *kept = kept_full_nodes(rule, pod);
+    struct quote quote = {.pod = pod, .nodes = sched_take_unknown(rule->sched, kept)};
+    int64_t *costs = quote.costs[RANK_UTILIZATION] = memory_alloc(quote.nodes.count, sizeof *costs);
+    price(rule, &quote);
+    for (size_t i = 0; i < quote.nodes.count; i++)
+        (costs[i] ? bitset_add : bitset_remove)(kept->of, quote.nodes.items[i]);
+    bitset_subtract(nodes, kept->of, (size_t)sched_node_count(rule->sched));
+    free(costs);
+}
+
 const struct strategy low_utilization_strategy = {
-    .find = find, .offenders = offenders, .price = price};
+    .find = find, .offenders = offenders, .price = price, .drop_full = drop_full};

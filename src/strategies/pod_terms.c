@@ -120,7 +120,7 @@ static void match_rivals(struct rule *rule, const struct term *term,
     EACH_POINTER (rival, rivals) {
         int domain = domain_of[rival->node];
         if (domain < 0 || !bearer_in[domain] || !rule_admits(rule, rival) ||
-            rule_finds_lost(rule, rival))
+            rule_finds_lost(rule, rival->node))
             continue;
         admitted[domain]++;
         if (!has_term(sched_terms(rival), term) && rule_sees(rule, rival) &&
@@ -248,4 +248,30 @@ static void price(struct rule *rule, const struct quote *quote)
     free(matching.items);
 }
 
-const struct strategy pod_terms_strategy = {.find = find, .offenders = offenders, .price = price};
+static void forget_domain(struct rule *rule, const struct term *term, int node, uint64_t *known)
+{
+    if (!is_enabled(rule, term))
+        return;
+    const int *domain_of = term->topology->domain_of;
+    const struct tally *tallies[] = {&term->bearers, sched_tally(rule->sched, term->selection)};
+    for (size_t i = 0; i < COUNT_OF(tallies); i++)
+        EACH (entry, *tallies[i])
+            if (domain_of[entry->node] == domain_of[node])
+                bitset_remove(known, entry->node);
+}
+
+static void forget_prices(struct rule *rule, const struct node_change *change,
+                          const struct selection *apart, uint64_t *known)
+{
+    (void)apart;
+    struct terms terms = {0};
+    sched_terms_matching(change->pod, &terms);
+    EACH_POINTER (term, *sched_terms(change->pod))
+        VEC_PUSH(NULL, &terms, term);
+    EACH_POINTER (term, terms)
+        forget_domain(rule, term, change->node, known);
+    free(terms.items);
+}
+
+const struct strategy pod_terms_strategy = {
+    .find = find, .offenders = offenders, .price = price, .forget_prices = forget_prices};

@@ -43,12 +43,6 @@ bool rule_covers(const struct rule *rule, const struct pod_info *pod)
     return governs && rule_admits(rule, pod);
 }
 
-bool rule_finds_lost(const struct rule *rule, const struct pod_info *pod)
-{
-    return !bitset_has(rule->nodes, pod->node) &&
-           !node_is_ready(sched_node(rule->sched, pod->node));
-}
-
 /* Whether the policy selects the node, Ready or not. */
 static bool selects_node(const struct rule *rule, int node)
 {

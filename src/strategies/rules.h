@@ -21,9 +21,12 @@ static inline bool rule_sees(const struct rule *rule, const struct pod_info *pod
     return pod->presence == PRESENCE_LIVE && bitset_has(rule->nodes, pod->node);
 }
 
-/* Whether the pod's node is not Ready. The scheduler still counts such a pod, but it is no reason
- * to move a healthy one. */
-bool rule_finds_lost(const struct rule *rule, const struct pod_info *pod);
+/* Whether the node is not Ready. The scheduler still counts its pods, but they are no reason to
+ * move a healthy one. */
+static inline bool rule_finds_lost(const struct rule *rule, int node)
+{
+    return !bitset_has(rule->nodes, node) && !node_is_ready(sched_node(rule->sched, node));
+}
 
 /* A rule that each pod keeps or breaks by itself. Its problems are one per workload. */
 struct pod_rule {

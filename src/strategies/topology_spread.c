@@ -100,49 +100,57 @@ static void find(struct rule *rule)
 }
 
 /* The census's counts without the pods that are lost with their nodes, on the heap; NULL if none
- * is. `pods` are those that the constraint selects. */
+ * is. */
 static int *count_survivors(const struct problem *problem, const struct census *census,
-                            const struct pod_infos *pods)
+                            const struct tally *tally)
 {
     const struct topology *topology = problem->spread->topology;
     int *counts = NULL;
-    EACH_POINTER (pod, *pods) {
-        if (!bitset_has(census->nodes, pod->node) || !rule_finds_lost(problem->rule, pod))
+    EACH (entry, *tally) {
+        if (!rule_finds_lost(problem->rule, entry->node) || !bitset_has(census->nodes, entry->node))
             continue;
         if (!counts) {
             counts = memory_alloc(topology->names.count, sizeof *counts);
             EACH (domain, census->occupied)
                 counts[*domain] = census->counts[*domain];
         }
-        counts[topology->domain_of[pod->node]]--;
+        counts[topology->domain_of[entry->node]] -= entry->live;
     }
     return counts;
 }
 
 /* A pod from a domain that is within the skew can help too, by raising the minimum. Lost pods are
  * listed so that the report shows them held, but no other goes on their account. */
-static void offenders(const struct problem *problem, struct pod_infos *out)
+void strategy_find_skewed(const struct problem *problem, uint64_t *nodes)
 {
     const struct spread *spread = problem->spread;
     if (!is_broken(problem->rule->sched, spread))
         return;
     const struct census *census = sched_census(problem->rule->sched, spread);
-    struct pod_infos pods = {0};
-    sched_selected(spread->selection, &pods);
-    int *survivors = count_survivors(problem, census, &pods);
+    const struct tally *tally = sched_tally(problem->rule->sched, spread->selection);
+    int *survivors = count_survivors(problem, census, tally);
     const int *counts = survivors ? survivors : census->counts;
     bool skewed = false;
     EACH (domain, census->occupied)
         skewed |= counts[*domain] - census->minimum > spread->constraint.max_skew;
-    EACH_POINTER (pod, pods) {
-        int domain = spread->topology->domain_of[pod->node];
-        if (bitset_has(census->nodes, pod->node) &&
-            (rule_finds_lost(problem->rule, pod) ? census->counts[domain] > census->minimum + 1
-                                                 : skewed && counts[domain] > census->minimum + 1))
-            VEC_PUSH(NULL, out, pod);
+    EACH (entry, *tally) {
+        int domain = spread->topology->domain_of[entry->node];
+        if (entry->live && bitset_has(census->nodes, entry->node) &&
+            (survivors && rule_finds_lost(problem->rule, entry->node)
+                 ? census->counts[domain] > census->minimum + 1
+                 : skewed && counts[domain] > census->minimum + 1))
+            bitset_add(nodes, entry->node);
     }
     free(survivors);
-    free(pods.items);
+}
+
+static void offenders(const struct problem *problem, struct pod_infos *out)
+{
+    struct sched *sched = problem->rule->sched;
+    uint64_t *nodes = memory_alloc(bitset_words((size_t)sched_node_count(sched)), sizeof *nodes);
+    strategy_find_skewed(problem, nodes);
+    sched_selected_on(sched, problem->spread->selection, nodes, out);
+    free(nodes);
 }
 
 static int64_t excess(int64_t count, int64_t allowed)
@@ -194,14 +202,35 @@ static void price_spread(struct sched *sched, const struct spread *spread,
     }
 }
 
+static bool is_borne(const struct rule *rule, const struct spread *spread)
+{
+    return rule->strategy == &topology_spread_strategy &&
+           checkups_is_borne(rule->checkups, (struct rule_subject){rule, spread});
+}
+
+void strategy_price_spreads(struct rule *rule, const struct selection *selection,
+                            const struct quote *quote)
+{
+    EACH_POINTER (spread, *sched_spreads_counting(selection))
+        if (quote->costs[rank_of(spread)] && is_borne(rule, spread))
+            price_spread(rule->sched, spread, quote, quote->costs[rank_of(spread)]);
+}
+
 static void price(struct rule *rule, const struct quote *quote)
 {
     EACH_POINTER (selection, *sched_selections(quote->pod))
+        strategy_price_spreads(rule, selection, quote);
+}
+
+static void forget_prices(struct rule *rule, const struct node_change *change,
+                          const struct selection *apart, uint64_t *known)
+{
+    EACH_POINTER (selection, *sched_selections(change->pod))
         EACH_POINTER (spread, *sched_spreads_counting(selection))
-            if (quote->costs[rank_of(spread)] &&
-                checkups_is_borne(rule->checkups, (struct rule_subject){rule, spread}))
-                price_spread(rule->sched, spread, quote, quote->costs[rank_of(spread)]);
+            if (selection != apart && is_borne(rule, spread))
+                EACH (entry, *sched_tally(rule->sched, selection))
+                    bitset_remove(known, entry->node);
 }
 
 const struct strategy topology_spread_strategy = {
-    .find = find, .offenders = offenders, .price = price};
+    .find = find, .offenders = offenders, .price = price, .forget_prices = forget_prices};

@@ -5,6 +5,7 @@
 #include "support/random_cluster.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "../../src/plan/goals.h"
@@ -97,13 +98,14 @@ static void check_every_search(struct stage *stage, struct planner *planner)
     goals_find(view);
     sched_limit_search(view->sched, 1, 1); /* so that even a small cluster is sampled */
     EACH_POINTER (goal, view->goals) {
-        candidates_list(view, goal, &candidates);
-        candidates_lead(&candidates);
-        struct request request = {view,
-                                  &planner->ledger,
-                                  goal,
-                                  {USUAL_WORK / 20, USUAL_WORK / 20, tally->passes % 2},
-                                  .candidates = &candidates};
+        leaders_list(view, goal, UINT_MAX, &candidates);
+        struct request request = {
+            view,
+            &planner->ledger,
+            goal,
+            {USUAL_WORK / 20, USUAL_WORK / 20, USUAL_WORK / 20, tally->passes % 2},
+            .candidates = &candidates,
+            .tried = UINT_MAX};
         if (candidates.count)
             check_search(&request, tally);
     }

@@ -9,14 +9,7 @@
 #include "next_step.h"
 
 enum {
-    WORK_OF_CHECKS = 50,
-    FEW_NODES = 100, /* up to which a replica on another node gets a prediction of its own */
-};
-
-struct known_landing {
-    struct candidate candidate;
-    enum method method;
-    struct hold hold;
+    WORK_OF_CHECKS = 50
 };
 
 /* The pod is of a kind that is never moved, or is not settled enough to ask more about. */
@@ -35,14 +28,6 @@ static bool is_by_check(struct hold hold)
     return (reason < HOLD_NO_ROOM || reason >= HOLD_BUDGET) && reason < HOLD_STEP_SKIPPED;
 }
 
-static bool lands_alike(const struct view *view, const struct known_landing *known,
-                        const struct candidate *candidate)
-{
-    return (known->hold.anywhere || known->candidate.pod->node == candidate->pod->node ||
-            view->nodes->count > FEW_NODES) &&
-           candidates_alike(view->sched, &known->candidate, candidate);
-}
-
 static struct hold find_landing(struct block_finder *finder, const struct view *view,
                                 const struct ledger *ledger, struct intent intent,
                                 const struct candidate *candidate)
@@ -51,19 +36,16 @@ static struct hold find_landing(struct block_finder *finder, const struct view *
         finder->landings.count = 0;
     finder->goal = intent.goal;
     finder->work_left -= (int64_t)finder->landings.count;
-    EACH (known, finder->landings) {
-        if (known->method != intent.method || !lands_alike(view, known, candidate))
-            continue;
-        struct hold hold = known->hold;
-        hold.borrowed = known->candidate.pod->shape != candidate->pod->shape;
+    struct hold hold;
+    if (known_landings_recall(&finder->landings, view, candidate, intent.method, &finder->spare,
+                              &hold))
         return hold;
-    }
     struct attempt attempt;
-    struct hold hold = landing_predict(view, ledger, intent, true, &attempt);
+    hold = landing_predict(view, ledger, intent, true, &attempt);
     if (!hold.cause)
         attempt_free(&attempt);
     finder->work_left -= 200 + 4 * (int64_t)view->nodes->count;
-    VEC_PUSH(NULL, &finder->landings, (struct known_landing){*candidate, intent.method, hold});
+    known_landings_add(&finder->landings, view, candidate, intent.method, hold);
     return hold;
 }
 

@@ -5,18 +5,17 @@
 #define PLAN_EXPLAIN_BLOCKS_H
 
 #include "../ledger.h"
-#include "../search/candidates.h"
-
-struct known_landing;
+#include "../search/known_landings.h"
 
 /* What is shared from one pod to the next. Start from BLOCK_FINDER. */
 struct block_finder {
     int64_t work_left; /* in nodes looked at; once it is spent, only first holds are told */
+    struct meter spare;
     const struct goal *goal;
-    struct VEC(struct known_landing) landings; /* for that goal; on the heap */
+    struct known_landings landings; /* for that goal */
 };
 
-#define BLOCK_FINDER ((struct block_finder){.work_left = 4000000})
+#define BLOCK_FINDER ((struct block_finder){.work_left = 3 * USUAL_WORK, .spare.left = USUAL_WORK})
 
 /* `first` is the hold that the search gave for the candidate. */
 struct blocks blocks_find(struct block_finder *finder, const struct view *view,

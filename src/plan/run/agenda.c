@@ -87,28 +87,16 @@ static int64_t turn_of(const struct agenda *agenda, const struct goal *goal, con
     return ledger_evictions(agenda->ledger, pod->meta.namespace, NULL);
 }
 
-/* Those that the task has tried in vain bear its number. */
-static void drop_tried(struct candidates *candidates, const struct task *task)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < candidates->count; i++)
-        if (candidates->items[i].pod->marker != task->number &&
-            !candidates->items[i].pod->simulated)
-            candidates->items[kept++] = candidates->items[i];
-    candidates->count = kept;
-}
-
-/* Lists the task's candidates, and rates it by the best one. */
+/* Lists the task's candidates, and rates it by the best one. Those that it has tried in vain bear
+ * its number. */
 static bool rate(struct agenda *agenda, struct task *task)
 {
     const struct goal *goal = task->goal;
     struct candidates *candidates = &agenda->candidates;
-    candidates_list(agenda->view, goal, candidates);
-    drop_tried(candidates, task);
+    leaders_list(agenda->view, goal, task->number, candidates);
     if (!candidates->count)
         return false;
 
-    candidates_lead(candidates);
     const struct candidate *best = &candidates->items[0];
     task->pod = best->pod->pod;
     task->under_way = task->progress->under_way;
@@ -178,17 +166,14 @@ void agenda_begin_wave(struct agenda *agenda)
 static void defer(struct agenda *agenda, struct task task)
 {
     struct deferred *deferred = &agenda->deferred;
-    struct sched *sched = agenda->view->sched;
     VEC_PUSH(NULL, &deferred->tasks, task);
     if (agenda->view->now_ms - agenda->ledger->last_event_ms > PATIENCE_MS)
         return;
-    const struct resource *cpu = sched_resource(sched, "cpu"),
-                          *memory = sched_resource(sched, "memory");
     EACH (candidate, agenda->candidates) {
-        deferred->cpu_milli += (double)demand_of(candidate->pod->demand, cpu);
-        deferred->memory_bytes += (double)demand_of(candidate->pod->demand, memory);
+        deferred->cpu_milli += candidate->room.cpu_milli;
+        deferred->memory_bytes += candidate->room.memory_bytes;
+        deferred->moves += candidate->room.pods;
     }
-    deferred->moves += (int64_t)agenda->candidates.count;
 }
 
 /* A step may overtake those that are waiting only if it leaves them enough, of room and of the
@@ -228,6 +213,7 @@ static struct answer ask(struct agenda *agenda, const struct task *task)
                               .goal = task->goal,
                               .effort = effort_after(agenda->used),
                               .candidates = &agenda->candidates,
+                              .tried = task->number,
                               .reserved = nodes_being_emptied(agenda, &arena),
                               .moves_aside = progress->moves_aside};
     if (progress->moves_aside)
@@ -254,7 +240,7 @@ static enum turn take_turn(struct agenda *agenda, struct task task, struct offer
     enum search_result result = answer.result;
     const struct attempt *first = answer.attempts.items;
     EACH (held, answer.held)
-        held->pod->marker = task.number;
+        sched_mark(agenda->view->sched, held->pod, task.number);
     agenda->any_held |= answer.held.count > 0;
     bool goes = result == SEARCH_FOUND && leaves_enough(agenda, first) &&
                 interference_admits(agenda->view, agenda->ledger->in_flight, first);

@@ -64,7 +64,10 @@ static bool price_alike(const struct pod_info *a, const struct pod_info *b)
     return a->workload == b->workload && sched_owner(a) == sched_owner(b) &&
            one->containers.items == other->containers.items &&
            one->tolerations.items == other->tolerations.items &&
-           one->node_affinity == other->node_affinity && ours->count == theirs->count &&
+           one->node_affinity == other->node_affinity &&
+           one->node_selector.items == other->node_selector.items &&
+           one->preferred_nodes.items == other->preferred_nodes.items &&
+           ours->count == theirs->count &&
            (!ours->count ||
             memcmp(ours->items, theirs->items, ours->count * sizeof *ours->items) == 0);
 }
@@ -133,34 +136,37 @@ static struct candidate candidate_for(const struct view *view, const struct goal
     };
 }
 
-void candidates_list(const struct view *view, const struct goal *goal, struct candidates *out)
+void candidates_rate(const struct view *view, const struct goal *goal, struct pod_infos pods,
+                     struct candidates *out)
 {
-    struct pod_infos pods = {0};
+    const struct resource *cpu = sched_resource(view->sched, "cpu"),
+                          *memory = sched_resource(view->sched, "memory");
     const struct shape *taken = NULL;
-    goal_list(view, goal, &pods);
     out->count = 0;
     EACH_POINTER (pod, pods) {
         if (pod->shape != taken && !goal_may_take(view, goal, pod))
             continue;
         taken = pod->shape;
-        VEC_PUSH(NULL, out, candidate_for(view, goal, pod));
+        struct candidate candidate = candidate_for(view, goal, pod);
+        candidate.room = (struct claim_on_room){1, (double)demand_of(pod->demand, cpu),
+                                                (double)demand_of(pod->demand, memory)};
+        VEC_PUSH(NULL, out, candidate);
     }
     if (out->count && goal->aim != AIM_PLACE_POD)
         add_reliefs(view, goal, out);
+}
+
+void candidates_list(const struct view *view, const struct goal *goal, struct candidates *out)
+{
+    struct pod_infos pods = {0};
+    goal_list(view, goal, &pods);
+    candidates_rate(view, goal, pods, out);
     free(pods.items);
 }
 
-void candidates_lead(struct candidates *candidates)
+bool candidates_precede(const struct candidate *a, const struct candidate *b)
 {
-    struct candidate *best = candidates->items;
-    EACH (candidate, *candidates)
-        if (by_merit(candidate, best) < 0)
-            best = candidate;
-    if (!best)
-        return;
-    struct candidate first = candidates->items[0];
-    candidates->items[0] = *best;
-    *best = first;
+    return by_merit(a, b) < 0;
 }
 
 void candidates_sort(struct candidates *candidates)

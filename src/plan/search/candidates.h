@@ -15,22 +15,33 @@ enum disruption {
 
 enum disruption candidates_disruption(const struct view *view, const struct pod_info *pod);
 
+/* What some pods would need, if all of them moved. */
+struct claim_on_room {
+    int64_t pods;
+    double cpu_milli;
+    double memory_bytes;
+};
+
 struct candidate {
     struct pod_info *pod;
     struct amount_by_rank relief; /* what it adds to each total where it is */
     double urgency;
     enum disruption disruption;
-    double size; /* its share of the cluster */
-    bool due;    /* a restart strategy wants it too */
+    double size;               /* its share of the cluster */
+    bool due;                  /* a restart strategy wants it too */
+    struct claim_on_room room; /* of it, and of the pods that it stands for */
 };
 struct candidates VEC(struct candidate);
 
 /* The goal's pods, in no order. `out` grows on the heap. */
 void candidates_list(const struct view *view, const struct goal *goal, struct candidates *out);
+/* The same of those among some pods that are the goal's to take. */
+void candidates_rate(const struct view *view, const struct goal *goal, struct pod_infos pods,
+                     struct candidates *out);
 /* Of pods that would serve equally, the one that matters least sorts first. */
 int candidates_by_importance(const struct pod *a, const struct pod *b);
-/* Puts the best first. */
-void candidates_lead(struct candidates *candidates);
+/* Whether `a` is to be tried before `b`. */
+bool candidates_precede(const struct candidate *a, const struct candidate *b);
 void candidates_sort(struct candidates *candidates);
 /* A sorted copy, on the heap. */
 struct candidates candidates_sorted(const struct candidates *candidates);

@@ -32,7 +32,7 @@ static bool may_get_room(const struct request *request, struct pod_info *pod)
 /* The hold says most that a search has found, and is passing if any was. */
 static struct hold make_room(const struct request *request, struct answer *answer)
 {
-    struct candidates sorted = candidates_sorted(request->candidates);
+    struct candidates sorted = search_first_candidates(request, SIZE_MAX);
     const struct candidate *tried[MOST_PODS_TRIED];
     struct hold found = HOLD(NO_GOOD_NODE);
     size_t count = 0;
@@ -106,7 +106,7 @@ enum search_result cure_search(const struct request *request, struct answer *ans
     if (ahead.cause && lands)
         return result;
     struct hold room = ahead.cause ? make_room(request, &other) : NO_HOLD;
-    answer->used = other.used;
+    effort_add(&answer->used, other.used);
     if (request->effort.explains)
         add_advice(request, room.cause && ahead.cause == CAUSE_SEARCH_BOUND ? ahead : room, answer);
     if (!room.cause)

@@ -13,6 +13,7 @@ enum {
 struct effort {
     int64_t work;            /* for each kind of command that it tries */
     int64_t work_to_improve; /* for a cheaper command, once it has one */
+    int64_t work_to_spare;   /* for predictions that seldom change the answer */
     bool explains;           /* it judges every candidate, whoever's turn it is, and finds facts */
 };
 
@@ -20,6 +21,7 @@ struct effort {
 struct effort_used {
     int64_t bounds_reached;
     int64_t work_to_improve;
+    int64_t work_to_spare;
 };
 
 /* Searches that reach the bound make it tighter for those after them, or a large cluster with many
@@ -30,13 +32,15 @@ static inline struct effort effort_after(struct effort_used used)
         UNTIL_HALVED = 8
     };
     return (struct effort){.work = USUAL_WORK * UNTIL_HALVED / (UNTIL_HALVED + used.bounds_reached),
-                           .work_to_improve = USUAL_WORK - used.work_to_improve};
+                           .work_to_improve = USUAL_WORK - used.work_to_improve,
+                           .work_to_spare = USUAL_WORK - used.work_to_spare};
 }
 
 static inline void effort_add(struct effort_used *total, struct effort_used more)
 {
     total->bounds_reached += more.bounds_reached;
     total->work_to_improve += more.work_to_improve;
+    total->work_to_spare += more.work_to_spare;
 }
 
 /* A search's own count of the work that it has left. */

@@ -2,72 +2,61 @@
 
 #include <stdlib.h>
 
-#include "../judge/landing/landing.h"
+#include "known_landings.h"
 
-/* A candidate whose landing failed, and how many like it have failed too. */
-struct failure {
-    const struct candidate *candidate;
-    struct hold hold;
-    int count;
+enum {
+    MOST_COMPARISONS = 16
 };
 
 struct walk {
     const struct request *request;
-    struct candidates sorted; /* empty until the second is asked for */
-    struct VEC(struct failure) failures;
+    struct candidates first; /* the best so many, in order; empty until the second is asked for */
+    size_t asked_for;
+    struct known_landings failures;
+    struct meter spare;
 };
 
-/* Mostly the best can go, and the rest need never be sorted. NULL after the last. */
+/* Mostly the best can go, or one soon after it, and the rest need never be listed. NULL after the
+ * last. It is valid until the next call. */
 static const struct candidate *candidate_at(struct walk *walk, size_t at)
 {
     const struct request *request = walk->request;
-    if (at >= request->candidates->count || !ledger_may_plan_on(request->ledger, request->view))
+    if (!ledger_may_plan_on(request->ledger, request->view))
         return NULL;
-    if (at && !walk->sorted.count)
-        walk->sorted = candidates_sorted(request->candidates);
-    return at ? &walk->sorted.items[at] : request->candidates->items;
+    if (!at)
+        return request->candidates->items;
+    if (at >= walk->asked_for && at >= walk->first.count) {
+        free(walk->first.items);
+        walk->asked_for = 2 * at * MOST_COMPARISONS;
+        walk->first = search_first_candidates(request, walk->asked_for);
+    }
+    return at < walk->first.count ? &walk->first.items[at] : NULL;
 }
 
-/* A prediction is a pass over the nodes. Where they are few, every pod gets its own. Where they are
- * many, replicas that would relieve as much share one, or a few if scores decided. */
-static int predictions_for(const struct view *view, struct hold hold)
-{
-    enum {
-        NODES_TO_SPARE = 4096,
-        WHEN_OUTSCORED = 3
-    };
-    return MAX(hold.anywhere ? 1 : WHEN_OUTSCORED, NODES_TO_SPARE / MAX(1, view->nodes->count));
-}
-
-static struct failure *failure_like(const struct walk *walk, const struct candidate *candidate)
-{
-    EACH (failure, walk->failures)
-        if (candidates_alike(walk->request->view->sched, failure->candidate, candidate))
-            return failure;
-    return NULL;
-}
-
-/* Remembers the pods whose landing failed, to spare their like a prediction. */
-static struct hold judge_once(struct walk *walk, const struct candidate *candidate,
-                              struct attempt *attempt)
+/* Under one constraint, the pod whose leaving helps most also cures most. Under several, that
+ * depends on where it lands. */
+static bool is_worth_comparing(const struct walk *walk, const struct pod_info *pod)
 {
     const struct request *request = walk->request;
-    const struct intent intent = search_intent(request, candidate->pod);
-    struct failure *failure = failure_like(walk, candidate);
-    if (failure && failure->count >= predictions_for(request->view, failure->hold)) {
-        struct hold hold = judge(request->view, request->ledger, intent, JUDGE_CHECKS, NULL);
-        if (hold.cause)
-            return hold;
-        hold = failure->hold;
-        hold.borrowed = failure->candidate->pod->shape != candidate->pod->shape;
-        return hold;
+    return request->goal->spread && walk->spare.left > 0 &&
+           sched_spreads(request->view->sched, pod)->count > 1;
+}
+
+static struct hold judge_candidate(struct walk *walk, const struct candidate *candidate,
+                                   struct attempt *attempt)
+{
+    const struct request *request = walk->request;
+    struct intent intent = search_intent(request, candidate->pod);
+    struct hold hold, shared;
+    intent.measures_gain = is_worth_comparing(walk, candidate->pod);
+    if (known_landings_recall(&walk->failures, request->view, candidate, intent.method,
+                              &walk->spare, &shared)) {
+        hold = judge(request->view, request->ledger, intent, JUDGE_CHECKS, NULL);
+        return hold.cause ? hold : shared;
     }
-    struct hold hold =
-        judge(request->view, request->ledger, intent, search_depth_of_first(request), attempt);
-    if (hold_is_by_landing(hold) && failure)
-        failure->count++;
-    else if (hold_is_by_landing(hold))
-        VEC_PUSH(NULL, &walk->failures, (struct failure){candidate, hold, 1});
+    hold = judge(request->view, request->ledger, intent, search_depth_of_first(request), attempt);
+    if (hold_is_by_landing(hold))
+        known_landings_add(&walk->failures, request->view, candidate, intent.method, hold);
     return hold;
 }
 
@@ -82,15 +71,20 @@ static bool gains_more(const struct prediction *a, const struct prediction *b)
  * land where it would only wait for an autoscaler, or would cure more. */
 static void look_further(struct walk *walk, size_t next, struct attempt *best)
 {
-    const struct request *request = walk->request;
-    size_t comparisons = landing_comparisons(request->view, search_intent(request, best->old));
-    for (size_t i = next; (comparisons || best->prediction.for_autoscaler) && candidate_at(walk, i);
-         i++) {
-        if (candidates_have_twin_before(&walk->sorted, i))
+    size_t comparisons = MOST_COMPARISONS;
+    for (size_t i = next;; i++) {
+        bool compares = comparisons && is_worth_comparing(walk, best->old);
+        if (!(compares || best->prediction.for_autoscaler) || !candidate_at(walk, i))
+            return;
+        if (candidates_have_twin_before(&walk->first, i))
             continue;
-        comparisons -= comparisons > 0;
         struct attempt attempt = {0};
-        if (judge_once(walk, &walk->sorted.items[i], &attempt).cause)
+        struct hold hold = judge_candidate(walk, &walk->first.items[i], &attempt);
+        if (compares) {
+            comparisons--;
+            meter_spend_on_prediction(&walk->spare, walk->request->view);
+        }
+        if (hold.cause)
             continue;
         bool better = gains_more(&attempt.prediction, &best->prediction);
         attempt_free(better ? best : &attempt);
@@ -102,13 +96,13 @@ static void look_further(struct walk *walk, size_t next, struct attempt *best)
 /* A pod that must wait is waited for: the next matters more, or would cure less. */
 enum search_result one_move_search(const struct request *request, struct answer *answer)
 {
-    struct walk walk = {.request = request};
+    struct walk walk = {.request = request, .spare.left = request->effort.work_to_spare};
     enum search_result result = SEARCH_NOTHING;
     const struct candidate *candidate;
     for (size_t i = 0;
          (!result || request->effort.explains) && (candidate = candidate_at(&walk, i)); i++) {
         struct attempt attempt = {0};
-        struct hold hold = judge_once(&walk, candidate, &attempt);
+        struct hold hold = judge_candidate(&walk, candidate, &attempt);
         if (search_waits_for(request, hold)) {
             result = SEARCH_MUST_WAIT;
         } else if (hold.cause) {
@@ -121,7 +115,8 @@ enum search_result one_move_search(const struct request *request, struct answer 
             result = SEARCH_FOUND;
         }
     }
-    free(walk.sorted.items);
+    answer->used.work_to_spare += request->effort.work_to_spare - MAX(0, walk.spare.left);
+    free(walk.first.items);
     free(walk.failures.items);
     return result;
 }

@@ -4,15 +4,16 @@
 #define PLAN_SEARCH_SEARCH_H
 
 #include "../judge/judge.h"
-#include "candidates.h"
 #include "effort.h"
+#include "leaders.h"
 
 struct request {
     const struct view *view;
     const struct ledger *ledger;
     const struct goal *goal;
     struct effort effort;
-    const struct candidates *candidates; /* at least one, with the best first */
+    const struct candidates *candidates; /* at least one, with the best first; see leaders.h */
+    unsigned tried;                      /* as they were listed with, if any stands for others */
     const uint64_t *reserved;            /* a bitset of the nodes that are being emptied, or NULL */
     int64_t moves_aside;                 /* those made for the goal, and yet to bear fruit */
 };
@@ -47,6 +48,12 @@ typedef enum search_result search_fn(const struct request *request, struct answe
 static inline struct intent search_intent(const struct request *request, struct pod_info *pod)
 {
     return (struct intent){.goal = request->goal, .pod = pod, .avoided = request->reserved};
+}
+
+/* The best `count` or more of the pods that the candidates stand for, in order and on the heap. */
+static inline struct candidates search_first_candidates(const struct request *request, size_t count)
+{
+    return leaders_expand(request->view, request->goal, request->tried, request->candidates, count);
 }
 
 /* How deeply to judge a step: one that is to be made now, and one that is to follow others. */

@@ -516,6 +516,7 @@ static struct planner *new_planner(struct stage *stage, int64_t status_lag_ms)
                                    .scheduler = stage->scheduler,
                                    .history = stage->history,
                                    .orders = stage->orders,
+                                   .uncached = stage->uncached,
                                    .own_namespace = "respread",
                                    .installations = &stage->installations,
                                    .own_pod = stage->own_pod,

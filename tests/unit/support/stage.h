@@ -16,6 +16,7 @@ struct stage {
     const char *own_pod; /* in the namespace respread */
     struct texts installations;
     struct orders orders;
+    bool uncached;
     uint64_t dice;
     int64_t now_ms;
     int pods_made;

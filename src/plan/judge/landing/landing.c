@@ -18,19 +18,6 @@ static struct hold bare_failure(const struct trial *trial, const struct contest 
     return contest ? HOLD(OUTSCORED) : HOLD(NO_GOOD_NODE);
 }
 
-/* Under one constraint, the pod whose leaving helps most also cures most. Under several, that
- * depends on where it lands, and where nodes are few it is cheap to find out. */
-size_t landing_comparisons(const struct view *view, struct intent intent)
-{
-    enum {
-        NODES_TO_SPARE = 400,
-        MOST_COMPARISONS = 16
-    };
-    if (!intent.goal->spread || sched_spreads(view->sched, intent.pod)->count < 2)
-        return 0;
-    return (size_t)MIN(MOST_COMPARISONS, NODES_TO_SPARE / view->nodes->count);
-}
-
 static void measure_gain(const struct trial *trial)
 {
     const struct scratch *scratch = &trial->view->scratch;
@@ -87,6 +74,10 @@ static struct hold try_nodes(struct trial *trial, failure_fn *failure)
     trial->feasible = (struct nodes){view->scratch.feasible, passed.count};
     memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
 
+    if (!trial->nominates && sampling_is_hopeless(trial))
+        return HOLD_WITH(SAMPLES_DIFFER,
+                         .numbers = {(int64_t)sched_sample_size(view->sched, trial->replacement)});
+
     /* A named node must do at every moment, whereas the scheduler chooses anew at each. */
     const uint64_t *earlier = prediction->nominated ? prediction->good : NULL;
     if (earlier)
@@ -105,7 +96,7 @@ static struct hold try_nodes(struct trial *trial, failure_fn *failure)
         trial->nominates ? nomination_choose(trial, earlier) : try_scores(trial, failure);
     if (hold.cause)
         return hold;
-    if (landing_comparisons(view, (struct intent){.goal = trial->goal, .pod = trial->old}))
+    if (trial->measures_gain)
         measure_gain(trial);
     if (!sched_is_exact(view->sched, trial->replacement))
         prediction->certainty = CERTAINTY_LIKELY;

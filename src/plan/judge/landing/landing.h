@@ -15,8 +15,6 @@ struct hold landing_predict(const struct view *view, const struct ledger *ledger
 uint64_t *landing_better_nodes(const struct view *view, const struct ledger *ledger,
                                struct intent intent, struct arena *arena);
 
-/* How many more pods are worth a prediction, to see if one would cure more than this one. */
-size_t landing_comparisons(const struct view *view, struct intent intent);
 /* Has the step assume a node that is free beside the other replacements in flight. */
 void landing_avoid_others(const struct view *view, struct flights in_flight,
                           struct attempt *attempt);

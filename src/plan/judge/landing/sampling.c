@@ -232,6 +232,64 @@ bool sampling_reaches_unfit(const struct trial *trial, struct contest *contest)
     return found.lost;
 }
 
+/* Whether the scheduler scores only some of the feasible nodes, by scores that are known. */
+static bool is_sampled(const struct trial *trial, size_t size)
+{
+    return trial->feasible.count > size && !sched_profile(trial->replacement)->scores_unknown;
+}
+
+/* Whether the samples without a member of the set are enough to lose. It leaves out the starts at
+ * nodes that are not feasible. `first` is the position of a member. */
+static bool too_many_miss(const struct trial *trial, const uint64_t *set, size_t first, size_t size)
+{
+    struct nodes feasible = trial->feasible;
+    struct contest contest = {.starts = trial->view->nodes->count};
+    size_t gap = 0;
+    for (size_t at = first; at < feasible.count; at++) {
+        gap = bitset_has(set, feasible.items[at]) ? 0 : gap + 1;
+        contest.lost += gap >= size;
+    }
+    contest.lost += (int)MIN(first, gap + first >= size ? gap + first - size + 1 : 0);
+    return !contest_is_won(&contest);
+}
+
+bool sampling_is_hopeless(const struct trial *trial)
+{
+    struct nodes feasible = trial->feasible;
+    size_t size = sched_sample_size(trial->view->sched, trial->replacement), first = 0;
+    const uint64_t *hopeful = is_sampled(trial, size) ? trial_hopeful_nodes(trial) : NULL;
+    if (!hopeful)
+        return false;
+    while (first < feasible.count && !bitset_has(hopeful, feasible.items[first]))
+        first++;
+    if (first == feasible.count || !too_many_miss(trial, hopeful, first, size))
+        return false;
+    int node = feasible.items[first];
+    trial_compare(trial, (struct nodes){&node, 1}, false);
+    return bitset_has(trial->view->scratch.better, node) && trial_accepts(trial, node);
+}
+
+/* A node is a rival if it reaches the least of the best good totals of the samples that it is in.
+ * The complement of a number reverses the order, so that find_tops finds that least too. */
+void sampling_find_rivals(const struct trial *trial, uint64_t *rivals)
+{
+    size_t count = trial->feasible.count,
+           size = MIN(count, sched_sample_size(trial->view->sched, trial->replacement));
+    struct tops *tops = list_totals(trial, size);
+    find_tops(tops, count, size);
+    for (size_t at = 0; at < count; at++)
+        tops[at].good = ~tops[at].good;
+    memcpy(tops + count, tops, size * sizeof *tops);
+    find_tops(tops, count, size);
+    for (size_t start = 0; start < count; start++) {
+        size_t at = (start + size - 1) % count;
+        if (trial->view->scratch.totals[at] >= ~tops[start].good &&
+            !bitset_has(trial->prediction->good, trial->feasible.items[at]))
+            bitset_add(rivals, trial->feasible.items[at]);
+    }
+    free(tops);
+}
+
 /* Differs from one step to the next, and not from run to run. */
 static uint64_t turn_of(const struct trial *trial)
 {
@@ -268,7 +326,7 @@ struct contest sampling_contest(const struct trial *trial)
     size_t count = trial->feasible.count,
            size = sched_sample_size(trial->view->sched, trial->replacement);
 
-    if (count <= size || sched_profile(trial->replacement)->scores_unknown) {
+    if (!is_sampled(trial, size)) {
         struct rivals rivals = score_run(trial, 0, count);
         decide(&contest, rivals, 1);
         note_ties(trial, rivals.good.total);

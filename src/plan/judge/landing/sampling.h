@@ -19,6 +19,14 @@ struct contest {
 /* Adds to prediction.best the nodes that may be picked, and chooses prediction.node among them. */
 struct contest sampling_contest(const struct trial *trial);
 
+/* Whether some node is good, but so many samples have none that the scores need not be asked. It
+ * costs little, and so may miss such a case. */
+bool sampling_is_hopeless(const struct trial *trial);
+
+/* After a contest: adds to a bitset the nodes that are not good, and that no good one beats in some
+ * sample. */
+void sampling_find_rivals(const struct trial *trial, uint64_t *rivals);
+
 /* For a contest that some samples lose: whether a node that is not fit wins any of them. If so, it
  * becomes the contest's winner. */
 bool sampling_reaches_unfit(const struct trial *trial, struct contest *contest);

@@ -56,21 +56,30 @@ static bool may_taint(const struct trial *trial, int node)
            !(bitset_has(view->scratch.better, node) && trial_is_settling(trial, node));
 }
 
-/* Each round taints a node that would win as things stand, so none is tainted without need. */
+/* The nodes that could win as things stand, so that none is tainted without need. */
+static bool taint_rivals(const struct trial *trial, int64_t most)
+{
+    struct prediction *prediction = trial->prediction;
+    size_t count = (size_t)trial->view->nodes->count;
+    uint64_t *rivals = bitset_new(trial->arena, count);
+    sampling_find_rivals(trial, rivals);
+    EACH_BIT (node, rivals, count) {
+        if (prediction->steered_count >= most || !may_taint(trial, node))
+            return false;
+        bitset_add(prediction->steered, node);
+        prediction->steered_count++;
+    }
+    return true;
+}
+
+/* Scores are relative, so the taints of one round may bring other nodes level. */
 static bool taint_winners(const struct trial *trial, int64_t most, struct contest *contest)
 {
     const struct view *view = trial->view;
-    struct prediction *prediction = trial->prediction;
-    sched_steer(view->sched, view->options->installation, prediction->steered);
-    /* It was held with no taints in place, and still stands unless an earlier moment has set some.
-     */
-    if (prediction->steered_count || !contest->lost)
+    sched_steer(view->sched, view->options->installation, trial->prediction->steered);
+    do
         *contest = sampling_contest(trial);
-    for (; contest->lost && prediction->steered_count < most && may_taint(trial, contest->winner);
-         *contest = sampling_contest(trial)) {
-        bitset_add(prediction->steered, contest->winner);
-        prediction->steered_count++;
-    }
+    while (contest->lost && taint_rivals(trial, most));
     sched_steer(view->sched, view->options->installation, NULL);
     return !contest->lost;
 }

@@ -41,6 +41,7 @@ struct trial trial_new(const struct view *view, const struct ledger *ledger, str
         .ledger = ledger,
         .goal = intent.goal,
         .aside = intent.aside,
+        .measures_gain = intent.measures_gain,
         .avoided = intent.avoided,
         .old = intent.pod,
         .replacement = sched_replacement(view->sched, intent.pod),
@@ -81,6 +82,15 @@ void trial_compare(const struct trial *trial, struct nodes nodes, bool only_best
     size_t checkpoint = begin_comparing(trial, &comparison);
     goal_find_better(trial->view, &comparison, nodes, only_best, trial->view->scratch.better);
     sched_undo(trial->view->sched, checkpoint);
+}
+
+const uint64_t *trial_hopeful_nodes(const struct trial *trial)
+{
+    struct comparison comparison;
+    size_t checkpoint = begin_comparing(trial, &comparison);
+    const uint64_t *nodes = goal_hopeful_nodes(trial->view, &comparison, trial->arena);
+    sched_undo(trial->view->sched, checkpoint);
+    return nodes;
 }
 
 struct amount_by_rank trial_least_gain(const struct trial *trial, struct nodes nodes)

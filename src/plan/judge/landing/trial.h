@@ -10,7 +10,8 @@ struct trial {
     const struct view *view;
     const struct ledger *ledger;
     const struct goal *goal;
-    bool aside; /* these two are the intent's */
+    bool aside; /* these three are the intent's */
+    bool measures_gain;
     const uint64_t *avoided;
     struct pod_info *old;
     const struct pod_info *replacement;
@@ -33,6 +34,8 @@ struct trial trial_new(const struct view *view, const struct ledger *ledger, str
 /* Sets scratch.better to those of the nodes where the replacement would satisfy rule 4. With
  * `only_best`, to those of them that would do the most good. */
 void trial_compare(const struct trial *trial, struct nodes nodes, bool only_best);
+/* As goal_hopeful_nodes. */
+const uint64_t *trial_hopeful_nodes(const struct trial *trial);
 /* The least that the move gains on any of the nodes. */
 struct amount_by_rank trial_least_gain(const struct trial *trial, struct nodes nodes);
 struct hold trial_why_none_better(const struct trial *trial);
