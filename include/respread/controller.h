@@ -23,5 +23,9 @@ MUST_CHECK bool controller_cleanup(const struct controller_options *options, boo
  * `namespace` and `name` are as `own_namespace` and `state_name` above. */
 void controller_read_history(struct kube *kube, const char *namespace, const char *name,
                              int64_t now_ms, struct history *history);
+/* For the same commands: tightens the policies by the tenants', as a cycle does. `kube` is NULL for
+ * a snapshot. */
+MUST_CHECK bool controller_read_tenants(struct kube *kube, struct store *store,
+                                        struct policy_set *policies, struct error *error);
 
 #endif

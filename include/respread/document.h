@@ -48,6 +48,10 @@ MUST_CHECK bool document_read_file(const char *path, size_t limit, struct buffer
 /* Parses every document in `bytes` into `arena`. `name` is for errors. */
 MUST_CHECK bool document_parse(struct arena *arena, const char *name, const char *bytes,
                                size_t length, struct docs *out, struct error *error);
+/* The same for a stranger's text, whose aliases may repeat no more than `most_repeated` values. */
+MUST_CHECK bool document_parse_within(struct arena *arena, const char *name, const char *bytes,
+                                      size_t length, size_t most_repeated, struct docs *out,
+                                      struct error *error);
 /* Both steps, for a configuration file, under the size limit for those. */
 MUST_CHECK bool document_load(struct arena *arena, const char *path, struct docs *out,
                               struct error *error);

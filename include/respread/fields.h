@@ -29,6 +29,7 @@ enum field_type {
     FIELD_TEXTS,        /* struct texts */
     FIELD_LABELS,       /* struct labels */
     FIELD_ANNOTATIONS,  /* the same, with only those that respread reads */
+    FIELD_POLICY_DATA,  /* the same, as struct tenant_policy describes it */
     FIELD_MAP_SELECTOR, /* const struct selector *, from a plain map of labels */
     FIELD_AMOUNTS,      /* struct amounts */
     FIELD_GROUP,        /* a message whose members lie within this struct, from `offset` on */

@@ -36,6 +36,7 @@ enum kind {
     KIND_ATTACHMENT,
     KIND_AUTOSCALER,
     KIND_RESOURCE_CLAIM,
+    KIND_TENANT_POLICY,
     KIND_COUNT
 };
 
@@ -45,6 +46,7 @@ struct kind_info {
     const char *resource;    /* replicasets */
     bool namespaced;
     bool on_request; /* read from a cluster only when asked for, since it takes a further right */
+    const char *only_name; /* objects of any other name are not read; may be NULL */
 };
 
 const struct kind_info *kind_info(enum kind kind);

@@ -109,6 +109,16 @@ struct resource_claim {
     struct texts reserved_for;                 /* its users' names */
 };
 
+#define TENANT_POLICY_KEY "policy.yaml"
+#define TENANT_POLICY_MAX_BYTES ((size_t)16 * 1024)
+
+/* The ConfigMap in which a namespace's own team keeps its policy. Of its metadata, only the name,
+ * the namespace and the UID are read. */
+struct tenant_policy {
+    struct meta meta;
+    struct labels data; /* only that key, and of its value at most one byte too many */
+};
+
 struct priority_class {
     struct meta meta;
     int64_t value;

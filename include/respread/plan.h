@@ -161,6 +161,9 @@ struct plan_options {
     /* Called often while planning, with the number of moves so far; false stops the planning.
      * It must not change the store. May be NULL. */
     bool (*proceed)(void *context, size_t moves);
+    /* Called whenever the planner turns to a rule's violations, and with a NULL profile when it
+     * turns away. May be NULL. */
+    void (*turn_to)(void *context, const struct profile *profile, enum strategy_id strategy);
     void *context;
 };
 

@@ -8,6 +8,7 @@
 #include "respread/error.h"
 #include "respread/scheduler_config.h"
 #include "respread/settings.h"
+#include "respread/store.h"
 
 /* What `struct policy` gives as the file of the compiled-in policies/cluster.yaml. */
 #define POLICY_BUILT_IN "(built-in)"
@@ -60,6 +61,17 @@ struct policy_set *policy_set_parse(const char *name, const char *bytes, size_t 
 void policy_set_parse_namespace(struct policy_set *set, const char *namespace, const char *name,
                                 const char *bytes, size_t length, struct problems *problems);
 
+/* A set that borrows all that `set` has, and can be added to while that stays as it is. */
+NEVER_NULL struct policy_set *policy_set_borrow(const struct policy_set *set);
+/* Under tenantPolicies, tightens each namespace's policy by the one that its team has in the store.
+ * One with errors turns its namespace off. Call it once, after the namespaces' files are read. */
+void policy_set_add_tenants(struct policy_set *set, const struct store *store);
+/* The same for one namespace, from memory or from a file. */
+void policy_set_parse_tenant(struct policy_set *set, const char *namespace, const char *name,
+                             const char *bytes, size_t length, struct problems *problems);
+void policy_set_load_tenant(struct policy_set *set, const char *namespace, const char *path,
+                            struct problems *problems);
+
 /* Sets each policy's `outside_window`. Call it before planning, and again before each wave. */
 void policy_set_time(struct policy_set *set, int64_t now_ms);
 
@@ -76,6 +88,8 @@ MUST_CHECK bool scheduler_config_load(struct arena *arena, const char *path,
 MUST_CHECK bool scheduler_config_parse(struct arena *arena, const char *name, const char *bytes,
                                        size_t length, struct scheduler_config *config,
                                        struct problems *problems);
+
+bool profiles_enable(struct profiles profiles, enum strategy_id id);
 
 /* As the files spell them. */
 const char *mode_name(enum mode mode);

@@ -151,6 +151,9 @@ struct strategy_config {
     };
 };
 
+/* Whether its namespace, label and owner filters admit the pod. */
+bool strategy_admits(const struct strategy_config *config, const struct meta *pod);
+
 struct profile {
     const char *name;
     struct evictor evictor;
@@ -200,6 +203,12 @@ struct policy {
     const char *off_reason; /* why the mode is off though nobody wrote so: a broken file, say */
     bool broken;
 
+    /* These are set where the namespace's own team has a policy, which has tightened the rest. */
+    const struct policy *platform; /* the cluster's or the namespace's file, which applies too */
+    /* They make no rule: a pod moves only if one of these would move it too. NULL allows all. */
+    const struct profiles *tenant_profiles;
+    const char *complaint; /* its first error, or else its first warning; or NULL */
+
     struct profiles profiles;
     bool own_profiles; /* a namespace's, not inherited: every cluster evictor applies on top */
     const struct selector *node_selector;
@@ -244,6 +253,7 @@ struct policy {
     struct LIST(struct node_price) node_prices;
     const char *keep_room_for_loss_of; /* a topology key; NULL or empty for none */
     bool scratch_storage;
+    bool tenant_policies;
     bool evictions_in_background; /* the feature gate, which no file sets */
 };
 
@@ -264,6 +274,9 @@ bool policy_set_surges(const struct policy_set *set);
 bool policy_allows_going_dark(const struct policy_set *set, const struct policy *policy);
 /* What the first of nodePrices that matches says, or UNSET. */
 int64_t policy_hourly_micros(const struct policy_set *set, const struct node *node);
+/* How many of a workload's replicas may be down under the policy and those beneath it. */
+int64_t policy_most_unavailable(const struct policy_set *set, const struct policy *policy,
+                                int64_t replicas);
 /* The grace period to evict the pod with, or UNSET for its own. */
 int64_t policy_grace_seconds(const struct policy_set *set, const struct pod *pod);
 

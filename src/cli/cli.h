@@ -86,6 +86,10 @@ struct options {
 
     /* snapshot */
     bool autoscalers;
+    bool tenant_policies;
+
+    /* validate */
+    const char *tenant_policy;
 
     /* simulate; audit takes the first */
     struct texts filenames; /* -f; may be empty if `drain` or `remove` is not */
@@ -161,7 +165,7 @@ struct inputs {
 int inputs_load_settings(const struct options *options, struct inputs *inputs);
 /* The cluster: from --snapshot, or listed once from the API server. */
 int inputs_load_cluster(const struct options *options, struct inputs *inputs);
-/* Both. */
+/* Both, and the tenants' policies. */
 int inputs_load(const struct options *options, struct inputs *inputs);
 void inputs_free(struct inputs *inputs);
 

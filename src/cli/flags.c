@@ -39,6 +39,8 @@ static const struct flag audit[] = {
 static const struct flag snapshot[] = {
     {"autoscalers", FLAG_SWITCH, COMMAND_SNAPSHOT, AT(autoscalers),
      .help = "also save HorizontalPodAutoscalers, for planning with surge on"},
+    {"tenant-policies", FLAG_SWITCH, COMMAND_SNAPSHOT, AT(tenant_policies),
+     .help = "also save each namespace's ConfigMap respread-policy, for tenantPolicies"},
 };
 
 static const struct flag policy[] = {
@@ -46,6 +48,8 @@ static const struct flag policy[] = {
      .help = "the cluster's policy; a built-in one serves for looking"},
     {"namespace-policy-dir", FLAG_TEXT, SETTINGS, AT(policy.namespace_dir), "DIR",
      .help = "a folder of namespaces' own policies, each named NAMESPACE.yaml"},
+    {"tenant-policy", FLAG_TEXT, COMMAND_VALIDATE, AT(tenant_policy), "FILE",
+     .help = "a team's own policy for the namespace of -n, as under tenantPolicies"},
     {"scheduler-config", FLAG_TEXT, SETTINGS, AT(scheduler_config), "FILE",
      .help = "the cluster's KubeSchedulerConfiguration, if not the default"},
     {"strict", FLAG_SWITCH, SETTINGS, AT(strict),

@@ -1,5 +1,6 @@
 #include "cli.h"
 #include "respread/clock.h"
+#include "respread/controller.h"
 #include "respread/informer.h"
 #include "respread/sched.h"
 #include "respread/snapshot.h"
@@ -44,6 +45,9 @@ static bool read_server(const struct options *options, struct inputs *inputs, st
     if (options->autoscalers &&
         !informer_load_kind_once(inputs->kube, inputs->store, KIND_AUTOSCALER, error))
         return false;
+    if (options->tenant_policies &&
+        !informer_load_kind_once(inputs->kube, inputs->store, KIND_TENANT_POLICY, error))
+        return false;
     inputs->now_ms = clock_wall_ms();
     inputs->source = kube_config(inputs->kube)->server;
     inputs->namespace = kube_config(inputs->kube)->namespace;
@@ -74,15 +78,20 @@ int inputs_load_cluster(const struct options *options, struct inputs *inputs)
     warn_of_release(inputs);
     if (options->namespace)
         inputs->namespace = options->namespace;
-    if (inputs->policies)
-        policy_set_time(inputs->policies, inputs->now_ms);
     return EXIT_DONE;
 }
 
 int inputs_load(const struct options *options, struct inputs *inputs)
 {
     int code = inputs_load_settings(options, inputs);
-    return code == EXIT_DONE ? inputs_load_cluster(options, inputs) : code;
+    code = code == EXIT_DONE ? inputs_load_cluster(options, inputs) : code;
+    if (code != EXIT_DONE)
+        return code;
+    struct error error;
+    if (!controller_read_tenants(inputs->kube, inputs->store, inputs->policies, &error))
+        return cli_fail(&error);
+    policy_set_time(inputs->policies, inputs->now_ms);
+    return EXIT_DONE;
 }
 
 bool inputs_read_manifests(const struct options *options, struct inputs *inputs,

@@ -371,6 +371,8 @@ static bool check_command(struct parser *parser)
     if (command->id == COMMAND_SIMULATE && !options->filenames.count && !options->drain.count &&
         !options->remove.count)
         return refuse(parser, "simulate needs -f MANIFEST, --drain NODES or --remove NODES");
+    if (options->tenant_policy && !options->namespace)
+        return refuse(parser, "--tenant-policy needs -n NAMESPACE");
     if (options->output > command->last_output)
         return refuse(parser, "%s writes text or json, not html", command->name);
     return check_inputs(parser) && (command->id != COMMAND_RUN || check_run(parser));

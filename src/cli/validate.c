@@ -15,6 +15,8 @@ int command_validate(const struct options *options)
     EACH (file, files) {
         struct policy_set *set =
             policy_set_load((struct policy_paths){*file, options->policy.namespace_dir}, &problems);
+        if (set && options->tenant_policy)
+            policy_set_load_tenant(set, options->namespace, options->tenant_policy, &problems);
         if (set)
             VEC_PUSH(&arena, &validation.sets, set);
     }

@@ -49,3 +49,17 @@ bool controller_pump(struct controller *controller, int64_t wait_ms)
     controller_set_ready(controller, informer_fresh(controller->informer, &ignored));
     return changed;
 }
+
+bool controller_follow(struct controller *controller, enum kind kind, bool wanted,
+                       struct error *error)
+{
+    struct store *store = controller->cluster.store;
+    if (!controller->informer)
+        return !wanted || informer_load_kind_once(controller->kube, store, kind, error);
+    bool known = store_knows(store, kind);
+    informer_want(controller->informer, kind, wanted);
+    if (!wanted || known || informer_load(controller->informer, error))
+        return true;
+    informer_want(controller->informer, kind, false);
+    return false;
+}

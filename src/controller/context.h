@@ -41,6 +41,7 @@ struct controller {
     int64_t stopped_ms;    /* when the signal was noticed or its undoing done, or 0 */
     int64_t not_before_ms; /* until then, the informer may not show the latest eviction */
     size_t findings;
+    struct map complaints;  /* namespace to what its team was last told of its policy */
     bool told_of_preflight; /* that it lacks the right */
 };
 
@@ -54,6 +55,10 @@ bool controller_leads(struct controller *controller);
 int64_t controller_now_ms(const struct controller *controller);
 /* Applies what the watches bring for a moment, and updates /readyz. True if the store changed. */
 bool controller_pump(struct controller *controller, int64_t wait_ms);
+/* Has the store hold a kind that is read on request, or drop it. One that cannot be listed is
+ * dropped, so that the next cycle starts and tries again. */
+MUST_CHECK bool controller_follow(struct controller *controller, enum kind kind, bool wanted,
+                                  struct error *error);
 void controller_set_ready(struct controller *controller, bool ready);
 
 #endif

@@ -131,6 +131,7 @@ bool controller_run(const struct controller_options *options, size_t *findings, 
                                     .own_namespace = options->own_namespace};
     if (!signals_start(&controller.signals, options->interval_ms != 0, error))
         return false;
+    controller.complaints.arena = &controller.arena;
     controller.metrics = metrics_new();
     metrics_set(controller.metrics, METRIC_LEADER, NULL, !options->elect);
 
@@ -142,6 +143,7 @@ bool controller_run(const struct controller_options *options, size_t *findings, 
     done = done || (error->kind == ERROR_CANCELLED && controller.signals.stop);
 
     signals_finish(&controller.signals);
+    arena_free(&controller.arena);
     metrics_free(controller.metrics);
     return done;
 }

@@ -4,6 +4,7 @@
 
 #include "context.h"
 #include "respread/installations.h"
+#include "stopwatch.h"
 
 /* Times are on the steady clock. */
 struct cycle {
@@ -14,6 +15,7 @@ struct cycle {
     struct planner *planner; /* the live one */
     int64_t deadline_ms;
     int64_t planning_ms; /* spent in the planner so far */
+    struct stopwatch stopwatch;
     int64_t progress_ms; /* when progress is next shown */
 
     struct VEC(struct kube_event) events; /* not yet posted */

@@ -6,6 +6,7 @@
 #include "live.h"
 #include "respread/log.h"
 #include "rights.h"
+#include "tenants.h"
 #include "unlocks.h"
 
 /* How long the status of a budget or a quota is given to catch up with the pods. */
@@ -39,6 +40,11 @@ static bool keep_planning(void *context, size_t moves)
     return !cycle_interruption(cycle);
 }
 
+static void turn_to(void *context, const struct profile *profile, enum strategy_id strategy)
+{
+    stopwatch_turn_to(&((struct cycle *)context)->stopwatch, profile, strategy);
+}
+
 static struct plan_options options_for(struct cycle *cycle, enum plan_scope scope,
                                        int64_t status_lag_ms)
 {
@@ -57,6 +63,7 @@ static struct plan_options options_for(struct cycle *cycle, enum plan_scope scop
                                      cycle->taints_stuck ? NULL : controller->installation,
                                  .status_lag_ms = status_lag_ms,
                                  .proceed = keep_planning,
+                                 .turn_to = turn_to,
                                  .context = cycle};
 }
 
@@ -255,11 +262,7 @@ static void measure(const struct cycle *cycle, int64_t duration_ms, bool good)
     struct metrics *metrics = cycle->controller->metrics;
     log_timing("cycle", duration_ms);
     metrics_add(metrics, METRIC_LOOP_DURATION, NULL, (double)duration_ms / 1e3);
-    EACH (profile, cycle->policies->cluster.profiles)
-        EACH (strategy, profile->strategies)
-            metrics_add(metrics, METRIC_STRATEGY_DURATION,
-                        LABELS(strategy_name(strategy->id), profile->name),
-                        (double)cycle->planning_ms / 1e3);
+    stopwatch_observe(&cycle->stopwatch, metrics);
     if (good)
         metrics_set(metrics, METRIC_LAST_SUCCESS, NULL, (double)clock_wall_ms() / 1e3);
     metrics_add(metrics, METRIC_CYCLES, LABELS(good ? "ok" : "failed"), 1);
@@ -269,9 +272,10 @@ bool cycle_run(struct controller *controller, struct error *error)
 {
     int64_t started_ms = clock_steady_ms();
     struct cycle cycle = {.controller = controller,
-                          .policies = *controller->options->policies,
+                          .policies = policy_set_borrow(*controller->options->policies),
                           .deadline_ms = started_ms + controller->options->cycle_timeout_ms};
     cycle.preflighted.arena = cycle.installations.asked.arena = &cycle.arena;
+    cycle.stopwatch.by_profile.arena = &cycle.arena;
     controller->patience =
         (struct patience){.until_ms = cycle.deadline_ms + OVERTIME_MS, .as_leader = true};
     warn_of_broken_files(&cycle);
@@ -279,10 +283,12 @@ bool cycle_run(struct controller *controller, struct error *error)
     cycle.usages = kube_fetch_usage(controller->kube, cycle.policies, &cycle.arena);
 
     struct result result = {0};
-    bool done = make_plans(&cycle, &result, error);
+    bool done = tenants_read(&cycle, error) && make_plans(&cycle, &result, error);
     struct error lesser;
     if (result.made || result.simulated)
         done = report(&cycle, &result, done ? error : &lesser) && done;
+    controller->patience = (struct patience){.until_ms = clock_steady_ms() + LAST_WRITES_MS};
+    tenants_complain(&cycle);
     if (done || error->kind != ERROR_CANCELLED || !controller->stopped_ms)
         measure(&cycle, clock_steady_ms() - started_ms, done);
 
@@ -291,6 +297,7 @@ bool cycle_run(struct controller *controller, struct error *error)
         planner_free(cycle.planner);
     EACH_POINTER (simulator, result.simulators)
         planner_free(simulator);
+    policy_set_free(cycle.policies);
     arena_free(&cycle.arena);
     if (done && controller->options->interval_ms && controller->informer)
         exposure_refresh(controller);

@@ -20,16 +20,6 @@ static const struct right {
     {FEATURE_STEERING, "patch", "", "nodes"},
 };
 
-static bool follow_autoscalers(struct controller *controller, bool wanted, struct error *error)
-{
-    if (!controller->informer)
-        return !wanted || informer_load_kind_once(controller->kube, controller->cluster.store,
-                                                  KIND_AUTOSCALER, error);
-    bool known = store_knows(controller->cluster.store, KIND_AUTOSCALER);
-    informer_want(controller->informer, KIND_AUTOSCALER, wanted);
-    return !wanted || known || informer_load(controller->informer, error);
-}
-
 bool rights_check(struct cycle *cycle, bool evicts, struct error *error)
 {
     static const char *const settings[] = {
@@ -55,5 +45,5 @@ bool rights_check(struct cycle *cycle, bool evicts, struct error *error)
         log_warning("%s", error->text);
         reads_autoscalers &= !*right->group;
     }
-    return follow_autoscalers(cycle->controller, reads_autoscalers, error);
+    return controller_follow(cycle->controller, KIND_AUTOSCALER, reads_autoscalers, error);
 }

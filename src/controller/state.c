@@ -137,8 +137,9 @@ void state_see_nodes(struct state *state, const struct store *store,
         state->cordoned = digest_cordons(store);
     state->nodes_version = version;
     int64_t quiet_ms = policies->cluster.quiet_ms;
+    /* A tenant's would join separate upgrades into one, whose hour of quiet is long used up. */
     EACH (policy, policies->namespaces)
-        quiet_ms = MAX(quiet_ms, policy->quiet_ms);
+        quiet_ms = MAX(quiet_ms, (policy->platform ? policy->platform : policy)->quiet_ms);
     state->changed |= history_see_cordons(&state->history, state->cordoned, quiet_ms, now_ms);
 }
 

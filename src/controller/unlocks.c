@@ -85,7 +85,9 @@ static struct policy_set *vary(const struct baseline *baseline, struct policy_te
     if (set) {
         pull_levers(&set->cluster, settings);
         EACH (own, given->namespaces)
-            add_namespace(set, own, &told);
+            if (!own->platform || own->platform->namespace)
+                add_namespace(set, own->platform ? own->platform : own, &told);
+        policy_set_add_tenants(set, baseline->options.store);
         if (given->cluster.evictions_in_background)
             policy_set_evict_in_background(set);
         policy_set_time(set, baseline->now_ms);
@@ -156,6 +158,7 @@ static bool plan_again(struct inquiry *inquiry, struct policy_text text, unsigne
     struct plan_options options = baseline->options;
     options.policies = policies;
     options.proceed = keep_trying;
+    options.turn_to = NULL;
     options.context = inquiry;
     struct VEC(struct planner *) planners = {0};
     const struct plan *merged = NULL;

@@ -80,7 +80,14 @@ static bool parse_whole(struct source *source, struct collection *found, struct 
 bool document_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
                     struct docs *out, struct error *error)
 {
-    struct source source = {.name = name, .memory = {bytes, length}};
+    return document_parse_within(arena, name, bytes, length, 0, out, error);
+}
+
+bool document_parse_within(struct arena *arena, const char *name, const char *bytes, size_t length,
+                           size_t most_repeated, struct docs *out, struct error *error)
+{
+    struct source source = {
+        .name = name, .memory = {bytes, length}, .most_repeated = most_repeated};
     struct collection found = {.arena = arena};
     bool ok = source_fill(&source, SIZE_MAX, error) && parse_whole(&source, &found, error);
     source_free(&source);

@@ -18,6 +18,7 @@ struct source {
     const char *name;
     FILE *file;
     struct LIST(char) memory;
+    size_t most_repeated; /* values, by aliases; 0 for the usual limit */
 
     enum source_encoding encoding;
     uint16_t high_surrogate; /* the first half of a pair that the next piece completes */

@@ -178,8 +178,10 @@ static bool read_alias(struct reader *reader, int depth, const struct doc **out)
     reader->deepest = MAX(reader->deepest, depth + anchor->height);
     if (reader->deepest > DOC_MAX_DEPTH)
         return refuse(reader, mark, "nested deeper than the limit of %d levels", DOC_MAX_DEPTH);
-    if (reader->repeated > DOC_MAX_VALUES + reader->written * REPEATS_PER_VALUE)
-        return refuse(reader, mark, "aliases expand past the limit of %d values", DOC_MAX_VALUES);
+    size_t most = reader->source->most_repeated;
+    if (reader->repeated > (most ? most : DOC_MAX_VALUES + reader->written * REPEATS_PER_VALUE))
+        return refuse(reader, mark, "aliases expand past the limit of %zu values",
+                      most ? most : DOC_MAX_VALUES);
     return true;
 }
 

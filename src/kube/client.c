@@ -109,6 +109,12 @@ bool kube_await_turn(struct kube *kube, struct error *error)
            credentials_refresh(&kube->credentials, kube->options.cancel, error);
 }
 
+/* RBAC takes a field selector on the name for a request about that name. */
+static bool selects_by_name(const struct call *call)
+{
+    return call->name && (call->verb == VERB_LIST || call->verb == VERB_WATCH);
+}
+
 static const char *address(const struct kube *kube, const struct call *call, struct arena *arena)
 {
     struct buffer url = {0};
@@ -117,12 +123,15 @@ static const char *address(const struct kube *kube, const struct call *call, str
     if (!text_empty(call->namespace))
         buffer_printf(&url, "/namespaces/%s", url_escape(arena, call->namespace));
     buffer_printf(&url, "/%s", call->resource);
-    if (call->name && (call->verb != VERB_CREATE || call->subresource))
+    if (call->name && !selects_by_name(call) && (call->verb != VERB_CREATE || call->subresource))
         buffer_printf(&url, "/%s", url_escape(arena, call->name));
     if (call->subresource)
         buffer_printf(&url, "/%s", call->subresource);
     if (call->query)
         buffer_printf(&url, "?%s", call->query);
+    if (selects_by_name(call))
+        buffer_printf(&url, "%sfieldSelector=metadata.name%%3D%s", call->query ? "&" : "?",
+                      url_escape(arena, call->name));
     return buffer_finish(&url, arena);
 }
 
@@ -209,6 +218,8 @@ static void add_advice(const struct kube *kube, const struct call *call, int cod
         buffer_printf(message, "%sadd the RBAC rule {apiGroups: [\"%.*s\"], resources: [\"",
                       separator, slash ? (int)(slash - call->api_version) : 0, call->api_version);
         add_resource(message, call);
+        if (selects_by_name(call))
+            buffer_printf(message, "\"], resourceNames: [\"%s", call->name);
         buffer_printf(message, "\"], verbs: [\"%s\"]}", verbs[call->verb].name);
     }
 }

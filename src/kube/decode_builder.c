@@ -43,6 +43,28 @@ const char *builder_text(struct builder *builder, const char *bytes, size_t leng
     return length ? pool_intern(builder->pool, bytes, strnlen(bytes, length)) : builder->empty;
 }
 
+bool builder_keeps_key(const struct field *field, const char *key, size_t length)
+{
+    if (field->type == FIELD_POLICY_DATA)
+        return length == strlen(TENANT_POLICY_KEY) && memcmp(key, TENANT_POLICY_KEY, length) == 0;
+    return field->type != FIELD_ANNOTATIONS || fields_keep_annotation(key, length);
+}
+
+/* A policy that ended at a NUL could be valid without the rest. A byte that YAML refuses takes the
+ * NUL's place. */
+const char *builder_entry_text(struct builder *builder, const struct field *field,
+                               const char *bytes, size_t length)
+{
+    if (field->type != FIELD_POLICY_DATA)
+        return builder_text(builder, bytes, length);
+    char kept[TENANT_POLICY_MAX_BYTES + 1];
+    length = MIN(length, sizeof kept);
+    memcpy(kept, bytes, length);
+    for (char *nul = kept; (nul = memchr(nul, '\0', length - (size_t)(nul - kept)));)
+        *nul = '\1';
+    return builder_text(builder, kept, length);
+}
+
 const char *builder_digits(struct builder *builder, int32_t number)
 {
     char digits[16];

@@ -20,6 +20,10 @@ void builder_free(struct builder *builder);
 
 /* Text ends at its first NUL. */
 NEVER_NULL const char *builder_text(struct builder *builder, const char *bytes, size_t length);
+/* Whether a map's entry of that key is read, and its value if that is a text. */
+bool builder_keeps_key(const struct field *field, const char *key, size_t length);
+NEVER_NULL const char *builder_entry_text(struct builder *builder, const struct field *field,
+                                          const char *bytes, size_t length);
 NEVER_NULL const char *builder_digits(struct builder *builder, int32_t number);
 /* Sets every member to what stands for absent. */
 void builder_blank(struct builder *builder, const struct message *message, union any_struct *value);

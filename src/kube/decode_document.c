@@ -98,7 +98,7 @@ static bool read_map_entry(struct reader *reader, const struct field *field,
                            const struct doc_entry *entry)
 {
     size_t length = strlen(entry->key->text);
-    if (field->type == FIELD_ANNOTATIONS && !fields_keep_annotation(entry->key->text, length))
+    if (!builder_keeps_key(field, entry->key->text, length))
         return true;
     const char *key = builder_text(&reader->builder, entry->key->text, length);
     if (field->type == FIELD_AMOUNTS) {
@@ -106,9 +106,12 @@ static bool read_map_entry(struct reader *reader, const struct field *field,
         return read_quantity(reader, entry->value, &amount.milli) &&
                builder_push(&reader->builder, &amount, sizeof amount);
     }
-    struct label label = {.key = key};
-    return read_text(reader, entry->value, &label.value) &&
-           builder_push(&reader->builder, &label, sizeof label);
+    const struct doc *value = entry->value;
+    if (value->type == DOC_LIST || value->type == DOC_MAP)
+        return expected(reader, value, "text");
+    struct label label = {
+        key, builder_entry_text(&reader->builder, field, value->text, strlen(value->text))};
+    return builder_push(&reader->builder, &label, sizeof label);
 }
 
 static bool read_element(struct reader *reader, const struct field *field, const struct doc *doc)

@@ -66,14 +66,15 @@ static bool read_map_entry(struct builder *builder, const struct field *field, s
         else if (record.number == ENTRY_VALUE)
             value = record.bytes;
     }
-    if (field->type == FIELD_ANNOTATIONS && !fields_keep_annotation(key.at, key.length))
+    if (!builder_keeps_key(field, key.at, key.length))
         return true;
     if (field->type == FIELD_AMOUNTS) {
         struct amount amount = {.name = text_of(builder, key)};
         return read_quantity(builder, value, &amount.milli) &&
                builder_push(builder, &amount, sizeof amount);
     }
-    struct label label = {text_of(builder, key), text_of(builder, value)};
+    struct label label = {text_of(builder, key),
+                          builder_entry_text(builder, field, value.at, value.length)};
     return builder_push(builder, &label, sizeof label);
 }
 
@@ -162,7 +163,8 @@ static bool read_message(struct builder *builder, const struct message *message,
     const unsigned varints =
         1U << FIELD_BOOL | 1U << FIELD_COUNT | 1U << FIELD_INT32 | 1U << FIELD_INT64;
     const unsigned repeated = 1U << FIELD_TEXTS | 1U << FIELD_LABELS | 1U << FIELD_ANNOTATIONS |
-                              1U << FIELD_MAP_SELECTOR | 1U << FIELD_AMOUNTS | 1U << FIELD_LIST;
+                              1U << FIELD_POLICY_DATA | 1U << FIELD_MAP_SELECTOR |
+                              1U << FIELD_AMOUNTS | 1U << FIELD_LIST;
     uint64_t lists_read = 0; /* by number */
     for (struct record record; wire.length;) {
         if (!wire_next(&wire, &record))

@@ -44,6 +44,7 @@ static struct call call_of(const struct reflector *reflector)
     return (struct call){.verb = reflector->phase == PHASE_LIST ? VERB_LIST : VERB_WATCH,
                          .api_version = info->api_version,
                          .resource = info->resource,
+                         .name = info->only_name,
                          .protobuf = true};
 }
 

@@ -64,6 +64,6 @@ extern const struct message node_fields, namespace_fields, pod_fields, deploymen
     job_fields, service_fields, budget_fields, priority_class_fields, quota_fields,
     limit_range_fields, claim_fields, volume_fields, storage_class_fields, csi_node_fields,
     csi_driver_fields, csi_capacity_fields, attachment_fields, autoscaler_fields,
-    resource_claim_fields;
+    resource_claim_fields, tenant_policy_fields;
 
 #endif

@@ -27,6 +27,7 @@ const struct message *fields_of(enum kind kind)
         [KIND_ATTACHMENT] = &attachment_fields,
         [KIND_AUTOSCALER] = &autoscaler_fields,
         [KIND_RESOURCE_CLAIM] = &resource_claim_fields,
+        [KIND_TENANT_POLICY] = &tenant_policy_fields,
     };
     return tables[kind];
 }
@@ -104,6 +105,7 @@ static void mark_field(const struct field *field, const char *value)
         break;
     case FIELD_LABELS:
     case FIELD_ANNOTATIONS:
+    case FIELD_POLICY_DATA:
         mark_texts(place, sizeof(struct label), 2);
         break;
     case FIELD_AMOUNTS:

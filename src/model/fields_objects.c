@@ -255,6 +255,17 @@ const struct message autoscaler_fields = {OF(autoscaler), .kind = KIND_AUTOSCALE
     [2] = GROUP("spec", autoscaler_spec),
 )};
 
+static const struct message bare_meta = {ROWS(
+    [1] = TEXT("name", meta, name),
+    [3] = TEXT("namespace", meta, namespace),
+    [5] = TEXT("uid", meta, uid),
+)};
+
+const struct message tenant_policy_fields = {OF(tenant_policy), .kind = KIND_TENANT_POLICY, ROWS(
+    [1] = GROUP("metadata", bare_meta),
+    [2] = {"data", FIELD_POLICY_DATA, .offset = AT_A(struct labels, tenant_policy, data)},
+)};
+
 static const struct message allocation = {ROWS(
     [3] = POINTER("nodeSelector", resource_claim, node_selector, node_selector_fields),
 )};

@@ -109,10 +109,12 @@ const struct history_namespace *history_find_namespace(const struct history *his
 
 int64_t history_quiet_until(const struct history *history, int64_t quiet_ms)
 {
-    if (!history || !history->cordons.since_ms)
+    if (!history || !history->cordons.changed_ms)
         return 0;
-    return MIN(history->cordons.changed_ms + quiet_ms,
-               history->cordons.since_ms + LONGEST_QUIET_MS);
+    /* A tenant's quietTime may outlast the run of changes. */
+    const struct history_cordons *cordons = &history->cordons;
+    return MIN(cordons->changed_ms + quiet_ms,
+               (cordons->since_ms ? cordons->since_ms : cordons->changed_ms) + LONGEST_QUIET_MS);
 }
 
 struct history_entry *history_entry(struct history *history, const char *namespace,

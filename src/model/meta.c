@@ -32,6 +32,8 @@ static const struct kind_info kinds[KIND_COUNT] = {
                          .namespaced = true, .on_request = true},
     [KIND_RESOURCE_CLAIM] = {"ResourceClaim", "resource.k8s.io/v1", "resourceclaims",
                              .namespaced = true, .on_request = true},
+    [KIND_TENANT_POLICY] = {"ConfigMap", "v1", "configmaps", .namespaced = true, .on_request = true,
+                            .only_name = "respread-policy"},
 };
 
 const struct kind_info *kind_info(enum kind kind)

@@ -23,6 +23,24 @@ const char *strategy_name(enum strategy_id id)
     return names[id];
 }
 
+static bool admits_owners(const struct name_filter *kinds, const struct meta *meta)
+{
+    bool included = !kinds->include.count;
+    EACH (owner, meta->owners) {
+        if (texts_have(kinds->exclude, owner->kind))
+            return false;
+        included |= texts_have(kinds->include, owner->kind);
+    }
+    return included;
+}
+
+bool strategy_admits(const struct strategy_config *config, const struct meta *pod)
+{
+    return name_filter_admits(&config->namespaces, pod->namespace) &&
+           (!config->label_selector || selector_matches(config->label_selector, pod->labels)) &&
+           admits_owners(&config->owner_kinds, pod);
+}
+
 static int by_namespace(const void *namespace, const void *policy)
 {
     return text_compare(namespace, ((const struct policy *)policy)->namespace);
@@ -58,9 +76,13 @@ static bool selects_ready_pods(const struct strategy_config *strategy)
     return strategy->id != STRATEGY_FAILED_PODS;
 }
 
-static bool lets_all_be_down(const struct policy *policy, int64_t replicas)
+int64_t policy_most_unavailable(const struct policy_set *set, const struct policy *policy,
+                                int64_t replicas)
 {
-    return MAX(share_of(policy->max_unavailable, replicas), 1) >= replicas;
+    int64_t most = share_of(set->cluster.max_unavailable, replicas);
+    for (; policy; policy = policy->platform)
+        most = MIN(most, share_of(policy->max_unavailable, replicas));
+    return MAX(most, 1);
 }
 
 bool policy_allows_going_dark(const struct policy_set *set, const struct policy *policy)
@@ -75,8 +97,8 @@ bool policy_allows_going_dark(const struct policy_set *set, const struct policy 
         /* The smallest workload that the profile touches is the first to go dark. */
         int64_t replicas = MIN(MAX(least, profile->evictor.min_replicas), INT32_MAX);
         EACH (strategy, profile->strategies)
-            if (selects_ready_pods(strategy) && lets_all_be_down(policy, replicas) &&
-                lets_all_be_down(&set->cluster, replicas))
+            if (selects_ready_pods(strategy) &&
+                policy_most_unavailable(set, policy, replicas) >= replicas)
                 return true;
     }
     return false;

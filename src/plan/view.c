@@ -292,6 +292,7 @@ bool view_find_problems(struct view *view)
     view->due = (struct map){.arena = &view->problem_arena};
     checkups_begin(&view->checkups, view->sched, view->now_ms);
     EACH (rule, view->rules) {
+        view_turn_to(view, rule->profile, rule->config->id);
         prepare_rule(view, rule);
         rule->strategy->find(rule);
         EACH_POINTER (problem, rule->problems) {
@@ -303,6 +304,7 @@ bool view_find_problems(struct view *view)
                 note_due(view, problem);
         }
     }
+    view_turn_away(view);
     checkups_end(&view->checkups);
     return true;
 }

@@ -128,6 +128,19 @@ static inline const struct policy *view_cluster_policy(const struct view *view)
     return &view->options->policies->cluster;
 }
 
+/* Tells the caller whose work the planner is doing from now on: a rule's, or for NULL nobody's. */
+static inline void view_turn_to(const struct view *view, const struct profile *profile,
+                                enum strategy_id strategy)
+{
+    if (view->options->turn_to)
+        view->options->turn_to(view->options->context, profile, strategy);
+}
+
+static inline void view_turn_away(const struct view *view)
+{
+    view_turn_to(view, NULL, STRATEGY_COUNT);
+}
+
 static inline const char *view_node_name(const struct view *view, int node)
 {
     return view->nodes->of[node];

@@ -125,5 +125,6 @@ const struct key extension_keys[] = {
     {"nodePrices", read_list, AT(policy.node_prices), ITEMS(struct node_price, read_node_price)},
     {"keepRoomForLossOf", read_topology_key, AT(policy.keep_room_for_loss_of), .restrains = true},
     {"scratchStorage", read_bool, AT(policy.scratch_storage)},
+    {"tenantPolicies", read_bool, AT(policy.tenant_policies), .restrains = true},
     {0},
 };

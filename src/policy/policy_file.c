@@ -146,6 +146,21 @@ struct draft draft_default(void)
                           }};
 }
 
+struct draft draft_inheriting(const struct policy_set *set, const struct policy *above,
+                              const char *namespace)
+{
+    struct draft draft = {
+        .policy = *above,
+        .cure_pod_affinity = profiles_enable(above->profiles, STRATEGY_POD_AFFINITY),
+        .cure_preferred_pod_affinity =
+            profiles_enable(above->profiles, STRATEGY_PREFERRED_POD_AFFINITY),
+    };
+    draft.policy.namespace = namespace;
+    draft.policy.mode = policy_mode(set, namespace);
+    draft.policy.own_profiles = false;
+    return draft;
+}
+
 /* False if the rest cannot be read as a policy of today's format. */
 static bool check_format(struct value top)
 {

@@ -13,6 +13,9 @@ struct draft {
 
 /* policy_file.c */
 struct draft draft_default(void);
+/* For a namespace's policy, which inherits from `above`: one of the set's. */
+struct draft draft_inheriting(const struct policy_set *set, const struct policy *above,
+                              const char *namespace);
 /* Reads a file over what `draft` holds, and gives its top level; `doc` is NULL if it is no policy.
  */
 struct value draft_read(struct reader *reader, const char *bytes, size_t length,
@@ -42,7 +45,6 @@ bool utilization_check(struct value args, const struct policy *policy,
 /* profiles.c */
 extern const struct key profile_keys[];
 value_reader read_profiles; /* struct policy */
-bool profiles_enable(struct profiles profiles, enum strategy_id id);
 /* Whether any strategy may touch the namespace; or, for NULL, whether there is any strategy. */
 bool profiles_reach(struct profiles profiles, const char *namespace);
 /* Gives the profiles exactly those of respread's own strategies that the draft switches on. */
@@ -61,5 +63,11 @@ void legacy_refuse(struct value top, struct value culprit);
 /* tighten.c */
 /* Takes back whatever a namespace's file, `top`, has set looser than the cluster's. */
 void policy_tighten(struct value top, struct policy *own, const struct policy_set *set);
+/* Gives `own` those settings of a tenant's, `asked`, that are known to be stricter than its own. */
+void policy_adopt_stricter(struct value top, struct policy *own, struct policy *asked);
+
+/* policy_set.c */
+/* Adds a namespace's policy, in place of any that it has. */
+void policy_set_put(struct policy_set *set, struct policy policy);
 
 #endif

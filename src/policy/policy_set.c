@@ -31,6 +31,16 @@ struct policy_set *policy_set_parse(const char *name, const char *bytes, size_t 
     return NULL;
 }
 
+struct policy_set *policy_set_borrow(const struct policy_set *set)
+{
+    struct policy_set *copy = memory_alloc(1, sizeof *copy);
+    copy->cluster = set->cluster;
+    copy->cluster_text = set->cluster_text;
+    EACH (policy, set->namespaces)
+        VEC_PUSH(&copy->arena, &copy->namespaces, *policy);
+    return copy;
+}
+
 void policy_set_free(struct policy_set *set)
 {
     if (set)
@@ -50,14 +60,13 @@ static int compare_namespaces(const void *a, const void *b)
     return strcmp(((const struct policy *)a)->namespace, ((const struct policy *)b)->namespace);
 }
 
-/* Adds a namespace's policy, in place of any that it has. */
-static void put_namespace(struct policy_set *set, struct policy policy)
+void policy_set_put(struct policy_set *set, struct policy policy)
 {
-    EACH (known, set->namespaces)
-        if (text_eq(known->namespace, policy.namespace)) {
-            *known = policy;
-            return;
-        }
+    const struct policy *known = policy_for(set, policy.namespace);
+    if (known->namespace) {
+        set->namespaces.items[known - set->namespaces.items] = policy;
+        return;
+    }
     VEC_PUSH(&set->arena, &set->namespaces, policy);
     struct policy *added = &set->namespaces.items[set->namespaces.count - 1];
     for (; added > set->namespaces.items && compare_namespaces(added - 1, &policy) > 0; added--)
@@ -74,26 +83,19 @@ static void turn_off(struct policy_set *set, const char *namespace, const char *
     policy.mode = MODE_OFF;
     policy.broken = true;
     policy.off_reason = arena_printf(&set->arena, "its policy file %s has errors", file);
-    put_namespace(set, policy);
+    policy_set_put(set, policy);
 }
 
 void policy_set_parse_namespace(struct policy_set *set, const char *namespace, const char *name,
                                 const char *bytes, size_t length, struct problems *problems)
 {
     struct reader reader = {&set->arena, problems, .file = name};
-    struct draft draft = {
-        .policy = set->cluster,
-        .cure_pod_affinity = profiles_enable(set->cluster.profiles, STRATEGY_POD_AFFINITY),
-        .cure_preferred_pod_affinity =
-            profiles_enable(set->cluster.profiles, STRATEGY_PREFERRED_POD_AFFINITY),
-    };
-    draft.policy.namespace = arena_text(&set->arena, namespace);
-    draft.policy.mode = policy_mode(set, namespace);
+    struct draft draft = draft_inheriting(set, &set->cluster, arena_text(&set->arena, namespace));
     struct value top = draft_read(&reader, bytes, length, &draft);
     if (top.doc)
         policy_tighten(top, &draft.policy, set);
     if (reader_finish(&reader))
-        put_namespace(set, draft.policy);
+        policy_set_put(set, draft.policy);
     else
         turn_off(set, namespace, name);
 }

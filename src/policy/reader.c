@@ -102,7 +102,8 @@ bool reader_load(const char *path, struct buffer *out, struct problems *problems
 static bool parse(struct reader *reader, const char *bytes, size_t length, struct docs *docs)
 {
     struct error error = {0};
-    if (!document_parse(&reader->documents, reader->file, bytes, length, docs, &error)) {
+    if (!document_parse_within(&reader->documents, reader->file, bytes, length,
+                               reader->most_repeated, docs, &error)) {
         report(reader, problem_from(reader->file, &error));
         return false;
     }

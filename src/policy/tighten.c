@@ -1,4 +1,5 @@
-/* A namespace's file may make the cluster's settings stricter, and never looser. */
+/* A namespace's file may make the cluster's settings stricter, and never looser. A tenant's policy
+ * does the same to whichever of the two governs its namespace. */
 #include "policy_file.h"
 
 /* Each leaves in `own` the stricter of the two, and tells whether `own` asked for more. */
@@ -115,14 +116,16 @@ static const struct {
     {"enforceNamespaces", true, FIELD(enforce_namespaces), NULL},
     {"nodePrices", true, FIELD(node_prices), NULL},
     {"keepRoomForLossOf", true, FIELD(keep_room_for_loss_of), NULL},
+    {"tenantPolicies", true, FIELD(tenant_policies), NULL},
     {"maxNotReadyNodes", true, FIELD(max_not_ready_nodes), NULL},
     /* Misses end the cycle for every namespace, so none may make them likelier. */
     {"replacementTimeout", true, FIELD(replacement_timeout_ms), NULL},
 };
 
-static void warn_of_loosening(struct value value)
+static void warn_of_loosening(struct value value, const struct policy *own)
 {
-    value_warning(value, "%s is looser than the cluster's, which applies instead", value.name);
+    value_warning(value, "%s is looser than the %s's, which applies instead", value.name,
+                  own->platform ? "platform" : "cluster");
 }
 
 /* The planner applies the cluster's evictors on top of a namespace's, so this only has to say so;
@@ -148,30 +151,44 @@ static void tighten_protections(struct value profiles, struct policy *own,
     own->profiles = (struct profiles){tightened.items, tightened.count};
 }
 
-void policy_tighten(struct value top, struct policy *own, const struct policy_set *set)
+static void tighten_settings(struct value top, struct policy *own, const struct policy *above,
+                             enum mode mode)
 {
-    const struct policy *cluster = &set->cluster;
     struct value extension = value_get(top, "respread");
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         struct value value = value_get(settings[i].in_extension ? extension : top, settings[i].key);
         void *field = (char *)own + settings[i].field;
-        const void *limit = (const char *)cluster + settings[i].field;
+        const void *limit = (const char *)above + settings[i].field;
         if (!value.doc)
             continue;
         if (!settings[i].tighten) {
             value_warning(value, "%s is ignored: only the cluster's policy can set it", value.name);
             memcpy(field, limit, settings[i].size);
         } else if (settings[i].tighten(top.reader->arena, field, limit)) {
-            warn_of_loosening(value);
+            warn_of_loosening(value, own);
         }
     }
-
-    /* The namespace is not in the set yet, so this is the mode that the cluster gives it. */
-    enum mode mode = policy_mode(set, own->namespace);
     if (own->mode < mode) {
-        warn_of_loosening(value_get(extension, "mode"));
+        warn_of_loosening(value_get(extension, "mode"), own);
         own->mode = mode;
     }
+}
+
+/* Only what has a row is copied, so a setting that lacks one stays out of a tenant's reach. */
+void policy_adopt_stricter(struct value top, struct policy *own, struct policy *asked)
+{
+    tighten_settings(top, asked, own, own->mode);
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        memcpy((char *)own + settings[i].field, (const char *)asked + settings[i].field,
+               settings[i].size);
+    own->mode = asked->mode;
+}
+
+void policy_tighten(struct value top, struct policy *own, const struct policy_set *set)
+{
+    const struct policy *cluster = &set->cluster;
+    /* The namespace is not in the set yet, so this is the mode that the cluster gives it. */
+    tighten_settings(top, own, cluster, policy_mode(set, own->namespace));
     if (own->own_profiles)
         tighten_protections(value_get(top, "profiles"), own, cluster);
     if (own->mode != MODE_OFF && profiles_reach(cluster->profiles, NULL) &&

@@ -121,5 +121,6 @@ void policy_set_time(struct policy_set *set, int64_t now_ms)
 {
     set->cluster.outside_window = is_outside(&set->cluster, now_ms);
     EACH (policy, set->namespaces)
-        policy->outside_window = set->cluster.outside_window || is_outside(policy, now_ms);
+        policy->outside_window = set->cluster.outside_window || is_outside(policy, now_ms) ||
+                                 (policy->platform && is_outside(policy->platform, now_ms));
 }

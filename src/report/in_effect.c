@@ -60,7 +60,9 @@ static void add_strategies(struct listing *listing, const struct policy *policy)
     struct texts enabled = {names, 0};
     EACH (profile, policy->profiles)
         EACH (strategy, profile->strategies)
-            if (!texts_have(enabled, strategy_name(strategy->id)))
+            if (!texts_have(enabled, strategy_name(strategy->id)) &&
+                (!policy->tenant_profiles ||
+                 profiles_enable(*policy->tenant_profiles, strategy->id)))
                 names[enabled.count++] = strategy_name(strategy->id);
     add_list(listing, "strategies",
              enabled.count ? enabled : (struct texts){&(const char *){"none"}, 1});
@@ -100,6 +102,7 @@ struct labels policy_in_effect(const struct policy *policy, struct arena *arena)
     add(&listing, "steering", policy->steering ? steering_name(policy->steering) : NULL);
     add_room_purposes(&listing, policy);
     add_switch(&listing, "scratchStorage", policy->scratch_storage);
+    add_switch(&listing, "tenantPolicies", policy->tenant_policies);
     add_strategies(&listing, policy);
     return (struct labels){listing.settings.items, listing.settings.count};
 }

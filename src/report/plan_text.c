@@ -255,7 +255,9 @@ static void write_policy(const struct policy *policy, struct labels inherited, s
     }
     if (policy->namespace) {
         table_add(&table, STYLE_FAINT, "%s", table.cells.count ? "the rest" : "all settings");
-        table_add(&table, STYLE_FAINT, "as the cluster's");
+        table_add(&table, STYLE_FAINT, "as %s",
+                  policy->platform && policy->platform->namespace ? policy->platform->file
+                                                                  : "the cluster's");
     }
     terminal_table(terminal, 2, &table);
 }

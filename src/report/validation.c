@@ -59,16 +59,17 @@ static void write_rows(struct terminal *terminal, int indent, struct labels rows
     terminal_table(terminal, indent, &table);
 }
 
-static void write_profiles(struct terminal *terminal, const struct policy *policy,
+/* `beneath` is whose DefaultEvictors apply too, or NULL. */
+static void write_profiles(struct terminal *terminal, struct profiles profiles, const char *beneath,
                            struct arena *arena)
 {
-    EACH (profile, policy->profiles) {
+    EACH (profile, profiles) {
         terminal_line(terminal, 2, STYLE_PLAIN, "profile %s%s", profile->name,
                       profile->strategies.count ? "" : ": enables nothing");
         if (!profile->strategies.count)
             continue;
-        terminal_line(terminal, 4, STYLE_PLAIN, "DefaultEvictor%s",
-                      policy->own_profiles ? ", on top of the cluster's" : "");
+        terminal_line(terminal, 4, STYLE_PLAIN, "DefaultEvictor%s%s",
+                      beneath ? ", on top of the " : "", beneath ? beneath : "");
         write_rows(terminal, 6, evictor_details(&profile->evictor, arena), (struct labels){0});
         EACH (strategy, profile->strategies) {
             terminal_line(terminal, 4, STYLE_PLAIN, "%s", strategy_name(strategy->id));
@@ -107,7 +108,13 @@ static void write_policy(struct terminal *terminal, const struct policy *policy,
     write_rows(terminal, 2, settings_of(policy, arena),
                cluster ? settings_of(cluster, arena) : (struct labels){0});
     if (!cluster || !same_strategies(policy, cluster))
-        write_profiles(terminal, policy, arena);
+        write_profiles(terminal, policy->profiles, policy->own_profiles ? "cluster's" : NULL,
+                       arena);
+    if (policy->tenant_profiles) {
+        terminal_line(terminal, 2, STYLE_BOLD, "of what those would move, the tenant allows%s",
+                      policy->tenant_profiles->count ? ":" : " nothing");
+        write_profiles(terminal, *policy->tenant_profiles, "platform's", arena);
+    }
     if (cluster)
         terminal_line(terminal, 2, STYLE_FAINT,
                       "the rest as for the cluster, whose limits%s apply too",
@@ -187,15 +194,11 @@ static void put_rows(struct json_writer *json, const char *key, struct labels ro
     json_close(json);
 }
 
-static void put_policy(struct json_writer *json, const struct policy *policy, struct arena *arena)
+static void put_profiles(struct json_writer *json, const char *key, struct profiles profiles,
+                         struct arena *arena)
 {
-    json_open_object(json, NULL);
-    json_put_text(json, "namespace", policy->namespace);
-    json_put_text(json, "file", policy->file);
-    json_put_text(json, "offReason", policy->off_reason);
-    put_rows(json, "settings", settings_of(policy, arena));
-    json_open_array(json, "profiles");
-    EACH (profile, policy->profiles) {
+    json_open_array(json, key);
+    EACH (profile, profiles) {
         json_open_object(json, NULL);
         json_put_text(json, "name", profile->name);
         put_rows(json, "evictor", evictor_details(&profile->evictor, arena));
@@ -206,6 +209,18 @@ static void put_policy(struct json_writer *json, const struct policy *policy, st
         json_close(json);
     }
     json_close(json);
+}
+
+static void put_policy(struct json_writer *json, const struct policy *policy, struct arena *arena)
+{
+    json_open_object(json, NULL);
+    json_put_text(json, "namespace", policy->namespace);
+    json_put_text(json, "file", policy->file);
+    json_put_text(json, "offReason", policy->off_reason);
+    put_rows(json, "settings", settings_of(policy, arena));
+    put_profiles(json, "profiles", policy->profiles, arena);
+    if (policy->tenant_profiles)
+        put_profiles(json, "tenantProfiles", *policy->tenant_profiles, arena);
     json_close(json);
 }
 

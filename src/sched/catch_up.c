@@ -11,7 +11,8 @@ static bool can_take(const struct sched *sched, const struct store_change *chang
     const struct pod *before = (const struct pod *)change->before;
     if (change->kind == KIND_POD)
         return !sched->any_resize_of_several && !(before && before->has_extended_claim);
-    if (change->kind == KIND_QUOTA || change->kind == KIND_AUTOSCALER)
+    if (change->kind == KIND_QUOTA || change->kind == KIND_AUTOSCALER ||
+        change->kind == KIND_TENANT_POLICY)
         return true; /* they are read from the store each time */
     return change->kind == KIND_BUDGET || kind_is_owner(change->kind);
 }

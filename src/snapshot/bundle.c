@@ -42,7 +42,7 @@ static bool names_kind_that_is_read(const char *stem)
 {
     static const char *const abbreviations[] = {"pvs", "pvcs", "pdbs", "resourcequota"};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (text_eq(stem, kind_info(kind)->resource))
+        if (text_eq(stem, kind_info(kind)->resource) && !kind_info(kind)->only_name)
             return true;
     return texts_have((struct texts){abbreviations, COUNT_OF(abbreviations)}, stem);
 }

@@ -81,6 +81,10 @@ static bool add_object(struct loader *loader, enum kind kind, const struct doc *
 {
     const void *object;
     const struct doc *culprit;
+    const char *only_name = kind == KIND_COUNT ? NULL : kind_info(kind)->only_name;
+    if (only_name &&
+        (loader->manifests || !text_eq(doc_get_text(doc_get(doc, "metadata"), "name"), only_name)))
+        return true;
     if (loader->manifests)
         return manifest_add(loader->manifests, kind, doc, &culprit, error) ||
                blame(loader, culprit, error);

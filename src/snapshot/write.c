@@ -110,6 +110,7 @@ static json_t *field_value(const struct field *field, const char *value, const c
         return FIELD_LOAD(bool, place) ? json_true() : NULL;
     case FIELD_LABELS:
     case FIELD_ANNOTATIONS:
+    case FIELD_POLICY_DATA:
     case FIELD_AMOUNTS:
         return map_value(field, FIELD_LOAD(struct any_list, place));
     case FIELD_TEXTS:

@@ -15,24 +15,9 @@ bool rule_has_come(const struct rule *rule, const struct pod_info *pod, int64_t 
     return rule->now_ms >= then_ms;
 }
 
-static bool admits_owners(const struct name_filter *kinds, const struct meta *meta)
-{
-    bool included = !kinds->include.count;
-    EACH (owner, meta->owners) {
-        if (texts_have(kinds->exclude, owner->kind))
-            return false;
-        included |= texts_have(kinds->include, owner->kind);
-    }
-    return included;
-}
-
 bool rule_admits(const struct rule *rule, const struct pod_info *pod)
 {
-    const struct strategy_config *config = rule->config;
-    const struct meta *meta = &pod->pod->meta;
-    return name_filter_admits(&config->namespaces, meta->namespace) &&
-           (!config->label_selector || selector_matches(config->label_selector, meta->labels)) &&
-           admits_owners(&config->owner_kinds, meta);
+    return strategy_admits(rule->config, &pod->pod->meta);
 }
 
 bool rule_covers(const struct rule *rule, const struct pod_info *pod)

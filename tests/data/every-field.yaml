@@ -261,6 +261,10 @@ items:
     - {type: ContainerResource, containerResource: {name: memory, container: web, target: *half}}
     - {type: Object, object: {describedObject: {apiVersion: v1, kind: Service, name: web}, metric: {name: PRIVATE}, target: {type: AverageValue, averageValue: "5"}}}
     - {type: External, external: {metric: {name: PRIVATE}, target: {type: Value, value: "5"}}}
+- apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: respread-policy, namespace: fields, uid: tenant, labels: {a: PRIVATE}}
+  data: {policy.yaml: "respread: {mode: report}", other: PRIVATE}
 - apiVersion: policy/v1
   kind: PodDisruptionBudget
   metadata: *web

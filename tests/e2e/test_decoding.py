@@ -69,8 +69,8 @@ class Decoding(program.TestCase):
         skip_before((1, 34), "all the fields of the fixture")
         live = by_name(self.live)
         for name, item in by_name(self.written).items():
-            if item["kind"] == "HorizontalPodAutoscaler":
-                continue  # read on request: test_writes.py checks its numbers
+            if item["kind"] in ("HorizontalPodAutoscaler", "ConfigMap"):
+                continue  # read on request: test_writes.py and test_tenants.py check their numbers
             found = dict(leaves(live[name]))
             for path, value in leaves(item):
                 with self.subTest(object=name, field=path):

@@ -9,6 +9,7 @@ snake_case are shorthands; one in camelCase sets that field of the object's spec
 from __future__ import annotations
 
 import copy
+import json
 import math
 import uuid
 
@@ -469,6 +470,12 @@ def policy(*strategies, evictor=None, **fields) -> dict:
     profiles = [{"name": "default", "pluginConfig": config, "plugins": plugins}]
     head = {"apiVersion": "descheduler/v1alpha2", "kind": "DeschedulerPolicy"}
     return {**head, "profiles": profiles, **fields}
+
+
+def tenant_policy(namespace, settings) -> dict:
+    """A team's own ConfigMap, for a policy given as text or as a dict."""
+    text = settings if isinstance(settings, str) else json.dumps(settings)
+    return make("ConfigMap", "respread-policy", namespace, data={"policy.yaml": text})
 
 
 def hurried(settings):

@@ -107,6 +107,8 @@ rbac:
   steering: false # patch nodes' taints
   # Read ResourceClaims, so that a pod that shares one with another can move.
   resourceClaims: false
+  # Read the ConfigMaps named respread-policy. A policy with tenantPolicies gets this too.
+  tenantPolicies: false
 serviceAccount:
   create: true
   name: ""

@@ -25,6 +25,9 @@
     X(NOT_STARTED, PROTECTED, "it has not started, and minPodAge is set")                          \
     X(OTHER_NAMESPACE, PROTECTED,                                                                  \
       "the DefaultEvictor's namespaceLabelSelector does not select its namespace")                 \
+    /* The policy of the namespace's own team */                                                   \
+    X(TENANT_PROTECTS, PROTECTED, "%s protects it: %s")                                            \
+    X(TENANT_LEAVES_OUT, PROTECTED, "%s does not enable %s for it")                                \
     /* An order lacks the word that the harm needs */                                              \
     X(UNFORCED_BARE, PROTECTED, "it has no owner, so nothing would replace it")                    \
     X(UNFORCED_JOB, PROTECTED, "it is a running Job's pod, whose work so far would be lost")       \

@@ -30,6 +30,8 @@
     X(YOUNG, "wait until it is %u old")                                                            \
     X(NOT_STARTED, "wait until it has started and is older than minPodAge")                        \
     X(OTHER_NAMESPACE, "widen the DefaultEvictor's namespaceLabelSelector")                        \
+    X(TENANT_PROTECTS, "ask the namespace's team to change %s")                                    \
+    X(TENANT_LEAVES_OUT, "ask the namespace's team to change %s")                                  \
     X(UNFORCED_BARE, "pass --force, if it can be spared")                                          \
     X(UNFORCED_JOB, "pass --force, or let the Job finish")                                         \
     X(UNFORCED_ANNOTATED, "pass --force")                                                          \

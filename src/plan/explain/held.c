@@ -98,8 +98,10 @@ void held_list(struct record *record, struct view *view, const struct ledger *le
     goals_find(view);
     EACH_POINTER (goal, view->goals) {
         record_violation(record, view, goal);
+        view_turn_to(view, goal->profile, goal->strategy);
         list_for(&listing, goal, &candidates);
     }
+    view_turn_away(view);
     EACH (each, listing.protected)
         record_held(record, each->goal, each->pod, &each->blocks);
     free(listing.finder.landings.items);

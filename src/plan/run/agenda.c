@@ -93,7 +93,9 @@ static bool rate(struct agenda *agenda, struct task *task)
 {
     const struct goal *goal = task->goal;
     struct candidates *candidates = &agenda->candidates;
+    view_turn_to(agenda->view, goal->profile, goal->strategy);
     leaders_list(agenda->view, goal, task->number, candidates);
+    view_turn_away(agenda->view);
     if (!candidates->count)
         return false;
 
@@ -236,7 +238,9 @@ enum turn {
 
 static enum turn take_turn(struct agenda *agenda, struct task task, struct offer *offer)
 {
+    view_turn_to(agenda->view, task.goal->profile, task.goal->strategy);
     struct answer answer = ask(agenda, &task);
+    view_turn_away(agenda->view);
     enum search_result result = answer.result;
     const struct attempt *first = answer.attempts.items;
     EACH (held, answer.held)

@@ -30,6 +30,9 @@
 {{- if .Values.rbac.resourceClaims }}
   {{- $rules = dict "apiGroups" (list "resource.k8s.io") "resources" (list "resourceclaims") "verbs" (list "list" "watch") | append $rules }}
 {{- end }}
+{{- if or .Values.rbac.tenantPolicies (eq "true" (toString (dig "respread" "tenantPolicies" false $policy))) }}
+  {{- $rules = dict "apiGroups" (list "") "resources" (list "configmaps") "resourceNames" (list "respread-policy") "verbs" (list "list" "watch") | append $rules }}
+{{- end }}
 {{- range $right := include "respread.rights" . | fromJsonArray }}
   {{- $rules = get ($.Files.Get "files/rights.yaml" | fromYaml) $right | concat $rules }}
   {{- include "respread.confine" (list $ (print $name "-" $right) $right (include "respread.serviceAccount" $) dict) }}

@@ -53,9 +53,8 @@ struct hold check_availability(const struct view *view, const struct ledger *led
                                struct intent intent)
 {
     const struct workload *workload = intent.pod->workload;
-    int64_t most =
-        MAX(1, MIN(share_of(view_cluster_policy(view)->max_unavailable, workload->desired),
-                   share_of(view_policy(view, intent.pod)->max_unavailable, workload->desired)));
+    int64_t most = policy_most_unavailable(view->options->policies, view_policy(view, intent.pod),
+                                           workload->desired);
     int64_t down = workload->desired - workload->ready;
     if (down + intent.pod->ready <= most)
         return NO_HOLD;

@@ -4,6 +4,7 @@
 #include "consent.h"
 #include "evictor.h"
 #include "replaced.h"
+#include "tenant.h"
 
 struct hold check_newcomer(const struct view *view, const struct ledger *ledger,
                            struct intent intent)
@@ -163,6 +164,7 @@ static void ask_evictors(const struct view *view, const struct policy *policy,
     if (policy->own_profiles)
         EACH (profile, view_cluster_policy(view)->profiles)
             evictor_ask(view, policy, &profile->evictor, pod, found);
+    tenant_ask(view, policy, goal, pod, found);
 }
 
 struct hold protections_find(const struct view *view, const struct policy *policy,

@@ -19,8 +19,11 @@ static void keep_allowed(const struct trial *trial, uint64_t *nodes)
     keep_destinations(view, (struct profiles){trial->goal->profile, 1}, nodes);
     if (trial->goal->policy->namespace || trial->aside)
         keep_destinations(view, view_cluster_policy(view)->profiles, nodes);
+    const struct policy *own = view_policy(view, trial->old);
     if (trial->aside)
-        keep_destinations(view, view_policy(view, trial->old)->profiles, nodes);
+        keep_destinations(view, own->profiles, nodes);
+    if (own->tenant_profiles)
+        keep_destinations(view, *own->tenant_profiles, nodes);
 }
 
 static struct pod_info *as_released(const struct view *view, const struct pod_info *pod)
