@@ -20,6 +20,8 @@ MUST_CHECK bool informer_load_kind_once(struct kube *kube, struct store *store, 
 
 /* Sends nothing yet. */
 NEVER_NULL struct informer *informer_new(struct kube *kube, struct store *store);
+/* The same for one that follows nothing but the pods that have no node. */
+NEVER_NULL struct informer *informer_new_for_unbound_pods(struct kube *kube, struct store *store);
 void informer_free(struct informer *informer);
 
 /* Starts or stops following a kind, at any time; it sends nothing. One that is newly wanted must be

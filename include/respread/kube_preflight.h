@@ -29,5 +29,8 @@ struct admission {
  * controller of a kind that respread reads, the answer is unknown. */
 void kube_try_replacement(struct kube *kube, struct pool *pool, const struct pod *old,
                           struct admission *admission);
+/* The same for a pod that asks for as little as one can, and whose controller has that UID. */
+void kube_try_stand_in(struct kube *kube, struct pool *pool, const char *namespace,
+                       const char *owner_uid, struct admission *admission);
 
 #endif

@@ -54,9 +54,6 @@ static inline bool kind_is_owner(enum kind kind)
 struct owner_reference owner_top(const struct owner *owner);
 /* Whoever maintains the object and would undo an edit, such as an operator's resource; or NULL. */
 const struct owner_reference *meta_operator(const struct meta *meta);
-/* The same of a pod's workload, whose Deployment or other owner is `top`. That is NULL where the
- * operator makes the pod itself. */
-const struct owner_reference *pod_operator(const struct pod *pod, const struct owner *top);
 
 /* The Deployment that the pod names as its controller, or NULL. Such a pod is no replica of it:
  * either a surge has released it, or it is a worker that a replica has started, as Flink's are. */
@@ -68,8 +65,6 @@ bool pod_is_in_group(const struct pod *pod);
 /* For two pods of one workload. */
 bool pods_share_group(const struct pod *a, const struct pod *b);
 
-/* What in a Deployment's spec says that an old and a new pod must not run at once, or NULL. */
-const char *owner_runs_alone(const struct owner *deployment);
 /* By its own status. Pods can also show a rollout: see owner_revision_of. */
 bool owner_is_rolling_out(const struct owner *owner);
 

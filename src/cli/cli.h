@@ -59,6 +59,7 @@ struct options {
     int64_t cycle_timeout_ms;
     const char *own_namespace;   /* NULL: that of the pod's service account, if in a pod */
     const char *state_configmap; /* "" keeps no state */
+    const char *nomination_configmap;
     const char *pushgateway;
     struct texts feature_gates;
     bool evictions_in_background; /* as those have it */
@@ -79,17 +80,6 @@ struct options {
     int64_t retry_period_ms;
     const char *lease_name;
     const char *lease_namespace;
-
-    /* move, drain and apply */
-    const char *to;       /* a node's name or a label selector */
-    const char *selector; /* -l */
-    const char *pod_selector;
-    bool allow_downtime;
-    bool delete_emptydir_data;
-    bool force;
-    bool wait_for_nodes;
-    int64_t grace_seconds; /* negative for each pod's own */
-    int64_t timeout_ms;    /* 0 for none */
 
     /* audit */
     const char *topology_key;
@@ -122,12 +112,8 @@ enum command_id {
     COMMAND_COMPLETION = 1 << 7,
     COMMAND_HELP = 1 << 8,
     COMMAND_CLEANUP = 1 << 9,
-    COMMAND_DRAIN = 1 << 10,
-    COMMAND_MOVE = 1 << 11,
-    COMMAND_APPLY = 1 << 12,
 };
 #define COMMAND_ANY (~0U)
-#define COMMAND_ORDERS (COMMAND_DRAIN | COMMAND_MOVE | COMMAND_APPLY)
 
 struct subcommand {
     enum command_id id;
@@ -146,9 +132,6 @@ struct commands commands_all(void);
 
 int command_run(const struct options *options);
 int command_cleanup(const struct options *options);
-int command_drain(const struct options *options);
-int command_move(const struct options *options);
-int command_apply(const struct options *options);
 int command_audit(const struct options *options);
 int command_explain(const struct options *options);
 int command_simulate(const struct options *options);
@@ -179,7 +162,7 @@ struct inputs {
 /* Each logs what it has to say and gives an exit code, EXIT_DONE on success. Start from a zeroed
  * struct, and call inputs_free whatever they give. */
 
-/* The scheduler configuration, and the policies unless the inputs have some. */
+/* The policies and the scheduler configuration. */
 int inputs_load_settings(const struct options *options, struct inputs *inputs);
 /* The cluster: from --snapshot, or listed once from the API server. */
 int inputs_load_cluster(const struct options *options, struct inputs *inputs);

@@ -3,6 +3,7 @@
 
 #include "cycle_run.h"
 #include "leftovers.h"
+#include "respread/kube_preflight.h"
 #include "respread/log.h"
 #include "service.h"
 
@@ -34,9 +35,7 @@ static bool connect_to_cluster(struct controller *controller, struct error *erro
     if (text_empty(controller->own_namespace))
         controller->own_namespace = config->namespace;
     controller->installation =
-        options->order.read
-            ? options->order.installation
-            : installation_name(controller->own_namespace, options->state_name, &controller->arena);
+        installation_name(controller->own_namespace, options->state_name, &controller->arena);
     controller->cluster = (struct report_source){.store = store_new(), .name = config->server};
     state_init(&controller->state, controller->kube, controller->own_namespace,
                options->state_name);
@@ -130,7 +129,6 @@ bool controller_run(const struct controller_options *options, size_t *findings, 
     struct controller controller = {.options = options,
                                     .health.beat_ms = clock_steady_ms(),
                                     .cluster = options->snapshot,
-                                    .findings = options->order.read != NULL,
                                     .own_namespace = options->own_namespace};
     if (!signals_start(&controller.signals, options->interval_ms != 0, error))
         return false;
@@ -154,11 +152,16 @@ bool controller_run(const struct controller_options *options, size_t *findings, 
 static bool clean_up(struct controller *controller, struct error *error)
 {
     static const enum kind kinds[] = {KIND_NODE, KIND_POD, KIND_REPLICA_SET};
+    struct cycle cycle = {.controller = controller, .deadline_ms = INT64_MAX};
+    bool nominates;
+    if (kube_may(controller->kube, "patch", "", "pods/status", &nominates, error) && nominates)
+        leftovers_clear_nominations(&cycle);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (!informer_load_kind_once(controller->kube, controller->cluster.store, kinds[i], error))
             return false;
-    struct cycle cycle = {.controller = controller, .deadline_ms = INT64_MAX};
-    bool lifted = leftovers_lift_taints(&cycle), done = leftovers_settle_surges(&cycle, error);
+    bool lifted = leftovers_lift_gates(&cycle);
+    lifted &= leftovers_lift_taints(&cycle);
+    bool done = leftovers_settle_surges(&cycle, error);
     arena_free(&cycle.arena);
     if (done && (!lifted || cycle.stuck_pods))
         return error_set(error, ERROR_SERVER, "some marks could not be taken back");

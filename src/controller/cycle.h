@@ -12,10 +12,7 @@ struct cycle {
     struct policy_set *policies; /* NULL for a cleanup */
     struct arena arena;
     struct usages usages;
-    struct assignment assignment; /* zeroed unless it carries out an order */
-    size_t pods_to_move;          /* by that */
-    struct planner *planner;      /* the live one */
-    int64_t started_ms;
+    struct planner *planner; /* the live one */
     int64_t deadline_ms;
     int64_t planning_ms; /* spent in the planner so far */
     struct stopwatch stopwatch;
@@ -26,6 +23,8 @@ struct cycle {
     size_t writes;                    /* to pods, that the server accepted */
     struct VEC(const char *) tainted; /* nodes whose steering taint could not be lifted */
     bool taints_stuck;                /* an earlier run's, which predictions must therefore heed */
+    struct nominator *nominator;      /* NULL until a move needs it */
+    const char *nomination_lacks;     /* why no move can be nominated, or NULL */
     size_t stuck_pods;                /* released, and neither given back nor evicted */
     struct map preflighted;           /* workload to how far its preflight has come */
     enum {

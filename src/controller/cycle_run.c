@@ -4,7 +4,7 @@
 #include "journal.h"
 #include "leftovers.h"
 #include "live.h"
-#include "orders.h"
+#include "nomination.h"
 #include "respread/log.h"
 #include "rights.h"
 #include "tenants.h"
@@ -29,7 +29,6 @@ struct result {
     struct VEC(struct planner *) simulators; /* the first owns `simulated` */
     const struct plan *simulated;
     struct baseline baseline; /* how that was made */
-    bool refused;             /* an order was, and `simulated` says why */
 };
 
 static bool keep_planning(void *context, size_t moves)
@@ -56,7 +55,6 @@ static struct plan_options options_for(struct cycle *cycle, enum plan_scope scop
                                  .scheduler = controller->options->scheduler,
                                  .history = &controller->state.history,
                                  .usages = cycle->usages,
-                                 .orders = cycle->assignment.orders,
                                  .scope = scope,
                                  .only_namespace = controller->options->only_namespace,
                                  .own_namespace = controller->own_namespace,
@@ -64,6 +62,7 @@ static struct plan_options options_for(struct cycle *cycle, enum plan_scope scop
                                  .own_pod = controller->options->own_pod,
                                  .installation =
                                      cycle->taints_stuck ? NULL : controller->installation,
+                                 .nomination_lacks = cycle->nomination_lacks,
                                  .status_lag_ms = status_lag_ms,
                                  .proceed = keep_planning,
                                  .turn_to = turn_to,
@@ -166,6 +165,22 @@ static bool uses_mode(const struct policy_set *policies, enum mode mode)
     return policies->cluster.mode == mode;
 }
 
+/* A plan that evicts nothing goes by the policy, whatever is missing. */
+static void prepare_nomination(struct cycle *cycle, bool evicts)
+{
+    struct controller *controller = cycle->controller;
+    bool wanted = cycle->policies->cluster.steering == STEERING_NOMINATION, clear = true;
+    if (wanted && !controller->options->dry_run)
+        leftovers_clear_nominations(cycle);
+    if (!controller->options->dry_run)
+        clear = leftovers_lift_gates(cycle);
+    struct error why = {.text = "a scheduling gate that was left behind cannot be lifted"};
+    if (!wanted || (clear && nomination_is_available(controller, &why)))
+        return;
+    log_warning("no move can be steered by nomination: %s", why.text);
+    cycle->nomination_lacks = evicts ? arena_text(&cycle->arena, why.text) : NULL;
+}
+
 /* Every run but a dry run takes back a dead run's marks, whatever its mode. */
 static bool prepare(struct cycle *cycle, bool evicts, struct error *error)
 {
@@ -180,6 +195,7 @@ static bool prepare(struct cycle *cycle, bool evicts, struct error *error)
     if (!installations_find_paused(&cycle->installations, controller->kube,
                                    controller->cluster.store, error))
         return false;
+    prepare_nomination(cycle, evicts);
     if (controller->options->dry_run)
         return true;
     cycle->taints_stuck = !leftovers_lift_taints(cycle);
@@ -206,42 +222,10 @@ static bool make_plans(struct cycle *cycle, struct result *result, struct error 
     return simulate(cycle, PLAN_REPORTED, result, error);
 }
 
-/* An order is played through first, with its nodes taken for cordoned. */
-static bool rehearse(struct cycle *cycle, struct result *result, struct error *error)
-{
-    struct objects nodes = orders_assume_cordons(cycle);
-    bool done = simulate(cycle, PLAN_ALL, result, error);
-    EACH (node, nodes)
-        store_put(cycle->controller->cluster.store, *node);
-    const struct plan *refusal = done ? orders_refusal(cycle, result->simulated) : NULL;
-    result->refused = refusal != NULL;
-    result->simulated = refusal ? refusal : result->simulated;
-    return done;
-}
-
-/* A saved drain that has been carried out does not cordon its nodes again. */
-static bool carry_out_order(struct cycle *cycle, struct result *result, struct error *error)
-{
-    if (!orders_read(cycle, error) || !rights_fit_policies(cycle, error) ||
-        !prepare(cycle, false, error) || !rehearse(cycle, result, error))
-        return false;
-    if (result->refused || cycle->controller->options->dry_run)
-        return true;
-    const struct plan *rehearsed = result->simulated;
-    result->simulated = NULL;
-    cycle->pods_to_move = rehearsed->moves.count;
-    EACH (held, rehearsed->held)
-        cycle->pods_to_move += held->pods.count;
-    if (!cycle->pods_to_move && !cycle->assignment.all_or_nothing)
-        cycle->assignment.cordons.count = 0;
-    return orders_cordon(cycle, error) && enforce(cycle, result, error);
-}
-
 static struct unlocks find_unlocks(struct cycle *cycle, const struct baseline *baseline)
 {
     struct controller *controller = cycle->controller;
-    if (!controller->options->dry_run || controller->options->order.read ||
-        !unlocks_worth_seeking(baseline))
+    if (!controller->options->dry_run || !unlocks_worth_seeking(baseline))
         return (struct unlocks){0};
     if ((int64_t)metrics_get(controller->metrics, METRIC_CYCLES, LABELS("ok")) % CYCLES_PER_UNLOCKS)
         return (struct unlocks){
@@ -272,11 +256,6 @@ static bool report(struct cycle *cycle, const struct result *result, struct erro
                                   .dry_run = controller->options->dry_run,
                                   .unlocks = unlocks,
                                   .only_namespace = controller->options->only_namespace};
-    if (controller->options->order.read) {
-        content.assignment = &cycle->assignment;
-        content.refused = result->refused;
-        controller->findings = !plan_is_carried_out(content.plan, content.dry_run);
-    }
     content.source.now_ms = controller_now_ms(controller);
     bool done = report_plan(&content, controller->options->format, stdout, error);
     log_timing("report", clock_steady_ms() - started_ms);
@@ -301,6 +280,7 @@ static void measure(const struct cycle *cycle, int64_t duration_ms, bool good)
 {
     struct metrics *metrics = cycle->controller->metrics;
     log_timing("cycle", duration_ms);
+    metrics_set_gated(metrics, cycle->controller->cluster.store, clock_wall_ms());
     metrics_add(metrics, METRIC_LOOP_DURATION, NULL, (double)duration_ms / 1e3);
     stopwatch_observe(&cycle->stopwatch, metrics);
     if (good)
@@ -313,7 +293,6 @@ bool cycle_run(struct controller *controller, struct error *error)
     int64_t started_ms = clock_steady_ms();
     struct cycle cycle = {.controller = controller,
                           .policies = policy_set_borrow(*controller->options->policies),
-                          .started_ms = started_ms,
                           .deadline_ms = started_ms + controller->options->cycle_timeout_ms};
     cycle.preflighted.arena = cycle.installations.asked.arena = &cycle.arena;
     cycle.stopwatch.by_profile.arena = &cycle.arena;
@@ -324,9 +303,7 @@ bool cycle_run(struct controller *controller, struct error *error)
     cycle.usages = kube_fetch_usage(controller->kube, cycle.policies, &cycle.arena);
 
     struct result result = {0};
-    bool done =
-        tenants_read(&cycle, error) &&
-        (controller->options->order.read ? carry_out_order : make_plans)(&cycle, &result, error);
+    bool done = tenants_read(&cycle, error) && make_plans(&cycle, &result, error);
     struct error lesser;
     if (result.made || result.simulated)
         done = report(&cycle, &result, done ? error : &lesser) && done;

@@ -1,12 +1,15 @@
 #include "executor.h"
 
 #include "journal.h"
+#include "nomination.h"
 #include "preflight.h"
 #include "released.h"
 
 /* A write that is cut off may be carried out or not, even after respread has looked to see which.
  * So one that makes or ends a mark gets this long after a signal to bring its answer. */
 #define LAST_ANSWER_MS (5 * SECOND_MS)
+/* A wave makes way once a replacement has waited this long for the runner to look at it. */
+#define GATED_WAIT_MS 150
 
 /* Gives the patience to go back to. */
 static struct patience await_answers(struct controller *controller)
@@ -31,21 +34,34 @@ static void hand_back(struct executor *executor)
     ((struct live_executor *)executor)->returned_ms = clock_steady_ms();
 }
 
+static enum reply steer(struct gate *gate, const struct move *move, struct error *why)
+{
+    if (move->step.steered_to)
+        return nomination_begin(gate, move, why);
+    return move->step.steered_from.count
+               ? gate_steer(gate, move->namespace, move->step.steered_from, why)
+               : REPLY_DONE;
+}
+
+static void unsteer(struct gate *gate, const struct move *move)
+{
+    nomination_end(gate->cycle, move);
+    gate_unsteer(gate, move->step.steered_from);
+}
+
 static struct start begin(struct gate *gate, const struct move *move, struct error *why)
 {
     struct cycle *cycle = gate->cycle;
     const struct step *step = &move->step;
-    bool marks = step->method == METHOD_SURGE || step->steered_from.count;
+    bool marks = step->method == METHOD_SURGE || step_is_steered(step);
     struct patience usual = marks ? await_answers(cycle->controller) : cycle->controller->patience;
-    enum reply reply = step->steered_from.count
-                           ? gate_steer(gate, move->namespace, step->steered_from, why)
-                           : REPLY_DONE;
+    enum reply reply = steer(gate, move, why);
     bool steered = reply == REPLY_DONE, evicts = steered && step->method == METHOD_EVICT;
     if (steered)
         reply = evicts ? gate_evict(gate, move->pod, journal_reason(cycle, move), why)
                        : gate_release(gate, move->pod, why);
     if (steered && reply > REPLY_EVACUATING)
-        gate_unsteer(gate, step->steered_from);
+        unsteer(gate, move);
     cycle->controller->patience = usual;
     return (struct start){reply, .eviction_refused =
                                      evicts && reply_refuses(reply) && reply != REPLY_PAUSED};
@@ -75,8 +91,9 @@ static struct start start_move(struct executor *executor, const struct move *mov
                                struct error *why)
 {
     struct gate *gate = take_over(executor);
-    struct start start =
-        gate->cycle->tainted.count ? (struct start){.later = true} : make_move(gate, move, why);
+    bool must_wait =
+        gate->cycle->tainted.count || nominator_waited_ms(gate->cycle->nominator) >= GATED_WAIT_MS;
+    struct start start = must_wait ? (struct start){.later = true} : make_move(gate, move, why);
     start.later |= start.reply >= REPLY_GONE && gate->lapsed &&
                    gate->cycle->writes > ((struct live_executor *)executor)->writes_before;
     hand_back(executor);
@@ -94,9 +111,9 @@ static enum reply write_due(struct executor *executor, const struct due_write *d
     struct patience usual = cycle->controller->patience;
     enum reply reply = REPLY_DONE;
     if (due->kind == DUE_NOMINATE) {
-        reply = REPLY_GONE;
+        reply = nomination_send(cycle, due, why);
     } else if (due->kind == DUE_UNSTEER) {
-        gate_unsteer(gate, move->step.steered_from);
+        unsteer(gate, move);
     } else {
         await_answers(cycle->controller);
         reply = due->kind == DUE_EVICT

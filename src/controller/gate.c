@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "respread/kube_marks.h"
+#include "respread/kube_nomination.h"
 
 /* The store stands still while a wave is made, so an older wave is planned again. */
 #define LIFE_MS (5 * SECOND_MS)
@@ -206,14 +207,18 @@ enum reply gate_try_eviction(struct gate *gate, const struct pod *pod, const cha
     return answer_to(&result);
 }
 
-/* A server that is out of reach, or overloaded, has not said no. */
+enum reply gate_reply_to_failure(const struct error *why)
+{
+    bool passing = why->kind == ERROR_NETWORK || why->kind == ERROR_CANCELLED ||
+                   why->status == 401 || why->status == 429 || why->status > 500;
+    return passing ? REPLY_TROUBLE : REPLY_REFUSED;
+}
+
 static enum reply answer_to_mark(enum mark_result result, const struct error *why)
 {
     if (result != MARK_REFUSED)
         return result == MARK_DONE ? REPLY_DONE : result == MARK_GONE ? REPLY_GONE : REPLY_IN_DOUBT;
-    bool passing = why->kind == ERROR_NETWORK || why->kind == ERROR_CANCELLED ||
-                   why->status == 401 || why->status == 429 || why->status > 500;
-    return passing ? REPLY_TROUBLE : REPLY_REFUSED;
+    return gate_reply_to_failure(why);
 }
 
 /* No release outlasts the cycle that made it. */
@@ -298,22 +303,6 @@ static void let_scheduler_see(struct gate *gate, int64_t began_ms)
     gate->lapses_ms += clock_steady_ms() - began_ms;
 }
 
-enum reply gate_cordon(struct gate *gate, struct texts nodes, struct error *why)
-{
-    int64_t began_ms = clock_steady_ms();
-    enum reply answer = gate_check(gate, gate->cycle->controller->own_namespace, why);
-    for (size_t i = 0; answer == REPLY_DONE && i < nodes.count; i++) {
-        enum mark_result result = kube_cordon(kube_of(gate), nodes.items[i], why);
-        answer = result == MARK_GONE ? REPLY_DONE : answer_to_mark(result, why);
-        if (answer != REPLY_DONE)
-            error_prefix(why, "cordon %s%s", nodes.items[i],
-                         i ? " (those before it stay cordoned)" : "");
-    }
-    if (answer == REPLY_DONE)
-        let_scheduler_see(gate, began_ms);
-    return answer;
-}
-
 enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
                       struct error *why)
 {
@@ -378,4 +367,12 @@ bool gate_unsteer_rest(struct gate *gate, struct error *why)
             cycle->tainted.items[kept++] = cycle->tainted.items[i];
     cycle->tainted.count = kept;
     return !kept;
+}
+
+bool gate_lift_left_over(struct gate *gate, const struct pod *gated, struct error *why)
+{
+    bool lifted = kube_lift_gate(kube_of(gate), &gated->meta, why);
+    if (lifted)
+        (void)wrote(gate, REPLY_DONE);
+    return lifted;
 }

@@ -1,5 +1,6 @@
 /* The one way to a write on a pod or a node, with the checks that come before each. What disrupts
- * or marks is done only while nothing says stop; what takes a mark back is done regardless. */
+ * or marks is done only while nothing says stop; what takes a mark back is done regardless. Only
+ * the nominator writes besides, to see pods through their scheduling gate. */
 #ifndef CONTROLLER_GATE_H
 #define CONTROLLER_GATE_H
 
@@ -16,6 +17,9 @@ struct gate {
 
 struct gate gate_open(struct cycle *cycle);
 void gate_close(struct gate *gate);
+
+/* REPLY_REFUSED, but for a server that is out of reach or overloaded, which has not said no. */
+enum reply gate_reply_to_failure(const struct error *why);
 
 /* The checks alone. */
 enum reply gate_check(struct gate *gate, const char *namespace, struct error *why);
@@ -41,9 +45,6 @@ enum reply gate_restore_in_place_of(struct gate *gate, const struct pod *release
                                     const struct meta *replica_set, const struct pod *surplus,
                                     struct error *why);
 
-/* Cordons them in order, up to one that fails, and gives the scheduler time to see it. */
-enum reply gate_cordon(struct gate *gate, struct texts nodes, struct error *why);
-
 /* Taints all of the nodes, and gives the scheduler time to see it; or else leaves none tainted. */
 enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
                       struct error *why);
@@ -55,5 +56,8 @@ void gate_unsteer(struct gate *gate, struct texts nodes);
 bool gate_unsteer_lapsed(struct gate *gate, const struct node *node, const char *installation);
 /* Tries those again. Fails if any is left. */
 MUST_CHECK bool gate_unsteer_rest(struct gate *gate, struct error *why);
+
+/* Lifts the scheduling gate of a pod that no run attends to. */
+MUST_CHECK bool gate_lift_left_over(struct gate *gate, const struct pod *gated, struct error *why);
 
 #endif

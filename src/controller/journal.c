@@ -21,8 +21,7 @@ static void count_method(struct cycle *cycle, const struct move *move)
 {
     metrics_add(
         cycle->controller->metrics, METRIC_METHODS,
-        LABELS(method_name(move->step.method), move->step.steered_from.count ? "true" : "false"),
-        1);
+        LABELS(method_name(move->step.method), step_is_steered(&move->step) ? "true" : "false"), 1);
 }
 
 /* "a1, a2", or NULL. */
@@ -51,6 +50,9 @@ static const char *prospect(struct arena *arena, const struct move *move)
 {
     if (move->step.for_autoscaler)
         return "; the replacement is meant to wait for a new node";
+    if (move->step.steered_to)
+        return arena_printf(arena, "; the replacement should land on %s, by nomination",
+                            move->step.steered_to);
     const char *nodes = predicted_nodes(arena, move, NODES_NAMED);
     const char *steered = steered_nodes(arena, move);
     if (!nodes)
@@ -142,7 +144,7 @@ static void queue_events(struct cycle *cycle, const struct move *move, const cha
 void journal_started(struct cycle *cycle, const struct move *move, const char *doubt)
 {
     struct controller *controller = cycle->controller;
-    if (!move->restart && move->violation->strategy != STRATEGY_ASSIST_DRAINS)
+    if (!move->restart)
         state_add_move(&controller->state, move, clock_wall_ms());
     if (move->awaited) {
         state_await_creation(&controller->state, controller->cluster.store, move, false,
@@ -262,6 +264,7 @@ static void log_eviction(struct cycle *cycle, const struct move *move, const cha
         {"predicted", predicted_nodes(arena, move, MOVE_MAX_TO)},
         {"method", method_name(move->step.method)},
         {"steered_from", steered_nodes(arena, move)},
+        {"steered_to", move->step.steered_to},
         {"certainty", certainty_name(move->certainty)},
         {"actual", move->landed_on},
         {"replacement", move->replacement},

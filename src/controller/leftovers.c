@@ -1,6 +1,9 @@
 #include "leftovers.h"
 
+#include <glib.h>
+
 #include "executor.h"
+#include "nomination.h"
 #include "released.h"
 #include "respread/kube_marks.h"
 #include "respread/log.h"
@@ -34,6 +37,76 @@ bool leftovers_lift_taints(struct cycle *cycle)
             "-",
             node, why.text, node);
     cycle->tainted.count = 0;
+    return clear;
+}
+
+static void let_time_pass(struct cycle *cycle, int64_t duration_ms)
+{
+    int64_t until_ms = clock_steady_ms() + duration_ms;
+    while (clock_steady_ms() < until_ms && !controller_stopping(cycle->controller)) {
+        if (cycle->controller->informer)
+            controller_pump(cycle->controller, until_ms - clock_steady_ms());
+        else
+            g_usleep((gulong)POLL_MS * 1000);
+    }
+}
+
+/* An entry that is not renewed is a dead run's. */
+static struct texts find_dead_entries(struct cycle *cycle, struct arena *arena)
+{
+    struct kube *kube = cycle->controller->kube;
+    const struct nominations map = nomination_map(cycle->controller);
+    struct labels before, now = {0};
+    struct error ignored;
+    if (!kube_read_nominations(kube, map, arena, &before, &ignored) || !before.count)
+        return (struct texts){0};
+    let_time_pass(cycle, NOMINATION_RENEWAL_MS + SECOND_MS);
+    struct VEC(const char *) dead = {0};
+    if (kube_read_nominations(kube, map, arena, &now, &ignored))
+        EACH (entry, now)
+            if (text_eq(entry->value, labels_get(before, entry->key)))
+                VEC_PUSH(arena, &dead, entry->key);
+    return (struct texts){dead.items, dead.count};
+}
+
+/* The watch is then given time to show the last pods that they have gated. */
+void leftovers_clear_nominations(struct cycle *cycle)
+{
+    struct arena arena = {0};
+    struct texts dead = find_dead_entries(cycle, &arena);
+    struct error why;
+    if (dead.count &&
+        kube_write_nominations(cycle->controller->kube, nomination_map(cycle->controller),
+                               (struct texts){0}, dead, &why))
+        let_time_pass(cycle, SECOND_MS);
+    else if (dead.count)
+        log_warning("%s", why.text);
+    arena_free(&arena);
+}
+
+/* A live run, of whichever installation, lifts its gate within a second. */
+bool leftovers_lift_gates(struct cycle *cycle)
+{
+    struct VEC(const struct pod *) gated = {0};
+    struct objects pods = store_list(cycle->controller->cluster.store, KIND_POD);
+    EACH (pod, pods)
+        if (pod_awaits_nomination(*pod))
+            VEC_PUSH(&cycle->arena, &gated, *pod);
+    if (gated.count)
+        let_time_pass(cycle, SECOND_MS);
+    bool clear = true;
+    struct gate gate = gate_open(cycle);
+    EACH_POINTER (pod, gated) {
+        struct error why;
+        bool lifted = gate_lift_left_over(&gate, pod, &why);
+        if (lifted)
+            log_info("lifted the scheduling gate that was left on %s/%s", pod->meta.namespace,
+                     pod->meta.name);
+        else
+            kube_warn_of_gate(&pod->meta, &why);
+        clear &= lifted;
+    }
+    gate_close(&gate);
     return clear;
 }
 

@@ -2,11 +2,11 @@
 
 #include <poll.h>
 
-#include "display.h"
 #include "executor.h"
 #include "journal.h"
 #include "respread/kube_marks.h"
 #include "respread/log.h"
+#include "respread/nominator.h"
 
 /* Time alone can bring an outcome, and a stalled watch looks like a quiet one. */
 #define QUIET_PASS_MS (2 * SECOND_MS)
@@ -72,24 +72,11 @@ static enum pass make_pass(struct live *live, struct error *error)
     return pass == PASS_FINISHED && cycle_interruption(cycle) ? PASS_WAITING : pass;
 }
 
-static void log_other_wait(const struct cycle *cycle)
-{
-    struct arena arena = {0};
-    struct waits waits = runner_waits(cycle->planner, &arena);
-    if (waits.count)
-        log_info("waiting for %zu pod%s, such as %s/%s: %s", waits.count, text_plural(waits.count),
-                 waits.items->namespace, waits.items->name, waits.items->what);
-    else
-        log_info("waiting for the cluster to allow the next move");
-    arena_free(&arena);
-}
-
 static void show_progress(struct live *live)
 {
-    display_show(live->cycle);
     struct moves in_flight = runner_in_flight(live->cycle->planner);
     journal_in_flight(live->cycle, in_flight);
-    if (live->cycle->controller->options->displays || clock_steady_ms() < live->progress_ms)
+    if (clock_steady_ms() < live->progress_ms)
         return;
     live->progress_ms = clock_steady_ms() + NEXT_PROGRESS_MS;
     const struct move *oldest = NULL;
@@ -101,19 +88,20 @@ static void show_progress(struct live *live)
                  text_plural(in_flight.count), oldest->namespace, oldest->pod->meta.name,
                  clock_duration(clock_wall_ms() - oldest->started_ms).text);
     else
-        log_other_wait(live->cycle);
+        log_info("waiting for the cluster to allow the next move");
 }
 
-/* Follows the watches for `shortest_ms`, then until the store has changed or `longest_ms`. */
-static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms)
+/* Follows the watches for `shortest_ms`, then until the store has changed or `longest_ms`. With
+ * `for_gate`, a replacement that waits at the gate ends that sooner. */
+static void rest(struct cycle *cycle, int64_t shortest_ms, int64_t longest_ms, bool for_gate)
 {
     int64_t started_ms = clock_steady_ms();
     for (bool changed = false, drained = false; !cycle_interruption(cycle);) {
         int64_t left_ms =
             started_ms + (changed ? shortest_ms : MAX(shortest_ms, longest_ms)) - clock_steady_ms();
-        if (left_ms <= 0)
+        if (left_ms <= 0 || (changed && for_gate && nominator_waited_ms(cycle->nominator)))
             return;
-        bool in_batches = changed && left_ms > BATCH_MS;
+        bool in_batches = changed && left_ms > BATCH_MS && !(for_gate && cycle->nominator);
         if (in_batches && drained)
             (void)poll(NULL, 0, BATCH_MS);
         drained = !controller_pump(cycle->controller, in_batches ? 0 : left_ms);
@@ -140,7 +128,7 @@ static bool bear_trouble(struct live *live, const struct error *trouble)
     int64_t lasted_ms = clock_steady_ms() - live->trouble_since_ms;
     if (lasted_ms >= LONGEST_TROUBLE_MS)
         return false;
-    rest(live->cycle, MIN(INFORMER_LAG_MS + lasted_ms / 4, LONGEST_RETRY_MS), 0);
+    rest(live->cycle, MIN(INFORMER_LAG_MS + lasted_ms / 4, LONGEST_RETRY_MS), 0, false);
     return true;
 }
 
@@ -162,7 +150,7 @@ static bool make_passes(struct live *live, const char **ended, struct error *err
         if (pass != PASS_TROUBLED || cycle->writes > writes)
             live->trouble_since_ms = 0;
         if (pass != PASS_TROUBLED) {
-            rest(cycle, shortest_rest_ms(live), pass == PASS_WAITING ? QUIET_PASS_MS : 0);
+            rest(cycle, shortest_rest_ms(live), pass == PASS_WAITING ? QUIET_PASS_MS : 0, true);
             continue;
         }
         *error = trouble;
@@ -201,6 +189,16 @@ static void take_marks_back(struct live *live, const char *why)
         controller->stopped_ms = clock_steady_ms();
 }
 
+static void stop_nominating(struct cycle *cycle)
+{
+    int64_t began_ms = clock_steady_ms();
+    nominator_stop(cycle->nominator);
+    cycle->nominator = NULL;
+    /* That takes none of the time for the last writes after a signal. */
+    if (cycle->controller->stopped_ms)
+        cycle->controller->stopped_ms += clock_steady_ms() - began_ms;
+}
+
 bool live_execute(struct cycle *cycle, const char **ended, struct error *error)
 {
     struct live live = {.cycle = cycle,
@@ -210,6 +208,6 @@ bool live_execute(struct cycle *cycle, const char **ended, struct error *error)
     bool done = make_passes(&live, ended, error);
     if (*ended)
         take_marks_back(&live, *ended);
-    display_clear(cycle);
+    stop_nominating(cycle);
     return done;
 }

@@ -85,6 +85,11 @@ static const struct metric_info {
                          "Pods that a surge has taken from their ReplicaSet.",
                          {0},
                          0},
+    [METRIC_GATED] = {"respread_gated_pods",
+                      "gauge",
+                      "Pods that have stayed at respread's scheduling gate.",
+                      {"namespace", "pod"},
+                      0},
     [METRIC_STUCK] = {"respread_stuck_replacements",
                       "gauge",
                       "Replacements that have failed or are overdue, and are still not Ready.",
@@ -313,14 +318,36 @@ size_t metrics_set_findings(struct metrics *metrics, const struct plan *made,
     pthread_mutex_lock(&metrics->lock);
     clear_family(&metrics->families[METRIC_VIOLATIONS]);
     clear_family(&metrics->families[METRIC_NAMESPACE_HELD_PODS]);
-    if (!made && !simulated)
+    if (!made && !simulated) {
         replace_exposure(metrics, (struct exposures){0}, (struct exposure_mark){0});
+        clear_family(&metrics->families[METRIC_GATED]);
+    }
     for (enum hold_reason reason = HOLD_NONE + 1; reason < HOLD_REASON_COUNT; reason++)
         find_series(metrics, METRIC_HELD_PODS, LABELS(hold_reason_name(reason)))->value = 0;
     size_t total = add_findings(metrics, made, false);
     total += add_findings(metrics, simulated, true);
     pthread_mutex_unlock(&metrics->lock);
     return total;
+}
+
+void metrics_set_gated(struct metrics *metrics, const struct store *store, int64_t now_ms)
+{
+    enum {
+        MOST_NAMED = 100,
+        PASSING_MS = 10 * 1000
+    };
+    struct objects pods = store_list(store, KIND_POD);
+    pthread_mutex_lock(&metrics->lock);
+    struct family *family = &metrics->families[METRIC_GATED];
+    clear_family(family);
+    EACH (object, pods) {
+        const struct pod *pod = *object;
+        if (pod_awaits_nomination(pod) && pod->meta.created_ms < now_ms - PASSING_MS &&
+            family->series.count < MOST_NAMED)
+            find_series(metrics, METRIC_GATED, LABELS(pod->meta.namespace, pod->meta.name))->value =
+                1;
+    }
+    pthread_mutex_unlock(&metrics->lock);
 }
 
 struct metrics *metrics_new(void)

@@ -22,6 +22,7 @@ enum metric {
     METRIC_METHODS,
     METRIC_IN_FLIGHT,
     METRIC_RELEASED,
+    METRIC_GATED,
     METRIC_STUCK,
     METRIC_CYCLES,
     METRIC_LAST_SUCCESS,
@@ -60,6 +61,8 @@ double metrics_get(struct metrics *metrics, enum metric metric, const char *cons
  * the exposure goes too. */
 size_t metrics_set_findings(struct metrics *metrics, const struct plan *made,
                             const struct plan *simulated);
+/* Replaces the pods that have stayed at respread's scheduling gate with the store's. */
+void metrics_set_gated(struct metrics *metrics, const struct store *store, int64_t now_ms);
 
 /* What the figures of exposure were worked out from, and when. All 0 while there are none. */
 struct exposure_mark {

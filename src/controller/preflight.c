@@ -107,7 +107,7 @@ struct start preflight(struct gate *gate, const struct move *move, struct error 
     struct cycle *cycle = gate->cycle;
     int64_t *asked = map_counter(&cycle->preflighted, MAP_KEY(move->namespace, move->workload));
     bool first = *asked != EVICTION_ASKED && cycle->preflight_right != RIGHT_MISSING,
-         marks = move->step.method == METHOD_SURGE || move->step.steered_from.count;
+         marks = move->step.method == METHOD_SURGE || step_is_steered(&move->step);
     struct start start = {.reply = REPLY_DONE};
     if (!move->policy->preflight || !move->awaited || (!first && !marks))
         return start;

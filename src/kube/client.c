@@ -23,6 +23,8 @@ static const struct {
     [VERB_CREATE] = {"create", "POST", "Content-Type: application/json"},
     [VERB_UPDATE] = {"update", "PUT", "Content-Type: application/json"},
     [VERB_PATCH] = {"patch", "PATCH", "Content-Type: application/merge-patch+json"},
+    [VERB_STRATEGIC_PATCH] = {"patch", "PATCH",
+                              "Content-Type: application/strategic-merge-patch+json"},
 };
 
 struct kube *kube_new(const struct kubeconfig *config, struct kube_options options)
@@ -101,6 +103,11 @@ int64_t client_next_turn_ms(struct kube *kube, enum verb verb)
     kube->counted_ms = now_ms;
     double wait_ms = fmin(ceil((1 - kube->tokens) / qps * SECOND_MS), HOUR_MS);
     return MAX(kube->tokens >= 1 ? 0 : now_ms + (int64_t)wait_ms, kube->not_before_ms);
+}
+
+int64_t client_server_ms(const struct kube *kube)
+{
+    return kube->server_ahead_ms ? clock_steady_ms() + kube->server_ahead_ms : clock_wall_ms();
 }
 
 bool kube_await_turn(struct kube *kube, struct error *error)
@@ -272,6 +279,8 @@ struct http_exchange *client_call(struct kube *kube, const struct call *call, st
         if (!exchange)
             return NULL;
         http_await(kube->http, exchange, kube->options.cancel);
+        if (exchange->date_ms)
+            kube->server_ahead_ms = exchange->date_ms - clock_steady_ms();
         if (http_succeeded(exchange))
             return exchange;
 

@@ -20,6 +20,8 @@ struct kube {
     double tokens; /* requests that may go at once, as of `counted_ms` */
     int64_t counted_ms;
     int64_t not_before_ms; /* from Retry-After */
+    int64_t
+        server_ahead_ms; /* of the steady clock, by its last Date header; 0 until there is one */
 };
 
 enum verb {
@@ -28,7 +30,8 @@ enum verb {
     VERB_WATCH,
     VERB_CREATE,
     VERB_UPDATE,
-    VERB_PATCH /* a JSON merge patch */
+    VERB_PATCH, /* a JSON merge patch */
+    VERB_STRATEGIC_PATCH
 };
 
 /* A request, in the words of RBAC. */
@@ -52,6 +55,8 @@ struct call {
 
 /* When the pace next allows a request, on the steady clock. */
 int64_t client_next_turn_ms(struct kube *kube, enum verb verb);
+/* The time by the server's clock, up to a second early. It is our own until the server has told. */
+int64_t client_server_ms(const struct kube *kube);
 /* Starts a request at once; ask for the turn first. NULL if there are no credentials. */
 struct http_exchange *client_start(struct kube *kube, struct http *http, const struct call *call,
                                    struct error *error);

@@ -63,6 +63,14 @@ static void read_headers(struct http_exchange *exchange)
     exchange->retry_after_ms = MIN(MAX(seconds, 0), LONGEST_RETRY_AFTER_S) * SECOND_MS;
 }
 
+static void read_date(struct http_exchange *exchange, const char *value, size_t length)
+{
+    struct buffer text = {0};
+    buffer_add(&text, value, length);
+    exchange->date_ms = MAX(0, curl_getdate(buffer_text(&text), NULL)) * SECOND_MS;
+    buffer_free(&text);
+}
+
 static size_t on_header(char *line, size_t size, size_t count, void *context)
 {
     struct http_exchange *exchange = context;
@@ -70,6 +78,8 @@ static size_t on_header(char *line, size_t size, size_t count, void *context)
     *exchange->detail = '\0'; /* what libcurl has noted so far was about other connections */
     if (count && (*line == '\r' || *line == '\n'))
         read_headers(exchange);
+    if (count > strlen("date:") && curl_strnequal(line, "date:", strlen("date:")))
+        read_date(exchange, line + strlen("date:"), count - strlen("date:"));
     return size * count;
 }
 

@@ -46,6 +46,7 @@ struct http_exchange {
     int status; /* 0 until all headers are in */
     bool protobuf;
     int64_t retry_after_ms;
+    int64_t date_ms;    /* the server's time, or 0 */
     struct buffer body; /* what no sink took */
     uint64_t received_bytes;
     int64_t started_ms; /* these two are on the steady clock */

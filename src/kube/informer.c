@@ -64,6 +64,23 @@ static struct informer *create(struct kube *kube, struct store *store, bool foll
     return informer;
 }
 
+static struct informer *create_for_kind(struct kube *kube, struct store *store, bool follows,
+                                        enum kind kind)
+{
+    struct informer *informer = create(kube, store, follows);
+    for (enum kind each = 0; each < KIND_COUNT; each++)
+        set_up_reflector(informer, each, each == kind);
+    return informer;
+}
+
+struct informer *informer_new_for_unbound_pods(struct kube *kube, struct store *store)
+{
+    struct informer *informer = create_for_kind(kube, store, true, KIND_POD);
+    informer->reflectors[KIND_POD].field_selector = "spec.nodeName%3D";
+    informer->claims_due_ms = INT64_MAX;
+    return informer;
+}
+
 struct informer *informer_new(struct kube *kube, struct store *store)
 {
     return create(kube, store, true);
@@ -232,9 +249,7 @@ bool informer_load_once(struct kube *kube, struct store *store, struct error *er
 bool informer_load_kind_once(struct kube *kube, struct store *store, enum kind kind,
                              struct error *error)
 {
-    struct informer *informer = create(kube, store, false);
-    for (enum kind each = 0; each < KIND_COUNT; each++)
-        set_up_reflector(informer, each, each == kind);
+    struct informer *informer = create_for_kind(kube, store, false, kind);
     bool loaded = informer_load(informer, error);
     informer_free(informer);
     return loaded;

@@ -153,21 +153,28 @@ static enum admission_answer classify(const struct call *call, const struct http
     return about_the_pod ? ADMISSION_REFUSED : ADMISSION_UNKNOWN;
 }
 
-static void ask(struct kube *kube, struct pool *pool, const struct call *call,
+static void ask(struct kube *kube, struct pool *pool, const char *namespace, const char *body,
                 struct admission *admission)
 {
-    struct http_exchange *exchange = client_call(kube, call, &admission->error);
+    const struct call call = {.verb = VERB_CREATE,
+                              .api_version = "v1",
+                              .resource = "pods",
+                              .namespace = namespace,
+                              .query = "dryRun=All",
+                              .body = body,
+                              .protobuf = true};
+    struct http_exchange *exchange = client_call(kube, &call, &admission->error);
     const void *pod;
     if (!exchange)
         return;
     if (!http_succeeded(exchange))
-        admission->answer = classify(call, exchange);
+        admission->answer = classify(&call, exchange);
     else if (decode_object(pool, KIND_POD, exchange->protobuf ? ENCODING_PROTOBUF : ENCODING_JSON,
                            buffer_text(&exchange->body), exchange->body.length, &pod,
                            &admission->error))
         *admission = (struct admission){ADMISSION_ADMITTED, .pod = pod};
     else
-        (void)client_blame(call, &admission->error);
+        (void)client_blame(&call, &admission->error);
     http_end(exchange);
 }
 
@@ -176,16 +183,33 @@ void kube_try_replacement(struct kube *kube, struct pool *pool, const struct pod
 {
     struct arena arena = {0};
     *admission = (struct admission){.answer = ADMISSION_UNKNOWN};
-    struct call call = {.verb = VERB_CREATE,
-                        .api_version = "v1",
-                        .resource = "pods",
-                        .namespace = old->meta.namespace,
-                        .query = "dryRun=All",
-                        .body = build(kube, old, &arena, &admission->error),
-                        .protobuf = true};
-    if (call.body)
-        ask(kube, pool, &call, admission);
+    const char *body = build(kube, old, &arena, &admission->error);
+    if (body)
+        ask(kube, pool, old->meta.namespace, body, admission);
     else if (admission->error.status == 403)
         admission->answer = ADMISSION_NO_RIGHT;
+    arena_free(&arena);
+}
+
+/* It meets the restricted Pod Security Standard, and states what a quota may require. */
+void kube_try_stand_in(struct kube *kube, struct pool *pool, const char *namespace,
+                       const char *owner_uid, struct admission *admission)
+{
+    static const char spec[] =
+        "{\"securityContext\": {\"runAsNonRoot\": true,"
+        "                       \"seccompProfile\": {\"type\": \"RuntimeDefault\"}},"
+        " \"containers\": [{\"name\": \"pause\", \"image\": \"registry.k8s.io/pause:3.10\","
+        "   \"resources\": {\"limits\": {\"cpu\": \"10m\", \"memory\": \"16Mi\"}},"
+        "   \"securityContext\": {\"allowPrivilegeEscalation\": false,"
+        "                         \"capabilities\": {\"drop\": [\"ALL\"]}}}]}";
+    struct arena arena = {0};
+    json_t *pod =
+        json_pack("{ss ss s{ss s[{ss ss ss ss sb}]} so}", "apiVersion", "v1", "kind", "Pod",
+                  "metadata", "generateName", "respread-preflight-", "ownerReferences",
+                  "apiVersion", "apps/v1", "kind", "ReplicaSet", "name", "respread-preflight",
+                  "uid", owner_uid, "controller", true, "spec", json_loads(spec, 0, NULL));
+    *admission = (struct admission){.answer = ADMISSION_UNKNOWN};
+    ask(kube, pool, namespace, json_path_dump(&arena, pod), admission);
+    json_decref(pod);
     arena_free(&arena);
 }

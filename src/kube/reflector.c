@@ -271,6 +271,9 @@ void reflector_start(struct reflector *reflector)
     struct error error;
     reflector->brief = reflector->failures || clock_steady_ms() < reflector->brief_until_ms;
     (reflector->phase == PHASE_LIST ? prepare_list : prepare_watch)(reflector, &arena, &call);
+    if (reflector->field_selector)
+        call.query =
+            arena_printf(&arena, "%s&fieldSelector=%s", call.query, reflector->field_selector);
     call.context = reflector;
     reflector->exchange = client_start(reflector->kube, reflector->http, &call, &error);
     arena_free(&arena);

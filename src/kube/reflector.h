@@ -32,7 +32,8 @@ struct reflector {
     struct http *http;
     struct store *store;
     enum kind kind;
-    bool follows; /* watches after listing */
+    bool follows;               /* watches after listing */
+    const char *field_selector; /* escaped for a URL; may be NULL */
 
     enum phase phase;
     struct http_exchange *exchange; /* NULL between requests */

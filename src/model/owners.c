@@ -104,22 +104,6 @@ const struct owner_reference *pod_controller(const struct pod *pod)
     return released ? NULL : meta_controller(&pod->meta);
 }
 
-const struct owner_reference *pod_operator(const struct pod *pod, const struct owner *top)
-{
-    const struct owner_reference *above = top ? meta_operator(&top->meta) : pod_controller(pod);
-    const struct owner_kind *kind = owner_kind_of(above);
-    return kind->makes_pods || kind->surges ? NULL : above;
-}
-
-const char *owner_runs_alone(const struct owner *deployment)
-{
-    if (text_eq(deployment->strategy_type, "Recreate"))
-        return "strategy Recreate";
-    return text_eq(deployment->max_surge, "0") || text_eq(deployment->max_surge, "0%")
-               ? "maxSurge of 0"
-               : NULL;
-}
-
 bool pod_belongs_to_node(const struct pod *pod)
 {
     return owner_kind_of(meta_controller(&pod->meta))->role == ROLE_AGENT ||

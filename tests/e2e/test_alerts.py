@@ -10,6 +10,7 @@ RULES = CHART / "files/alerts.yaml"
 LAST_CYCLE = "respread_last_successful_cycle_timestamp_seconds"
 MISSES = 'respread_predictions_total{result="miss"}'
 UNSAVED = "respread_state_write_failures_total"
+GATED = 'respread_gated_pods{namespace="shop",pod="web-1"}'
 VIOLATIONS = 'respread_violations{namespace="shop"}'
 
 # One sample a minute. A leader with nothing to complain of:
@@ -39,6 +40,8 @@ CASES = [
     ({UNSAVED: "1x60", "push_time_seconds": "0+60x60"}, 60, "RespreadStateNotSaved"),
     ({"respread_released_pods": "1x35"}, 35, "RespreadPodStaysReleased"),
     ({"respread_released_pods": "1x20 0 1x20"}, 40, None),
+    ({GATED: "1x10"}, 10, "RespreadPodStaysGated"),
+    ({GATED: "1x3 stale"}, 10, None),
     ({VIOLATIONS: "2x400"}, 400, "RespreadViolationsPersist"),
     ({VIOLATIONS: "2x200 0 2x200"}, 400, None),
 ]

@@ -36,7 +36,8 @@ leaderElection:
 cmdOptions: {}
 
 # Start from policies/recommended.yaml, with the rights that it needs. Its profiles replace those
-# below; whatever else deschedulerPolicy sets, the mode included, still applies.
+# below; whatever else deschedulerPolicy sets, the mode included, still applies. Where the cluster
+# serves MutatingAdmissionPolicy, it steers by nomination and gets no right to patch nodes.
 recommended: false
 
 # The cluster's policy. Helm merges your maps into this one, and your lists replace these.
@@ -105,6 +106,8 @@ rbac:
   preflight: false # create pods, as dry runs
   surge: false # patch pods' labels and annotations; read HorizontalPodAutoscalers
   steering: false # patch nodes' taints
+  # For steering: nomination. It installs a MutatingAdmissionPolicy, and includes preflight.
+  nomination: false # lift respread's scheduling gate from a pod, and nominate its node
   # Read ResourceClaims, so that a pod that shares one with another can move.
   resourceClaims: false
   # Read the ConfigMaps named respread-policy. A policy with tenantPolicies gets this too.

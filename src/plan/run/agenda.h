@@ -12,7 +12,6 @@
 #include "../record.h"
 #include "../search/search.h"
 #include "command_queue.h"
-#include "respread/runner.h"
 
 struct task {
     const struct goal *goal;
@@ -52,7 +51,6 @@ struct agenda {
     /* The wave */
     struct deferred deferred;
     struct candidates candidates;
-    struct waits awaited;
     size_t offered;
     bool began_round;
 };

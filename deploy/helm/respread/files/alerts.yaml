@@ -61,6 +61,14 @@ groups:
           summary: >-
             A surge has left a pod outside its ReplicaSet, where no rollout reaches it. Find it with
             kubectl get pods -A -l respread/released, and run respread cleanup.
+      - alert: RespreadPodStaysGated
+        expr: respread_gated_pods > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            Pod {{ $labels.namespace }}/{{ $labels.pod }} waits at the scheduling gate
+            respread/nomination, and gets no node. Run respread cleanup.
       - alert: RespreadViolationsPersist
         expr: sum by (namespace) (respread_violations) > 0
         for: 6h

@@ -42,8 +42,13 @@ spec:
         variables.change.map(pair, pair.map(pod,
           pod.metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))))
   validations:
+    # Lifting its own scheduling gate is left to respread, for steering by nomination.
     - expression: >-
-        object.spec == oldObject.spec &&
+        (object.spec == oldObject.spec ||
+         (object.spec.?schedulingGates.orValue([]) ==
+            oldObject.spec.?schedulingGates.orValue([]).filter(gate, gate.name != 'respread/nomination') &&
+          [[dyn(object.spec), dyn(oldObject.spec)], [dyn(oldObject.spec), dyn(object.spec)]].all(pair,
+            pair[0].all(key, key == 'schedulingGates' || (key in pair[1] && pair[0][key] == pair[1][key]))))) &&
         object.metadata.?finalizers == oldObject.metadata.?finalizers
       message: respread may change only a pod's labels, annotations and controller
     - expression: >-

@@ -6,3 +6,6 @@ surge:
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
 steering:
   - {apiGroups: [""], resources: [nodes], verbs: [patch]}
+nomination:
+  - {apiGroups: [""], resources: [pods], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods/status], verbs: [patch]}

@@ -62,6 +62,9 @@ metadata:
 {{- if .Values.recommended }}
   {{- $base := .Files.Get "files/recommended.yaml" | fromYaml }}
   {{- $_ := set $policy "profiles" $base.profiles }}
+  {{- if and .Values.rbac.create (include "respread.mutatingApi" .) }}
+    {{- $_ = set $base.respread "steering" "nomination" }}
+  {{- end }}
   {{- range $key, $value := $base.respread }}
     {{- if kindIs "invalid" (index $own $key) }}
       {{- $_ = set $own $key $value }}
@@ -93,6 +96,9 @@ follow whatever cmdOptions overrides.
 {{- $flags := dict "policy-config-file" "/policy-dir/policy.yaml" }}
 {{- $_ := set $flags "namespace-policy-dir" "/namespace-policy-dir" }}
 {{- $_ = set $flags "state-configmap" (print $name "-state") }}
+{{- if has "nomination" (include "respread.rights" . | fromJsonArray) }}
+  {{- $_ = set $flags "nomination-configmap" (print $name "-nominations") }}
+{{- end }}
 {{- if .Values.schedulerConfig }}
   {{- $_ = set $flags "scheduler-config" "/policy-dir/scheduler.yaml" }}
 {{- end }}

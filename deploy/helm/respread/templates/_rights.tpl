@@ -8,7 +8,22 @@
     {{- $asked = append $asked $right }}
   {{- end }}
 {{- end }}
+{{- /* Only a dry run shows that the nomination's policy is in force. */}}
+{{- if or .Values.rbac.nomination (eq (toString $own.steering) "nomination") }}
+  {{- $asked = concat $asked (list "preflight" "nomination") | uniq }}
+{{- end }}
 {{- toJson $asked }}
+{{- end }}
+
+{{/* The version in which the cluster serves MutatingAdmissionPolicy, or nothing. */}}
+{{- define "respread.mutatingApi" -}}
+{{- $served := "" }}
+{{- range $version := list "admissionregistration.k8s.io/v1beta1" "admissionregistration.k8s.io/v1" }}
+  {{- if $.Capabilities.APIVersions.Has (print $version "/MutatingAdmissionPolicy") }}
+    {{- $served = $version }}
+  {{- end }}
+{{- end }}
+{{- $served }}
 {{- end }}
 
 {{/*
@@ -49,6 +64,9 @@ account that has it, and annotations.
 {{- $spec := (print "files/confine-" (index . 2) ".yaml" | $context.Files.Get | fromYaml).spec }}
 {{- $user := printf "system:serviceaccount:%s:%s" $context.Release.Namespace (index . 3) }}
 {{- $_ := set (first $spec.matchConditions) "expression" (printf "request.userInfo.username == %q" $user) }}
+{{- if eq (index . 2) "nomination" }}
+  {{- $_ = set (first $spec.variables) "expression" (include "respread.rights" $context | fromJsonArray | has "surge" | toString) }}
+{{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -12,7 +12,7 @@ is why the hook brings an account of its own, and needs no right to stop anythin
 
 {{- $rules := .Files.Get "files/cleanup-rules.yaml" | fromYamlArray }}
 {{- range $right := $rights }}
-  {{- $rules = get ($.Files.Get "files/rights.yaml" | fromYaml) $right | first | append $rules }}
+  {{- $rules = get ($.Files.Get "files/rights.yaml" | fromYaml) $right | first | append $rules | uniq }}
   {{- include "respread.confine" (list $ (print $name "-" $right) $right $name $first) }}
 {{- end }}
 {{- include "respread.grant" (list . $name "" $rules $name $second) }}

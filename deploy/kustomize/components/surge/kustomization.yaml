@@ -15,3 +15,7 @@ patches:
       - op: add
         path: /rules/-
         value: {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+  # If the component nomination is listed before this one, its policy leaves metadata to ours.
+  - target: {kind: ValidatingAdmissionPolicy, name: respread-nomination}
+    patch: |
+      - {op: replace, path: /spec/variables/0/expression, value: "true"}

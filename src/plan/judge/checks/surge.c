@@ -48,8 +48,10 @@ static struct hold has_wrong_owner(const struct view *view, const struct pod_inf
     if (!pod->workload->traits->surges || !deployment || !set || !asks_for_hash(set->selector) ||
         !labels_get(pod->pod->meta.labels, LABEL_TEMPLATE_HASH))
         return HOLD(NO_DEPLOYMENT);
-    if (owner_runs_alone(deployment))
-        return HOLD_WITH(RECREATES, .texts = {owner_runs_alone(deployment)});
+    if (text_eq(deployment->strategy_type, "Recreate"))
+        return HOLD_WITH(RECREATES, .texts = {"strategy Recreate"});
+    if (text_eq(deployment->max_surge, "0") || text_eq(deployment->max_surge, "0%"))
+        return HOLD_WITH(RECREATES, .texts = {"maxSurge of 0"});
     return deployment->paused ? HOLD(DEPLOYMENT_PAUSED) : NO_HOLD;
 }
 
@@ -126,29 +128,17 @@ static struct hold misleads_autoscaler(const struct view *view, const struct pod
     return NO_HOLD;
 }
 
-static struct hold find_obstacle(const struct view *view, const struct pod_info *pod)
+struct hold check_surge(const struct view *view, const struct ledger *ledger, struct intent intent)
 {
+    (void)ledger;
     static struct hold (*const obstacles[])(const struct view *, const struct pod_info *) = {
         is_unwanted,         has_wrong_owner,  has_single_node_claim,
         is_selected_by_hash, would_be_adopted, misleads_autoscaler,
     };
     struct hold hold = NO_HOLD;
     for (size_t i = 0; !hold.cause && i < COUNT_OF(obstacles); i++)
-        hold = obstacles[i](view, pod);
+        hold = obstacles[i](view, intent.pod);
     return hold;
-}
-
-struct hold check_surge(const struct view *view, const struct ledger *ledger, struct intent intent)
-{
-    (void)ledger;
-    return find_obstacle(view, intent.pod);
-}
-
-bool surge_outruns_removal(const struct view *view, const struct pod_info *pod)
-{
-    return view->ready_since_ms[pod->node] == INT64_MAX && pod->ready &&
-           node_is_ready(sched_node(view->sched, pod->node)) &&
-           view_policy(view, pod)->surge != SURGE_NEVER && !find_obstacle(view, pod).cause;
 }
 
 struct hold check_foreign_surge(const struct view *view, const struct ledger *ledger,
