@@ -33,6 +33,17 @@ size_t node_set_count(struct node_set set);
 NEVER_NULL uint64_t *node_set_among(struct node_set set, const struct node_names *names,
                                     struct arena *arena);
 
+/* The harm that a person can agree to. */
+enum consent {
+    CONSENT_DOWNTIME = 1,
+    CONSENT_EMPTY_DIR = 2,
+    CONSENT_FORCE = 4,
+    CONSENT_END = 8,
+};
+
+/* Its flag, without the dashes. */
+const char *consent_name(enum consent consent);
+
 /* The move of one pod. */
 struct step {
     const char *namespace;
@@ -42,6 +53,7 @@ struct step {
     bool goes_dark;      /* it evicts its workload's only Ready replica */
     bool for_autoscaler; /* its replacement is meant to wait for a new node */
     bool aside; /* it gains nothing itself, and makes room for a later step or a Pending pod */
+    unsigned consents; /* a mask: the further harm that it was planned with */
     struct node_set may_land;  /* empty if no place is foreseen for a replacement */
     const char *expected_node; /* the landing that later steps assume, or NULL */
     struct texts steered_from; /* the nodes that are tainted until the replacement is bound */
@@ -59,8 +71,11 @@ struct purpose {
     const char *namespace; /* "" for a node's */
     const char *workload;  /* kind/name, or Node/name */
     const char *rule;
-    bool
-        is_pressing; /* a hard rule or an order, which outweighs another's PreferNoSchedule taint */
+    /* A hard rule or an order, which outweighs another's PreferNoSchedule taint. */
+    bool is_pressing;
+    /* The Pending pod that its last step makes room for, or NULL. */
+    const char *pending_namespace;
+    const char *pending_name;
 };
 
 /* Each step needs those before it, and none is worth making unless all can follow. */

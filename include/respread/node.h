@@ -68,6 +68,8 @@ struct node {
 bool node_is_ready(const struct node *node);
 /* Being deleted, or tainted by an autoscaler that is about to remove it. */
 bool node_is_leaving(const struct node *node);
+/* Ready, and either cordoned or leaving. */
+bool node_is_being_drained(const struct node *node);
 /* The annotation that keeps an autoscaler from removing the node even when it is empty, or NULL. */
 const char *node_kept_by(const struct node *node);
 /* Whether a node has the taint from its start until one of its agents is ready. */

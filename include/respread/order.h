@@ -6,31 +6,33 @@
 #include "respread/command.h"
 #include "respread/labels.h"
 
-enum consent {
-    CONSENT_DOWNTIME = 1,  /* --allow-downtime */
-    CONSENT_EMPTY_DIR = 2, /* --delete-emptydir-data */
-    CONSENT_FORCE = 4,     /* --force */
-};
-
 enum order_kind {
     ORDER_MOVE,  /* one pod, to another node */
+    ORDER_DRAIN, /* every pod off some nodes, which are cordoned */
     ORDER_APPLY, /* the steps of a saved command, and no others */
 };
 
 /* Its texts are borrowed for the cycle. */
 struct order {
     enum order_kind kind;
-    unsigned consents; /* a mask */
+    unsigned consents;    /* a mask */
+    bool waits_for_nodes; /* a surge's new pod may stay Pending until a node is added */
+    /* Those to drain, in order; or those to move to, where none stands for any. */
+    struct texts nodes;
 
-    /* For ORDER_MOVE. With neither `to` nor `to_selector`, any other fit node will do. */
-    const char *namespace;
+    const char *namespace; /* these three for ORDER_MOVE */
     const char *name;
     const char *uid;
-    const char *to;
-    const struct selector *to_selector;
-
-    struct command command; /* for ORDER_APPLY */
+    const struct selector *pods; /* for ORDER_DRAIN; NULL selects all */
+    struct command command;      /* for ORDER_APPLY */
 };
 struct orders LIST(struct order);
+
+/* All that one command line asks for. */
+struct assignment {
+    struct orders orders;
+    struct texts cordons; /* the nodes to cordon before any pod moves */
+    bool all_or_nothing;  /* nothing is changed unless every pod can go */
+};
 
 #endif

@@ -54,6 +54,9 @@ static inline bool kind_is_owner(enum kind kind)
 struct owner_reference owner_top(const struct owner *owner);
 /* Whoever maintains the object and would undo an edit, such as an operator's resource; or NULL. */
 const struct owner_reference *meta_operator(const struct meta *meta);
+/* The same of a pod's workload, whose Deployment or other owner is `top`. That is NULL where the
+ * operator makes the pod itself. */
+const struct owner_reference *pod_operator(const struct pod *pod, const struct owner *top);
 
 /* The Deployment that the pod names as its controller, or NULL. Such a pod is no replica of it:
  * either a surge has released it, or it is a worker that a replica has started, as Flink's are. */

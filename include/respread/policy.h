@@ -71,6 +71,11 @@ void policy_set_parse_tenant(struct policy_set *set, const char *namespace, cons
                              const char *bytes, size_t length, struct problems *problems);
 void policy_set_load_tenant(struct policy_set *set, const char *namespace, const char *path,
                             struct problems *problems);
+/* For an order, which has no file: the defaults with no strategy and no quiet time. It surges and
+ * steers, and a new node is good at once. */
+NEVER_NULL struct policy_set *policy_set_for_orders(void);
+/* Adds a namespace's policy, in place of any that it has. */
+void policy_set_put(struct policy_set *set, struct policy policy);
 
 /* Sets each policy's `outside_window`. Call it before planning, and again before each wave. */
 void policy_set_time(struct policy_set *set, int64_t now_ms);

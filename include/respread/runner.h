@@ -110,6 +110,20 @@ bool surge_keeps_new_pod(const struct store *store, const struct pod *old, const
 
 /* The moves that were started and have no outcome yet, valid until the runner is next called. */
 struct moves runner_in_flight(struct planner *planner);
+
+/* A pod that is yet to be moved, or whose move is not over. */
+struct wait {
+    const char *namespace;
+    const char *name;
+    const char *what; /* as a clause */
+};
+struct waits VEC(struct wait);
+
+/* For someone who is watching: the moves in flight, then the pods that a drain waits for. */
+struct waits runner_waits(const struct planner *planner, struct arena *arena);
+/* How many pods have gone, and have no replacement left to wait for. */
+size_t runner_done_count(const struct planner *planner);
+
 /* Why the cycle starts no more moves, or NULL. It still sees those in flight through. */
 const char *runner_halted(const struct planner *planner);
 /* How many of respread's replacements, of this cycle or an earlier one, have failed or are overdue

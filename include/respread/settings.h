@@ -73,7 +73,10 @@ enum strategy_id {
     STRATEGY_PREFERRED_POD_AFFINITY,
     STRATEGY_COUNT,                         /* of those that a profile can have */
     STRATEGY_PENDING_PODS = STRATEGY_COUNT, /* makeRoomFor enables it, once for the cluster */
-    STRATEGY_MOVE,                          /* no strategy, but what reports call the order */
+    STRATEGY_ASSIST_DRAINS,                 /* and assistDrains this one */
+    /* No strategies, but what reports call the orders */
+    STRATEGY_MOVE,
+    STRATEGY_DRAIN,
     STRATEGY_NAME_COUNT
 };
 
@@ -254,6 +257,7 @@ struct policy {
     const char *keep_room_for_loss_of; /* a topology key; NULL or empty for none */
     bool scratch_storage;
     bool tenant_policies;
+    bool assists_drains;
     bool evictions_in_background; /* the feature gate, which no file sets */
 };
 

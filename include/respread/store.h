@@ -22,6 +22,8 @@ void store_delete(struct store *store, enum kind kind, const char *namespace, co
 /* Replaces all objects of a kind at once, and marks it as known. Any order will do; of two with
  * one name, the later wins. */
 void store_replace(struct store *store, enum kind kind, struct objects objects);
+/* For asking what if: shows a node that it has as cordoned. Returns the node as it was. */
+const struct node *store_assume_cordon(struct store *store, const char *name);
 /* Drops all objects of a kind, which is then as if it had never been read. */
 void store_forget(struct store *store, enum kind kind);
 

@@ -20,24 +20,6 @@ const char *stage_kind_name(const struct meta *manifest)
     return stage_is_rollout(manifest) ? ROLLOUT_KIND : kind_info(manifest->kind)->name;
 }
 
-/* The node controller follows a cordon with a taint, which is what nodeTaintsPolicy looks at. */
-static void cordon(struct store *store, const char *name, struct arena *arena)
-{
-    struct pool *pool = store_pool(store);
-    struct node *node = arena_copy(arena, store_find(store, KIND_NODE, "", name), sizeof *node);
-    struct taint *taints = ARENA_ARRAY(arena, struct taint, node->taints.count + 1);
-    size_t count = 0;
-    EACH (taint, node->taints)
-        if (!text_eq(taint->key, TAINT_UNSCHEDULABLE))
-            memcpy(&taints[count++], taint, sizeof *taint);
-    taints[count].key = pool_text(pool, TAINT_UNSCHEDULABLE);
-    taints[count].value = pool_text(pool, "");
-    taints[count++].effect = EFFECT_NO_SCHEDULE;
-    node->taints = (struct taints){pool_array(pool, taints, count, sizeof *taints), count};
-    node->unschedulable = true;
-    store_put(store, pool_intern(pool, node, sizeof *node));
-}
-
 /* Applying a manifest leaves an object's status alone, and a new volume soon becomes Available. */
 static void apply(struct store *store, const struct meta *object, struct arena *arena)
 {
@@ -103,12 +85,12 @@ bool stage_cluster(const struct what_if *what_if, struct simulation *simulation,
         else
             VEC_PUSH(arena, &simulation->skipped, *skipped);
     EACH_POINTER (name, what_if->cordoned)
-        cordon(what_if->store, name, arena);
+        store_assume_cordon(what_if->store, name);
     EACH_POINTER (name, what_if->drained) {
         if (texts_have((struct texts){what_if->removed.items, what_if->removed.count}, name))
             return error_set(error, ERROR_INPUT, "node %s cannot be both drained and removed",
                              name);
-        cordon(what_if->store, name, arena);
+        store_assume_cordon(what_if->store, name);
     }
     EACH_POINTER (name, what_if->removed)
         store_delete(what_if->store, KIND_NODE, "", name);

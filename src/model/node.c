@@ -14,6 +14,11 @@ bool node_is_leaving(const struct node *node)
     return node->meta.deleted_ms != 0;
 }
 
+bool node_is_being_drained(const struct node *node)
+{
+    return (node->unschedulable || node_is_leaving(node)) && node_is_ready(node);
+}
+
 const char *node_kept_by(const struct node *node)
 {
     static const char *const keys[] = {ANNOTATION_SCALE_DOWN_DISABLED, ANNOTATION_DO_NOT_DISRUPT};

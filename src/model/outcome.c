@@ -34,6 +34,7 @@ const char *hold_reason_name(enum hold_reason reason)
         [HOLD_OUTSIDE_WINDOW] = "outside-window",
         [HOLD_REFUSED] = "refused",
         [HOLD_STEP_SKIPPED] = "step-skipped",
+        [HOLD_AWAITED] = "awaited",
         [HOLD_CYCLE_ENDED] = "cycle-ended",
     };
     return names[reason];

@@ -104,6 +104,13 @@ const struct owner_reference *pod_controller(const struct pod *pod)
     return released ? NULL : meta_controller(&pod->meta);
 }
 
+const struct owner_reference *pod_operator(const struct pod *pod, const struct owner *top)
+{
+    const struct owner_reference *above = top ? meta_operator(&top->meta) : pod_controller(pod);
+    const struct owner_kind *kind = owner_kind_of(above);
+    return kind->makes_pods || kind->surges ? NULL : above;
+}
+
 bool pod_belongs_to_node(const struct pod *pod)
 {
     return owner_kind_of(meta_controller(&pod->meta))->role == ROLE_AGENT ||

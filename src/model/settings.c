@@ -18,7 +18,9 @@ const char *strategy_name(enum strategy_id id)
         [STRATEGY_POD_AFFINITY] = "CurePodAffinity",
         [STRATEGY_PREFERRED_POD_AFFINITY] = "CurePreferredPodAffinity",
         [STRATEGY_PENDING_PODS] = "MakeRoomForPendingPods",
+        [STRATEGY_ASSIST_DRAINS] = "AssistDrains",
         [STRATEGY_MOVE] = "Move",
+        [STRATEGY_DRAIN] = "Drain",
     };
     return names[id];
 }

@@ -33,6 +33,7 @@ struct attempt attempt_new(struct intent intent, const struct node_names *nodes)
                             .workload = pod->workload->title,
                             .origin = intent.goal->origin,
                             .empties_node = intent.goal->aim == AIM_EMPTY_NODE,
+                            .for_drain = intent.goal->for_drain,
                             .waived = goal_waives(intent.goal, intent.method, intent.aside),
                             .method = intent.method,
                             .goes_dark =

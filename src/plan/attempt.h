@@ -15,7 +15,20 @@ struct intent {
     const uint64_t *avoided; /* a bitset of the nodes where it must not land, or NULL */
     const struct step *step; /* as it was planned before, or NULL */
     bool measures_gain;      /* its prediction is to be compared with others */
+    bool forced;             /* see intent_is_forced */
 };
+
+/* Whether an order evicts the pod whatever becomes of its replacement. A drain does that to a pod
+ * that serves no one, and to a Job's. */
+static inline bool intent_is_forced(struct intent intent)
+{
+    const struct step *step = intent.step;
+    const struct pod_info *pod = intent.pod;
+    if (intent.goal->aim == AIM_DRAIN)
+        return intent.forced || !pod->ready || pod->workload->traits->role == ROLE_TASK;
+    return intent.goal->command && step && !step->may_land.members && !step->for_autoscaler &&
+           (!pod->ready || step->consents & CONSENT_FORCE);
+}
 
 /* A step that foresaw no place for a replacement needs none, unless its pod has since turned Ready.
  */
@@ -24,13 +37,20 @@ static inline bool intent_needs_landing(struct intent intent)
     const struct step *step = intent.step;
     if (step && !step->may_land.members && !step->for_autoscaler && !intent.pod->ready)
         return false;
-    return goal_needs_landing(intent.goal, intent.pod);
+    return !intent_is_forced(intent) && goal_needs_landing(intent.goal, intent.pod);
 }
 
 /* Whether evicting the pod would leave its workload with none that is Ready. */
 static inline bool is_last_ready_replica(const struct pod_info *pod)
 {
     return pod->ready && pod->workload->ready == 1 && sched_is_service(pod);
+}
+
+/* The operator's object that the pod's workload belongs to, or NULL. */
+static inline const struct owner_reference *operator_of(const struct pod_info *pod)
+{
+    const struct owner *deployment = pod->workload->deployment;
+    return pod_operator(pod->pod, deployment ? deployment : sched_owner(pod));
 }
 
 /* Interned uids, in order of address. */
@@ -83,6 +103,7 @@ struct attempt {
     const char *workload;
     const void *origin; /* of its goal */
     bool empties_node;
+    bool for_drain; /* as its goal is */
     unsigned waived; /* as in struct fitness_query */
     enum method method;
     bool goes_dark;

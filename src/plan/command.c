@@ -42,3 +42,10 @@ uint64_t *node_set_among(struct node_set set, const struct node_names *names, st
     }
     return members;
 }
+
+const char *consent_name(enum consent consent)
+{
+    return consent == CONSENT_DOWNTIME    ? "allow-downtime"
+           : consent == CONSENT_EMPTY_DIR ? "delete-emptydir-data"
+                                          : "force";
+}

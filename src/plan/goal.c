@@ -4,6 +4,12 @@
 
 #include <stdlib.h>
 
+void goal_add(struct view *view, const struct goal *goal)
+{
+    VEC_PUSH(&view->problem_arena, &view->goals,
+             arena_copy(&view->problem_arena, goal, sizeof *goal));
+}
+
 bool goal_needs_landing(const struct goal *goal, const struct pod_info *pod)
 {
     if (goal->necessity == NECESSITY_ORDER)

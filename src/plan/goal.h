@@ -15,6 +15,7 @@ enum aim {
     AIM_MOVE_WITH_ROOM, /* the same, and other pods may give way first */
     AIM_EMPTY_NODE,     /* every pod must be able to go, or none does */
     AIM_PLACE_POD,      /* others give way until a Pending pod fits */
+    AIM_DRAIN,          /* every pod that can go does, hardest first */
     AIM_FOLLOW,         /* its steps are given */
 };
 
@@ -34,7 +35,7 @@ struct goal_source {
     void (*list)(const struct view *view, const struct goal *goal, struct pod_infos *out);
     /* Whether one of them is its to move, in this plan. */
     bool (*may_take)(const struct view *view, const struct goal *goal, const struct pod_info *pod);
-    /* Their order where nothing is measured; more is sooner. */
+    /* Their order where nothing is measured; more is sooner. May be NULL. */
     double (*urgency)(const struct goal *goal, const struct pod_info *pod);
 };
 
@@ -49,6 +50,7 @@ struct goal {
     struct pod_info *pod; /* the one to be placed or moved, or one that `spread` bears on */
     const struct spread *spread;
     const struct command *command; /* for AIM_FOLLOW */
+    struct pod_infos pods;         /* where they are listed once, when the goal is made */
 
     /* In a report */
     enum strategy_id strategy;
@@ -65,17 +67,20 @@ struct goal {
     bool is_pressing;              /* it outweighs another's PreferNoSchedule taint */
     unsigned consents;             /* an order's */
     const struct policy *policy;   /* the one that asks */
-    const struct profile *profile; /* whose DefaultEvictor protects pods; NULL for an order */
+    const struct profile *profile; /* whose DefaultEvictor protects pods; NULL for all, or an order */
     const uint64_t *seen;          /* a bitset of the Ready nodes that the policy selects */
     const uint64_t *destinations;  /* a bitset, or NULL for all */
     const uint64_t *last_resorts;  /* a bitset of nodes to use only if no other will do, or NULL */
     struct problem_cap cap;
+    bool for_drain;         /* no window holds it, and different workloads go side by side */
+    bool only_surges;       /* a pod that cannot surge stays */
+    bool waits_for_nodes;   /* as in struct order */
     bool depends_on_load;   /* another pod's landing could make a good node a bad one */
     bool relieves_requests; /* its node is over a target that goes by requests */
     bool frees_listed_only; /* its node is to be freed of the listed pods, and not for removal */
     bool declines_node_fit; /* its policy turns nodeFit off, which respread does not */
 
-    /* For goal.c and goals.c alone */
+    /* For goal.c and those that make goals alone */
     enum rank rank;
     const struct problem *problem;
 };
@@ -101,6 +106,8 @@ static inline void goal_find_skewed(const struct view *view, const struct goal *
     view_find_skewed(view, goal->problem, nodes);
 }
 
+/* Adds a copy to the view's goals. */
+void goal_add(struct view *view, const struct goal *goal);
 /* Whether a place must be found for the pod's replacement. A restart needs none for a pod that is
  * not Ready, and an order none where no replacement will come. */
 bool goal_needs_landing(const struct goal *goal, const struct pod_info *pod);

@@ -1,5 +1,8 @@
 #include "goals.h"
 
+#include "assist_goals.h"
+#include "order_goals.h"
+
 /* Of a rule */
 
 static void list_offenders(const struct view *view, const struct goal *goal, struct pod_infos *out)
@@ -73,110 +76,15 @@ static struct goal goal_of_problem(const struct problem *problem)
     };
 }
 
-/* Of an order */
-
-static void list_ordered(const struct view *view, const struct goal *goal, struct pod_infos *out)
-{
-    if (!goal->command) {
-        if (view_pod_stands(goal->pod))
-            VEC_PUSH(NULL, out, goal->pod);
-        return;
-    }
-    EACH (step, goal->command->steps) {
-        struct pod_info *pod = view_find_pod(view, step->namespace, step->name, step->uid);
-        if (pod && view_pod_stands(pod))
-            VEC_PUSH(NULL, out, pod);
-    }
-}
-
-static bool order_may_take(const struct view *view, const struct goal *goal,
-                           const struct pod_info *pod)
-{
-    (void)view, (void)goal, (void)pod;
-    return true;
-}
-
-static double urgency_by_order(const struct goal *goal, const struct pod_info *pod)
-{
-    (void)goal, (void)pod;
-    return 0;
-}
-
-static const struct goal_source of_order = {list_ordered, order_may_take, urgency_by_order};
-
-/* Each of these fills in a goal, or returns false if nothing is left to do. */
-
-static bool aim_to_move(struct view *view, const struct order *order, struct goal *goal)
-{
-    struct pod_info *pod = view_find_pod(view, order->namespace, order->name, order->uid);
-    if (!pod || !view_pod_stands(pod))
-        return false;
-    if (order->to) {
-        uint64_t *one = bitset_new(&view->problem_arena, (size_t)view->nodes->count);
-        int node = sched_node_index(view->sched, order->to);
-        if (node != NO_NODE)
-            bitset_add(one, node);
-        goal->destinations = one;
-    } else if (order->to_selector) {
-        goal->destinations = view_nodes_matching(view, order->to_selector);
-    }
-    goal->aim = AIM_MOVE_ONE;
-    goal->pod = pod;
-    goal->workload = pod->workload;
-    goal->is_pressing = true;
-    goal->strategy = STRATEGY_MOVE;
-    goal->title = "respread move";
-    goal->detail = arena_printf(&view->problem_arena, "%s is to leave %s", order->name,
-                                view_node_name(view, pod->node));
-    return !goal->destinations || !bitset_has(goal->destinations, pod->node);
-}
-
-static bool aim_to_apply(struct view *view, const struct order *order, struct goal *goal)
-{
-    EACH (step, order->command.steps) {
-        struct pod_info *pod = view_find_pod(view, step->namespace, step->name, step->uid);
-        if (!pod || !view_pod_stands(pod))
-            continue;
-        goal->aim = AIM_FOLLOW;
-        goal->command = &order->command;
-        goal->is_pressing = order->command.purpose.is_pressing;
-        goal->strategy = order->command.purpose.strategy;
-        goal->title = order->command.purpose.rule;
-        goal->detail = "as the saved plan found";
-        return true;
-    }
-    return false;
-}
-
-static void add_order(struct view *view, const struct order *order)
-{
-    static bool (*const aim_for_kind[])(struct view *, const struct order *, struct goal *) = {
-        [ORDER_MOVE] = aim_to_move,
-        [ORDER_APPLY] = aim_to_apply,
-    };
-    struct goal goal = {.source = &of_order,
-                        .origin = order,
-                        .node = NO_NODE,
-                        .precedence = (int)(order - view->options->orders.items),
-                        .necessity = NECESSITY_ORDER,
-                        .consents = order->consents,
-                        .policy = view_cluster_policy(view),
-                        .rank = RANK_NONE};
-    if (aim_for_kind[order->kind](view, order, &goal))
-        VEC_PUSH(&view->problem_arena, &view->goals,
-                 arena_copy(&view->problem_arena, &goal, sizeof goal));
-}
-
 void goals_find(struct view *view)
 {
     if (!view_find_problems(view))
         return;
-    EACH (order, view->options->orders)
-        add_order(view, order);
+    order_goals_add(view);
+    assist_goals_add(view);
     EACH_POINTER (problem, view->problems) {
-        struct goal goal = goal_of_problem(problem);
-        VEC_PUSH(&view->problem_arena, &view->goals,
-                 arena_copy(&view->problem_arena, &goal, sizeof goal));
+        const struct goal goal = goal_of_problem(problem);
+        goal_add(view, &goal);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "goals.h"
+#include "judge/checks/consent.h"
 #include "judge/checks/readiness.h"
 #include "respread/quantity.h"
 
@@ -200,6 +201,8 @@ struct move *record_move(struct record *record, const struct view *view, const s
         .certainty = attempt->prediction.certainty,
         .wave = 1,
     };
+    move->step.consents = consent_needed(view, attempt->old) |
+                          (!attempt->predicted && attempt->old->ready ? CONSENT_FORCE : 0);
     move->step.steered_from = steered_names(record, attempt);
     record_destinations(view, move, &attempt->prediction);
     return move;

@@ -124,6 +124,7 @@ const struct key extension_keys[] = {
     {"maxMovesForRoom", read_int, AT(policy.max_moves_for_room), RANGE(0, INT32_MAX)},
     {"nodePrices", read_list, AT(policy.node_prices), ITEMS(struct node_price, read_node_price)},
     {"keepRoomForLossOf", read_topology_key, AT(policy.keep_room_for_loss_of), .restrains = true},
+    {"assistDrains", read_bool, AT(policy.assists_drains)},
     {"scratchStorage", read_bool, AT(policy.scratch_storage)},
     {"tenantPolicies", read_bool, AT(policy.tenant_policies), .restrains = true},
     {0},

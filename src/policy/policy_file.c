@@ -194,7 +194,7 @@ static void warn_of_idle_settings(struct value top, const struct policy *policy)
     struct value profiles = value_get(top, "profiles");
     struct value extension = value_get(top, "respread");
     if ((!policy->namespace || profiles.doc) && policy->mode != MODE_OFF &&
-        !policy->room_for_pending && !profiles_reach(policy->profiles, NULL))
+        !policy->room_for_pending && !policy->assists_drains && !profiles_reach(policy->profiles, NULL))
         value_warning(profiles,
                       "this policy enables no strategy, so nothing will be moved; list one "
                       "under a profile's plugins.balance.enabled or "
@@ -203,6 +203,9 @@ static void warn_of_idle_settings(struct value top, const struct policy *policy)
         value_warning(value_get(extension, "enforceNamespaces"),
                       "under mode enforce, pods are evicted in every namespace; to keep to these, "
                       "add mode: report");
+    if (!policy->namespace && policy->assists_drains && policy->surge == SURGE_NEVER)
+        value_warning(value_get(extension, "assistDrains"),
+                      "assistDrains moves nothing unless surge is on; add surge: whenNeeded");
     if (value_count(value_get(extension, "assumedConstraints")) &&
         !profiles_enable(policy->profiles, STRATEGY_TOPOLOGY_SPREAD))
         value_warning(value_get(extension, "assumedConstraints"),

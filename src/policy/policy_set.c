@@ -41,6 +41,23 @@ struct policy_set *policy_set_borrow(const struct policy_set *set)
     return copy;
 }
 
+struct policy_set *policy_set_for_orders(void)
+{
+    enum {
+        MOST_IN_FLIGHT = 250 /* all the pods of a large node */
+    };
+    struct policy_set *set = memory_alloc(1, sizeof *set);
+    struct policy *policy = &set->cluster;
+    *policy = draft_default().policy;
+    policy->file = "(the command line)";
+    policy->max_in_flight = MOST_IN_FLIGHT;
+    policy->node_settle_ms = policy->quiet_ms = 0;
+    policy->surge = SURGE_WHEN_NEEDED;
+    policy->keeps_last_replica = true;
+    policy->steering = STEERING_TAINTS;
+    return set;
+}
+
 void policy_set_free(struct policy_set *set)
 {
     if (set)

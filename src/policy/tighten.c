@@ -110,6 +110,7 @@ static const struct {
     {"makeRoomFor", true, FIELD(room_for_cures), both_true},
     {"minPendingTime", true, FIELD(min_pending_ms), at_least},
     {"maxMovesForRoom", true, FIELD(max_moves_for_room), at_most},
+    {"assistDrains", true, FIELD(assists_drains), both_true},
     {"scratchStorage", true, FIELD(scratch_storage), both_true},
     /* Off would drop a check, and on would send requests that the cluster has ruled out. */
     {"preflight", true, FIELD(preflight), NULL},

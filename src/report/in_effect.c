@@ -101,6 +101,7 @@ struct labels policy_in_effect(const struct policy *policy, struct arena *arena)
         add(&listing, "surge", surge_mode_name(policy->surge));
     add(&listing, "steering", policy->steering ? steering_name(policy->steering) : NULL);
     add_room_purposes(&listing, policy);
+    add_switch(&listing, "assistDrains", policy->assists_drains);
     add_switch(&listing, "scratchStorage", policy->scratch_storage);
     add_switch(&listing, "tenantPolicies", policy->tenant_policies);
     add_strategies(&listing, policy);

@@ -10,6 +10,8 @@
 // clang-format off
 #define SURGE_CAUSES(X)                                                                            \
     X(SURGE_OFF, LAST_REPLICA, NO_SURGE "its namespace's policy turns surge off")                  \
+    X(SURGE_NO_RIGHT, LAST_REPLICA, \
+      NO_SURGE "that takes the rights to patch pods and to watch HorizontalPodAutoscalers") \
     X(SURGE_FORBIDDEN, LAST_REPLICA, NO_SURGE "%s is annotated respread/surge: never")             \
     X(NO_DEPLOYMENT, LAST_REPLICA, NO_SURGE "only a Deployment's pods can")                        \
     X(RECREATES, LAST_REPLICA, NO_SURGE "its Deployment's %s says that two must not run at once")  \

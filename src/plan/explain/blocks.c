@@ -7,6 +7,7 @@
 #include "../judge/judge.h"
 #include "../judge/landing/landing.h"
 #include "next_step.h"
+#include "order_advice.h"
 
 enum {
     WORK_OF_CHECKS = 50
@@ -96,10 +97,12 @@ struct blocks blocks_find(struct block_finder *finder, const struct view *view,
 
     struct blocks blocks = {0};
     EACH (hold, holds) {
+        struct hold shown = *hold;
+        shown.advice = goal->necessity == NECESSITY_ORDER ? order_advice(shown) : shown.advice;
         /* Of too many, the landing is kept, which comes last. */
         blocks.count = MIN(blocks.count + 1, COUNT_OF(blocks.all));
         blocks.all[blocks.count - 1] =
-            (struct block){hold_reason(*hold), hold_words(*hold, view_pool(view))};
+            (struct block){hold_reason(*hold), hold_words(shown, view_pool(view))};
         blocks.borrowed |= hold->borrowed;
     }
     next_step_find(view, intent, holds, &blocks);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "../judge/checks/allowed.h"
+#include "order_advice.h"
 
 static bool scratch_storage_would_help(const struct view *view, struct intent intent)
 {
@@ -81,10 +82,11 @@ static enum remedy remedy_for(const struct view *view, struct intent intent, str
 
 #define REASON_ROW(reason, words) [HOLD_##reason] = (words),
 
-static const char *words_for(const struct view *view, struct hold hold, enum remedy remedy)
+static const char *words_for(const struct view *view, struct intent intent, struct hold hold, enum remedy remedy)
 {
     static const char *const by_reason[HOLD_REASON_COUNT] = {REASON_REMEDIES(REASON_ROW)};
-    const char *words = hold_remedy_words(hold, remedy, view_pool(view));
+    const char *words = intent.goal->necessity == NECESSITY_ORDER ? order_next_step(view, intent, hold, remedy) : NULL;
+    words = words ? words : hold_remedy_words(hold, remedy, view_pool(view));
     words = words ? words : by_reason[hold_reason(hold)];
     return words ? words : "wait for the next cycle";
 }
@@ -98,12 +100,7 @@ static const struct owner_reference *operator_of_edited(const struct view *view,
         return operator_of_named(view, KIND_QUOTA, intent, hold);
     if (!strstr(words, ITS_TEMPLATE) && !strstr(words, A_REPLICA) && !strstr(words, ITS_DEPLOYMENT))
         return NULL;
-    const struct owner *deployment = intent.pod->workload->deployment,
-                       *top = deployment ? deployment : sched_owner(intent.pod);
-    const struct owner_reference *above =
-        top ? meta_operator(&top->meta) : pod_controller(intent.pod->pod);
-    const struct owner_kind *kind = owner_kind_of(above);
-    return kind->makes_pods || kind->surges ? NULL : above;
+    return operator_of(intent.pod);
 }
 
 static bool lacks_room(struct hold hold)
@@ -143,7 +140,7 @@ void next_step_find(const struct view *view, struct intent intent, struct holds 
     const char *nothing = NULL;
     EACH (hold, holds) {
         enum remedy remedy = remedy_for(view, intent, *hold);
-        const char *words = words_for(view, *hold, remedy);
+        const char *words = words_for(view, intent, *hold, remedy);
         if (remedy == REMEDY_MOVE_DATA || remedy == REMEDY_SYSTEM_POD) {
             buffer_clear(&clauses);
             blocks->settings = 0;

@@ -25,10 +25,12 @@ static bool must_stay_up(const struct view *view, struct intent intent)
 {
     if (!is_last_ready_replica(intent.pod))
         return false;
+    if (intent.goal->consents & CONSENT_DOWNTIME)
+        return false;
     if (intent.step)
         return !intent.step->goes_dark;
     return intent.goal->necessity == NECESSITY_ORDER
-               ? !(intent.goal->consents & CONSENT_DOWNTIME)
+               ? !intent.pod->workload->ownerless
                : view_policy(view, intent.pod)->keeps_last_replica;
 }
 
@@ -39,6 +41,17 @@ static bool budget_forbids_eviction(const struct view *view, const struct ledger
     return hold.cause == CAUSE_BUDGET_SPENT && !hold.passing;
 }
 
+/* An order keeps up what can stay up, whatever harm it has consent for. */
+static bool order_prefers_surge(const struct view *view, const struct ledger *ledger,
+                                struct intent intent)
+{
+    if (intent.goal->necessity != NECESSITY_ORDER)
+        return false;
+    struct hold hold = check_availability(view, ledger, intent);
+    return intent.goal->waits_for_nodes || is_last_ready_replica(intent.pod) ||
+           (hold.cause && !hold.passing);
+}
+
 static enum choice choice_for(const struct view *view, const struct ledger *ledger,
                               struct intent intent)
 {
@@ -47,9 +60,12 @@ static enum choice choice_for(const struct view *view, const struct ledger *ledg
         return SURGE_OR_STAY;
     if (intent.step)
         return intent.step->method == METHOD_SURGE ? ONLY_SURGE : ONLY_EVICT;
-    bool surges = intent.pod->ready &&
-                  (surge == SURGE_ALWAYS ||
-                   (surge == SURGE_WHEN_NEEDED && budget_forbids_eviction(view, ledger, intent)));
+    if (intent.goal->only_surges ||
+        (intent.goal->necessity != NECESSITY_ORDER && surge_outruns_removal(view, intent.pod)))
+        return ONLY_SURGE;
+    bool surges = intent.pod->ready && surge != SURGE_NEVER && !intent_is_forced(intent) &&
+                  (surge == SURGE_ALWAYS || budget_forbids_eviction(view, ledger, intent) ||
+                   order_prefers_surge(view, ledger, intent));
     return surges ? SURGE_OR_EVICT : ONLY_EVICT;
 }
 
@@ -89,7 +105,7 @@ static struct hold judge_last_replica(const struct view *view, const struct ledg
         return hold.cause          ? hold
                : sibling_coming    ? hold_passing_if(HOLD(NOT_ITS_TURN), true)
                : planned_otherwise ? HOLD(LAST_SINCE_PLANNED)
-                                   : HOLD(SURGE_OFF);
+                                   : intent.goal->necessity == NECESSITY_ORDER ? HOLD(SURGE_NO_RIGHT) : HOLD(SURGE_OFF);
     }
     struct hold hold = judge_by(view, ledger, by_method(intent, METHOD_SURGE), depth, attempt);
     if (!hold.advice && (hold_is_by_landing(hold) || hold_reason(hold) == HOLD_QUOTA))

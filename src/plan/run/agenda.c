@@ -18,6 +18,7 @@ void agenda_free(struct agenda *agenda)
     free(agenda->heap.items);
     free(agenda->deferred.tasks.items);
     free(agenda->candidates.items);
+    free(agenda->awaited.items);
 }
 
 static bool comes_before(const struct task *a, const struct task *b)
@@ -153,7 +154,7 @@ void agenda_begin_wave(struct agenda *agenda)
         agenda->used = (struct effort_used){0};
     agenda->generation = view->generation;
     agenda->round_changed |= rebuilt;
-    agenda->offered = 0;
+    agenda->offered = agenda->awaited.count = 0;
     agenda->began_round = false;
     if (!agenda->round)
         begin_round(agenda);
@@ -184,7 +185,7 @@ static bool leaves_enough(const struct agenda *agenda, const struct attempt *att
 {
     const struct deferred *deferred = &agenda->deferred;
     const struct prediction *prediction = &attempt->prediction;
-    if (!deferred->moves)
+    if (!deferred->moves || attempt->for_drain)
         return true;
     if (caps_allow(agenda->view, agenda->ledger, attempt->old, deferred->moves + 1).cause)
         return false;
@@ -258,6 +259,10 @@ static enum turn take_turn(struct agenda *agenda, struct task task, struct offer
         give_up(agenda, task.progress);
     } else {
         defer(agenda, task);
+        EACH (each, answer.awaited)
+            VEC_PUSH(NULL, &agenda->awaited,
+                     (struct wait){each->pod->pod->meta.namespace, each->pod->pod->meta.name,
+                                   hold_words(each->hold, view_pool(agenda->view))});
     }
     answer_free(&answer);
     return goes ? TURN_OFFERS

@@ -12,6 +12,7 @@
 #include "../record.h"
 #include "../search/search.h"
 #include "command_queue.h"
+#include "respread/runner.h"
 
 struct task {
     const struct goal *goal;
@@ -51,6 +52,7 @@ struct agenda {
     /* The wave */
     struct deferred deferred;
     struct candidates candidates;
+    struct waits awaited;
     size_t offered;
     bool began_round;
 };

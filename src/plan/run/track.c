@@ -131,6 +131,15 @@ static struct ending gone_astray(const struct look *look)
                       node);
 }
 
+/* A surge that waited for a new node may take any that is fit. */
+static bool is_good(const struct look *look, const char *node)
+{
+    const struct attempt *attempt = look->attempt;
+    return evidence_was_good(attempt, node) ||
+           (attempt->prediction.for_autoscaler && attempt->method == METHOD_SURGE &&
+            evidence_is_open(current_view(look), attempt, node));
+}
+
 static struct ending await_binding(const struct look *look)
 {
     const struct pod *pod = look->replacement;
@@ -144,7 +153,7 @@ static struct ending await_binding(const struct look *look)
     if (!text_empty(pod->node_name)) {
         attempt->phase = ATTEMPT_BOUND;
         attempt->move->landed_on = pod->node_name;
-        return evidence_was_good(attempt, pod->node_name) ? GOES_ON : gone_astray(look);
+        return is_good(look, pod->node_name) ? GOES_ON : gone_astray(look);
     }
     if (is_late(look))
         return miss_unless_disturbed(look, ENDS(look, OUTCOME_PENDING,
@@ -258,7 +267,7 @@ static struct ending await_released_pod(const struct look *look)
 /* What calls a surge off, whatever its new pod does. */
 static struct ending check_surge_stands(const struct look *look)
 {
-    struct hold stop = brakes_stop(look->view, look->attempt->namespace);
+    struct hold stop = brakes_stop(look->view, look->attempt->namespace, look->attempt->for_drain);
     if (!look->old || look->old->meta.deleted_ms)
         return (struct ending){OUTCOME_SUPERSEDED, "someone else removed the old pod"};
     if (look->offspring.owner_gone)

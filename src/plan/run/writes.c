@@ -111,7 +111,7 @@ struct hold hold_for_reply(const struct view *view, enum reply reply, const char
     return (struct hold){.cause = reply == REPLY_BUDGET   ? CAUSE_REFUSED_BY_BUDGET
                                   : reply == REPLY_PAUSED ? CAUSE_FOUND_PAUSED
                                                           : CAUSE_REFUSED,
-                         .facts.texts = {pool_text(view_pool(view), message)}};
+                         .facts = {{pool_text(view_pool(view), message)}, {view->now_ms}}};
 }
 
 /* One write, and the executor that it is asked of. */

@@ -6,6 +6,7 @@ void answer_free(struct answer *answer)
 {
     attempts_free(&answer->attempts);
     free(answer->held.items);
+    free(answer->awaited.items);
     *answer = (struct answer){0};
 }
 

@@ -56,7 +56,8 @@ struct hold check_availability(const struct view *view, const struct ledger *led
     int64_t most = policy_most_unavailable(view->options->policies, view_policy(view, intent.pod),
                                            workload->desired);
     int64_t down = workload->desired - workload->ready;
-    if (down + intent.pod->ready <= most)
+    if (down + intent.pod->ready <= most ||
+        (intent.goal->necessity == NECESSITY_ORDER && !intent.pod->ready))
         return NO_HOLD;
     return hold_passing_if(HOLD_WITH(UNAVAILABLE, .numbers = {down, workload->desired, down, most}),
                            ledger_unsettled(ledger, workload->namespace, workload->title) > 0);

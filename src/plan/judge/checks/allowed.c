@@ -5,6 +5,7 @@
 #include "evictor.h"
 #include "replaced.h"
 #include "tenant.h"
+#include "surge.h"
 
 struct hold check_newcomer(const struct view *view, const struct ledger *ledger,
                            struct intent intent)
@@ -13,6 +14,18 @@ struct hold check_newcomer(const struct view *view, const struct ledger *ledger,
     if (ledger_is_new(ledger, intent.pod))
         return HOLD(MADE_IN_CYCLE);
     return text_empty(intent.pod->pod->node_name) ? HOLD(BEING_SCHEDULED) : NO_HOLD;
+}
+
+struct hold check_departure(const struct view *view, const struct ledger *ledger,
+                            struct intent intent)
+{
+    (void)view, (void)ledger;
+    if (intent.goal->necessity != NECESSITY_ORDER)
+        return NO_HOLD;
+    if (intent.pod->presence == PRESENCE_TERMINATING)
+        return HOLD(SHUTTING_DOWN);
+    return labels_get(intent.pod->pod->meta.labels, LABEL_RELEASED) ? HOLD(SURGED_BY_ANOTHER)
+                                                                    : NO_HOLD;
 }
 
 struct hold check_node_count(const struct view *view, const struct ledger *ledger,
@@ -58,7 +71,8 @@ static struct hold is_on_unavailable_node(const struct subject *subject)
     const struct view *view = subject->view;
     int index = subject->pod->node;
     const struct node *node = sched_node(view->sched, index);
-    if (view->ready_since_ms[index] == INT64_MAX && !can_go_without_kubelet(subject))
+    if (view->ready_since_ms[index] == INT64_MAX && !can_go_without_kubelet(subject) &&
+        !surge_outruns_removal(view, subject->pod))
         return HOLD_WITH(
             NODE_UNAVAILABLE,
             .texts = {node->meta.name, node_is_ready(node) ? "being removed" : "not Ready"});
@@ -157,7 +171,7 @@ static void ask_evictors(const struct view *view, const struct policy *policy,
                          const struct goal *goal, const struct pod_info *pod,
                          struct collector *found)
 {
-    struct profiles asked = goal ? (struct profiles){goal->profile, 1} : policy->profiles;
+    struct profiles asked = goal && goal->profile ? (struct profiles){goal->profile, 1} : policy->profiles;
     EACH (profile, asked)
         evictor_ask(view, policy, &profile->evictor, pod, found);
     /* A namespace cannot shake off the cluster's protections by bringing its own profiles. */
@@ -176,7 +190,9 @@ struct hold protections_find(const struct view *view, const struct policy *polic
     unsigned asker = subject.clean_up ? BINDS_CLEAN_UP : BINDS_RULES;
     if (goal && goal->necessity == NECESSITY_ORDER) {
         asker = BINDS_ORDERS;
-        consent_ask(view, goal->consents, pod, &found);
+        consent_ask(view, goal, pod, &found);
+    } else if (goal && !goal->profile && !policy->profiles.count) {
+        consent_ask(view, goal, pod, &found); /* no DefaultEvictor is there to protect it */
     } else {
         ask_evictors(view, policy, goal, pod, &found);
     }

@@ -5,6 +5,9 @@
 #include "../../ledger.h"
 #include "../../view.h"
 
+/* An order may name a pod that is on its way out already. */
+struct hold check_departure(const struct view *view, const struct ledger *ledger,
+                            struct intent intent);
 struct hold check_newcomer(const struct view *view, const struct ledger *ledger,
                            struct intent intent);
 struct hold check_protections(const struct view *view, const struct ledger *ledger,

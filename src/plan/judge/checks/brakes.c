@@ -3,11 +3,20 @@
 #include "respread/runner.h"
 #include "respread/youngest.h"
 
+/* A drain asks a budget again this often, as kubectl's does. */
+#define RETRY_MS (5 * SECOND_MS)
+
 struct hold check_refusals(const struct view *view, const struct ledger *ledger,
                            struct intent intent)
 {
-    (void)view;
-    return ledger_refusal(ledger, intent.pod);
+    struct hold hold = ledger_refusal(ledger, intent.pod);
+    if (intent.goal->aim != AIM_DRAIN)
+        return hold;
+    if (hold.cause == CAUSE_REFUSED_BY_BUDGET)
+        return view->now_ms - hold.facts.numbers[0] < RETRY_MS
+                   ? HOLD_WITH(AWAITS_RETRY, .texts = {hold.facts.texts[0]})
+                   : NO_HOLD;
+    return hold.cause == CAUSE_EVACUATING ? HOLD(AWAITS_EVACUATION) : hold;
 }
 
 static bool is_paused(const struct store *store, const char *namespace)
@@ -16,7 +25,7 @@ static bool is_paused(const struct store *store, const char *namespace)
     return object && text_eq(labels_get(object->annotations, ANNOTATION_PAUSED), "true");
 }
 
-struct hold brakes_stop(const struct view *view, const char *namespace)
+struct hold brakes_stop(const struct view *view, const char *namespace, bool for_drain)
 {
     const struct plan_options *options = view->options;
     const char *namespaces[] = {options->own_namespace, namespace};
@@ -27,14 +36,14 @@ struct hold brakes_stop(const struct view *view, const char *namespace)
         EACH (other, *options->installations)
             if (is_paused(options->store, *other))
                 return HOLD_WITH(PAUSED, .texts = {*other});
-    return policy_for(view->options->policies, namespace)->outside_window ? HOLD(OUTSIDE_WINDOW)
+    return !for_drain && policy_for(view->options->policies, namespace)->outside_window ? HOLD(OUTSIDE_WINDOW)
                                                                           : NO_HOLD;
 }
 
 struct hold check_pause(const struct view *view, const struct ledger *ledger, struct intent intent)
 {
     (void)ledger;
-    return brakes_stop(view, intent.pod->pod->meta.namespace);
+    return brakes_stop(view, intent.pod->pod->meta.namespace, intent.goal->for_drain);
 }
 
 struct hold check_outage(const struct view *view, const struct ledger *ledger, struct intent intent)
@@ -106,16 +115,21 @@ struct texts brakes_stuck_nodes(const struct view *view, const struct ledger *le
 struct hold check_history(const struct view *view, const struct ledger *ledger,
                           struct intent intent)
 {
+    (void)ledger;
     const struct workload *workload = intent.pod->workload;
     int64_t until_ms;
     enum hold_reason reason =
         history_holds(view->options->history, workload->namespace, workload->title,
                       workload->desired, view->now_ms, &until_ms);
     if (reason == HOLD_KEEPS_DRIFTING)
-        return HOLD_WITH(KEEPS_DRIFTING, .numbers = {until_ms});
-    if (reason)
-        return HOLD_WITH(BACKED_OFF, .numbers = {until_ms});
-    return ledger_has_missed(ledger, workload) ? HOLD(MISSED_IN_CYCLE) : NO_HOLD;
+        return intent.goal->for_drain ? NO_HOLD : HOLD_WITH(KEEPS_DRIFTING, .numbers = {until_ms});
+    return reason ? HOLD_WITH(BACKED_OFF, .numbers = {until_ms}) : NO_HOLD;
+}
+
+struct hold check_misses(const struct view *view, const struct ledger *ledger, struct intent intent)
+{
+    (void)view;
+    return ledger_has_missed(ledger, intent.pod->workload) ? HOLD(MISSED_IN_CYCLE) : NO_HOLD;
 }
 
 static bool lacks_pods(const struct view *view, const char *namespace, const char *title)

@@ -18,11 +18,12 @@ struct hold check_quiet_time(const struct view *view, const struct ledger *ledge
                              struct intent intent);
 struct hold check_history(const struct view *view, const struct ledger *ledger,
                           struct intent intent);
+struct hold check_misses(const struct view *view, const struct ledger *ledger, struct intent intent);
 struct hold check_overdue_replacement(const struct view *view, const struct ledger *ledger,
                                       struct intent intent);
 
-/* A pause, or a window that is closed. */
-struct hold brakes_stop(const struct view *view, const char *namespace);
+/* A pause, or a window that is closed. A drain does not wait for one to open. */
+struct hold brakes_stop(const struct view *view, const char *namespace, bool for_drain);
 /* What holds every sound pod while too many replacements are stuck. */
 struct hold brakes_stuck(const struct ledger *ledger);
 /* The names of the nodes on which a replacement has failed, or two are overdue, and that have

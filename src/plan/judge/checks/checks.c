@@ -3,6 +3,7 @@
 #include "affordable.h"
 #include "allowed.h"
 #include "brakes.h"
+#include "consent.h"
 #include "limit_ranges.h"
 #include "own_pod.h"
 #include "quota.h"
@@ -16,7 +17,7 @@ enum applies {
     TO_UNFINISHED, /* a finished pod gets no replacement */
     TO_REPLACED,   /* nor does one without an owner, which an order may force out */
     TO_PREDICTED,  /* those whose replacement is awaited */
-    TO_EVICTED,    /* of those, the ones that go before it has started */
+    TO_EVICTED,    /* of those and of forced replicas, the ones that go before it has started */
     TO_SURGED,
 };
 
@@ -32,12 +33,14 @@ static const struct {
     enum applies applies;
     enum askers askers;
 } checks[] = {
+    {check_departure, TO_ALL, ORDERS_TOO},
     {check_refusals, TO_ALL, ORDERS_TOO},
     {check_newcomer, TO_ALL, ORDERS_TOO},
     {check_protections, TO_ALL, ORDERS_TOO},
     {check_pause, TO_ALL, ORDERS_TOO},
     {check_outage, TO_UNFINISHED, RULES_ONLY},
     {check_history, TO_ALL, RULES_ONLY},
+    {check_misses, TO_ALL, ORDERS_TOO},
     {check_stuck_replacements, TO_UNFINISHED, RULES_ONLY},
     {check_creation, TO_PREDICTED, RULES_ONLY},
     {check_quiet_time, TO_ALL, RULES_ONLY},
@@ -63,17 +66,23 @@ static unsigned kinds_for(struct intent intent)
 {
     bool predicted = intent_needs_landing(intent), surges = intent.method == METHOD_SURGE;
     bool unfinished = !pod_is_finished(intent.pod->pod),
-         forced_out = intent.goal->necessity == NECESSITY_ORDER && intent.pod->workload->ownerless;
+         forced = intent_is_forced(intent),
+         forced_out = forced || (intent.goal->necessity == NECESSITY_ORDER && intent.pod->workload->ownerless),
+         is_missed = predicted || (forced && intent.pod->ready && sched_is_service(intent.pod));
     return 1U << TO_ALL | (unsigned)unfinished << TO_UNFINISHED |
            (unsigned)(unfinished && !forced_out) << TO_REPLACED |
-           (unsigned)predicted << TO_PREDICTED | (unsigned)(predicted && !surges) << TO_EVICTED |
+           (unsigned)predicted << TO_PREDICTED | (unsigned)(is_missed && !surges) << TO_EVICTED |
            (unsigned)surges << TO_SURGED;
 }
 
-static bool applies(size_t row, unsigned kinds, struct intent intent)
+static struct hold ask(size_t row, unsigned kinds, const struct view *view,
+                       const struct ledger *ledger, struct intent intent)
 {
-    return kinds & 1U << checks[row].applies &&
-           (checks[row].askers == ORDERS_TOO || intent.goal->necessity != NECESSITY_ORDER);
+    if (!(kinds & 1U << checks[row].applies) ||
+        (checks[row].askers == RULES_ONLY && intent.goal->necessity == NECESSITY_ORDER))
+        return NO_HOLD;
+    struct hold hold = checks[row].check(view, ledger, intent);
+    return hold.cause && intent_is_forced(intent) && consent_lifts(hold) ? NO_HOLD : hold;
 }
 
 void checks_list(const struct view *view, const struct ledger *ledger, struct intent intent,
@@ -81,8 +90,7 @@ void checks_list(const struct view *view, const struct ledger *ledger, struct in
 {
     unsigned kinds = kinds_for(intent);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        struct hold hold =
-            applies(i, kinds, intent) ? checks[i].check(view, ledger, intent) : NO_HOLD;
+        struct hold hold = ask(i, kinds, view, ledger, intent);
         if (hold.cause)
             VEC_PUSH(NULL, all, hold);
         if (hold_reason(hold) == HOLD_NO_REPLACEMENT)
@@ -96,9 +104,7 @@ struct hold checks_run(const struct view *view, const struct ledger *ledger, str
     unsigned kinds = kinds_for(intent);
     struct hold passing = NO_HOLD;
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        if (!applies(i, kinds, intent))
-            continue;
-        struct hold hold = checks[i].check(view, ledger, intent);
+        struct hold hold = ask(i, kinds, view, ledger, intent);
         if (hold.cause && !hold.passing)
             return hold;
         if (hold.cause && !passing.cause)

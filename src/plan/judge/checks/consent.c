@@ -1,8 +1,7 @@
 #include "consent.h"
 
-static struct hold belongs_to_node(const struct view *view, const struct pod_info *pod)
+static struct hold belongs_to_node(const struct pod_info *pod)
 {
-    (void)view;
     if (!pod_belongs_to_node(pod->pod))
         return NO_HOLD;
     return pod->workload->traits->role == ROLE_AGENT ? HOLD(DAEMON) : HOLD(STATIC);
@@ -43,21 +42,54 @@ static struct hold has_empty_dir(const struct view *view, const struct pod_info 
     return NO_HOLD;
 }
 
-void consent_ask(const struct view *view, unsigned consents, const struct pod_info *pod,
+static const struct {
+    struct hold (*check)(const struct view *view, const struct pod_info *pod);
+    enum consent lifted_by;
+} harms[] = {
+    {has_no_owner, CONSENT_FORCE},
+    {is_running_job, CONSENT_FORCE},
+    {asks_to_stay, CONSENT_FORCE},
+    {has_empty_dir, CONSENT_EMPTY_DIR},
+};
+
+/* A finished pod has nothing left to lose. */
+static struct hold harm_to(const struct view *view, const struct pod_info *pod, size_t row)
+{
+    return pod_is_finished(pod->pod) ? NO_HOLD : harms[row].check(view, pod);
+}
+
+unsigned consent_needed(const struct view *view, const struct pod_info *pod)
+{
+    unsigned needed = 0;
+    for (size_t i = 0; i < COUNT_OF(harms); i++)
+        needed |= harm_to(view, pod, i).cause ? harms[i].lifted_by : 0;
+    return needed;
+}
+
+/* Whoever applies a plan agrees to what its steps show, a DaemonSet's restart included. */
+void consent_ask(const struct view *view, const struct goal *goal, const struct pod_info *pod,
                  struct collector *found)
 {
-    static const struct {
-        struct hold (*check)(const struct view *view, const struct pod_info *pod);
-        enum consent lifted_by; /* or 0 */
-    } checks[] = {
-        {belongs_to_node, 0},          {has_lost_its_node, 0},
-        {has_no_owner, CONSENT_FORCE}, {is_running_job, CONSENT_FORCE},
-        {asks_to_stay, CONSENT_FORCE}, {has_empty_dir, CONSENT_EMPTY_DIR},
-    };
-    /* A finished pod has nothing left to lose. */
-    if (pod_is_finished(pod->pod))
-        consents |= CONSENT_FORCE | CONSENT_EMPTY_DIR;
-    for (size_t i = 0; collector_wants_more(found) && i < COUNT_OF(checks); i++)
-        if (!(consents & checks[i].lifted_by))
-            collector_add(found, checks[i].check(view, pod));
+    unsigned consents = goal->consents;
+    if (goal->command) {
+        EACH (step, goal->command->steps)
+            consents |= text_eq(step->name, pod->pod->meta.name) &&
+                                text_eq(step->namespace, pod->pod->meta.namespace)
+                            ? step->consents
+                            : 0;
+    } else {
+        collector_add(found, belongs_to_node(pod));
+    }
+    collector_add(found, has_lost_its_node(view, pod));
+    for (size_t i = 0; collector_wants_more(found) && i < COUNT_OF(harms); i++)
+        if (!(consents & harms[i].lifted_by))
+            collector_add(found, harm_to(view, pod, i));
+}
+
+bool consent_lifts(struct hold hold)
+{
+    enum hold_reason reason = hold_reason(hold);
+    return (reason == HOLD_ROLLOUT && hold.cause != CAUSE_FOREIGN_SURGE) ||
+           reason == HOLD_SHARED_CLAIM || reason == HOLD_UNPREDICTABLE ||
+           reason == HOLD_NO_REPLACEMENT;
 }

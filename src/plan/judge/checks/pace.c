@@ -16,6 +16,12 @@ static bool holds_others_up(const struct view *view, const struct ledger *ledger
            attempt->phase == ATTEMPT_UNDOING;
 }
 
+static bool is_within_limit(const struct view *view, const struct ledger *ledger)
+{
+    return !ledger->halted &&
+           ledger_unsettled(ledger, NULL, NULL) < view_cluster_policy(view)->max_in_flight;
+}
+
 /* The mere removal of a pod proves nothing about replacements, and widens waves only for more of
  * the same. */
 static bool has_room(const struct view *view, const struct ledger *ledger, bool predicted)
@@ -23,13 +29,15 @@ static bool has_room(const struct view *view, const struct ledger *ledger, bool 
     int64_t width = 1 + ledger->landed + (predicted ? 0 : ledger->removed);
     EACH_POINTER (attempt, ledger->in_flight)
         width -= holds_others_up(view, ledger, attempt);
-    return width > 0 && !ledger->halted &&
-           ledger_unsettled(ledger, NULL, NULL) < view_cluster_policy(view)->max_in_flight;
+    return width > 0;
 }
 
 bool pace_has_room(const struct view *view, const struct ledger *ledger)
 {
-    return has_room(view, ledger, false);
+    bool draining = false;
+    EACH_POINTER (attempt, ledger->in_flight)
+        draining |= attempt->for_drain;
+    return (draining || has_room(view, ledger, false)) && is_within_limit(view, ledger);
 }
 
 /* Until a replacement has been created in a namespace, nothing shows that one can be. */
@@ -53,16 +61,40 @@ static bool has_room_for_surge(const struct view *view, const struct ledger *led
     return width > 0;
 }
 
+static bool suits_cycle(const struct view *view, const struct ledger *ledger, struct intent intent)
+{
+    bool predicted = intent_needs_landing(intent);
+    return !(predicted && awaits_first_creation(ledger, intent.pod->workload->namespace)) &&
+           (intent.method != METHOD_SURGE || has_room_for_surge(view, ledger)) &&
+           has_room(view, ledger, predicted);
+}
+
+/* An operator may spread one system over several workloads, and can spare only one pod of it. */
+static bool suits_drain(const struct ledger *ledger, struct intent intent)
+{
+    const struct owner_reference *ours = operator_of(intent.pod);
+    if (!ours || intent.method != METHOD_EVICT)
+        return true;
+    EACH_POINTER (attempt, ledger->in_flight) {
+        const struct baseline *baseline = &attempt->baseline;
+        const struct owner_reference *theirs = pod_operator(
+            attempt->pod, baseline->deployment ? baseline->deployment : baseline->owner);
+        if (!attempt_is_settled(attempt) && attempt->method == METHOD_EVICT && theirs &&
+            attempt->namespace == intent.pod->workload->namespace &&
+            text_eq(theirs->kind, ours->kind) && text_eq(theirs->name, ours->name))
+            return false;
+    }
+    return true;
+}
+
 bool pace_allows(const struct view *view, const struct ledger *ledger, struct intent intent)
 {
     const struct workload *workload = intent.pod->workload;
-    bool predicted = intent_needs_landing(intent);
-    if (predicted && (ledger_is_on_probation(ledger, workload) ||
-                      awaits_first_creation(ledger, workload->namespace)))
+    if (intent_needs_landing(intent) && ledger_is_on_probation(ledger, workload))
         return false;
-    if (intent.method == METHOD_SURGE && !has_room_for_surge(view, ledger))
-        return false;
-    return has_room(view, ledger, predicted) &&
+    return (intent.goal->for_drain ? suits_drain(ledger, intent)
+                                   : suits_cycle(view, ledger, intent)) &&
+           is_within_limit(view, ledger) &&
            ledger_unsettled(ledger, workload->namespace, NULL) <
                view_policy(view, intent.pod)->max_in_flight;
 }

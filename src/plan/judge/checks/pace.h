@@ -1,5 +1,6 @@
 /* How many steps may be in flight at once. The first wave is one move, and each success widens the
- * next. Each namespace and each workload starts with one move too, and so do surges. */
+ * next. Each namespace and each workload starts with one move too, and so do surges. A drain's
+ * moves go side by side from the start, since someone is waiting for the node. */
 #ifndef PLAN_JUDGE_CHECKS_PACE_H
 #define PLAN_JUDGE_CHECKS_PACE_H
 

@@ -128,17 +128,29 @@ static struct hold misleads_autoscaler(const struct view *view, const struct pod
     return NO_HOLD;
 }
 
-struct hold check_surge(const struct view *view, const struct ledger *ledger, struct intent intent)
+static struct hold find_obstacle(const struct view *view, const struct pod_info *pod)
 {
-    (void)ledger;
     static struct hold (*const obstacles[])(const struct view *, const struct pod_info *) = {
         is_unwanted,         has_wrong_owner,  has_single_node_claim,
         is_selected_by_hash, would_be_adopted, misleads_autoscaler,
     };
     struct hold hold = NO_HOLD;
     for (size_t i = 0; !hold.cause && i < COUNT_OF(obstacles); i++)
-        hold = obstacles[i](view, intent.pod);
+        hold = obstacles[i](view, pod);
     return hold;
+}
+
+struct hold check_surge(const struct view *view, const struct ledger *ledger, struct intent intent)
+{
+    (void)ledger;
+    return find_obstacle(view, intent.pod);
+}
+
+bool surge_outruns_removal(const struct view *view, const struct pod_info *pod)
+{
+    return view->ready_since_ms[pod->node] == INT64_MAX && pod->ready &&
+           node_is_ready(sched_node(view->sched, pod->node)) &&
+           view_policy(view, pod)->surge != SURGE_NEVER && !find_obstacle(view, pod).cause;
 }
 
 struct hold check_foreign_surge(const struct view *view, const struct ledger *ledger,

@@ -13,4 +13,7 @@ struct hold check_foreign_surge(const struct view *view, const struct ledger *le
 /* What a pod is once released: without its owner, and without the label that ties it to it. */
 struct pod pod_as_released(const struct pod *pod, struct pool *pool);
 
+/* Whether the pod's node is being removed, and a surge can take it off in time. */
+bool surge_outruns_removal(const struct view *view, const struct pod_info *pod);
+
 #endif

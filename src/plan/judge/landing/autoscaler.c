@@ -94,12 +94,23 @@ static bool a_domain_is_missing(const struct trial *trial)
     return false;
 }
 
+/* The old pod serves meanwhile, so only a pod that no new node could suit is refused. */
+static bool may_wait_beside(const struct trial *trial)
+{
+    const struct pod *pod = trial->replacement->pod;
+    return (trial->goal->waits_for_nodes || trial->planned_to_wait) && text_empty(pod->node_name) &&
+           !labels_get(pod->spec->node_selector, LABEL_HOSTNAME) &&
+           sched_preempt(trial->view->sched, trial->replacement).node == NO_NODE;
+}
+
 /* It must not find its way back when the old pod has gone, nor take another pod's place. */
 bool autoscaler_may_be_called(const struct trial *trial)
 {
     struct sched *sched = trial->view->sched;
-    if (trial->released || trial->aside ||
-        !view_policy(trial->view, trial->old)->evict_for_autoscaler || !trial->goal->is_pressing ||
+    if (trial->released)
+        return may_wait_beside(trial);
+    if (trial->aside ||
+        !(view_policy(trial->view, trial->old)->evict_for_autoscaler || trial->planned_to_wait) || !trial->goal->is_pressing ||
         !has_turn(trial->view, trial->ledger, trial->old->workload) ||
         !(a_better_node_is_full(trial) || a_domain_is_missing(trial)) ||
         sched_preempt(sched, trial->replacement).node != NO_NODE)

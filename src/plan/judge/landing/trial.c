@@ -46,6 +46,7 @@ struct trial trial_new(const struct view *view, const struct ledger *ledger, str
         .aside = intent.aside,
         .measures_gain = intent.measures_gain,
         .avoided = intent.avoided,
+        .planned_to_wait = intent.step && intent.step->for_autoscaler,
         .old = intent.pod,
         .replacement = sched_replacement(view->sched, intent.pod),
         .released = intent.method == METHOD_SURGE ? as_released(view, intent.pod) : NULL,

@@ -13,6 +13,7 @@ struct trial {
     bool aside; /* these three are the intent's */
     bool measures_gain;
     const uint64_t *avoided;
+    bool planned_to_wait; /* its saved step waits for a new node */
     struct pod_info *old;
     const struct pod_info *replacement;
     struct pod_info *released; /* in a surge, the old pod as it runs on meanwhile; or NULL */
