@@ -53,7 +53,7 @@ struct step {
     bool goes_dark;      /* it evicts its workload's only Ready replica */
     bool for_autoscaler; /* its replacement is meant to wait for a new node */
     bool aside; /* it gains nothing itself, and makes room for a later step or a Pending pod */
-    unsigned consents; /* a mask: the further harm that it was planned with */
+    unsigned consents;         /* a mask: the further harm that it was planned with */
     struct node_set may_land;  /* empty if no place is foreseen for a replacement */
     const char *expected_node; /* the landing that later steps assume, or NULL */
     struct texts steered_from; /* the nodes that are tainted until the replacement is bound */

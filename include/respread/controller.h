@@ -10,7 +10,7 @@
 void controller_push_rejection(const struct controller_options *options);
 
 /* Being stopped by a signal is no failure. Sets `findings` to the number of violations that the
- * last cycle left in the cluster. */
+ * last cycle left in the cluster; or for an order to 1, unless it was carried out. */
 MUST_CHECK bool controller_run(const struct controller_options *options, size_t *findings,
                                struct error *error);
 

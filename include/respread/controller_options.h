@@ -15,6 +15,16 @@ struct serving {
     bool without_metrics;
 };
 
+/* A person's order, in place of a policy's rules. */
+struct order_source {
+    /* Says what is asked of this cluster. `namespace` is for a name without one. NULL for none. */
+    bool (*read)(void *context, const struct store *store, const char *namespace,
+                 struct assignment *assignment, struct error *error);
+    void *context;
+    /* The name on its marks. The same order given again takes them over, and no other does. */
+    const char *installation;
+};
+
 struct controller_options {
     /* Already loaded. A reload frees the set and puts another in its place. */
     struct policy_set **policies;
@@ -28,6 +38,7 @@ struct controller_options {
     struct kubeconfig_choice cluster;
     struct kube_options client;
 
+    struct order_source order;
     bool dry_run;
     int64_t now_ms;      /* a fixed clock for a dry run, or UNSET */
     int64_t interval_ms; /* 0 runs one cycle */
@@ -40,6 +51,7 @@ struct controller_options {
     const char *pushgateway;      /* may be NULL */
     enum report_format format;
     bool brief_log; /* for someone who is watching, and will read the report next */
+    bool displays;  /* its progress, at the foot of a terminal */
     struct serving serving;
     bool elect; /* only with an interval */
     struct lease_options lease;

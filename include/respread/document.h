@@ -45,6 +45,9 @@ struct docs LIST(const struct doc *);
 /* Reads a whole file, or stdin for "-", refusing one of more than `limit` bytes. */
 MUST_CHECK bool document_read_file(const char *path, size_t limit, struct buffer *out,
                                    struct error *error);
+/* Appends the bytes as UTF-8 without a byte order mark, whatever they were saved in. */
+MUST_CHECK bool document_to_utf8(const char *name, const char *bytes, size_t length,
+                                 struct buffer *out, struct error *error);
 /* Parses every document in `bytes` into `arena`. `name` is for errors. */
 MUST_CHECK bool document_parse(struct arena *arena, const char *name, const char *bytes,
                                size_t length, struct docs *out, struct error *error);

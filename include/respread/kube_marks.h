@@ -42,6 +42,9 @@ enum mark_result kube_set_deletion_cost(struct kube *kube, const struct pod *pod
                                         struct error *error);
 #define LOWEST_DELETION_COST "-2147483648"
 
+/* As kubectl cordon does. It is no mark: nothing takes it back. */
+enum mark_result kube_cordon(struct kube *kube, const char *node, struct error *error);
+
 /* A taint's deadline is this long after its timeAdded. */
 #define STEERING_LASTS_MS (5 * MINUTE_MS)
 

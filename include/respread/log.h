@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "respread/memory.h"
+#include "respread/text.h"
 
 enum log_level {
     LOG_LEVEL_DEBUG,
@@ -32,6 +32,9 @@ void log_configure(enum log_format format, enum log_level lowest);
 void log_record(enum log_level level, const char *message, const struct log_field *fields,
                 size_t count);
 void log_printf(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Lines that stay below the log on a terminal, in place of those before. None takes them away. */
+void log_set_footer(struct texts lines);
 
 /* One debug record of how long a phase took: load, plan, report, or the whole cycle. */
 void log_timing(const char *phase, int64_t duration_ms);

@@ -133,6 +133,11 @@ struct plan {
     struct freed freed;
 };
 
+/* The pods that it holds, leaving aside those that a drain merely waits for. */
+size_t plan_blocked_count(const struct plan *plan);
+/* For the plan of an order: whether nothing is left of it, or after a dry run would be. */
+bool plan_is_carried_out(const struct plan *plan, bool dry_run);
+
 enum plan_scope {
     PLAN_ALL,      /* every namespace whose mode is not off */
     PLAN_ENFORCED, /* those where respread may evict */

@@ -41,6 +41,8 @@ struct plan_report {
     bool dry_run;
     const char *only_namespace; /* may be NULL */
     struct unlocks unlocks;
+    const struct assignment *assignment; /* for an order, or NULL */
+    bool refused;                        /* the order, so that nothing was changed */
 };
 
 struct audit;

@@ -13,7 +13,9 @@ static const char *const level_names[] = {"debug", "info", "warning", "error"};
 static struct {
     enum log_format format;
     enum log_level lowest;
-} logger = {LOG_FORMAT_PLAIN, LOG_LEVEL_INFO};
+    struct buffer footer; /* these two are under the lock of stderr */
+    size_t footer_lines;
+} logger = {.format = LOG_FORMAT_PLAIN, .lowest = LOG_LEVEL_INFO};
 
 void log_configure(enum log_format format, enum log_level lowest)
 {
@@ -53,6 +55,33 @@ static void write_text(struct buffer *line, enum log_level level, const char *me
     }
 }
 
+static void erase_footer(void)
+{
+    if (logger.footer_lines)
+        (void)fprintf(stderr, "\r\033[%zuA\033[J", logger.footer_lines);
+}
+
+/* With wrapping off, each line takes one row whatever the terminal's width. */
+static void draw_footer(void)
+{
+    if (logger.footer_lines)
+        (void)fprintf(stderr, "\033[?7l%s\033[?7h", buffer_text(&logger.footer));
+}
+
+void log_set_footer(struct texts lines)
+{
+    flockfile(stderr);
+    erase_footer();
+    buffer_free(&logger.footer);
+    EACH (line, lines) {
+        buffer_add_printable(&logger.footer, *line);
+        buffer_add_text(&logger.footer, "\n");
+    }
+    logger.footer_lines = lines.count;
+    draw_footer();
+    funlockfile(stderr);
+}
+
 void log_record(enum log_level level, const char *message, const struct log_field *fields,
                 size_t count)
 {
@@ -62,8 +91,11 @@ void log_record(enum log_level level, const char *message, const struct log_fiel
     (logger.format == LOG_FORMAT_JSON ? write_json : write_text)(&line, level, message, fields,
                                                                  count);
     buffer_add_text(&line, "\n");
-    /* One call, under stdio's lock, so that threads do not mix their lines. */
+    flockfile(stderr);
+    erase_footer();
     (void)fwrite(line.bytes, 1, line.length, stderr);
+    draw_footer();
+    funlockfile(stderr);
     buffer_free(&line);
 }
 

@@ -81,6 +81,17 @@ struct options {
     const char *lease_name;
     const char *lease_namespace;
 
+    /* move, drain and apply */
+    const char *to;       /* a node's name or a label selector */
+    const char *selector; /* -l */
+    const char *pod_selector;
+    bool allow_downtime;
+    bool delete_emptydir_data;
+    bool force;
+    bool wait_for_nodes;
+    int64_t grace_seconds; /* negative for each pod's own */
+    int64_t timeout_ms;    /* 0 for none */
+
     /* audit */
     const char *topology_key;
     const char *fail_on; /* the name of a severity */
@@ -112,8 +123,12 @@ enum command_id {
     COMMAND_COMPLETION = 1 << 7,
     COMMAND_HELP = 1 << 8,
     COMMAND_CLEANUP = 1 << 9,
+    COMMAND_DRAIN = 1 << 10,
+    COMMAND_MOVE = 1 << 11,
+    COMMAND_APPLY = 1 << 12,
 };
 #define COMMAND_ANY (~0U)
+#define COMMAND_ORDERS (COMMAND_DRAIN | COMMAND_MOVE | COMMAND_APPLY)
 
 struct subcommand {
     enum command_id id;
@@ -132,6 +147,9 @@ struct commands commands_all(void);
 
 int command_run(const struct options *options);
 int command_cleanup(const struct options *options);
+int command_drain(const struct options *options);
+int command_move(const struct options *options);
+int command_apply(const struct options *options);
 int command_audit(const struct options *options);
 int command_explain(const struct options *options);
 int command_simulate(const struct options *options);
@@ -162,7 +180,7 @@ struct inputs {
 /* Each logs what it has to say and gives an exit code, EXIT_DONE on success. Start from a zeroed
  * struct, and call inputs_free whatever they give. */
 
-/* The policies and the scheduler configuration. */
+/* The scheduler configuration, and the policies unless the inputs have some. */
 int inputs_load_settings(const struct options *options, struct inputs *inputs);
 /* The cluster: from --snapshot, or listed once from the API server. */
 int inputs_load_cluster(const struct options *options, struct inputs *inputs);

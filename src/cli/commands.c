@@ -10,6 +10,12 @@
 static const struct subcommand commands[] = {
     {COMMAND_RUN, OUTPUT_HTML, "run", "", 0, 0,
      "evict pods whose replacements will land somewhere better", command_run},
+    {COMMAND_DRAIN, OUTPUT_HTML, "drain", "NODE...", 0, SIZE_MAX,
+     "cordon nodes and move their pods away, without downtime", command_drain},
+    {COMMAND_MOVE, OUTPUT_HTML, "move", "NAMESPACE/POD", 1, 1,
+     "move one pod to another node", command_move},
+    {COMMAND_APPLY, OUTPUT_HTML, "apply", "PLAN.json", 1, 1,
+     "carry out a plan that --dry-run -o json saved", command_apply},
     {COMMAND_AUDIT, OUTPUT_HTML, "audit", "[-f MANIFEST]", 0, 0,
      "show what an outage would take down, and constraints that cannot work", command_audit},
     {COMMAND_EXPLAIN, OUTPUT_JSON, "explain", "NAMESPACE/POD", 1, 1,
@@ -32,10 +38,11 @@ static const struct subcommand commands[] = {
 // clang-format on
 
 static const struct exit_meaning exit_codes[] = {
-    {EXIT_DONE, "done, even if pods were held, evictions were refused or time ran out"},
+    {EXIT_DONE, "done; for run, even if pods were held, evictions were refused or time ran out"},
     {EXIT_FAILED, "failed, or a closed pipe cut the report short"},
     {EXIT_USAGE, "bad usage, policy or input"},
-    {EXIT_FINDINGS, "findings, only with --fail-on-findings or --fail-on"},
+    {EXIT_FINDINGS,
+     "an order is refused or unfinished; or findings, with --fail-on-findings or --fail-on"},
 };
 
 struct exit_meanings exit_codes_all(void)

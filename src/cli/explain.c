@@ -1,34 +1,17 @@
 /* respread explain NAMESPACE/POD */
 #include "cli.h"
 
+#include "names.h"
 #include "respread/controller.h"
 #include "respread/informer.h"
 #include "respread/inspect_report.h"
 #include "respread/installations.h"
 
-/* Takes NAME, NAMESPACE/NAME, and kubectl's pod/NAME unless a namespace is called "pod". */
-static bool parse_name(const char *argument, struct inputs *inputs, const char **namespace,
-                       const char **name, struct error *error)
-{
-    const char *slash = strchr(argument, '/');
-    *name = slash ? slash + 1 : argument;
-    *namespace = inputs->namespace;
-    if (text_empty(*name) || slash == argument || strchr(*name, '/'))
-        return error_set(error, ERROR_INPUT, "\"%s\" is not a pod's name; write NAMESPACE/POD",
-                         argument);
-    if (slash) {
-        const char *prefix = arena_text_n(&inputs->arena, argument, (size_t)(slash - argument));
-        bool names_kind = text_eq(prefix, "pod") || text_eq(prefix, "pods");
-        if (!names_kind || store_find(inputs->store, KIND_POD, prefix, *name))
-            *namespace = prefix;
-    }
-    return true;
-}
-
 static bool explain(const struct options *options, struct inputs *inputs, struct error *error)
 {
-    const char *namespace, *name;
-    if (!parse_name(options->arguments.items[0], inputs, &namespace, &name, error))
+    const char *namespace = inputs->namespace, *name;
+    if (!names_parse_pod(options->arguments.items[0], inputs->store, &inputs->arena, &namespace,
+                         &name, error))
         return false;
     struct installations others = {.asked.arena = &inputs->arena};
     if (inputs->kube && !installations_find_paused(&others, inputs->kube, inputs->store, error))

@@ -4,7 +4,8 @@
 
 #define RUN COMMAND_RUN
 #define PLANNING (COMMAND_RUN | COMMAND_AUDIT | COMMAND_EXPLAIN | COMMAND_SIMULATE)
-#define CLUSTER (PLANNING | COMMAND_SNAPSHOT)
+#define ORDERS COMMAND_ORDERS
+#define CLUSTER (PLANNING | ORDERS | COMMAND_SNAPSHOT)
 #define SERVER (CLUSTER | COMMAND_CLEANUP)
 #define SETTINGS (PLANNING | COMMAND_VALIDATE)
 
@@ -29,6 +30,29 @@ static const struct flag simulation[] = {
      .help = "take these nodes away; repeatable"},
 };
 
+static const struct flag orders[] = {
+    {"selector", FLAG_TEXT, COMMAND_DRAIN, AT(selector), "SELECTOR", .letter = 'l',
+     .help = "drain the nodes that have these labels, in place of naming them"},
+    {"pod-selector", FLAG_TEXT, COMMAND_DRAIN, AT(pod_selector), "SELECTOR",
+     .help = "move only the pods that have these labels"},
+    {"to", FLAG_TEXT, COMMAND_MOVE, AT(to), "NODES",
+     .help = "where to, as a node's name or a label selector; by default any other fit node"},
+    {"allow-downtime", FLAG_SWITCH, ORDERS, AT(allow_downtime),
+     .help = "evict a workload's last Ready replica if its new pod cannot start first"},
+    {"delete-emptydir-data", FLAG_SWITCH, ORDERS, AT(delete_emptydir_data),
+     .help = "move pods that have an emptyDir, whose data is lost"},
+    {"force", FLAG_SWITCH, ORDERS, AT(force),
+     .help = "evict pods with no owner, a running Job's, and those annotated not to be disrupted"},
+    {"wait-for-nodes", FLAG_SWITCH, COMMAND_DRAIN | COMMAND_MOVE, AT(wait_for_nodes),
+     .help = "let a new pod stay Pending until an autoscaler adds a node, while the old one serves"},
+    {"grace-period", FLAG_INTEGER, COMMAND_DRAIN | COMMAND_MOVE, AT(grace_seconds), "SECONDS",
+     .fallback = "-1", .help = "how long each pod gets to shut down; -1 leaves it its own time"},
+    {"timeout", FLAG_DURATION, ORDERS, AT(timeout_ms), "DURATION", .fallback = "30m",
+     .help = "give up after this long, and undo the open surges; 0 waits for a day"},
+    {"ignore-daemonsets", FLAG_SWITCH, COMMAND_DRAIN, FLAG_NO_FIELD,
+     .help = "accepted as by kubectl drain; a DaemonSet's pods always stay"},
+};
+
 static const struct flag audit[] = {
     {"topology-key", FLAG_TEXT, COMMAND_AUDIT, AT(topology_key), "LABEL", .fallback = LABEL_ZONE,
      .help = "the node label whose values are taken away one by one"},
@@ -50,14 +74,14 @@ static const struct flag policy[] = {
      .help = "a folder of namespaces' own policies, each named NAMESPACE.yaml"},
     {"tenant-policy", FLAG_TEXT, COMMAND_VALIDATE, AT(tenant_policy), "FILE",
      .help = "a team's own policy for the namespace of -n, as under tenantPolicies"},
-    {"scheduler-config", FLAG_TEXT, SETTINGS, AT(scheduler_config), "FILE",
+    {"scheduler-config", FLAG_TEXT, SETTINGS | ORDERS, AT(scheduler_config), "FILE",
      .help = "the cluster's KubeSchedulerConfiguration, if not the default"},
     {"strict", FLAG_SWITCH, SETTINGS, AT(strict),
      .help = "treat every warning about those files as an error"},
 };
 
 static const struct flag cycle[] = {
-    {"dry-run", FLAG_SWITCH, RUN, AT(dry_run),
+    {"dry-run", FLAG_SWITCH, RUN | ORDERS, AT(dry_run),
      .help = "plan every wave, and write nothing to the cluster"},
     {"descheduling-interval", FLAG_DURATION, RUN, AT(interval_ms), "DURATION", .fallback = "0",
      .help = "keep running, and start a cycle this often; 0 runs one cycle"},
@@ -67,7 +91,7 @@ static const struct flag cycle[] = {
      .help = "EvictionsInBackground=true counts pods that are migrating against the caps"},
     {"all", FLAG_SWITCH, COMMAND_CLEANUP, AT(all),
      .help = "clear the marks of every installation"},
-    {"own-namespace", FLAG_TEXT, RUN | COMMAND_EXPLAIN | COMMAND_CLEANUP, AT(own_namespace), "NAME",
+    {"own-namespace", FLAG_TEXT, RUN | ORDERS | COMMAND_EXPLAIN | COMMAND_CLEANUP, AT(own_namespace), "NAME",
      .help = "where respread keeps its state, and whose pause annotation stops all evictions; "
              "by default the pod's namespace, else the context's"},
     {"state-configmap", FLAG_TEXT, RUN | COMMAND_EXPLAIN | COMMAND_CLEANUP, AT(state_configmap), "NAME",
@@ -85,8 +109,8 @@ static const struct flag cluster[] = {
      .may_be_empty = true, .help = "the same as --kubeconfig"},
     {"context", FLAG_TEXT, SERVER, AT(context), "NAME", .may_be_empty = true,
      .help = "the kubeconfig context to use"},
-    {"namespace", FLAG_TEXT, SETTINGS, AT(namespace), "NAME", .letter = 'n',
-     .help = "keep to this namespace; for explain, simulate and audit -f, that of a name without one"},
+    {"namespace", FLAG_TEXT, SETTINGS | COMMAND_MOVE, AT(namespace), "NAME", .letter = 'n',
+     .help = "keep to this namespace; for move, explain, simulate and audit -f, that of a name without one"},
     {"snapshot", FLAG_TEXT, CLUSTER, AT(snapshot), "PATH",
      .help = "read the cluster from a file, a folder, or - for stdin; nothing is evicted"},
     {"now", FLAG_TIME, CLUSTER, AT(now_ms), "TIME",
@@ -103,8 +127,8 @@ static const struct flag cluster[] = {
 };
 
 static const struct flag results[] = {
-    {"output", FLAG_CHOICE, SETTINGS | COMMAND_VERSION, AT(output), "FORMAT", .letter = 'o',
-     .fallback = "text", .choices = outputs, .help = "the format of the result (html only for run and audit)"},
+    {"output", FLAG_CHOICE, SETTINGS | ORDERS | COMMAND_VERSION, AT(output), "FORMAT", .letter = 'o',
+     .fallback = "text", .choices = outputs, .help = "the format of the result (html only for run, audit and orders)"},
     {"fail-on-findings", FLAG_SWITCH, RUN | COMMAND_AUDIT | COMMAND_SIMULATE, AT(fail_on_findings),
      .help = "give a nonzero exit code if anything is found"},
     {"v", FLAG_INTEGER, COMMAND_ANY, AT(verbosity), "LEVEL", .letter = 'v', .fallback = "0",
@@ -196,6 +220,7 @@ static const struct flag ignored[] = {
 #define GROUP(group_title, table) {group_title, .flags = {table, COUNT_OF(table)}}
 
 static const struct flag_group groups[] = {
+    GROUP("Orders", orders),
     GROUP("Simulation", simulation),
     GROUP("Audit", audit),
     GROUP("Snapshot", snapshot),

@@ -8,7 +8,8 @@
 int inputs_load_settings(const struct options *options, struct inputs *inputs)
 {
     struct problems problems = {.strict = options->strict};
-    inputs->policies = policy_set_load(options->policy, &problems);
+    if (!inputs->policies)
+        inputs->policies = policy_set_load(options->policy, &problems);
     bool usable = inputs->policies != NULL;
     if (usable && options->evictions_in_background)
         policy_set_evict_in_background(inputs->policies);

@@ -145,7 +145,8 @@ static bool find_choice(struct parser *parser, const struct flag *flag, const ch
 static bool parse_integer(struct parser *parser, const struct flag *flag, const char *value,
                           int64_t *number)
 {
-    if (text_to_int(value, number) && *number >= 0 && (!flag->most || *number <= flag->most))
+    if (text_to_int(value, number) && (*number >= 0 || text_eq(value, flag->fallback)) &&
+        (!flag->most || *number <= flag->most))
         return true;
     if (flag->most)
         return refuse(parser, "--%s: \"%s\" is not a whole number from 0 to %" PRId64, flag->name,
@@ -169,6 +170,14 @@ static void append_text(struct arena *arena, struct texts *texts, const char *te
     *texts = (struct texts){items, texts->count + 1};
 }
 
+/* kubectl's --dry-run says where it is made. */
+static const char *in_own_words(const struct flag *flag, const char *value)
+{
+    if (flag->field != offsetof(struct options, dry_run))
+        return value;
+    return text_eq(value, "client") || text_eq(value, "server") ? "true" : value;
+}
+
 static bool set_flag(struct parser *parser, const struct flag *flag, const char *value)
 {
     struct options unused = {0};
@@ -182,7 +191,7 @@ static bool set_flag(struct parser *parser, const struct flag *flag, const char 
 
     switch (flag->type) {
     case FLAG_SWITCH:
-        return parse_switch(value, field) ||
+        return parse_switch(in_own_words(flag, value), field) ||
                refuse(parser, "--%s: \"%s\" is neither true nor false", flag->name, value);
     case FLAG_TEXT:
         *(const char **)field = *value || flag->fallback ? value : NULL;
@@ -261,6 +270,8 @@ static bool check_inputs(struct parser *parser)
         from_stdin += text_eq(paths[i], "-");
     EACH (path, options->filenames)
         from_stdin += text_eq(*path, "-");
+    if (parser->invocation->command->id == COMMAND_APPLY)
+        from_stdin += text_eq(options->arguments.items[0], "-");
     if (from_stdin > 1)
         return refuse(parser, "only one input can come from stdin");
     if (options->now_ms != UNSET && !options->snapshot)
@@ -343,7 +354,6 @@ static bool check_feature_gates(struct parser *parser)
 static bool check_run(struct parser *parser)
 {
     struct options *options = &parser->invocation->options;
-    options->dry_run |= options->snapshot != NULL;
     if (options->snapshot && options->interval_ms)
         return refuse(parser, "--descheduling-interval needs a live cluster, not --snapshot");
     if (!options->cycle_timeout_ms)
@@ -362,7 +372,8 @@ static bool check_run(struct parser *parser)
 static bool check_command(struct parser *parser)
 {
     const struct subcommand *command = parser->invocation->command;
-    const struct options *options = &parser->invocation->options;
+    struct options *options = &parser->invocation->options;
+    options->dry_run |= options->snapshot != NULL;
     if (options->arguments.count > command->most_arguments)
         return refuse(parser, "unexpected argument \"%s\"; see respread help %s",
                       options->arguments.items[command->most_arguments], command->name);
@@ -373,6 +384,8 @@ static bool check_command(struct parser *parser)
         return refuse(parser, "simulate needs -f MANIFEST, --drain NODES or --remove NODES");
     if (options->tenant_policy && !options->namespace)
         return refuse(parser, "--tenant-policy needs -n NAMESPACE");
+    if (command->id == COMMAND_DRAIN && !options->arguments.count == !options->selector)
+        return refuse(parser, "drain needs either the names of nodes or -l SELECTOR");
     if (options->output > command->last_output)
         return refuse(parser, "%s writes text or json, not html", command->name);
     return check_inputs(parser) && (command->id != COMMAND_RUN || check_run(parser));

@@ -1,14 +1,19 @@
 /* respread, with no command: rebalance the cluster, or show what that would do. And its cleanup. */
-#include "cli.h"
+#include "run.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "respread/clock.h"
-#include "respread/controller.h"
 
 static const enum report_format formats[] = {
     [OUTPUT_TEXT] = REPORT_TEXT, [OUTPUT_JSON] = REPORT_JSON, [OUTPUT_HTML] = REPORT_HTML};
+
+bool run_is_watched(const struct options *options)
+{
+    return options->log_format == LOG_FORMAT_PLAIN && isatty(STDERR_FILENO) &&
+           !text_eq(getenv("TERM"), "dumb");
+}
 
 static struct controller_options translate(const struct options *options, struct inputs *inputs)
 {
@@ -34,6 +39,7 @@ static struct controller_options translate(const struct options *options, struct
         .pushgateway = options->pushgateway,
         .format = formats[options->output],
         .brief_log = options->log_format == LOG_FORMAT_PLAIN && isatty(STDERR_FILENO),
+        .displays = run_is_watched(options),
         .serving = {.address = options->bind_address,
                     .port = (int)options->secure_port,
                     .cert_file = options->tls_cert_file,
@@ -61,9 +67,10 @@ static int load_snapshot(const struct options *options, struct inputs *inputs,
     return code;
 }
 
-static int run(const struct options *options, struct inputs *inputs)
+int run_controller(const struct options *options, struct inputs *inputs, struct order_source order)
 {
     struct controller_options wanted = translate(options, inputs);
+    wanted.order = order;
     if (wanted.interval_ms)
         wanted.policy_fingerprint = policy_fingerprint(options->policy);
     int code = inputs_load_settings(options, inputs);
@@ -89,7 +96,7 @@ int command_run(const struct options *options)
         return EXIT_USAGE;
     }
     struct inputs inputs = {0};
-    int code = run(options, &inputs);
+    int code = run_controller(options, &inputs, (struct order_source){0});
     inputs_free(&inputs);
     return code;
 }

@@ -1,43 +1,8 @@
 /* respread simulate, with manifests, or nodes to drain or remove */
 #include "cli.h"
 
+#include "names.h"
 #include "respread/inspect_report.h"
-#include "respread/spelling.h"
-
-static void add_once(struct names *names, const char *name, struct arena *arena)
-{
-    if (!texts_have((struct texts){names->items, names->count}, name))
-        VEC_PUSH(arena, names, name);
-}
-
-/* Adds the node of that name or, if there is none, those that `text` selects. */
-static bool choose_nodes(struct inputs *inputs, const char *text, struct names *chosen,
-                         struct error *error)
-{
-    const struct meta *named = store_find(inputs->store, KIND_NODE, "", text);
-    if (named) {
-        add_once(chosen, named->name, &inputs->arena);
-        return true;
-    }
-    const struct selector *selector;
-    if (!selector_parse(&inputs->arena, text, &selector, error))
-        return false;
-    bool any = false;
-    struct spelling spelling = {.typed = text};
-    struct objects nodes = store_list(inputs->store, KIND_NODE);
-    EACH (item, nodes) {
-        const struct meta *node = *item;
-        spelling_offer(&spelling, node->name);
-        if (!selector_is_empty(selector) && selector_matches(selector, node->labels)) {
-            add_once(chosen, node->name, &inputs->arena);
-            any = true;
-        }
-    }
-    if (!any && spelling.meant)
-        return error_set(error, ERROR_INPUT, "no node has this name; did you mean %s?",
-                         spelling.meant);
-    return any || error_set(error, ERROR_INPUT, "no node has this name, or these labels");
-}
 
 static bool read_what_if(const struct options *options, struct inputs *inputs,
                          struct what_if *what_if, struct error *error)
@@ -45,13 +10,13 @@ static bool read_what_if(const struct options *options, struct inputs *inputs,
     if (!inputs_read_manifests(options, inputs, &what_if->manifests, error))
         return false;
     EACH (text, options->cordon)
-        if (!choose_nodes(inputs, *text, &what_if->cordoned, error))
+        if (!names_choose_nodes(*text, inputs->store, &inputs->arena, &what_if->cordoned, error))
             return error_wrap(error, "--cordon %s", *text);
     EACH (text, options->drain)
-        if (!choose_nodes(inputs, *text, &what_if->drained, error))
+        if (!names_choose_nodes(*text, inputs->store, &inputs->arena, &what_if->drained, error))
             return error_wrap(error, "--drain %s", *text);
     EACH (text, options->remove)
-        if (!choose_nodes(inputs, *text, &what_if->removed, error))
+        if (!names_choose_nodes(*text, inputs->store, &inputs->arena, &what_if->removed, error))
             return error_wrap(error, "--remove %s", *text);
     return true;
 }

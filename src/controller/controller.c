@@ -35,7 +35,9 @@ static bool connect_to_cluster(struct controller *controller, struct error *erro
     if (text_empty(controller->own_namespace))
         controller->own_namespace = config->namespace;
     controller->installation =
-        installation_name(controller->own_namespace, options->state_name, &controller->arena);
+        options->order.read
+            ? options->order.installation
+            : installation_name(controller->own_namespace, options->state_name, &controller->arena);
     controller->cluster = (struct report_source){.store = store_new(), .name = config->server};
     state_init(&controller->state, controller->kube, controller->own_namespace,
                options->state_name);
@@ -129,6 +131,7 @@ bool controller_run(const struct controller_options *options, size_t *findings, 
     struct controller controller = {.options = options,
                                     .health.beat_ms = clock_steady_ms(),
                                     .cluster = options->snapshot,
+                                    .findings = options->order.read != NULL,
                                     .own_namespace = options->own_namespace};
     if (!signals_start(&controller.signals, options->interval_ms != 0, error))
         return false;

@@ -6,5 +6,7 @@ const char *cycle_interruption(struct cycle *cycle)
         return "a signal asked respread to stop";
     if (!controller_leads(cycle->controller))
         return "this process is no longer the leader";
-    return clock_steady_ms() >= cycle->deadline_ms ? "--cycle-timeout passed" : NULL;
+    if (clock_steady_ms() < cycle->deadline_ms)
+        return NULL;
+    return cycle->controller->options->order.read ? "--timeout passed" : "--cycle-timeout passed";
 }

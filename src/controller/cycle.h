@@ -12,7 +12,10 @@ struct cycle {
     struct policy_set *policies; /* NULL for a cleanup */
     struct arena arena;
     struct usages usages;
-    struct planner *planner; /* the live one */
+    struct assignment assignment; /* zeroed unless it carries out an order */
+    size_t pods_to_move;          /* by that */
+    struct planner *planner;      /* the live one */
+    int64_t started_ms;
     int64_t deadline_ms;
     int64_t planning_ms; /* spent in the planner so far */
     struct stopwatch stopwatch;

@@ -5,6 +5,7 @@
 #include "leftovers.h"
 #include "live.h"
 #include "nomination.h"
+#include "orders.h"
 #include "respread/log.h"
 #include "rights.h"
 #include "tenants.h"
@@ -29,6 +30,7 @@ struct result {
     struct VEC(struct planner *) simulators; /* the first owns `simulated` */
     const struct plan *simulated;
     struct baseline baseline; /* how that was made */
+    bool refused;             /* an order was, and `simulated` says why */
 };
 
 static bool keep_planning(void *context, size_t moves)
@@ -55,6 +57,7 @@ static struct plan_options options_for(struct cycle *cycle, enum plan_scope scop
                                  .scheduler = controller->options->scheduler,
                                  .history = &controller->state.history,
                                  .usages = cycle->usages,
+                                 .orders = cycle->assignment.orders,
                                  .scope = scope,
                                  .only_namespace = controller->options->only_namespace,
                                  .own_namespace = controller->own_namespace,
@@ -222,10 +225,42 @@ static bool make_plans(struct cycle *cycle, struct result *result, struct error 
     return simulate(cycle, PLAN_REPORTED, result, error);
 }
 
+/* An order is played through first, with its nodes taken for cordoned. */
+static bool rehearse(struct cycle *cycle, struct result *result, struct error *error)
+{
+    struct objects nodes = orders_assume_cordons(cycle);
+    bool done = simulate(cycle, PLAN_ALL, result, error);
+    EACH (node, nodes)
+        store_put(cycle->controller->cluster.store, *node);
+    const struct plan *refusal = done ? orders_refusal(cycle, result->simulated) : NULL;
+    result->refused = refusal != NULL;
+    result->simulated = refusal ? refusal : result->simulated;
+    return done;
+}
+
+/* A saved drain that has been carried out does not cordon its nodes again. */
+static bool carry_out_order(struct cycle *cycle, struct result *result, struct error *error)
+{
+    if (!orders_read(cycle, error) || !rights_fit_policies(cycle, error) ||
+        !prepare(cycle, false, error) || !rehearse(cycle, result, error))
+        return false;
+    if (result->refused || cycle->controller->options->dry_run)
+        return true;
+    const struct plan *rehearsed = result->simulated;
+    result->simulated = NULL;
+    cycle->pods_to_move = rehearsed->moves.count;
+    EACH (held, rehearsed->held)
+        cycle->pods_to_move += held->pods.count;
+    if (!cycle->pods_to_move && !cycle->assignment.all_or_nothing)
+        cycle->assignment.cordons.count = 0;
+    return orders_cordon(cycle, error) && enforce(cycle, result, error);
+}
+
 static struct unlocks find_unlocks(struct cycle *cycle, const struct baseline *baseline)
 {
     struct controller *controller = cycle->controller;
-    if (!controller->options->dry_run || !unlocks_worth_seeking(baseline))
+    if (!controller->options->dry_run || controller->options->order.read ||
+        !unlocks_worth_seeking(baseline))
         return (struct unlocks){0};
     if ((int64_t)metrics_get(controller->metrics, METRIC_CYCLES, LABELS("ok")) % CYCLES_PER_UNLOCKS)
         return (struct unlocks){
@@ -256,6 +291,11 @@ static bool report(struct cycle *cycle, const struct result *result, struct erro
                                   .dry_run = controller->options->dry_run,
                                   .unlocks = unlocks,
                                   .only_namespace = controller->options->only_namespace};
+    if (controller->options->order.read) {
+        content.assignment = &cycle->assignment;
+        content.refused = result->refused;
+        controller->findings = !plan_is_carried_out(content.plan, content.dry_run);
+    }
     content.source.now_ms = controller_now_ms(controller);
     bool done = report_plan(&content, controller->options->format, stdout, error);
     log_timing("report", clock_steady_ms() - started_ms);
@@ -293,6 +333,7 @@ bool cycle_run(struct controller *controller, struct error *error)
     int64_t started_ms = clock_steady_ms();
     struct cycle cycle = {.controller = controller,
                           .policies = policy_set_borrow(*controller->options->policies),
+                          .started_ms = started_ms,
                           .deadline_ms = started_ms + controller->options->cycle_timeout_ms};
     cycle.preflighted.arena = cycle.installations.asked.arena = &cycle.arena;
     cycle.stopwatch.by_profile.arena = &cycle.arena;
@@ -303,7 +344,9 @@ bool cycle_run(struct controller *controller, struct error *error)
     cycle.usages = kube_fetch_usage(controller->kube, cycle.policies, &cycle.arena);
 
     struct result result = {0};
-    bool done = tenants_read(&cycle, error) && make_plans(&cycle, &result, error);
+    bool done =
+        tenants_read(&cycle, error) &&
+        (controller->options->order.read ? carry_out_order : make_plans)(&cycle, &result, error);
     struct error lesser;
     if (result.made || result.simulated)
         done = report(&cycle, &result, done ? error : &lesser) && done;

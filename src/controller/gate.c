@@ -303,6 +303,22 @@ static void let_scheduler_see(struct gate *gate, int64_t began_ms)
     gate->lapses_ms += clock_steady_ms() - began_ms;
 }
 
+enum reply gate_cordon(struct gate *gate, struct texts nodes, struct error *why)
+{
+    int64_t began_ms = clock_steady_ms();
+    enum reply answer = gate_check(gate, gate->cycle->controller->own_namespace, why);
+    for (size_t i = 0; answer == REPLY_DONE && i < nodes.count; i++) {
+        enum mark_result result = kube_cordon(kube_of(gate), nodes.items[i], why);
+        answer = result == MARK_GONE ? REPLY_DONE : answer_to_mark(result, why);
+        if (answer != REPLY_DONE)
+            error_prefix(why, "cordon %s%s", nodes.items[i],
+                         i ? " (those before it stay cordoned)" : "");
+    }
+    if (answer == REPLY_DONE)
+        let_scheduler_see(gate, began_ms);
+    return answer;
+}
+
 enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
                       struct error *why)
 {

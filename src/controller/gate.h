@@ -45,6 +45,9 @@ enum reply gate_restore_in_place_of(struct gate *gate, const struct pod *release
                                     const struct meta *replica_set, const struct pod *surplus,
                                     struct error *why);
 
+/* Cordons them in order, up to one that fails, and gives the scheduler time to see it. */
+enum reply gate_cordon(struct gate *gate, struct texts nodes, struct error *why);
+
 /* Taints all of the nodes, and gives the scheduler time to see it; or else leaves none tainted. */
 enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nodes,
                       struct error *why);

@@ -144,7 +144,7 @@ static void queue_events(struct cycle *cycle, const struct move *move, const cha
 void journal_started(struct cycle *cycle, const struct move *move, const char *doubt)
 {
     struct controller *controller = cycle->controller;
-    if (!move->restart)
+    if (!move->restart && move->violation->strategy != STRATEGY_ASSIST_DRAINS)
         state_add_move(&controller->state, move, clock_wall_ms());
     if (move->awaited) {
         state_await_creation(&controller->state, controller->cluster.store, move, false,

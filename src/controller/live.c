@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include "display.h"
 #include "executor.h"
 #include "journal.h"
 #include "respread/kube_marks.h"
@@ -72,11 +73,24 @@ static enum pass make_pass(struct live *live, struct error *error)
     return pass == PASS_FINISHED && cycle_interruption(cycle) ? PASS_WAITING : pass;
 }
 
+static void log_other_wait(const struct cycle *cycle)
+{
+    struct arena arena = {0};
+    struct waits waits = runner_waits(cycle->planner, &arena);
+    if (waits.count)
+        log_info("waiting for %zu pod%s, such as %s/%s: %s", waits.count, text_plural(waits.count),
+                 waits.items->namespace, waits.items->name, waits.items->what);
+    else
+        log_info("waiting for the cluster to allow the next move");
+    arena_free(&arena);
+}
+
 static void show_progress(struct live *live)
 {
+    display_show(live->cycle);
     struct moves in_flight = runner_in_flight(live->cycle->planner);
     journal_in_flight(live->cycle, in_flight);
-    if (clock_steady_ms() < live->progress_ms)
+    if (live->cycle->controller->options->displays || clock_steady_ms() < live->progress_ms)
         return;
     live->progress_ms = clock_steady_ms() + NEXT_PROGRESS_MS;
     const struct move *oldest = NULL;
@@ -88,7 +102,7 @@ static void show_progress(struct live *live)
                  text_plural(in_flight.count), oldest->namespace, oldest->pod->meta.name,
                  clock_duration(clock_wall_ms() - oldest->started_ms).text);
     else
-        log_info("waiting for the cluster to allow the next move");
+        log_other_wait(live->cycle);
 }
 
 /* Follows the watches for `shortest_ms`, then until the store has changed or `longest_ms`. With
@@ -209,5 +223,6 @@ bool live_execute(struct cycle *cycle, const char **ended, struct error *error)
     if (*ended)
         take_marks_back(&live, *ended);
     stop_nominating(cycle);
+    display_clear(cycle);
     return done;
 }

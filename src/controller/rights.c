@@ -47,3 +47,25 @@ bool rights_check(struct cycle *cycle, bool evicts, struct error *error)
     }
     return controller_follow(cycle->controller, KIND_AUTOSCALER, reads_autoscalers, error);
 }
+
+static void fit_policy(struct policy *policy, const bool *lacks)
+{
+    policy->surge = lacks[FEATURE_SURGE] ? SURGE_NEVER : policy->surge;
+    policy->steering = lacks[FEATURE_STEERING] ? STEERING_OFF : policy->steering;
+}
+
+bool rights_fit_policies(struct cycle *cycle, struct error *error)
+{
+    struct kube *kube = cycle->controller->kube;
+    bool lacks[] = {[FEATURE_SURGE] = false, [FEATURE_STEERING] = false};
+    for (size_t i = 0; kube && i < COUNT_OF(rights); i++) {
+        bool allowed;
+        if (!kube_may(kube, rights[i].verb, rights[i].group, rights[i].resource, &allowed, error))
+            return false;
+        lacks[rights[i].feature] |= !allowed;
+    }
+    fit_policy(&cycle->policies->cluster, lacks);
+    EACH (policy, cycle->policies->namespaces)
+        fit_policy(policy, lacks);
+    return true;
+}

@@ -8,4 +8,7 @@
  * autoscalers read from now on, if they are needed and may be. */
 MUST_CHECK bool rights_check(struct cycle *cycle, bool evicts, struct error *error);
 
+/* For an order: turns off in the cycle's policies what the caller has no right to do. */
+MUST_CHECK bool rights_fit_policies(struct cycle *cycle, struct error *error);
+
 #endif

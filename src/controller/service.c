@@ -77,6 +77,7 @@ static void check_nodes(struct loop *loop)
         return;
     loop->node_check_ms = clock_steady_ms() + NODE_CHECK_MS;
     const struct policy *policy = &(*controller->options->policies)->cluster;
+    loop->triggers.assists_drains = policy->assists_drains;
     triggers_observe(&loop->triggers, controller->cluster.store, clock_wall_ms());
     loop->trigger = triggers_due(&loop->triggers, controller->cluster.store, policy->node_settle_ms,
                                  clock_wall_ms());

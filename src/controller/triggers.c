@@ -13,7 +13,8 @@ static uint64_t fold(uint64_t digest, const char *text)
 static struct node_print print_of(const struct node *node)
 {
     struct node_print print = {.identity = fold(fold(0, node->meta.name), node->meta.uid),
-                               .usable = node_is_ready(node) && !node->unschedulable};
+                               .usable = node_is_ready(node) && !node->unschedulable,
+                               .draining = node_is_being_drained(node)};
     EACH (label, node->meta.labels)
         print.shape = fold(fold(print.shape, label->key), label->value);
     EACH (taint, node->taints)
@@ -28,6 +29,8 @@ static int compare_prints(const void *a, const void *b)
     return (left->identity > right->identity) - (left->identity < right->identity);
 }
 
+static const char is_drained[] = "is being drained";
+
 static const char *change_of(const struct triggers *triggers, const struct node_print *now)
 {
     const struct node_print *before =
@@ -36,6 +39,8 @@ static const char *change_of(const struct triggers *triggers, const struct node_
                               : NULL;
     if (!before)
         return "joined";
+    if (triggers->assists_drains && now->draining && !before->draining)
+        return is_drained;
     if (now->usable && !before->usable)
         return "takes pods again";
     return now->shape != before->shape ? "has other labels or taints" : NULL;
@@ -56,7 +61,8 @@ void triggers_observe(struct triggers *triggers, const struct store *store, int6
         if (!change)
             continue;
         triggers->last_ms = now_ms;
-        if (!triggers->first_ms) {
+        triggers->urgent |= change == is_drained;
+        if (!triggers->first_ms || change == is_drained) {
             triggers->first_ms = now_ms;
             (void)snprintf(triggers->cause, sizeof triggers->cause, "node %s %s", node->meta.name,
                            change);
@@ -87,7 +93,9 @@ const char *triggers_due(struct triggers *triggers, const struct store *store, i
                          int64_t now_ms)
 {
     if (triggers->first_ms)
-        return is_due(triggers->first_ms, triggers->last_ms, now_ms) ? triggers->cause : NULL;
+        return triggers->urgent || is_due(triggers->first_ms, triggers->last_ms, now_ms)
+                   ? triggers->cause
+                   : NULL;
 
     /* Settling changes no object, so it is worked out from the times. */
     const struct node *settled = NULL;
@@ -111,6 +119,7 @@ const char *triggers_due(struct triggers *triggers, const struct store *store, i
 void triggers_reset(struct triggers *triggers, int64_t now_ms)
 {
     triggers->first_ms = 0;
+    triggers->urgent = false;
     triggers->cycle_ms = now_ms;
 }
 

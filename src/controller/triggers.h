@@ -15,9 +15,12 @@ struct node_print {
     uint64_t identity;
     uint64_t shape; /* labels and taints */
     bool usable;    /* Ready, and not cordoned */
+    bool draining;
 };
 
 struct triggers {
+    bool assists_drains; /* the caller's to set: a drain then starts a cycle at once */
+    bool urgent;
     bool primed;
     uint64_t version;
     struct VEC(struct node_print) nodes; /* by identity */

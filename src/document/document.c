@@ -36,6 +36,17 @@ bool document_read_file(const char *path, size_t limit, struct buffer *out, stru
     return true;
 }
 
+bool document_to_utf8(const char *name, const char *bytes, size_t length, struct buffer *out,
+                      struct error *error)
+{
+    struct source source = {.name = name, .memory = {bytes, length}};
+    bool ok = source_fill(&source, SIZE_MAX, error);
+    if (ok)
+        buffer_add(out, source_text(&source), source_length(&source));
+    source_free(&source);
+    return ok;
+}
+
 /* YAML's flow style begins with a brace too, but seldom quotes its first key. */
 static bool looks_like_json(const char *text)
 {

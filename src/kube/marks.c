@@ -305,6 +305,21 @@ enum mark_result kube_set_deletion_cost(struct kube *kube, const struct pod *pod
     return apply(kube, &mark, error);
 }
 
+static enum mark_result draft_cordon(const struct mark *mark, const json_t *node, json_t *patch,
+                                     struct error *error)
+{
+    (void)mark, (void)error;
+    if (!json_is_true(json_path(node, "spec", "unschedulable")))
+        json_object_set_new(json_path_ensure(patch, "spec"), "unschedulable", json_true());
+    return MARK_DONE;
+}
+
+enum mark_result kube_cordon(struct kube *kube, const char *node, struct error *error)
+{
+    const struct mark mark = {{KIND_NODE, .name = node}, draft_cordon, .outlasts_deletion = true};
+    return apply(kube, &mark, error);
+}
+
 /* A node has at most one taint of a key and an effect. */
 static bool is_steering(const json_t *taint)
 {

@@ -103,7 +103,7 @@ struct attempt {
     const char *workload;
     const void *origin; /* of its goal */
     bool empties_node;
-    bool for_drain; /* as its goal is */
+    bool for_drain;  /* as its goal is */
     unsigned waived; /* as in struct fitness_query */
     enum method method;
     bool goes_dark;

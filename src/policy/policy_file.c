@@ -194,7 +194,8 @@ static void warn_of_idle_settings(struct value top, const struct policy *policy)
     struct value profiles = value_get(top, "profiles");
     struct value extension = value_get(top, "respread");
     if ((!policy->namespace || profiles.doc) && policy->mode != MODE_OFF &&
-        !policy->room_for_pending && !policy->assists_drains && !profiles_reach(policy->profiles, NULL))
+        !policy->room_for_pending && !policy->assists_drains &&
+        !profiles_reach(policy->profiles, NULL))
         value_warning(profiles,
                       "this policy enables no strategy, so nothing will be moved; list one "
                       "under a profile's plugins.balance.enabled or "

@@ -67,7 +67,5 @@ void policy_tighten(struct value top, struct policy *own, const struct policy_se
 void policy_adopt_stricter(struct value top, struct policy *own, struct policy *asked);
 
 /* policy_set.c */
-/* Adds a namespace's policy, in place of any that it has. */
-void policy_set_put(struct policy_set *set, struct policy policy);
 
 #endif

@@ -47,6 +47,10 @@ void plan_digest_free(struct plan_digest *digest);
 struct held_groups section_group_held(const struct section *section, struct arena *arena);
 
 void plan_write_text(struct plan_digest *digest, struct terminal *terminal);
+/* The few lines that an order ends with, or for a dry run its moves. */
+void order_write_text(struct plan_digest *digest, struct terminal *terminal);
+/* "a1 -> b1, by surge", and whatever else there is to say of a move. */
+void move_describe(const struct move *move, struct buffer *out);
 /* The members of the report's object. */
 void plan_write_json(struct plan_digest *digest, struct json_writer *json);
 

@@ -2,6 +2,7 @@
 
 #include "plan_digest.h"
 #include "respread/clock.h"
+#include "saved_plan_write.h"
 #include "source.h"
 
 static void write_summary(const struct plan_digest *digest, struct json_writer *json)
@@ -52,7 +53,8 @@ static void write_violation(const struct violation *violation, struct json_write
     json_close(json);
 }
 
-static void write_move(const struct move *move, struct json_writer *json)
+/* `saver` may be NULL. */
+static void write_move(const struct move *move, struct plan_saver *saver, struct json_writer *json)
 {
     json_open_object(json, NULL);
     json_put_text(json, "namespace", move->namespace);
@@ -90,6 +92,8 @@ static void write_move(const struct move *move, struct json_writer *json)
         if (move->settled_ms)
             json_put_text(json, "settledAt", clock_time(move->settled_ms).text);
     }
+    if (saver)
+        plan_saver_add_to_move(saver, move, json);
     json_close(json);
 }
 
@@ -159,10 +163,14 @@ void plan_write_json(struct plan_digest *digest, struct json_writer *json)
         write_violation(violation, json);
     json_close(json);
 
+    struct plan_saver saver = {report, .numbers.arena = &digest->arena};
+    bool saves = report->dry_run && !json->in_script;
     json_open_array(json, "moves");
     EACH_POINTER (move, plan->moves)
-        write_move(move, json);
+        write_move(move, saves ? &saver : NULL, json);
     json_close(json);
+    if (saves)
+        plan_saver_add_to_report(&saver, json);
 
     json_open_array(json, "held");
     EACH (held, plan->held)

@@ -121,30 +121,36 @@ static enum style outcome_style(enum outcome outcome)
     return outcome == OUTCOME_PLANNED ? STYLE_PLAIN : STYLE_WARNING;
 }
 
-static void add_move(const struct move *move, struct table *table)
+void move_describe(const struct move *move, struct buffer *out)
 {
-    struct buffer route = {0};
-    buffer_printf(&route, "%s -> ", text_empty(move->from) ? "(no node)" : move->from);
-    describe_landing(move, &route);
+    buffer_printf(out, "%s -> ", text_empty(move->from) ? "(no node)" : move->from);
+    describe_landing(move, out);
     if (move->step.method == METHOD_SURGE)
-        buffer_add_text(&route, ", by surge");
+        buffer_add_text(out, ", by surge");
     if (move->step.steered_to)
-        buffer_add_text(&route, ", by nomination");
+        buffer_add_text(out, ", by nomination");
     if (move->step.steered_from.count) {
-        buffer_add_text(&route, ", steered away from ");
-        add_names(&route, move->step.steered_from.items, move->step.steered_from.count,
+        buffer_add_text(out, ", steered away from ");
+        add_names(out, move->step.steered_from.items, move->step.steered_from.count,
                   move->step.steered_from.count, "and");
     }
     if (move->makes_room_for)
-        buffer_printf(&route, ", to make room for %s", move->makes_room_for);
-    else if (!text_eq(move->violation->workload, move->workload))
-        buffer_printf(&route, ", for %s", move->violation->workload);
+        buffer_printf(out, ", to make room for %s", move->makes_room_for);
+    else if (move->violation->strategy != STRATEGY_DRAIN &&
+             !text_eq(move->violation->workload, move->workload))
+        buffer_printf(out, ", for %s", move->violation->workload);
     if (move->step.goes_dark)
-        buffer_add_text(&route, " [goes dark]");
+        buffer_add_text(out, " [goes dark]");
     if (move->risk)
-        buffer_printf(&route, " [risk: %s]", move->risk);
+        buffer_printf(out, " [risk: %s]", move->risk);
     if (move->note)
-        buffer_printf(&route, ": %s", move->note);
+        buffer_printf(out, ": %s", move->note);
+}
+
+static void add_move(const struct move *move, struct table *table)
+{
+    struct buffer route = {0};
+    move_describe(move, &route);
     table_add(table, STYLE_FAINT, "wave %d", move->wave);
     table_add(table, outcome_style(move->outcome), "%s", outcome_name(move->outcome));
     table_add(table, STYLE_PLAIN, "%s", move->pod->meta.name);

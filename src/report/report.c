@@ -31,7 +31,7 @@ static bool write_plan(struct plan_digest *digest, enum report_format format, FI
     const struct plan_report *report = digest->report;
     if (format == REPORT_TEXT) {
         struct terminal terminal = terminal_open(out);
-        plan_write_text(digest, &terminal);
+        (report->assignment ? order_write_text : plan_write_text)(digest, &terminal);
         return terminal_finish(&terminal, error);
     }
     if (format == REPORT_HTML)

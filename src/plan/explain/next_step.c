@@ -82,10 +82,13 @@ static enum remedy remedy_for(const struct view *view, struct intent intent, str
 
 #define REASON_ROW(reason, words) [HOLD_##reason] = (words),
 
-static const char *words_for(const struct view *view, struct intent intent, struct hold hold, enum remedy remedy)
+static const char *words_for(const struct view *view, struct intent intent, struct hold hold,
+                             enum remedy remedy)
 {
     static const char *const by_reason[HOLD_REASON_COUNT] = {REASON_REMEDIES(REASON_ROW)};
-    const char *words = intent.goal->necessity == NECESSITY_ORDER ? order_next_step(view, intent, hold, remedy) : NULL;
+    const char *words = intent.goal->necessity == NECESSITY_ORDER
+                            ? order_next_step(view, intent, hold, remedy)
+                            : NULL;
     words = words ? words : hold_remedy_words(hold, remedy, view_pool(view));
     words = words ? words : by_reason[hold_reason(hold)];
     return words ? words : "wait for the next cycle";

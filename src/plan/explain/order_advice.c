@@ -3,7 +3,8 @@
 #include "../judge/checks/consent.h"
 #include "../judge/checks/surge.h"
 
-#define FORCE_OUT "pass --force and --allow-downtime to evict it whatever becomes of its replacement"
+#define FORCE_OUT                                                                                  \
+    "pass --force and --allow-downtime to evict it whatever becomes of its replacement"
 
 enum advice order_advice(struct hold hold)
 {
@@ -72,6 +73,7 @@ const char *order_next_step(const struct view *view, struct intent intent, struc
     case HOLD_BACKED_OFF:
         return "find out why that replacement missed, and then run this again";
     case HOLD_AWAITED:
+        return NOTHING "a drain waits for that, until --timeout";
     case HOLD_JUST_MOVED:
     case HOLD_CYCLE_ENDED:
         return "run this again, and it goes on from here";

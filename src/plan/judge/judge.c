@@ -105,7 +105,8 @@ static struct hold judge_last_replica(const struct view *view, const struct ledg
         return hold.cause          ? hold
                : sibling_coming    ? hold_passing_if(HOLD(NOT_ITS_TURN), true)
                : planned_otherwise ? HOLD(LAST_SINCE_PLANNED)
-                                   : intent.goal->necessity == NECESSITY_ORDER ? HOLD(SURGE_NO_RIGHT) : HOLD(SURGE_OFF);
+               : intent.goal->necessity == NECESSITY_ORDER ? HOLD(SURGE_NO_RIGHT)
+                                                           : HOLD(SURGE_OFF);
     }
     struct hold hold = judge_by(view, ledger, by_method(intent, METHOD_SURGE), depth, attempt);
     if (!hold.advice && (hold_is_by_landing(hold) || hold_reason(hold) == HOLD_QUOTA))

@@ -128,8 +128,10 @@ static struct candidate candidate_for(const struct view *view, const struct goal
                       (double)pod->demand->score_memory_bytes / view->cluster_memory_bytes);
     return (struct candidate){
         .pod = pod,
-        .urgency = goal->aim == AIM_EMPTY_NODE || goal->aim == AIM_DRAIN ? difficulty(pod->pod->spec, size)
-                   : goal->source->urgency ? goal->source->urgency(goal, pod) : 0,
+        .urgency = goal->aim == AIM_EMPTY_NODE || goal->aim == AIM_DRAIN
+                       ? difficulty(pod->pod->spec, size)
+                   : goal->source->urgency ? goal->source->urgency(goal, pod)
+                                           : 0,
         .disruption = candidates_disruption(view, pod),
         .size = size,
         .due = map_get(&view->due, MAP_KEY(pod)) != NULL,

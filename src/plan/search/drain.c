@@ -27,8 +27,8 @@ static struct hold await_operator(const struct request *request, struct intent i
     if (!owner)
         return hold;
     struct attempt attempt;
-    hold = landing_predict(request->view, request->ledger, intent, request->effort.explains,
-                           &attempt);
+    hold =
+        landing_predict(request->view, request->ledger, intent, request->effort.explains, &attempt);
     if (hold.cause)
         return hold;
     attempt_free(&attempt);

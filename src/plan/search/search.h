@@ -35,7 +35,7 @@ struct answer {
     enum search_result result;
     /* The steps of the command that was found, each as predicted after those before it. */
     struct attempts attempts;
-    struct VEC(struct held_pod) held; /* the candidates that were tried in vain, in order */
+    struct VEC(struct held_pod) held;    /* the candidates that were tried in vain, in order */
     struct VEC(struct held_pod) awaited; /* those that wait for something other than their turn */
     struct effort_used used;
 };

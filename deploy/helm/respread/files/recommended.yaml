@@ -49,6 +49,9 @@ respread:
   preflight: true
   surge: whenNeeded
   steering: true
+  # Surge the pods that a drain by someone else would hang on, or take dark. A CronJob helps only at
+  # its next run.
+  assistDrains: true
   scratchStorage: true
   assumedConstraints:
     - {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}

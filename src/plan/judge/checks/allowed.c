@@ -4,8 +4,8 @@
 #include "consent.h"
 #include "evictor.h"
 #include "replaced.h"
-#include "tenant.h"
 #include "surge.h"
+#include "tenant.h"
 
 struct hold check_newcomer(const struct view *view, const struct ledger *ledger,
                            struct intent intent)
@@ -171,7 +171,8 @@ static void ask_evictors(const struct view *view, const struct policy *policy,
                          const struct goal *goal, const struct pod_info *pod,
                          struct collector *found)
 {
-    struct profiles asked = goal && goal->profile ? (struct profiles){goal->profile, 1} : policy->profiles;
+    struct profiles asked =
+        goal && goal->profile ? (struct profiles){goal->profile, 1} : policy->profiles;
     EACH (profile, asked)
         evictor_ask(view, policy, &profile->evictor, pod, found);
     /* A namespace cannot shake off the cluster's protections by bringing its own profiles. */

@@ -36,8 +36,9 @@ struct hold brakes_stop(const struct view *view, const char *namespace, bool for
         EACH (other, *options->installations)
             if (is_paused(options->store, *other))
                 return HOLD_WITH(PAUSED, .texts = {*other});
-    return !for_drain && policy_for(view->options->policies, namespace)->outside_window ? HOLD(OUTSIDE_WINDOW)
-                                                                          : NO_HOLD;
+    return !for_drain && policy_for(view->options->policies, namespace)->outside_window
+               ? HOLD(OUTSIDE_WINDOW)
+               : NO_HOLD;
 }
 
 struct hold check_pause(const struct view *view, const struct ledger *ledger, struct intent intent)

@@ -18,7 +18,8 @@ struct hold check_quiet_time(const struct view *view, const struct ledger *ledge
                              struct intent intent);
 struct hold check_history(const struct view *view, const struct ledger *ledger,
                           struct intent intent);
-struct hold check_misses(const struct view *view, const struct ledger *ledger, struct intent intent);
+struct hold check_misses(const struct view *view, const struct ledger *ledger,
+                         struct intent intent);
 struct hold check_overdue_replacement(const struct view *view, const struct ledger *ledger,
                                       struct intent intent);
 

@@ -65,9 +65,9 @@ static const struct {
 static unsigned kinds_for(struct intent intent)
 {
     bool predicted = intent_needs_landing(intent), surges = intent.method == METHOD_SURGE;
-    bool unfinished = !pod_is_finished(intent.pod->pod),
-         forced = intent_is_forced(intent),
-         forced_out = forced || (intent.goal->necessity == NECESSITY_ORDER && intent.pod->workload->ownerless),
+    bool unfinished = !pod_is_finished(intent.pod->pod), forced = intent_is_forced(intent),
+         forced_out = forced || (intent.goal->necessity == NECESSITY_ORDER &&
+                                 intent.pod->workload->ownerless),
          is_missed = predicted || (forced && intent.pod->ready && sched_is_service(intent.pod));
     return 1U << TO_ALL | (unsigned)unfinished << TO_UNFINISHED |
            (unsigned)(unfinished && !forced_out) << TO_REPLACED |

@@ -110,8 +110,8 @@ bool autoscaler_may_be_called(const struct trial *trial)
     if (trial->released)
         return may_wait_beside(trial);
     if (trial->aside ||
-        !(view_policy(trial->view, trial->old)->evict_for_autoscaler || trial->planned_to_wait) || !trial->goal->is_pressing ||
-        !has_turn(trial->view, trial->ledger, trial->old->workload) ||
+        !(view_policy(trial->view, trial->old)->evict_for_autoscaler || trial->planned_to_wait) ||
+        !trial->goal->is_pressing || !has_turn(trial->view, trial->ledger, trial->old->workload) ||
         !(a_better_node_is_full(trial) || a_domain_is_missing(trial)) ||
         sched_preempt(sched, trial->replacement).node != NO_NODE)
         return false;

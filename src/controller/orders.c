@@ -1,0 +1,67 @@
+#include "orders.h"
+
+#include "gate.h"
+#include "respread/log.h"
+
+bool orders_read(struct cycle *cycle, struct error *error)
+{
+    const struct controller *controller = cycle->controller;
+    const struct order_source *source = &controller->options->order;
+    return source->read(source->context, controller->cluster.store,
+                        controller->kube ? kube_config(controller->kube)->namespace : "default",
+                        &cycle->assignment, error);
+}
+
+struct objects orders_assume_cordons(struct cycle *cycle)
+{
+    struct store *store = cycle->controller->cluster.store;
+    struct VEC(const void *) before = {0};
+    EACH (name, cycle->assignment.cordons)
+        if (store_find(store, KIND_NODE, "", *name))
+            VEC_PUSH(&cycle->arena, &before, store_assume_cordon(store, *name));
+    return (struct objects){before.items, before.count};
+}
+
+const struct plan *orders_refusal(struct cycle *cycle, const struct plan *rehearsed)
+{
+    size_t blocked = plan_blocked_count(rehearsed);
+    if (!rehearsed->ended &&
+        (!blocked || (rehearsed->moves.count && !cycle->assignment.all_or_nothing)))
+        return NULL;
+    struct plan *refusal = arena_copy(&cycle->arena, rehearsed, sizeof *refusal);
+    refusal->moves = (struct moves){0};
+    refusal->wave_count = 0;
+    if (!refusal->ended)
+        refusal->ended =
+            arena_printf(&cycle->arena, "%zu pod%s cannot go", blocked, text_plural(blocked));
+    EACH_POINTER (violation, refusal->violations)
+        violation->cured = false;
+    return refusal;
+}
+
+static bool shows_cordons(const struct cycle *cycle)
+{
+    EACH (name, cycle->assignment.cordons) {
+        const struct node *node =
+            store_find(cycle->controller->cluster.store, KIND_NODE, "", *name);
+        if (node && !node->unschedulable)
+            return false;
+    }
+    return true;
+}
+
+bool orders_cordon(struct cycle *cycle, struct error *error)
+{
+    if (shows_cordons(cycle))
+        return true;
+    struct gate gate = gate_open(cycle);
+    enum reply reply = gate_cordon(&gate, cycle->assignment.cordons, error);
+    gate_close(&gate);
+    if (reply != REPLY_DONE)
+        return false;
+    EACH (name, cycle->assignment.cordons)
+        log_info("cordoned node %s", *name);
+    while (!shows_cordons(cycle) && !cycle_interruption(cycle))
+        controller_pump(cycle->controller, POLL_MS);
+    return true;
+}
