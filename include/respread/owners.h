@@ -68,6 +68,8 @@ bool pod_is_in_group(const struct pod *pod);
 /* For two pods of one workload. */
 bool pods_share_group(const struct pod *a, const struct pod *b);
 
+/* What in a Deployment's spec says that an old and a new pod must not run at once, or NULL. */
+const char *owner_runs_alone(const struct owner *deployment);
 /* By its own status. Pods can also show a rollout: see owner_revision_of. */
 bool owner_is_rolling_out(const struct owner *owner);
 

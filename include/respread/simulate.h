@@ -7,6 +7,7 @@
 #include "respread/error.h"
 #include "respread/manifests.h"
 #include "respread/prospects.h"
+#include "respread/settings.h"
 
 struct what_if {
     struct store *store;
@@ -16,6 +17,8 @@ struct what_if {
     struct names cordoned;                    /* nodes of the store */
     struct names drained;
     struct names removed;
+    /* An order's, to compare a drain with that of respread drain; or NULL. */
+    const struct policy_set *policies;
     int64_t now_ms; /* by which to tell how long pods have waited */
 };
 

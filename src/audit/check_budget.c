@@ -98,6 +98,14 @@ static void report_operators_budget(const struct subject *subject, const struct 
     finding->fix = fix_show_operator(subject, &budget->meta);
 }
 
+/* With one pod more than its replicas, such a budget has one to spare. */
+static bool may_surge_past(const struct subject *subject, const struct budget_tally *tally)
+{
+    const struct owner *deployment = subject->workload->deployment;
+    return deployment && subject->workload->traits->surges && !owner_runs_alone(deployment) &&
+           !tally->unscalable && tally->needs <= tally->most;
+}
+
 /* One that is the user's to mend is reported before one that is an operator's. */
 bool check_budget_blocks(const struct subject *subject, struct finding *finding)
 {
@@ -117,8 +125,11 @@ bool check_budget_blocks(const struct subject *subject, struct finding *finding)
             finding->severity = FINDING_WARNING;
             finding->cause = SAY(subject,
                                  "Budget %s %s, so it can never allow an eviction. Node drains "
-                                 "hang, and nothing can rebalance it.",
-                                 (*budget)->meta.name, why);
+                                 "hang, and %s.",
+                                 (*budget)->meta.name, why,
+                                 may_surge_past(subject, tally)
+                                     ? "only a surge can move it, such as respread drain makes"
+                                     : "nothing can rebalance it");
             finding->advice = "Let one pod go at a time.";
             finding->fix = loosen_budget(subject, tally);
             return true;

@@ -32,6 +32,8 @@ static int run(const struct options *options, struct inputs *inputs)
         return cli_fail(&error);
     struct report_source source = {inputs->store, inputs->source, inputs->now_ms,
                                    inputs->assumptions};
+    struct policy_set *for_orders = policy_set_for_orders();
+    what_if.policies = for_orders;
     struct simulation simulation;
     bool done = simulate(&what_if, &simulation, &error) &&
                 (options->output == OUTPUT_JSON
@@ -39,6 +41,7 @@ static int run(const struct options *options, struct inputs *inputs)
                      : simulation_write_text(&simulation, stdout, &error));
     bool found = simulation_has_findings(&simulation);
     simulation_free(&simulation);
+    policy_set_free(for_orders);
     if (!done)
         return cli_fail(&error);
     return found && options->fail_on_findings ? EXIT_FINDINGS : EXIT_DONE;

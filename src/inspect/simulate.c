@@ -5,6 +5,7 @@
 #include "applied.h"
 #include "displaced.h"
 #include "incoming.h"
+#include "own_drain.h"
 #include "respread/queue.h"
 #include "stage.h"
 
@@ -270,6 +271,7 @@ static bool apply_after_drain(struct run *run, const struct what_if *what_if, st
     struct refused_evictions refused =
         drain_nodes(run->sched, others, what_if->drained, run->arena);
     displaced_sum_up(run->sched, others, refused, run->simulation);
+    own_drain_compare(what_if, run->simulation);
     if (!gather_workloads(run, what_if, error))
         return false;
     place_manifests(run);

@@ -111,6 +111,15 @@ const struct owner_reference *pod_operator(const struct pod *pod, const struct o
     return kind->makes_pods || kind->surges ? NULL : above;
 }
 
+const char *owner_runs_alone(const struct owner *deployment)
+{
+    if (text_eq(deployment->strategy_type, "Recreate"))
+        return "strategy Recreate";
+    return text_eq(deployment->max_surge, "0") || text_eq(deployment->max_surge, "0%")
+               ? "maxSurge of 0"
+               : NULL;
+}
+
 bool pod_belongs_to_node(const struct pod *pod)
 {
     return owner_kind_of(meta_controller(&pod->meta))->role == ROLE_AGENT ||

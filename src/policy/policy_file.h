@@ -66,6 +66,4 @@ void policy_tighten(struct value top, struct policy *own, const struct policy_se
 /* Gives `own` those settings of a tenant's, `asked`, that are known to be stricter than its own. */
 void policy_adopt_stricter(struct value top, struct policy *own, struct policy *asked);
 
-/* policy_set.c */
-
 #endif

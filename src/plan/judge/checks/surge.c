@@ -48,10 +48,8 @@ static struct hold has_wrong_owner(const struct view *view, const struct pod_inf
     if (!pod->workload->traits->surges || !deployment || !set || !asks_for_hash(set->selector) ||
         !labels_get(pod->pod->meta.labels, LABEL_TEMPLATE_HASH))
         return HOLD(NO_DEPLOYMENT);
-    if (text_eq(deployment->strategy_type, "Recreate"))
-        return HOLD_WITH(RECREATES, .texts = {"strategy Recreate"});
-    if (text_eq(deployment->max_surge, "0") || text_eq(deployment->max_surge, "0%"))
-        return HOLD_WITH(RECREATES, .texts = {"maxSurge of 0"});
+    if (owner_runs_alone(deployment))
+        return HOLD_WITH(RECREATES, .texts = {owner_runs_alone(deployment)});
     return deployment->paused ? HOLD(DEPLOYMENT_PAUSED) : NO_HOLD;
 }
 
