@@ -61,6 +61,7 @@ struct goal {
     /* Its turn */
     int precedence; /* less is sooner */
     double urgency; /* among those of one precedence that are about no workload; more is sooner */
+    bool keeps_its_turn; /* no other goal overtakes it while it waits */
 
     /* Its terms */
     enum necessity necessity;

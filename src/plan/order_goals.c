@@ -124,6 +124,7 @@ static void add_saved(struct view *view, const struct order *order)
     }
     goal.aim = AIM_FOLLOW;
     goal.command = &order->command;
+    goal.keeps_its_turn = true; /* each was planned for the cluster that those before it leave */
     goal.is_pressing = purpose->is_pressing;
     goal.for_drain =
         purpose->strategy == STRATEGY_DRAIN || purpose->strategy == STRATEGY_ASSIST_DRAINS;

@@ -169,7 +169,8 @@ class Drain(program.TestCase):
 
     def test_simulate_says_when_it_would_get_further(self):
         def notes(*parts):
-            return order([THREE, parts], "simulate", "--drain", "a1").json["notes"]
+            result = order([THREE, parts], "simulate", "--drain", "a1")
+            return [note for note in result.json["notes"] if "respread drain" in note]
 
         (note,) = notes(deployment("web", "a1", volumes=TMP), budget("web", min_available=1))
         self.assertIn("respread drain --delete-emptydir-data would get further", note)

@@ -266,7 +266,7 @@ static enum turn take_turn(struct agenda *agenda, struct task task, struct offer
     }
     answer_free(&answer);
     return goes ? TURN_OFFERS
-           : result == SEARCH_ALL_MUST_WAIT ||
+           : result == SEARCH_ALL_MUST_WAIT || (result && task.goal->keeps_its_turn) ||
                    (result == SEARCH_FOUND && !waits_for_older_move(agenda))
                ? TURN_ENDS_WAVE
                : TURN_PASSES;
