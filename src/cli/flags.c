@@ -97,7 +97,7 @@ static const struct flag cycle[] = {
     {"state-configmap", FLAG_TEXT, RUN | COMMAND_EXPLAIN | COMMAND_CLEANUP, AT(state_configmap), "NAME",
      .fallback = "respread-state", .may_be_empty = true,
      .help = "the ConfigMap that keeps back-off between runs; an empty name keeps none"},
-    {"nomination-configmap", FLAG_TEXT, RUN | COMMAND_CLEANUP, AT(nomination_configmap), "NAME",
+    {"nomination-configmap", FLAG_TEXT, RUN | ORDERS | COMMAND_CLEANUP, AT(nomination_configmap), "NAME",
      .fallback = "respread-nominations",
      .help = "the ConfigMap, in its own namespace, by which it asks for a replacement to be gated"},
 };
