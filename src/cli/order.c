@@ -160,7 +160,15 @@ static bool read_apply(void *context, const struct store *store, const char *nam
     const struct saved_plan *saved = &((struct ordering *)context)->saved;
     *assignment = (struct assignment){
         {saved->orders.items, saved->orders.count}, saved->cordons, .all_or_nothing = false};
-    return saved_plan_check_cluster(saved, store, error);
+    if (!saved_plan_check_cluster(saved, store, error))
+        return false;
+    size_t gone = saved_plan_count_gone(saved, store);
+    if (gone)
+        log_warning("%zu of the plan's %zu pod%s gone already", gone, saved->step_count,
+                    saved->step_count == 1 ? " is"
+                    : gone == 1            ? "s is"
+                                           : "s are");
+    return true;
 }
 
 static int apply(struct ordering *ordering)

@@ -241,7 +241,7 @@ static bool rehearse(struct cycle *cycle, struct result *result, struct error *e
 /* A saved drain that has been carried out does not cordon its nodes again. */
 static bool carry_out_order(struct cycle *cycle, struct result *result, struct error *error)
 {
-    if (!orders_read(cycle, error) || !rights_fit_policies(cycle, error) ||
+    if (!orders_read(cycle, error) || !orders_fit_policies(cycle, error) ||
         !prepare(cycle, false, error) || !rehearse(cycle, result, error))
         return false;
     if (result->refused || cycle->controller->options->dry_run)

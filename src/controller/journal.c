@@ -95,7 +95,8 @@ static void queue_owner_event(struct cycle *cycle, const struct move *move, stru
 
 const char *journal_reason(struct cycle *cycle, const struct move *move)
 {
-    return arena_printf(&cycle->arena, "triggered by %s/%s", move->profile,
+    return arena_printf(&cycle->arena, "triggered by %s/%s",
+                        *move->profile ? move->profile : "respread",
                         strategy_name(move->violation->strategy));
 }
 

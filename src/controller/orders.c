@@ -1,7 +1,9 @@
 #include "orders.h"
 
 #include "gate.h"
+#include "nomination.h"
 #include "respread/log.h"
+#include "rights.h"
 
 bool orders_read(struct cycle *cycle, struct error *error)
 {
@@ -10,6 +12,23 @@ bool orders_read(struct cycle *cycle, struct error *error)
     return source->read(source->context, controller->cluster.store,
                         controller->kube ? kube_config(controller->kube)->namespace : "default",
                         &cycle->assignment, error);
+}
+
+bool orders_fit_policies(struct cycle *cycle, struct error *error)
+{
+    struct error why_not;
+    if (!cycle->controller->kube)
+        return true;
+    if (!rights_fit_policies(cycle, error))
+        return false;
+    if (!nomination_is_available(cycle->controller, &why_not)) {
+        log_debug("not steering by nomination: %s", why_not.text);
+        return true;
+    }
+    cycle->policies->cluster.steering = STEERING_NOMINATION;
+    EACH (policy, cycle->policies->namespaces)
+        policy->steering = STEERING_NOMINATION;
+    return true;
 }
 
 struct objects orders_assume_cordons(struct cycle *cycle)

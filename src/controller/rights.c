@@ -58,7 +58,7 @@ bool rights_fit_policies(struct cycle *cycle, struct error *error)
 {
     struct kube *kube = cycle->controller->kube;
     bool lacks[] = {[FEATURE_SURGE] = false, [FEATURE_STEERING] = false};
-    for (size_t i = 0; kube && i < COUNT_OF(rights); i++) {
+    for (size_t i = 0; i < COUNT_OF(rights); i++) {
         bool allowed;
         if (!kube_may(kube, rights[i].verb, rights[i].group, rights[i].resource, &allowed, error))
             return false;

@@ -124,6 +124,13 @@ static bool read_consents(struct plan_reader *reader, const json_t *move, unsign
     return true;
 }
 
+/* A pod whose name was damaged would pass for one that has gone. */
+static bool is_name(const char *text)
+{
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-.");
+    return length && !text[length] && g_ascii_isalnum(*text) && g_ascii_isalnum(text[length - 1]);
+}
+
 static bool read_step(struct plan_reader *reader, json_t *move, struct step *step)
 {
     const char *namespace, *name, *uid, *method;
@@ -144,8 +151,8 @@ static bool read_step(struct plan_reader *reader, json_t *move, struct step *ste
     };
     if (!text_eq(method, method_name(step->method)))
         return refuse(reader, "unknown method \"%.80s\"", method);
-    if (!*namespace || !*name)
-        return refuse(reader, "it names no pod");
+    if (!is_name(namespace) || !is_name(name))
+        return refuse(reader, "\"%.80s/%.253s\" is not the name of a pod", namespace, name);
     void **seen =
         map_slot_text(&reader->pods, arena_printf(reader->arena, "%s/%s", namespace, name));
     if (*seen)
@@ -187,9 +194,8 @@ static bool read_move(struct plan_reader *reader, json_t *move)
     struct saved_plan *plan = reader->plan;
     json_int_t number;
     int report_only;
-    json_error_t why;
-    if (json_unpack_ex(move, &why, 0, "{sI sb}", "command", &number, "reportOnly", &report_only))
-        return refuse(reader, "%s", why.text);
+    if (json_unpack(move, "{sI sb}", "command", &number, "reportOnly", &report_only))
+        return refuse(reader, "command must be a whole number, and reportOnly true or false");
     plan->report_only += report_only != 0;
     if (report_only)
         return true;
@@ -203,6 +209,7 @@ static bool read_move(struct plan_reader *reader, json_t *move)
     if (!read_step(reader, move, &step) || !read_purpose(reader, move, &step, &command->purpose))
         return false;
     VEC_PUSH(reader->arena, &command->steps, step);
+    plan->step_count++;
     return true;
 }
 
@@ -268,16 +275,16 @@ bool saved_plan_parse(struct saved_plan *plan, const char *name, const char *byt
     return good || error_wrap(error, "%s", name);
 }
 
-static bool has_a_pod_in(const struct saved_plan *plan, const struct store *store)
+size_t saved_plan_count_gone(const struct saved_plan *plan, const struct store *store)
 {
+    size_t gone = 0;
     EACH (order, plan->orders) {
         EACH (step, order->command.steps) {
             const struct meta *pod = store_find(store, KIND_POD, step->namespace, step->name);
-            if (pod && text_eq(pod->uid, step->uid))
-                return true;
+            gone += !pod || !text_eq(pod->uid, step->uid);
         }
     }
-    return false;
+    return gone;
 }
 
 /* No two clusters have a pod with the same UID, either. */
@@ -291,7 +298,7 @@ bool saved_plan_check_cluster(const struct saved_plan *plan, const struct store 
                          "%s is a plan for another cluster: its namespace kube-system has the UID "
                          "%.80s, and this one's has %s",
                          plan->name, plan->cluster_uid, uid);
-    return !plan->orders.count || has_a_pod_in(plan, store) ||
+    return !plan->step_count || saved_plan_count_gone(plan, store) < plan->step_count ||
            error_set(error, ERROR_INPUT,
                      "%s may be a plan for another cluster: none of its pods is in this one, and a "
                      "snapshot without the namespace kube-system does not say which it is of",

@@ -56,7 +56,9 @@ class Apply(program.TestCase):
 
     def test_a_namesake_is_spared(self):
         self.planned_pod()["metadata"]["uid"] = "another"
-        self.assertEqual(routes(apply(self.plan, self.parts).moves), routes(self.plan["moves"][1:]))
+        result = apply(self.plan, self.parts)
+        self.assertEqual(routes(result.moves), routes(self.plan["moves"][1:]))
+        self.assertIn("1 of the plan's 2 pods is gone already", result.err)
 
     def test_harm_that_has_come_up_since_needs_its_flag(self):
         self.planned_pod(1)["metadata"]["annotations"] = KEEP
@@ -111,6 +113,7 @@ class Apply(program.TestCase):
             ("not whole", lambda plan: plan.update(ended="--cycle-timeout passed")),
             ("in the plan twice", lambda plan: plan["moves"].append(plan["moves"][0])),
             ("moves[1]: Object item not found: uid", lambda plan: plan["moves"][1].pop("uid")),
+            ("not the name of a pod", lambda plan: plan["moves"][0].update(namespace="Default")),
             ("unknown method", lambda plan: plan["moves"][0].update(method="delete")),
             ("do not agree", lambda plan: plan["moves"][0].update(to=["b1"])),
             ("toSet", lambda plan: plan["moves"][0].update(toSet=0)),

@@ -3,6 +3,7 @@
 from support import program
 from support.objects import (
     HOST,
+    apart,
     budget,
     daemon_set,
     deployment,
@@ -15,7 +16,7 @@ from support.objects import (
     zones,
 )
 
-THREE = zones(a=1, b=1, c=1)
+THREE = zones({"labels": {"site": "one"}}, a=1, b=1, c=1)
 TMP = [{"name": "tmp", "emptyDir": {}}]
 KEEP = {"karpenter.sh/do-not-disrupt": "true"}
 OPERATOR = {"apiVersion": "example.com/v1", "kind": "Cluster"}
@@ -70,6 +71,11 @@ class Drain(program.TestCase):
         both = ["--force", "--allow-downtime"]
         for name, workload, flags in [
             ("a lone database", stateful_set("db", "a1"), ["--allow-downtime"]),
+            (
+                "no room beside the old pod",
+                [deployment("web", "a1", affinity=apart("web", "site"))],
+                ["--allow-downtime"],
+            ),
             ("an emptyDir", deployment("web", "a1 b1", volumes=TMP), ["--delete-emptydir-data"]),
             ("no owner", pod("bare", "a1"), ["--force"]),
             ("a Job's last try", job("batch", "a1", backoff_limit=0), ["--force"]),

@@ -22,6 +22,8 @@ enum advice order_advice(struct hold hold)
 
 static const char *for_lack_of_room(const struct view *view, struct intent intent)
 {
+    if (labels_get(intent.pod->pod->spec->node_selector, LABEL_HOSTNAME))
+        return "take the node's name out of " ITS_TEMPLATE "'s nodeSelector";
     bool could_wait = !intent.goal->waits_for_nodes && intent.pod->ready &&
                       view_policy(view, intent.pod)->surge != SURGE_NEVER &&
                       !check_surge(view, NULL, intent).cause;
@@ -56,6 +58,8 @@ static const char *for_landing(const struct view *view, struct intent intent, st
 const char *order_next_step(const struct view *view, struct intent intent, struct hold hold,
                             enum remedy remedy)
 {
+    if (hold.advice == ADVICE_BESIDE && !intent.goal->command)
+        return "make room for a second pod, or pass --allow-downtime";
     if (hold_is_by_landing(hold))
         return for_landing(view, intent, hold, remedy);
     if (remedy == REMEDY_SURGE)

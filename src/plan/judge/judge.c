@@ -92,6 +92,15 @@ static struct hold judge_by(const struct view *view, const struct ledger *ledger
                : NO_HOLD;
 }
 
+static bool could_go_by(const struct view *view, const struct ledger *ledger, struct intent intent,
+                        enum method method)
+{
+    struct attempt attempt = {0};
+    bool could = !judge_by(view, ledger, by_method(intent, method), JUDGE_LANDING, &attempt).cause;
+    attempt_free(&attempt);
+    return could;
+}
+
 /* While a sibling's replacement is on its way, it will not be the last for long. */
 static struct hold judge_last_replica(const struct view *view, const struct ledger *ledger,
                                       struct intent intent, unsigned depth, struct attempt *attempt)
@@ -109,19 +118,12 @@ static struct hold judge_last_replica(const struct view *view, const struct ledg
                                                            : HOLD(SURGE_OFF);
     }
     struct hold hold = judge_by(view, ledger, by_method(intent, METHOD_SURGE), depth, attempt);
-    if (!hold.advice && (hold_is_by_landing(hold) || hold_reason(hold) == HOLD_QUOTA))
+    /* An order can be given again with consent, so it is told only where that would help. */
+    if (!hold.advice && (hold_is_by_landing(hold) || hold_reason(hold) == HOLD_QUOTA) &&
+        (intent.goal->necessity != NECESSITY_ORDER ||
+         (depth & JUDGE_FACTS && could_go_by(view, ledger, intent, METHOD_EVICT))))
         hold.advice = ADVICE_BESIDE;
     return hold;
-}
-
-static bool could_surge(const struct view *view, const struct ledger *ledger, struct intent intent)
-{
-    struct attempt attempt = {0};
-    bool could =
-        intent.pod->ready &&
-        !judge_by(view, ledger, by_method(intent, METHOD_SURGE), JUDGE_LANDING, &attempt).cause;
-    attempt_free(&attempt);
-    return could;
 }
 
 struct hold judge(const struct view *view, const struct ledger *ledger, struct intent intent,
@@ -140,7 +142,8 @@ struct hold judge(const struct view *view, const struct ledger *ledger, struct i
         hold = judge_by(view, ledger, by_method(intent, METHOD_EVICT), depth, attempt);
     }
     if (depth & JUDGE_FACTS && hold.cause == CAUSE_BUDGET_SPENT &&
-        view_policy(view, intent.pod)->surge == SURGE_NEVER && could_surge(view, ledger, intent))
+        view_policy(view, intent.pod)->surge == SURGE_NEVER && intent.pod->ready &&
+        could_go_by(view, ledger, intent, METHOD_SURGE))
         hold.advice = ADVICE_SURGE;
     return hold;
 }

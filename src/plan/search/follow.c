@@ -70,15 +70,19 @@ static bool go_on(struct sequel *sequel, const struct ledger *ledger, struct att
 
 /* The rest of a saved plan assumes one of a step's landings, so that is aimed for where the others
  * are few enough to steer from. */
-static struct hold judge_first(const struct request *request, struct intent intent,
-                               struct attempt *attempt)
+static struct hold judge_first(const struct follower *follower, struct attempt *attempt)
 {
+    const struct request *request = follower->request;
+    struct intent intent = follower->intents.items[0];
     const struct view *view = request->view;
     int expected = node_names_find(view->nodes, intent.step->expected_node);
     int64_t others = (int64_t)node_set_count(intent.step->may_land) - 1;
     unsigned depth = search_depth_of_first(request);
-    if (request->goal->command && expected >= 0 && !bitset_has(intent.avoided, expected) &&
-        others > 0 && others <= view_policy(view, intent.pod)->max_steered_nodes) {
+    bool is_last =
+        follower->intents.count == 1 && request->goal == view->goals.items[view->goals.count - 1];
+    if (request->goal->command && !is_last && expected >= 0 &&
+        !bitset_has(intent.avoided, expected) && others > 0 &&
+        others <= view_policy(view, intent.pod)->max_steered_nodes) {
         struct arena arena = {0};
         struct intent aimed = intent;
         uint64_t *avoided = search_avoid(request, view_nodes_matching(view, NULL), &arena);
@@ -99,7 +103,7 @@ static bool plan_steps(struct follower *follower, struct attempts *attempts)
     struct intent first = follower->intents.items[0];
     struct attempt attempt;
     follower->failed = first.pod;
-    follower->hold = judge_first(request, first, &attempt);
+    follower->hold = judge_first(follower, &attempt);
     if (follower->hold.cause)
         return false;
     if (follower->intents.count == 1 && request->goal->aim != AIM_PLACE_POD &&
