@@ -3,6 +3,7 @@
 from support import program
 from support.objects import (
     HOST,
+    ZONE,
     apart,
     budget,
     daemon_set,
@@ -103,6 +104,11 @@ class Drain(program.TestCase):
         db[-1]["status"] = pod("db-2", "c1", ready=False)["status"]
         (held,) = order([THREE, db], "drain", "a1", "--allow-downtime", code=NOT_DONE).held
         self.assertEqual(held["reason"], "unavailable")
+
+    def test_a_replacement_may_wait_for_its_own_zone(self):
+        parts = [zones(a=2, b=1), deployment("web", "a1 b1", affinity=apart("web", ZONE))]
+        (move,) = order(parts, "drain", "a1").moves
+        self.assertEqual((move["method"], move["to"]), ("evict", ["a2"]))
 
     def test_a_pod_is_steered_from_the_room_that_others_need(self):
         parts = [

@@ -12,6 +12,8 @@ from support.moves import outcomes
 from support.objects import (
     HOST,
     SPREAD,
+    ZONE,
+    apart,
     budget,
     daemon_set,
     deployment,
@@ -73,12 +75,18 @@ class Drain(OrderTest):
             guard,
         )
         self.load(zones(a=2, b=1), stateful_set("db", "a1 b1"), guard, deployment("web", "a1 a2"))
-        running = self.order("drain", "-l", "topology.kubernetes.io/zone=a")
+        running = self.order("drain", "-l", f"{ZONE}=a")
         running.wait_until(lambda: self.apps_on("a1") == ["db"], "web to leave a1")
         self.assertEqual(self.cordoned(), ["a1", "a2"])
         self.lab.api.patch("PodDisruptionBudget", "db", {"spec": {"minAvailable": 1}})
         self.assertEqual(outcomes(running.wait()), ["landed"] * 3)
         self.assertEqual(self.apps_on("b1"), ["db", "db", "web", "web"])
+
+    def test_a_replacement_waits_for_its_own_zone(self):
+        self.load(zones(a=2, b=1), deployment("web", "a1 b1", affinity=apart("web", ZONE)))
+        self.lab.kubelet.stop_delay = 1
+        self.assertEqual(outcomes(self.order("drain", "a1").wait()), ["landed"])
+        self.assert_clean(["a2", "b1"])
 
 
 class UnfinishedDrain(OrderTest):

@@ -132,6 +132,21 @@ static struct hold try_moment(struct trial *trial, enum presence old, int64_t le
     return hold;
 }
 
+/* As under anti-affinity by zone, where the only free zone is the old pod's own. A cycle leaves
+ * such a pod alone, but for an order its replacement may wait until it has gone. */
+static bool must_outwait_old_pod(const struct trial *trial)
+{
+    struct sched *sched = trial->view->sched;
+    if (trial->goal->necessity != NECESSITY_ORDER)
+        return false;
+    size_t checkpoint = sched_checkpoint(sched);
+    sched_set(sched, trial->old, trial->source, PRESENCE_TERMINATING);
+    bool must = !sched_feasible(sched, trial->replacement, NULL).count &&
+                sched_preempt(sched, trial->replacement).node == NO_NODE;
+    sched_undo(sched, checkpoint);
+    return must;
+}
+
 static struct hold try_moments(struct trial *trial, failure_fn *failure)
 {
     const struct view *view = trial->view;
@@ -148,7 +163,8 @@ static struct hold try_moments(struct trial *trial, failure_fn *failure)
     int64_t priority = pod_priority(trial->replacement->pod->spec);
     if (trial->released)
         return try_moment(trial, PRESENCE_ABSENT, priority, failure);
-    unsigned moments = view_replacement_moments(view, trial->old);
+    unsigned moments =
+        must_outwait_old_pod(trial) ? REPLACED_AFTER : view_replacement_moments(view, trial->old);
     struct hold hold = NO_HOLD;
     /* A Pending pod that would take the freed room may be backing off, and come second. */
     if (moments & REPLACED_AFTER && queue_unschedulable(view->queue)->count)
