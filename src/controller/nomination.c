@@ -47,9 +47,11 @@ static enum sign await_gate(struct controller *controller, const char *owner, co
         return admission.answer == ADMISSION_REFUSED ? SIGN_REFUSED : SIGN_NONE;
     }
     const struct nominations map = nomination_map(controller);
-    error_format(why, ERROR_SERVER,
-                 "no MutatingAdmissionPolicy gates the pods that ConfigMap %s/%s asks for",
-                 map.namespace, map.name);
+    error_format(
+        why, ERROR_SERVER,
+        "no MutatingAdmissionPolicy gates the pods that ConfigMap %s/%s asks for (one that "
+        "was removed and installed again may need a restart of kube-apiserver)",
+        map.namespace, map.name);
     return gated ? SIGN_GATED : SIGN_UNGATED;
 }
 

@@ -12,7 +12,7 @@
 #define LOOK_MS INT64_C(10)
 /* How long a replacement waits for the runner's word. Two patches must fit into the rest of its
  * second. */
-#define WORD_MS 600
+#define WORD_MS 500
 #define RETRY_MS 250
 #define FIRST_WRITE_MS (10 * SECOND_MS)
 /* An API server learns through a watch that an entry is gone, and may be creating a pod by then. */

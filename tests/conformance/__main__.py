@@ -10,7 +10,7 @@ from types import ModuleType
 from support.control_plane import release
 from support.lab import Lab
 
-from . import sampling, steering
+from . import nomination, sampling, steering
 from .generator import FEATURES, Case
 from .placements import Bench
 
@@ -37,7 +37,7 @@ def compare_placements(options: argparse.Namespace) -> list[str]:
 
 
 def judge_moves(part: ModuleType, numbers: list[int], size: int) -> list[str]:
-    """`part` is sampling or steering."""
+    """`part` is nomination, sampling or steering."""
     tally = part.Tally()
     for seed in numbers:
         print(f"seed {seed}: {part.__name__}", flush=True)
@@ -53,6 +53,7 @@ def main() -> int:
     parser.add_argument("--pods", type=int, default=50, help="placements in each of those")
     parser.add_argument("--large-seeds", type=seeds, default="0-2", help="clusters of 300 nodes")
     parser.add_argument("--steered-seeds", type=seeds, default="0-9", help="clusters to steer in")
+    parser.add_argument("--nominated-seeds", type=seeds, default="0-5", help="to nominate in")
     parser.add_argument(
         "--evidence", type=Path, help="a folder for the inputs of wrong predictions"
     )
@@ -61,6 +62,9 @@ def main() -> int:
     faults = compare_placements(options) if options.seeds else []
     faults += judge_moves(steering, options.steered_seeds, 4) if options.steered_seeds else []
     faults += judge_moves(sampling, options.large_seeds, 48) if options.large_seeds else []
+    if options.nominated_seeds and release() >= (1, 34):
+        faults += judge_moves(nomination, options.nominated_seeds, 84)
+        print(nomination.measure_policy(Lab.shared()))
     print("\n".join(f"FAILED: {fault}" for fault in faults) or "passed")
     return bool(faults)
 

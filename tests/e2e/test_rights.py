@@ -163,7 +163,8 @@ class Rights(InstallationTest):
         self.clear_marks("respread")
 
     def test_chart_and_its_uninstall(self):
-        self.install_chart({"recommended": True, "kind": "Deployment"})
+        by_taints = {"deschedulerPolicy": {"respread": {"steering": True}}}
+        self.install_chart({"recommended": True, "kind": "Deployment", **by_taints})
         self.assert_all_three()
         stopped = self.client("respread")
         self.lab.load(objects.deployment("gone", "a1"))

@@ -202,6 +202,9 @@ class ControlPlane:
             "audit-log-path": self.log("audit"),
             "audit-log-maxsize": 100000,
         }
+        if release() >= (1, 34):
+            flags["feature-gates"] = "MutatingAdmissionPolicy=true"
+            flags["runtime-config"] = "admissionregistration.k8s.io/v1beta1=true"
         self._launch("kube-apiserver", flags)
         self.api.hang_up()
         self.wait(self._serves, "kube-apiserver to be ready")

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from . import objects, program
 from .api import url
-from .control_plane import ControlPlane
+from .control_plane import ControlPlane, release
 from .kubelet import Kubelet
 from .loader import Loader
 from .objects import KINDS, ZONE
@@ -27,7 +27,10 @@ from .pod_feed import PodFeed
 from .recorder import Recorder
 from .tools import execute, tool
 
-_SWEPT = [kind for kind in KINDS if kind != "Namespace"]
+
+def _swept_kinds() -> list[str]:
+    absent = () if release() >= (1, 34) else ("MutatingAdmission",)
+    return [kind for kind in KINDS if kind != "Namespace" and not kind.startswith(absent)]
 
 
 class Lab:
@@ -46,12 +49,29 @@ class Lab:
         self.restart_scheduler()
         self._loader.await_controllers()
         self.record = Recorder(self.plane, self._feed)
+        if release() >= (1, 34):
+            self._keep_parameters_watched()
+        self._own_listeners = len(self._feed.listeners)
         self._built_in = {
             (kind, item["metadata"]["name"])
-            for kind in _SWEPT
+            for kind in _swept_kinds()
             if kind not in ("Pod", "ReplicaSet", "Event")
             for item in self.api.list(kind)
         }
+
+    def _keep_parameters_watched(self) -> None:
+        """Once no bound policy takes a ConfigMap, the API server stops watching them for good."""
+        rule = {"apiGroups": ["none.example.com"], "apiVersions": ["v1"], "resources": ["none"]}
+        policy = {
+            "paramKind": {"apiVersion": "v1", "kind": "ConfigMap"},
+            "matchConstraints": {"resourceRules": [{**rule, "operations": ["CREATE"]}]},
+            "reinvocationPolicy": "Never",
+            "mutations": [{"patchType": "JSONPatch", "jsonPatch": {"expression": "[JSONPatch{}]"}}],
+        }
+        unused = {"name": "none", "namespace": "default", "parameterNotFoundAction": "Allow"}
+        binding = {"policyName": "idle", "paramRef": unused}
+        self.api.create(objects.make("MutatingAdmissionPolicy", "idle", spec=policy))
+        self.api.create(objects.make("MutatingAdmissionPolicyBinding", "idle", spec=binding))
 
     @staticmethod
     @functools.cache
@@ -71,7 +91,11 @@ class Lab:
             self.restart_api_server()
         self.plane.stop("endpoint-controller")
         self.kubelet.reset()
-        self.plane.wait(lambda: not sum(map(self._sweep, _SWEPT)), "the cluster to be empty")
+        with self._feed.lock:
+            del self._feed.listeners[self._own_listeners :]
+        self.plane.wait(
+            lambda: not sum(map(self._sweep, _swept_kinds())), "the cluster to be empty"
+        )
         for each in self.api.list("Namespace"):
             meta = each["metadata"]
             if meta.get("annotations") or len(meta["labels"]) > 1:
@@ -108,6 +132,11 @@ class Lab:
         self._loader.load(parts)
         self.settle()
         self.record.restart()
+
+    def listen(self, listener) -> None:
+        """Has it called with (before, after) for each change to a pod, until the next `reset`."""
+        with self._feed.lock:
+            self._feed.listeners.append(listener)
 
     def settle(self) -> None:
         """Waits until the scheduler has tried every pod and the kubelet has done its part."""

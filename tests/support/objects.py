@@ -68,6 +68,16 @@ KINDS = {
         "validatingadmissionpolicies",
         False,
     ),
+    "MutatingAdmissionPolicyBinding": (
+        "admissionregistration.k8s.io/v1beta1",
+        "mutatingadmissionpolicybindings",
+        False,
+    ),
+    "MutatingAdmissionPolicy": (
+        "admissionregistration.k8s.io/v1beta1",
+        "mutatingadmissionpolicies",
+        False,
+    ),
     "Event": ("v1", "events", True),
     "Namespace": ("v1", "namespaces", False),
 }
