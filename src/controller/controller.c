@@ -3,8 +3,8 @@
 
 #include "cycle_run.h"
 #include "leftovers.h"
-#include "respread/kube_preflight.h"
 #include "respread/log.h"
+#include "rights.h"
 #include "service.h"
 
 #define PUSH_MS (10 * SECOND_MS)
@@ -156,8 +156,8 @@ static bool clean_up(struct controller *controller, struct error *error)
 {
     static const enum kind kinds[] = {KIND_NODE, KIND_POD, KIND_REPLICA_SET};
     struct cycle cycle = {.controller = controller, .deadline_ms = INT64_MAX};
-    bool nominates;
-    if (kube_may(controller->kube, "patch", "", "pods/status", &nominates, error) && nominates)
+    struct error ignored;
+    if (rights_allow_nomination(controller->kube, &ignored))
         leftovers_clear_nominations(&cycle);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (!informer_load_kind_once(controller->kube, controller->cluster.store, kinds[i], error))

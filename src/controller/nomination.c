@@ -4,6 +4,7 @@
 
 #include "respread/kube_preflight.h"
 #include "respread/log.h"
+#include "rights.h"
 
 /* The API server learns of an entry through a watch. */
 #define ADMISSION_LAG_MS (3 * SECOND_MS)
@@ -71,25 +72,6 @@ static bool policy_may_be_in_force(struct controller *controller, struct error *
     return may_be;
 }
 
-static bool has_rights(struct controller *controller, struct error *why_not)
-{
-    static const struct {
-        const char *verb;
-        const char *resource;
-    } rights[] = {{"patch", "pods"}, {"patch", "pods/status"}, {"create", "pods"}};
-    for (size_t i = 0; i < COUNT_OF(rights); i++) {
-        bool allowed;
-        if (!kube_may(controller->kube, rights[i].verb, "", rights[i].resource, &allowed, why_not))
-            return false;
-        if (!allowed)
-            return error_set(why_not, ERROR_SERVER,
-                             "respread lacks the RBAC rule {apiGroups: [\"\"], resources: [%s], "
-                             "verbs: [%s]}",
-                             rights[i].resource, rights[i].verb);
-    }
-    return true;
-}
-
 bool nomination_is_available(struct controller *controller, struct error *why_not)
 {
     const struct nominations map = nomination_map(controller);
@@ -100,7 +82,7 @@ bool nomination_is_available(struct controller *controller, struct error *why_no
     if (!read && why_not->status == 404)
         return error_set(why_not, ERROR_SERVER, "there is no ConfigMap %s/%s", map.namespace,
                          map.name);
-    return read && has_rights(controller, why_not) &&
+    return read && rights_allow_nomination(controller->kube, why_not) &&
            (controller->options->dry_run || policy_may_be_in_force(controller, why_not));
 }
 

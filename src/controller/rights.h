@@ -8,6 +8,8 @@
  * autoscalers read from now on, if they are needed and may be. */
 MUST_CHECK bool rights_check(struct cycle *cycle, bool evicts, struct error *error);
 
+MUST_CHECK bool rights_allow_nomination(struct kube *kube, struct error *why_not);
+
 /* For an order: turns off in the cycle's policies what the caller has no right to do. */
 MUST_CHECK bool rights_fit_policies(struct cycle *cycle, struct error *error);
 

@@ -2,6 +2,7 @@
 
 import re
 import signal
+import socket
 import time
 
 from support import admission, nomination, objects, program
@@ -94,6 +95,34 @@ class Moves(NominationTest):
         self.assertEqual(list(self.watch.nominated.values()), [None, None, "b2"])
         self.assertEqual((result.moves[0]["to"], result.moves[0]["steeredTo"]), (["b1"], "b2"))
         self.assert_no_mark()
+
+    def test_the_gate_is_lifted_while_the_cycle_waits_for_something_else(self):
+        """A webhook that never answers holds the cycle up, when it posts the eviction's Event."""
+        self.load(SHUNNED, stateful_set("web", "a1 a1"))
+        silent = socket.create_server(("127.0.0.1", 0))
+        self.addCleanup(silent.close)
+        silent.settimeout(60)
+        rule = {"apiGroups": ["events.k8s.io"], "apiVersions": ["v1"], "resources": ["events"]}
+        ours = f"request.userInfo.username == 'system:serviceaccount:{HOME}:respread'"
+        webhook = {
+            "name": "silent.example.com",
+            "clientConfig": {"url": f"https://127.0.0.1:{silent.getsockname()[1]}"},
+            "rules": [{**rule, "operations": ["CREATE"]}],
+            "matchConditions": [{"name": "respread", "expression": ours}],
+            "sideEffects": "None",
+            "admissionReviewVersions": ["v1"],
+        }
+        self.lab.api.create(
+            objects.make("ValidatingWebhookConfiguration", "silent", webhooks=[webhook])
+        )
+        self.lab.kubelet.stop_delay = NEVER
+        running = self.begin_cycle()
+        with silent.accept()[0]:
+            self.finish_old_pod()
+            self.assertEqual(self.await_bound()["spec"]["nodeName"], "b1")
+            self.assertNotIn("Events will be missing", running.err)
+        silent.close()
+        self.assertEqual(outcomes(running.wait()), ["landed"])
 
     def test_nothing_that_depends_on_it_moves_while_a_part_is_missing(self):
         self.load(SHUNNED, deployment("web", "a1 a1"))
@@ -288,6 +317,12 @@ class Installing(MarkTest):
     def test_the_chart_confines_its_rights(self):
         nomination.install(self.lab)
         self.assert_confined(surges=False)
+
+        values = {"rbac": {"nomination": True}}
+        hook = helm("template", nomination.SERVED, "-s=templates/cleanup.yaml", values=values)
+        self.lab.kubectl("apply", "-f", "-", stdin=hook.stdout)
+        program.run("cleanup", "--kubeconfig", self.lab.kubeconfig_of("respread-cleanup", HOME))
+        self.assertEqual(gates(self.lab.api.get("Pod", "gated")), [QUEUE["name"]])
 
     def test_the_components_do_so_beside_a_surge(self):
         skip_before((1, 34), "MutatingAdmissionPolicy")

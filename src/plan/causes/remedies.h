@@ -60,8 +60,10 @@
     X(STEERING_ENDS_FIRST, "raise replacementTimeout above its grace period")                      \
     X(NOMINATION_LACKS, "install what nomination needs, as the chart's rbac.nomination does")      \
     X(GATES_ITSELF, "move it from outside the cluster, with respread move")                        \
-    X(SCORES_UNKNOWN, "give respread that scheduler's configuration, with --scheduler-config")     \
-    X(SAMPLES_DIFFER, "give it a hard rule, or have the scheduler score all nodes")                \
+    X(SCORES_UNKNOWN, "give respread that scheduler's configuration, with --scheduler-config, or " \
+                      "set respread.steering: nomination")                                         \
+    X(SAMPLES_DIFFER, "give it a hard rule, have the scheduler score all nodes, or set "           \
+                      "respread.steering: nomination")                                             \
     X(OUTRANKS, NOTHING "no pod gives way to one of lower priority")                               \
     X(NOT_IN_QUEUE, "see what it waits for, with kubectl describe")                                \
     X(NO_NODE_SUITS, "add a node that suits it")                                                   \
