@@ -104,6 +104,28 @@ static inline int bitset_next(const uint64_t *set, int bit, size_t bits)
     return -1;
 }
 
+/* Writes the members to `out`, from the least up, and returns how many there are. */
+static inline size_t bitset_list(const uint64_t *set, size_t bits, int *out)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < bitset_words(bits); i++)
+        for (uint64_t word = set[i]; word; word &= word - 1)
+            out[count++] = (int)(64 * i) + __builtin_ctzll(word);
+    return count;
+}
+
+/* Neighbours in a list mostly share a word, which is then written once for all of them. */
+static inline void bitset_add_all(uint64_t *set, const int *members, size_t count)
+{
+    for (size_t i = 0; i < count;) {
+        unsigned at = (unsigned)members[i] / 64;
+        uint64_t word = 0;
+        for (; i < count && (unsigned)members[i] / 64 == at; i++)
+            word |= UINT64_C(1) << ((unsigned)members[i] % 64);
+        set[at] |= word;
+    }
+}
+
 /* Visits each member, from the least up. */
 #define EACH_BIT(bit, set, bits)                                                                   \
     for (int bit = bitset_next(set, 0, bits); (bit) >= 0; (bit) = bitset_next(set, (bit) + 1, bits))

@@ -39,7 +39,7 @@ const struct pod_infos *queue_unschedulable(const struct queue *queue);
  * changes only the sched, so sched_undo takes it back. */
 void queue_retry(const struct queue *queue, const struct pod_info *departed, int node,
                  int64_t least_priority);
-/* Whether the pod would fit there even if the queue's pods that tie for the node all took it. */
-bool queue_spares_room(const struct queue *queue, const struct pod_info *pod, int node);
+/* Keeps the nodes where the pod would fit even if the queue's pods that tie for them all came. */
+void queue_keep_spared(const struct queue *queue, const struct pod_info *pod, struct nodes *nodes);
 
 #endif

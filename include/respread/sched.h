@@ -154,6 +154,18 @@ struct nodes {
     size_t count;
 };
 
+/* Keeps those of `nodes`, a struct nodes *, that pass a test of `node`. */
+#define KEEP_IF(nodes, node, test)                                                                 \
+    do {                                                                                           \
+        size_t kept_ = 0;                                                                          \
+        for (size_t i_ = 0; i_ < (nodes)->count; i_++) {                                           \
+            int node = (nodes)->items[i_];                                                         \
+            (nodes)->items[kept_] = node;                                                          \
+            kept_ += (test) ? 1 : 0;                                                               \
+        }                                                                                          \
+        (nodes)->count = kept_;                                                                    \
+    } while (0)
+
 /* Why the core cannot speak for this pod (an unknown scheduler, a gang, devices), or NULL. The
  * functions below treat such a pod as the default scheduler's. */
 const char *sched_unpredictable(struct sched *sched, const struct pod_info *info);

@@ -131,43 +131,54 @@ int goal_compare_load(const struct amount_by_rank *a, const struct amount_by_ran
     return compare(a, b, RANK_UTILIZATION, RANK_COUNT);
 }
 
-/* For a node on which the replacement would add `costs`: one for each rank, `stride` apart. */
-static bool is_better(const struct comparison *comparison, const int64_t *costs, size_t stride)
+/* The most that the replacement may add to a rank, down to the goal's own. A move for utilization
+ * never pushes its destination over the target. */
+static int64_t most_allowed(const struct comparison *comparison, enum rank rank)
 {
-    const int64_t *relief = comparison->relief.of;
-    enum rank own = comparison->goal->rank;
-    if (own == RANK_NONE)
-        return true;
-    for (enum rank rank = 0; rank < own; rank++)
-        if (costs[rank * stride] > relief[rank])
-            return false;
+    int64_t relief = comparison->relief.of[rank];
     if (comparison->aside)
-        return costs[own * stride] <= relief[own];
-    /* A move for utilization never pushes its destination over the target. */
-    return costs[own * stride] < relief[own] &&
-           (own < RANK_UTILIZATION || !costs[RANK_UTILIZATION * stride]);
+        return relief;
+    int64_t most = rank == comparison->goal->rank ? relief - 1 : relief;
+    return rank == RANK_UTILIZATION ? MIN(most, 0) : most;
 }
 
-static void keep_cheapest(const int64_t *costs, struct nodes nodes, uint64_t *set)
+/* Lists those of the nodes that no rank rules out. The goal's own goes first, as it leaves fewest.
+ */
+static struct nodes list_better(const struct view *view, const struct comparison *comparison,
+                                struct nodes nodes)
 {
-    int64_t least = INT64_MAX;
-    for (size_t i = 0; i < nodes.count; i++)
-        least = bitset_has(set, nodes.items[i]) ? MIN(least, costs[i]) : least;
-    for (size_t i = 0; i < nodes.count; i++)
-        if (costs[i] > least)
-            bitset_remove(set, nodes.items[i]);
+    const struct scratch *scratch = &view->scratch;
+    enum rank own = comparison->goal->rank;
+    if (own == RANK_NONE)
+        return nodes;
+    price(view, (struct quote){.pod = comparison->replacement, .nodes = nodes}, own,
+          scratch->costs);
+    const int64_t *own_costs = scratch->costs + own * nodes.count;
+    int64_t most = most_allowed(comparison, own);
+    struct nodes kept = {scratch->places, 0};
+    for (size_t at = 0; at < nodes.count; at++) {
+        kept.items[kept.count] = (int)at;
+        kept.count += own_costs[at] <= most;
+    }
+    for (enum rank rank = 0; rank < own; rank++) {
+        const int64_t *costs = scratch->costs + rank * nodes.count;
+        most = most_allowed(comparison, rank);
+        KEEP_IF(&kept, at, costs[at] <= most);
+    }
+    EACH (at, kept) {
+        scratch->own_costs[nodes.items[*at]] = own_costs[*at];
+        *at = nodes.items[*at];
+    }
+    return kept;
 }
 
 void goal_find_better(const struct view *view, const struct comparison *comparison,
-                      struct nodes nodes, bool only_best, uint64_t *better)
+                      struct nodes nodes, uint64_t *better)
 {
     const struct goal *goal = comparison->goal;
-    int64_t *costs = view->scratch.costs;
-    price(view, (struct quote){.pod = comparison->replacement, .nodes = nodes}, goal->rank, costs);
+    struct nodes found = list_better(view, comparison, nodes);
     bitset_clear(better, (size_t)view->nodes->count);
-    for (size_t i = 0; i < nodes.count; i++)
-        if (is_better(comparison, costs + i, nodes.count))
-            bitset_add(better, nodes.items[i]);
+    bitset_add_all(better, found.items, found.count);
     if (comparison->avoided)
         bitset_subtract(better, comparison->avoided, (size_t)view->nodes->count);
     if (goal->destinations)
@@ -176,8 +187,20 @@ void goal_find_better(const struct view *view, const struct comparison *comparis
      */
     if (goal->necessity != NECESSITY_RESTART && goal->aim != AIM_FOLLOW)
         bitset_remove(better, comparison->source);
-    if (only_best && goal->rank != RANK_NONE)
-        keep_cheapest(costs + goal->rank * nodes.count, nodes, better);
+}
+
+void goal_keep_best(const struct view *view, const struct goal *goal, struct nodes *nodes)
+{
+    if (goal->rank == RANK_NONE)
+        return;
+    const int64_t *costs = view->scratch.own_costs;
+    int64_t least = INT64_MAX, most = INT64_MIN;
+    EACH (node, *nodes) {
+        least = MIN(least, costs[*node]);
+        most = MAX(most, costs[*node]);
+    }
+    if (least < most)
+        KEEP_IF(nodes, node, costs[node] == least);
 }
 
 uint64_t *goal_hopeful_nodes(const struct view *view, const struct comparison *comparison,

@@ -150,10 +150,11 @@ struct comparison {
     const uint64_t *avoided; /* a bitset of nodes that are out of the question, or NULL */
 };
 
-/* Sets the bitset `better` to those of the nodes where it would be. With `only_best`, to those of
- * them that do the goal most good. */
+/* Sets the bitset `better` to those of the nodes where it would be. */
 void goal_find_better(const struct view *view, const struct comparison *comparison,
-                      struct nodes nodes, bool only_best, uint64_t *better);
+                      struct nodes nodes, uint64_t *better);
+/* Of some nodes that the last goal_find_better found, keeps those that do the goal most good. */
+void goal_keep_best(const struct view *view, const struct goal *goal, struct nodes *nodes);
 /* A new bitset with all the nodes that could be better and perhaps others, at far less cost; or
  * NULL if only goal_find_better can tell. */
 uint64_t *goal_hopeful_nodes(const struct view *view, const struct comparison *comparison,

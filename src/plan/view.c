@@ -88,6 +88,7 @@ static void survey_nodes(struct view *view)
     view->closed = bitset_new(&view->arena, (size_t)view->nodes->count);
     view->stuck = bitset_new(&view->arena, (size_t)view->nodes->count);
     view->not_ready_count = 0;
+    view->last_ready_ms = INT64_MIN;
     view->cluster_cpu_milli = view->cluster_memory_bytes = 1;
     for (int index = 0; index < view->nodes->count; index++) {
         const struct node *node = sched_node(view->sched, index);
@@ -99,6 +100,8 @@ static void survey_nodes(struct view *view)
                                           ? INT64_MAX
                                       : ready->changed_ms ? ready->changed_ms
                                                           : node->meta.created_ms;
+        if (view->ready_since_ms[index] != INT64_MAX)
+            view->last_ready_ms = MAX(view->last_ready_ms, view->ready_since_ms[index]);
         view->cluster_cpu_milli += (double)cpu->allocatable[index];
         view->cluster_memory_bytes += (double)memory->allocatable[index];
     }
@@ -140,9 +143,11 @@ bool view_learn(struct view *view, const struct pod_info *old, const struct pod_
 static struct scratch new_scratch(struct arena *arena, size_t nodes)
 {
     return (struct scratch){.costs = ARENA_ARRAY(arena, int64_t, nodes * RANK_COUNT),
+                            .own_costs = ARENA_ARRAY(arena, int64_t, nodes),
                             .totals = ARENA_ARRAY(arena, int64_t, nodes),
                             .feasible = ARENA_ARRAY(arena, int, nodes),
                             .sample = ARENA_ARRAY(arena, int, nodes),
+                            .places = ARENA_ARRAY(arena, int, nodes),
                             .verdicts = ARENA_ARRAY(arena, enum filter, nodes),
                             .better = bitset_new(arena, nodes)};
 }

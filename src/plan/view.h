@@ -15,9 +15,11 @@
 /* Each array has room for every node; `costs` has a row of that for each rank. */
 struct scratch {
     int64_t *costs;
+    int64_t *own_costs;
     int64_t *totals;
     int *feasible;
     int *sample;
+    int *places;
     enum filter *verdicts;
     uint64_t *better;
 };
@@ -67,6 +69,7 @@ struct view {
     uint64_t *stuck;           /* and of those on which a replacement is stuck */
     int not_ready_count;
     int64_t *ready_since_ms; /* by node; INT64_MAX for one that can take no pod */
+    int64_t last_ready_ms;   /* the latest of the others */
     double cluster_cpu_milli;
     double cluster_memory_bytes;
 

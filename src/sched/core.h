@@ -166,18 +166,6 @@ struct sched {
     struct pod_infos victims;
 };
 
-/* Keeps those of `nodes`, a struct nodes *, that pass a test of `node`. */
-#define KEEP_IF(nodes, node, test)                                                                 \
-    do {                                                                                           \
-        size_t kept_ = 0;                                                                          \
-        for (size_t i_ = 0; i_ < (nodes)->count; i_++) {                                           \
-            int node = (nodes)->items[i_];                                                         \
-            (nodes)->items[kept_] = node;                                                          \
-            kept_ += (test) ? 1 : 0;                                                               \
-        }                                                                                          \
-        (nodes)->count = kept_;                                                                    \
-    } while (0)
-
 static inline struct labels labels_of(const struct sched *sched, int node)
 {
     return sched->node_infos[node].node->meta.labels;

@@ -125,17 +125,16 @@ static void run_filters(struct sched *sched, const struct pod_info *info, unsign
             filters[filter].run(sched, info, nodes);
 }
 
-/* The filters for room go last, since they cost the most for each node and drop the fewest.
- * `fitting` is resources_fitting, or NULL where only some nodes are asked about. */
+/* The filters for room go last, since they cost the most for each node and drop the fewest. */
 static void keep_feasible(struct sched *sched, const struct pod_info *info, struct nodes *nodes,
-                          const uint64_t *fitting, uint64_t *crowded)
+                          filter_fn *by_resources, uint64_t *crowded)
 {
     run_filters(sched, info, ~FILTERS_FOR_ROOM, nodes);
     struct nodes before = {sched->before_filter, crowded ? nodes->count : 0};
     memcpy(before.items, nodes->items, before.count * sizeof *before.items);
-    if (fitting)
-        nodes_keep(sched, nodes, fitting);
-    run_filters(sched, info, FILTERS_FOR_ROOM & ~(fitting ? 1U << FILTER_RESOURCES : 0), nodes);
+    if (info->shape->profile->filters[FILTER_RESOURCES])
+        by_resources(sched, info, nodes);
+    run_filters(sched, info, FILTERS_FOR_ROOM & ~(1U << FILTER_RESOURCES), nodes);
     drop_nominated(sched, info, nodes, NULL);
     for (size_t i = 0, kept = 0; before.count > nodes->count && i < before.count; i++) {
         if (kept < nodes->count && nodes->items[kept] == before.items[i])
@@ -154,9 +153,7 @@ static struct nodes every_node(struct sched *sched)
 struct nodes sched_feasible(struct sched *sched, const struct pod_info *info, uint64_t *crowded)
 {
     struct nodes nodes = every_node(sched);
-    bool fits_resources = info->shape->profile->filters[FILTER_RESOURCES];
-    keep_feasible(sched, info, &nodes, fits_resources ? resources_fitting(sched, info) : NULL,
-                  crowded);
+    keep_feasible(sched, info, &nodes, resources_keep_fitting, crowded);
     return nodes;
 }
 
@@ -252,7 +249,7 @@ static struct nodes next_sample(struct sched *sched, const struct pod_info *info
             at = at + 1 < total ? at + 1 : 0;
         }
         walked += batch.count;
-        keep_feasible(sched, info, &batch, NULL, NULL);
+        keep_feasible(sched, info, &batch, resources_filter, NULL);
         found.count += batch.count;
     }
     if (found.count > wanted) {

@@ -5,7 +5,7 @@
 #include "core.h"
 
 enum {
-    KEPT_KEYS = 16,
+    KEPT_KEYS = 24,
     KEPT_CHANGES = 2048
 };
 
@@ -123,11 +123,11 @@ struct node_results *sched_results(struct sched *sched, const void *key, size_t 
 
 struct nodes sched_take_unknown(struct sched *sched, struct node_results *results)
 {
+    size_t count = (size_t)sched->node_count;
     struct nodes unknown = {sched->results->unknown, 0};
-    for (size_t word = 0; word < bitset_words((size_t)sched->node_count); word++) {
-        for (uint64_t bits = sched->all_nodes[word] & ~results->known[word]; bits; bits &= bits - 1)
-            unknown.items[unknown.count++] = (int)(64 * word) + __builtin_ctzll(bits);
-        results->known[word] = sched->all_nodes[word];
-    }
+    for (size_t word = 0; word < bitset_words(count); word++)
+        results->known[word] ^= sched->all_nodes[word];
+    unknown.count = bitset_list(results->known, count, unknown.items);
+    bitset_unite(results->known, sched->all_nodes, count);
     return unknown;
 }

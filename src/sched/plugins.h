@@ -43,7 +43,7 @@ bool volume_limits_require_driver(struct sched *sched, const struct pod_info *in
 /* Whether the pod could be placed on a node that has the taints of an unreachable one. */
 bool tolerates_unreachable(const struct pod_spec *spec);
 
-/* A bitset of the nodes that pass resources_filter, valid as struct node_results is. */
-const uint64_t *resources_fitting(struct sched *sched, const struct pod_info *info);
+/* resources_filter through the cache of results by node, for a question about the whole cluster. */
+filter_fn resources_keep_fitting;
 
 #endif

@@ -84,16 +84,17 @@ static void note_ties(struct queue *queue, const struct pod_info *pod, int chose
     }
 }
 
-bool queue_spares_room(const struct queue *queue, const struct pod_info *pod, int node)
+void queue_keep_spared(const struct queue *queue, const struct pod_info *pod, struct nodes *nodes)
 {
     EACH (need, pod->demand->needs) {
-        const int64_t *amounts = map_get(&queue->contended, MAP_KEY(need->resource));
-        if (amounts && amounts[node] &&
-            amounts[node] >
-                need->resource->allocatable[node] - need->resource->requested[node] - need->amount)
-            return false;
+        const struct resource *resource = need->resource;
+        const int64_t *amounts = map_get(&queue->contended, MAP_KEY(resource));
+        if (amounts)
+            KEEP_IF(nodes, node,
+                    !amounts[node] || amounts[node] <= resource->allocatable[node] -
+                                                           resource->requested[node] -
+                                                           need->amount);
     }
-    return true;
 }
 
 struct pod_infos queue_gather(const struct queue *queue, struct pod_infos expected)

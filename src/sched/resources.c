@@ -34,19 +34,24 @@ void resources_filter(struct sched *sched, const struct pod_info *info, struct n
             KEEP_IF(nodes, node, fits(need, node));
 }
 
-const uint64_t *resources_fitting(struct sched *sched, const struct pod_info *info)
+void resources_keep_fitting(struct sched *sched, const struct pod_info *info, struct nodes *nodes)
 {
-    const struct scheduler_profile *profile = info->shape->profile;
     size_t count = (size_t)sched->node_count;
-    struct node_results *kept = sched_results(sched, MAP_KEY(info->demand, profile),
-                                              bitset_words(count) * sizeof(uint64_t));
-    struct nodes unknown = sched_take_unknown(sched, kept);
-    EACH (node, unknown)
-        bitset_remove(kept->of, *node);
-    resources_filter(sched, info, &unknown);
-    EACH (node, unknown)
-        bitset_add(kept->of, *node);
-    return kept->of;
+    EACH (need, info->demand->needs) {
+        if (is_ignored(info->shape->profile, need->resource->name))
+            continue;
+        struct node_results *kept =
+            sched_results(sched, need, sizeof *need, bitset_words(count) * sizeof(uint64_t));
+        struct nodes unknown = sched_take_unknown(sched, kept);
+        if (unknown.count == count)
+            bitset_clear(kept->of, count);
+        else
+            EACH (node, unknown)
+                bitset_remove(kept->of, *node);
+        KEEP_IF(&unknown, node, fits(need, node));
+        bitset_add_all(kept->of, unknown.items, unknown.count);
+        nodes_keep(sched, nodes, kept->of);
+    }
 }
 
 void resources_why(struct sched *sched, const struct pod_info *info, int node, struct buffer *out)

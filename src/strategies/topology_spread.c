@@ -189,16 +189,18 @@ static void price_spread(struct sched *sched, const struct spread *spread,
     int64_t lowest = cost_at_minimum(spread, census, quote->present);
     /* A pod that lands outside every domain drops out of the counts, which is no cure. */
     int64_t outside = quote->present ? 0 : excess(census->maximum + 1, allowed);
-    for (size_t i = 0; i < quote->nodes.count; i++) {
-        int node = quote->nodes.items[i];
-        if (!bitset_has(census->nodes, node)) {
+    const struct nodes nodes = quote->nodes;
+    const uint64_t *eligible = census->nodes;
+    const int *counts = census->counts, *domain_of = spread->topology->domain_of;
+    int64_t minimum = census->minimum, level = allowed - !quote->present;
+    for (size_t i = 0; i < nodes.count; i++) {
+        if (!bitset_has(eligible, nodes.items[i])) {
             costs[i] += outside;
             continue;
         }
-        int64_t count = census->counts[spread->topology->domain_of[node]],
-                with = count + !quote->present;
-        costs[i] +=
-            count == census->minimum ? lowest : excess(with, allowed) - excess(with - 1, allowed);
+        /* The last of n pods over what is allowed adds 2n - 1 to their square. */
+        int64_t count = counts[domain_of[nodes.items[i]]];
+        costs[i] += count == minimum ? lowest : MAX(0, 2 * (count - level) - 1);
     }
 }
 

@@ -31,7 +31,7 @@ static bool comes_before(const struct task *a, const struct task *b)
         return a->goal->precedence < b->goal->precedence;
     if (a->worth != b->worth)
         return a->worth > b->worth;
-    int order = candidates_by_importance(a->pod, b->pod);
+    int order = importance_compare(&a->importance, &b->importance);
     return order ? order < 0 : a->number < b->number;
 }
 
@@ -101,9 +101,9 @@ static bool rate(struct agenda *agenda, struct task *task)
         return false;
 
     const struct candidate *best = &candidates->items[0];
-    task->pod = best->pod->pod;
+    task->importance = best->importance;
     task->under_way = task->progress->under_way;
-    task->turn = turn_of(agenda, goal, task->pod);
+    task->turn = turn_of(agenda, goal, best->pod->pod);
     task->worth = goal->necessity == NECESSITY_RESTART ? best->urgency
                   : goal->workload && goal->aim != AIM_PLACE_POD
                       ? (double)goal_share(goal, &best->relief) / best->size

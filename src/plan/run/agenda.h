@@ -20,8 +20,8 @@ struct task {
     bool under_way;
     int64_t turn; /* the namespace's evictions, while namespaces share a cap */
     double worth;
-    const struct pod *pod; /* the best that it offers */
-    unsigned number;       /* in the order found, from 1 */
+    struct importance importance; /* of the best pod that it offers */
+    unsigned number;              /* in the order found, from 1 */
 };
 struct tasks VEC(struct task);
 

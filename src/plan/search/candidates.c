@@ -20,16 +20,20 @@ static bool prefers_to_stay(const struct pod *pod)
             return (a) < (b) ? -1 : 1;                                                             \
     } while (0)
 
-int candidates_by_importance(const struct pod *a, const struct pod *b)
+struct candidate candidate_new(struct pod_info *info)
 {
-    if (a->spec != b->spec) {
-        RETURN_IF_DIFFERENT(pod_priority(a->spec), pod_priority(b->spec));
-        RETURN_IF_DIFFERENT(pod_qos(a->spec), pod_qos(b->spec));
-    }
-    if (a->meta.annotations.items != b->meta.annotations.items) {
-        RETURN_IF_DIFFERENT(prefers_to_stay(a), prefers_to_stay(b));
-        RETURN_IF_DIFFERENT(deletion_cost(a), deletion_cost(b));
-    }
+    const struct pod *pod = info->pod;
+    return (struct candidate){info, pod->meta.namespace, pod->meta.name,
+                              .importance = {pod_priority(pod->spec), (int)pod_qos(pod->spec),
+                                             prefers_to_stay(pod), deletion_cost(pod)}};
+}
+
+int importance_compare(const struct importance *a, const struct importance *b)
+{
+    RETURN_IF_DIFFERENT(a->priority, b->priority);
+    RETURN_IF_DIFFERENT(a->qos, b->qos);
+    RETURN_IF_DIFFERENT(a->prefers_to_stay, b->prefers_to_stay);
+    RETURN_IF_DIFFERENT(a->deletion_cost, b->deletion_cost);
     return 0;
 }
 
@@ -39,19 +43,18 @@ int candidates_by_importance(const struct pod *a, const struct pod *b)
 static int by_merit(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
-    const struct pod *one = a->pod->pod, *other = b->pod->pod;
     RETURN_IF_DIFFERENT(a->disruption == DISRUPTS_LEADER, b->disruption == DISRUPTS_LEADER);
     RETURN_IF_DIFFERENT(b->urgency, a->urgency);
     RETURN_IF_DIFFERENT(goal_compare_placement(&a->relief, &b->relief), 0);
-    RETURN_IF_DIFFERENT(pod_priority(one->spec), pod_priority(other->spec));
+    RETURN_IF_DIFFERENT(a->importance.priority, b->importance.priority);
     RETURN_IF_DIFFERENT(a->disruption, b->disruption);
-    RETURN_IF_DIFFERENT(candidates_by_importance(one, other), 0);
+    RETURN_IF_DIFFERENT(importance_compare(&a->importance, &b->importance), 0);
     RETURN_IF_DIFFERENT(b->due, a->due);
     RETURN_IF_DIFFERENT(goal_compare_load(&a->relief, &b->relief), 0);
     RETURN_IF_DIFFERENT(a->size, b->size);
-    RETURN_IF_DIFFERENT(text_compare(one->meta.namespace, other->meta.namespace), 0);
-    RETURN_IF_DIFFERENT(text_compare(one->meta.name, other->meta.name), 0);
-    return a->pod->simulated - b->pod->simulated;
+    int order = text_compare(a->namespace, b->namespace);
+    order = order ? order : text_compare(a->name, b->name);
+    return order ? order : a->pod->simulated - b->pod->simulated;
 }
 
 /* Whether the rules see no difference between two pods, such as two of a StatefulSet. */
@@ -121,38 +124,43 @@ enum disruption candidates_disruption(const struct view *view, const struct pod_
     return sched_has_state(pod) ? DISRUPTS_STATE : last ? DISRUPTS_BY_SURGE : DISRUPTS_REPLICA;
 }
 
-static struct candidate candidate_for(const struct view *view, const struct goal *goal,
-                                      struct pod_info *pod)
+/* All that is the same for replicas. */
+static struct candidate candidate_for(const struct view *view, struct pod_info *pod)
 {
-    double size = MAX((double)MAX(1, pod->demand->score_cpu_milli) / view->cluster_cpu_milli,
-                      (double)pod->demand->score_memory_bytes / view->cluster_memory_bytes);
-    return (struct candidate){
-        .pod = pod,
-        .urgency = goal->aim == AIM_EMPTY_NODE || goal->aim == AIM_DRAIN
-                       ? difficulty(pod->pod->spec, size)
-                   : goal->source->urgency ? goal->source->urgency(goal, pod)
-                                           : 0,
-        .disruption = candidates_disruption(view, pod),
-        .size = size,
-        .due = map_get(&view->due, MAP_KEY(pod)) != NULL,
-    };
+    const struct demand *demand = pod->demand;
+    struct candidate candidate = candidate_new(pod);
+    candidate.disruption = candidates_disruption(view, pod);
+    candidate.size = MAX((double)MAX(1, demand->score_cpu_milli) / view->cluster_cpu_milli,
+                         (double)demand->score_memory_bytes / view->cluster_memory_bytes);
+    candidate.room =
+        (struct claim_on_room){1, (double)demand_of(demand, sched_resource(view->sched, "cpu")),
+                               (double)demand_of(demand, sched_resource(view->sched, "memory"))};
+    return candidate;
+}
+
+static bool are_replicas(const struct pod_info *a, const struct pod_info *b)
+{
+    return a->shape == b->shape && a->demand == b->demand && a->ready == b->ready &&
+           a->pod->meta.annotations.items == b->pod->meta.annotations.items;
 }
 
 void candidates_rate(const struct view *view, const struct goal *goal, struct pod_infos pods,
                      struct candidates *out)
 {
-    const struct resource *cpu = sched_resource(view->sched, "cpu"),
-                          *memory = sched_resource(view->sched, "memory");
-    const struct shape *taken = NULL;
+    struct candidate last = {0};
     out->count = 0;
     EACH_POINTER (pod, pods) {
-        if (pod->shape != taken && !goal_may_take(view, goal, pod))
-            continue;
-        taken = pod->shape;
-        struct candidate candidate = candidate_for(view, goal, pod);
-        candidate.room = (struct claim_on_room){1, (double)demand_of(pod->demand, cpu),
-                                                (double)demand_of(pod->demand, memory)};
-        VEC_PUSH(NULL, out, candidate);
+        if (!last.pod || !are_replicas(last.pod, pod)) {
+            if (!goal_may_take(view, goal, pod))
+                continue;
+            last = candidate_for(view, pod);
+        }
+        last.pod = pod;
+        last.name = pod->pod->meta.name;
+        last.urgency = goal->aim == AIM_EMPTY_NODE ? difficulty(pod->pod->spec, last.size)
+                                                   : goal->source->urgency(goal, pod);
+        last.due = view->due.count && map_get(&view->due, MAP_KEY(pod));
+        VEC_PUSH(NULL, out, last);
     }
     if (out->count && goal->aim != AIM_PLACE_POD)
         add_reliefs(view, goal, out);

@@ -15,6 +15,17 @@ enum disruption {
 
 enum disruption candidates_disruption(const struct view *view, const struct pod_info *pod);
 
+/* How much a pod matters, by its spec and its annotations. */
+struct importance {
+    int64_t priority;
+    int qos;
+    bool prefers_to_stay;
+    int64_t deletion_cost;
+};
+
+/* Of pods that would serve equally, the one that matters least sorts first. */
+int importance_compare(const struct importance *a, const struct importance *b);
+
 /* What some pods would need, if all of them moved. */
 struct claim_on_room {
     int64_t pods;
@@ -22,8 +33,12 @@ struct claim_on_room {
     double memory_bytes;
 };
 
+/* It has all that it is sorted by, since a large cluster's pods are far apart in memory. */
 struct candidate {
     struct pod_info *pod;
+    const char *namespace;
+    const char *name;
+    struct importance importance;
     struct amount_by_rank relief; /* what it adds to each total where it is */
     double urgency;
     enum disruption disruption;
@@ -33,13 +48,13 @@ struct candidate {
 };
 struct candidates VEC(struct candidate);
 
+/* With only its names and its importance. */
+struct candidate candidate_new(struct pod_info *pod);
 /* The goal's pods, in no order. `out` grows on the heap. */
 void candidates_list(const struct view *view, const struct goal *goal, struct candidates *out);
 /* The same of those among some pods that are the goal's to take. */
 void candidates_rate(const struct view *view, const struct goal *goal, struct pod_infos pods,
                      struct candidates *out);
-/* Of pods that would serve equally, the one that matters least sorts first. */
-int candidates_by_importance(const struct pod *a, const struct pod *b);
 /* Whether `a` is to be tried before `b`. */
 bool candidates_precede(const struct candidate *a, const struct candidate *b);
 void candidates_sort(struct candidates *candidates);

@@ -36,8 +36,8 @@ static bool list_movers(const struct request *request, struct pod_infos pods,
 {
     bool broken = false;
     EACH_POINTER (pod, pods) {
-        struct candidate candidate = {.pod = pod,
-                                      .relief = goal_relief(request->view, request->goal, pod)};
+        struct candidate candidate = candidate_new(pod);
+        candidate.relief = goal_relief(request->view, request->goal, pod);
         broken |= goal_share(request->goal, &candidate.relief) > 0;
         if (!pod->simulated && goal_may_take(request->view, request->goal, pod))
             VEC_PUSH(NULL, out, candidate);

@@ -201,14 +201,13 @@ static bool has_twin_in(struct pod_infos pods, const struct pod_info *pod)
 
 static int by_readiness_to_move(const void *left, const void *right)
 {
-    const struct candidate *one = left, *other = right;
-    const struct pod *a = one->pod->pod, *b = other->pod->pod;
-    int order = pod_priority(a->spec) == pod_priority(b->spec)
-                    ? (int)one->disruption - (int)other->disruption
+    const struct candidate *a = left, *b = right;
+    int order = a->importance.priority == b->importance.priority
+                    ? (int)a->disruption - (int)b->disruption
                     : 0;
-    order = order ? order : candidates_by_importance(a, b);
-    order = order ? order : text_compare(a->meta.namespace, b->meta.namespace);
-    return order ? order : text_compare(a->meta.name, b->meta.name);
+    order = order ? order : importance_compare(&a->importance, &b->importance);
+    order = order ? order : text_compare(a->namespace, b->namespace);
+    return order ? order : text_compare(a->name, b->name);
 }
 
 static void sort_by_readiness(const struct arrangement *arrangement, struct pod_infos *pods)
@@ -216,10 +215,11 @@ static void sort_by_readiness(const struct arrangement *arrangement, struct pod_
     if (pods->count < 2)
         return;
     struct candidates rated = {0};
-    EACH_POINTER (pod, *pods)
-        VEC_PUSH(NULL, &rated,
-                 (struct candidate){.pod = pod,
-                                    .disruption = candidates_disruption(arrangement->view, pod)});
+    EACH_POINTER (pod, *pods) {
+        struct candidate candidate = candidate_new(pod);
+        candidate.disruption = candidates_disruption(arrangement->view, pod);
+        VEC_PUSH(NULL, &rated, candidate);
+    }
     VEC_SORT(&rated, by_readiness_to_move);
     for (size_t i = 0; i < rated.count; i++)
         pods->items[i] = rated.items[i].pod;

@@ -45,7 +45,7 @@ static bool a_better_node_is_full(const struct trial *trial)
     const struct scratch *scratch = &trial->view->scratch;
     struct sched *sched = trial->view->sched;
     struct nodes all = sched_order(sched);
-    trial_compare(trial, all, false);
+    trial_compare(trial, all);
     sched_filter(sched, trial->replacement, scratch->verdicts);
     EACH (node, all)
         if (bitset_has(scratch->better, *node) && scratch->verdicts[*node] == FILTER_RESOURCES &&

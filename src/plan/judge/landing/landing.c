@@ -33,10 +33,14 @@ static void measure_gain(const struct trial *trial)
 static bool outlasts_pending_pods(const struct trial *trial)
 {
     const struct prediction *prediction = trial->prediction;
-    EACH (node, trial->feasible)
-        if (bitset_has(prediction->contested ? prediction->best : prediction->good, *node) &&
-            queue_spares_room(trial->view->queue, trial->replacement, *node))
+    const uint64_t *winners = prediction->contested ? prediction->best : prediction->good;
+    EACH (node, trial->feasible) {
+        struct nodes one = {&(int){*node}, bitset_has(winners, *node)};
+        if (one.count)
+            queue_keep_spared(trial->view->queue, trial->replacement, &one);
+        if (one.count)
             return true;
+    }
     return false;
 }
 
@@ -266,7 +270,7 @@ uint64_t *landing_better_nodes(const struct view *view, const struct ledger *led
     struct trial trial = trial_new(view, ledger, intent, arena);
     size_t checkpoint = sched_checkpoint(view->sched);
     sched_set(view->sched, intent.pod, NO_NODE, PRESENCE_ABSENT);
-    trial_compare(&trial, sched_order(view->sched), false);
+    trial_compare(&trial, sched_order(view->sched));
     sched_undo(view->sched, checkpoint);
     uint64_t *better = bitset_new(arena, (size_t)view->nodes->count);
     EACH_BIT (node, view->scratch.better, (size_t)view->nodes->count)

@@ -43,7 +43,13 @@ static void measure_nodes(const struct trial *trial)
     int64_t least_cpu = INT64_MAX, least_memory = INT64_MAX;
     double spare_cpu = -(double)demand_of(trial->replacement->demand, cpu),
            spare_memory = -(double)demand_of(trial->replacement->demand, memory), spare_pods = -1;
-    EACH (node, trial->feasible) {
+    /* Where no score decides, the other feasible nodes do not matter. */
+    struct nodes nodes = trial->feasible;
+    if (prediction->nominated) {
+        nodes.items = trial->view->scratch.sample;
+        nodes.count = bitset_list(prediction->good, (size_t)trial->view->nodes->count, nodes.items);
+    }
+    EACH (node, nodes) {
         least_cpu = MIN(least_cpu, cpu->allocatable[*node]);
         least_memory = MIN(least_memory, memory->allocatable[*node]);
         if (!bitset_has(prediction->good, *node))

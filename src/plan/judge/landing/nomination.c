@@ -1,24 +1,5 @@
 #include "nomination.h"
 
-static void keep_members(struct nodes *nodes, const uint64_t *set)
-{
-    size_t kept = 0;
-    EACH (node, *nodes)
-        if (bitset_has(set, *node))
-            nodes->items[kept++] = *node;
-    nodes->count = kept;
-}
-
-/* No room is reserved until the replacement exists. */
-static void keep_spared_by_pending_pods(const struct trial *trial, struct nodes *nodes)
-{
-    size_t kept = 0;
-    EACH (node, *nodes)
-        if (queue_spares_room(trial->view->queue, trial->replacement, *node))
-            nodes->items[kept++] = *node;
-    nodes->count = kept;
-}
-
 static void keep_most_preferred(const struct view *view, const struct pod_info *pod,
                                 struct nodes *nodes)
 {
@@ -45,16 +26,23 @@ static int least_loaded(const struct view *view, const struct pod_info *pod, str
         needs[i].resource = sched_resource(view->sched, names[i]);
         needs[i].amount = demand_of(pod->demand, needs[i].resource);
     }
+    struct node_results *kept = sched_results(view->sched, needs, sizeof needs,
+                                              (size_t)view->nodes->count * sizeof(double));
+    double *loads = kept->of, least = 0;
     int chosen = NO_NODE;
-    double least = 0;
     EACH (node, nodes) {
-        double load = 0;
-        for (size_t i = 0; i < COUNT_OF(needs); i++)
-            load += ((double)needs[i].resource->requested[*node] + (double)needs[i].amount) /
+        if (!bitset_has(kept->known, *node)) {
+            loads[*node] = 0;
+            for (size_t i = 0; i < COUNT_OF(needs); i++)
+                loads[*node] +=
+                    ((double)needs[i].resource->requested[*node] + (double)needs[i].amount) /
                     (double)MAX(1, needs[i].resource->allocatable[*node]);
-        if (chosen == NO_NODE || load < least || (load == least && *node < chosen)) {
+            bitset_add(kept->known, *node);
+        }
+        if (chosen == NO_NODE || loads[*node] < least ||
+            (loads[*node] == least && *node < chosen)) {
             chosen = *node;
-            least = load;
+            least = loads[*node];
         }
     }
     return chosen;
@@ -79,11 +67,10 @@ void nomination_name(struct prediction *prediction, int node, const struct node_
 
 static int choose_among(const struct trial *trial, struct nodes nodes)
 {
-    EACH (node, nodes)
-        if (*node == trial->planned)
-            return *node;
-    trial_compare(trial, nodes, true);
-    keep_members(&nodes, trial->view->scratch.better);
+    for (size_t i = 0; trial->planned != NO_NODE && i < nodes.count; i++)
+        if (nodes.items[i] == trial->planned)
+            return trial->planned;
+    goal_keep_best(trial->view, trial->goal, &nodes);
     return nomination_prefer(trial->view, trial->replacement, nodes);
 }
 
@@ -91,15 +78,16 @@ struct hold nomination_choose(const struct trial *trial, const uint64_t *earlier
 {
     const struct view *view = trial->view;
     struct prediction *prediction = trial->prediction;
-    struct nodes nodes = {view->scratch.sample, trial->feasible.count};
-    memcpy(nodes.items, trial->feasible.items, nodes.count * sizeof *nodes.items);
+    size_t count = (size_t)view->nodes->count;
     if (earlier)
-        bitset_intersect(prediction->good, earlier, (size_t)view->nodes->count);
-    keep_members(&nodes, prediction->good);
+        bitset_intersect(prediction->good, earlier, count);
+    struct nodes nodes = {view->scratch.sample,
+                          bitset_list(prediction->good, count, view->scratch.sample)};
     if (!nodes.count)
         return HOLD(NO_GOOD_NODE);
     const char *example = view_node_name(view, nodes.items[0]);
-    keep_spared_by_pending_pods(trial, &nodes);
+    /* No room is reserved until the replacement exists. */
+    queue_keep_spared(view->queue, trial->replacement, &nodes);
     if (!nodes.count)
         return HOLD_WITH(PENDING_POD_FIRST, .texts = {example});
     nomination_name(prediction, choose_among(trial, nodes), view->nodes);

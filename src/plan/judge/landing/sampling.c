@@ -238,34 +238,35 @@ static bool is_sampled(const struct trial *trial, size_t size)
     return trial->feasible.count > size && !sched_profile(trial->replacement)->scores_unknown;
 }
 
-/* Whether the samples without a member of the set are enough to lose. It leaves out the starts at
- * nodes that are not feasible. `first` is the position of a member. */
-static bool too_many_miss(const struct trial *trial, const uint64_t *set, size_t first, size_t size)
+/* A feasible member of the set, if the samples without one are enough to lose; or else NO_NODE. It
+ * leaves out the starts at nodes that are not feasible. */
+static int member_out_of_reach(const struct trial *trial, const uint64_t *set, size_t size)
 {
     struct nodes feasible = trial->feasible;
     struct contest contest = {.starts = trial->view->nodes->count};
-    size_t gap = 0;
-    for (size_t at = first; at < feasible.count; at++) {
-        gap = bitset_has(set, feasible.items[at]) ? 0 : gap + 1;
-        contest.lost += gap >= size;
+    int member = NO_NODE;
+    for (size_t end = 0, gap = 0; end + 1 < feasible.count + size; end++) {
+        int node = feasible.items[end < feasible.count ? end : end - feasible.count];
+        if (!bitset_has(set, node)) {
+            contest.lost += ++gap >= size;
+            continue;
+        }
+        member = node;
+        gap = 0;
+        if (!contest_is_won(&contest))
+            break;
     }
-    contest.lost += (int)MIN(first, gap + first >= size ? gap + first - size + 1 : 0);
-    return !contest_is_won(&contest);
+    return contest_is_won(&contest) ? NO_NODE : member;
 }
 
 bool sampling_is_hopeless(const struct trial *trial)
 {
-    struct nodes feasible = trial->feasible;
-    size_t size = sched_sample_size(trial->view->sched, trial->replacement), first = 0;
+    size_t size = sched_sample_size(trial->view->sched, trial->replacement);
     const uint64_t *hopeful = is_sampled(trial, size) ? trial_hopeful_nodes(trial) : NULL;
-    if (!hopeful)
+    int node = hopeful ? member_out_of_reach(trial, hopeful, size) : NO_NODE;
+    if (node == NO_NODE)
         return false;
-    while (first < feasible.count && !bitset_has(hopeful, feasible.items[first]))
-        first++;
-    if (first == feasible.count || !too_many_miss(trial, hopeful, first, size))
-        return false;
-    int node = feasible.items[first];
-    trial_compare(trial, (struct nodes){&node, 1}, false);
+    trial_compare(trial, (struct nodes){&node, 1});
     return bitset_has(trial->view->scratch.better, node) && trial_accepts(trial, node);
 }
 

@@ -80,11 +80,11 @@ static size_t begin_comparing(const struct trial *trial, struct comparison *comp
     return checkpoint;
 }
 
-void trial_compare(const struct trial *trial, struct nodes nodes, bool only_best)
+void trial_compare(const struct trial *trial, struct nodes nodes)
 {
     struct comparison comparison;
     size_t checkpoint = begin_comparing(trial, &comparison);
-    goal_find_better(trial->view, &comparison, nodes, only_best, trial->view->scratch.better);
+    goal_find_better(trial->view, &comparison, nodes, trial->view->scratch.better);
     sched_undo(trial->view->sched, checkpoint);
 }
 
@@ -160,23 +160,29 @@ const char *trial_objection(const struct trial *trial, int node)
     return objection;
 }
 
+/* A node that is not feasible now stays as an earlier moment left it. One that is nominated is the
+ * only feasible node of its prediction. */
 size_t trial_sort_nodes(const struct trial *trial)
 {
+    const struct view *view = trial->view;
     struct prediction *prediction = trial->prediction;
-    const uint64_t *allowed = trial->allowed, *better = trial->view->scratch.better;
-    int64_t by_ms = settled_by_ms(trial);
-    size_t good = 0;
-    trial_compare(trial, trial->feasible, false);
-    EACH (node, trial->feasible) {
-        bitset_add(prediction->feasible, *node);
-        if (bitset_has(better, *node) && bitset_has(allowed, *node) &&
-            bitset_has(trial->fit, *node) && trial->view->ready_since_ms[*node] <= by_ms) {
-            bitset_add(prediction->good, *node);
-            good++;
-        } else {
-            bitset_remove(prediction->good, *node);
-            prediction->contested = true;
-        }
+    size_t count = (size_t)view->nodes->count;
+    trial_compare(trial, trial->feasible);
+    uint64_t *good = bitset_copy(trial->arena, view->scratch.better, count);
+    bitset_intersect(good, trial->allowed, count);
+    bitset_intersect(good, trial->fit, count);
+    if (view->last_ready_ms > settled_by_ms(trial))
+        EACH_BIT (node, good, count)
+            if (trial_is_settling(trial, node))
+                bitset_remove(good, node);
+    if (!trial->nominates) {
+        uint64_t *feasible = bitset_new(trial->arena, count);
+        bitset_add_all(feasible, trial->feasible.items, trial->feasible.count);
+        bitset_unite(prediction->feasible, feasible, count);
+        bitset_subtract(prediction->good, feasible, count);
     }
-    return good;
+    bitset_unite(prediction->good, good, count);
+    size_t good_count = bitset_count(good, count);
+    prediction->contested |= good_count < trial->feasible.count;
+    return good_count;
 }

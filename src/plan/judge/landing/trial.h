@@ -32,9 +32,8 @@ struct trial {
 struct trial trial_new(const struct view *view, const struct ledger *ledger, struct intent intent,
                        struct arena *arena);
 
-/* Sets scratch.better to those of the nodes where the replacement would satisfy rule 4. With
- * `only_best`, to those of them that would do the most good. */
-void trial_compare(const struct trial *trial, struct nodes nodes, bool only_best);
+/* Sets scratch.better to those of the nodes where the replacement would satisfy rule 4. */
+void trial_compare(const struct trial *trial, struct nodes nodes);
 /* As goal_hopeful_nodes. */
 const uint64_t *trial_hopeful_nodes(const struct trial *trial);
 /* The least that the move gains on any of the nodes. */

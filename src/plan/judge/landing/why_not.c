@@ -54,10 +54,11 @@ static struct nodes best_places(const struct trial *trial)
 {
     const struct scratch *scratch = &trial->view->scratch;
     struct nodes all = sched_order(trial->view->sched), best = {scratch->sample, 0};
-    trial_compare(trial, all, true);
+    trial_compare(trial, all);
     EACH (node, all)
         if (bitset_has(scratch->better, *node))
             best.items[best.count++] = *node;
+    goal_keep_best(trial->view, trial->goal, &best);
     return best;
 }
 
