@@ -21,6 +21,7 @@ struct order_source {
     bool (*read)(void *context, const struct store *store, const char *namespace,
                  struct assignment *assignment, struct error *error);
     void *context;
+    const char *command; /* drain, move or apply */
     /* The name on its marks. The same order given again takes them over, and no other does. */
     const char *installation;
 };

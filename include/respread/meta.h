@@ -128,5 +128,7 @@ struct conditions LIST(struct condition);
 
 const struct condition *conditions_find(struct conditions conditions, const char *type);
 bool conditions_hold(struct conditions conditions, const char *type);
+/* False for NULL. */
+bool namespace_is_paused(const struct meta *namespace);
 
 #endif

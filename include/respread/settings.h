@@ -271,6 +271,8 @@ struct policy_set {
 /* The policy that governs a namespace. */
 const struct policy *policy_for(const struct policy_set *set, const char *namespace);
 enum mode policy_mode(const struct policy_set *set, const char *namespace);
+/* Whether some namespace is in that mode. */
+bool policy_set_uses_mode(const struct policy_set *set, enum mode mode);
 /* Whether any pod may be surged, so that KIND_AUTOSCALER must be read. */
 bool policy_set_surges(const struct policy_set *set);
 /* Whether the policy, which is one of the set's, lets a workload's only Ready replica be evicted.

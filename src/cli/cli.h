@@ -100,6 +100,10 @@ struct options {
     bool autoscalers;
     bool tenant_policies;
 
+    /* history */
+    int64_t since_ms; /* how far back; 0 for all */
+    const char *history_file;
+
     /* validate */
     const char *tenant_policy;
 
@@ -126,6 +130,7 @@ enum command_id {
     COMMAND_DRAIN = 1 << 10,
     COMMAND_MOVE = 1 << 11,
     COMMAND_APPLY = 1 << 12,
+    COMMAND_HISTORY = 1 << 13,
 };
 #define COMMAND_ANY (~0U)
 #define COMMAND_ORDERS (COMMAND_DRAIN | COMMAND_MOVE | COMMAND_APPLY)
@@ -152,6 +157,7 @@ int command_move(const struct options *options);
 int command_apply(const struct options *options);
 int command_audit(const struct options *options);
 int command_explain(const struct options *options);
+int command_history(const struct options *options);
 int command_simulate(const struct options *options);
 int command_snapshot(const struct options *options);
 int command_validate(const struct options *options);
@@ -188,6 +194,9 @@ int inputs_load_cluster(const struct options *options, struct inputs *inputs);
 int inputs_load(const struct options *options, struct inputs *inputs);
 void inputs_free(struct inputs *inputs);
 
+/* Sets only `kube`, `source` and `namespace`, and sends nothing. */
+MUST_CHECK bool inputs_connect(const struct options *options, struct inputs *inputs,
+                               struct error *error);
 /* Adds the files of -f, once the cluster is loaded. They last as long as the inputs. */
 MUST_CHECK bool inputs_read_manifests(const struct options *options, struct inputs *inputs,
                                       struct manifests *manifests, struct error *error);

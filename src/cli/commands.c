@@ -20,6 +20,8 @@ static const struct subcommand commands[] = {
      "show what an outage would take down, and constraints that cannot work", command_audit},
     {COMMAND_EXPLAIN, OUTPUT_JSON, "explain", "NAMESPACE/POD", 1, 1,
      "say why a pod stays or moves, node by node", command_explain},
+    {COMMAND_HISTORY, OUTPUT_JSON, "history", "", 0, 0,
+     "list past moves with their reasons and outcomes", command_history},
     {COMMAND_SIMULATE, OUTPUT_JSON, "simulate", "[-f MANIFEST]", 0, 0,
      "show where new or displaced pods would land", command_simulate},
     {COMMAND_SNAPSHOT, OUTPUT_JSON, "snapshot", "", 0, 0,

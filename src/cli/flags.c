@@ -1,12 +1,14 @@
 #include "flags.h"
 
+#include "respread/installations.h"
+
 #define AT(member) offsetof(struct options, member)
 
 #define RUN COMMAND_RUN
 #define PLANNING (COMMAND_RUN | COMMAND_AUDIT | COMMAND_EXPLAIN | COMMAND_SIMULATE)
 #define ORDERS COMMAND_ORDERS
 #define CLUSTER (PLANNING | ORDERS | COMMAND_SNAPSHOT)
-#define SERVER (CLUSTER | COMMAND_CLEANUP)
+#define SERVER (CLUSTER | COMMAND_CLEANUP | COMMAND_HISTORY)
 #define SETTINGS (PLANNING | COMMAND_VALIDATE)
 
 static const char *const outputs[] = {"text", "json", "html", NULL};
@@ -60,6 +62,13 @@ static const struct flag audit[] = {
      .help = "give a nonzero exit code for a finding of this severity or a worse one"},
 };
 
+static const struct flag history[] = {
+    {"since", FLAG_DURATION, COMMAND_HISTORY, AT(since_ms), "DURATION", .fallback = "24h",
+     .help = "how far back to look; 0 shows all that is kept"},
+    {"from-file", FLAG_TEXT, COMMAND_HISTORY, AT(history_file), "FILE",
+     .help = "read a saved copy of the history's ConfigMap, or - for stdin, and no cluster"},
+};
+
 static const struct flag snapshot[] = {
     {"autoscalers", FLAG_SWITCH, COMMAND_SNAPSHOT, AT(autoscalers),
      .help = "also save HorizontalPodAutoscalers, for planning with surge on"},
@@ -91,11 +100,13 @@ static const struct flag cycle[] = {
      .help = "EvictionsInBackground=true counts pods that are migrating against the caps"},
     {"all", FLAG_SWITCH, COMMAND_CLEANUP, AT(all),
      .help = "clear the marks of every installation"},
-    {"own-namespace", FLAG_TEXT, RUN | ORDERS | COMMAND_EXPLAIN | COMMAND_CLEANUP, AT(own_namespace), "NAME",
+    {"own-namespace", FLAG_TEXT, RUN | ORDERS | COMMAND_EXPLAIN | COMMAND_CLEANUP | COMMAND_HISTORY,
+     AT(own_namespace), "NAME",
      .help = "where respread keeps its state, and whose pause annotation stops all evictions; "
              "by default the pod's namespace, else the context's"},
-    {"state-configmap", FLAG_TEXT, RUN | COMMAND_EXPLAIN | COMMAND_CLEANUP, AT(state_configmap), "NAME",
-     .fallback = "respread-state", .may_be_empty = true,
+    {"state-configmap", FLAG_TEXT, RUN | COMMAND_EXPLAIN | COMMAND_CLEANUP | COMMAND_HISTORY,
+     AT(state_configmap), "NAME",
+     .fallback = DEFAULT_STATE_NAME, .may_be_empty = true,
      .help = "the ConfigMap that keeps back-off between runs; an empty name keeps none"},
     {"nomination-configmap", FLAG_TEXT, RUN | ORDERS | COMMAND_CLEANUP, AT(nomination_configmap), "NAME",
      .fallback = "respread-nominations",
@@ -109,7 +120,8 @@ static const struct flag cluster[] = {
      .may_be_empty = true, .help = "the same as --kubeconfig"},
     {"context", FLAG_TEXT, SERVER, AT(context), "NAME", .may_be_empty = true,
      .help = "the kubeconfig context to use"},
-    {"namespace", FLAG_TEXT, SETTINGS | COMMAND_MOVE, AT(namespace), "NAME", .letter = 'n',
+    {"namespace", FLAG_TEXT, SETTINGS | COMMAND_MOVE | COMMAND_HISTORY,
+     AT(namespace), "NAME", .letter = 'n',
      .help = "keep to this namespace; for move, explain, simulate and audit -f, that of a name without one"},
     {"snapshot", FLAG_TEXT, CLUSTER, AT(snapshot), "PATH",
      .help = "read the cluster from a file, a folder, or - for stdin; nothing is evicted"},
@@ -127,7 +139,8 @@ static const struct flag cluster[] = {
 };
 
 static const struct flag results[] = {
-    {"output", FLAG_CHOICE, SETTINGS | ORDERS | COMMAND_VERSION, AT(output), "FORMAT", .letter = 'o',
+    {"output", FLAG_CHOICE, SETTINGS | ORDERS | COMMAND_VERSION | COMMAND_HISTORY,
+     AT(output), "FORMAT", .letter = 'o',
      .fallback = "text", .choices = outputs, .help = "the format of the result (html only for run, audit and orders)"},
     {"fail-on-findings", FLAG_SWITCH, RUN | COMMAND_AUDIT | COMMAND_SIMULATE, AT(fail_on_findings),
      .help = "give a nonzero exit code if anything is found"},
@@ -223,6 +236,7 @@ static const struct flag_group groups[] = {
     GROUP("Orders", orders),
     GROUP("Simulation", simulation),
     GROUP("Audit", audit),
+    GROUP("History", history),
     GROUP("Snapshot", snapshot),
     GROUP("Policy", policy),
     GROUP("Cycle", cycle),

@@ -35,13 +35,23 @@ static bool read_snapshot(const struct options *options, struct inputs *inputs, 
     return true;
 }
 
-static bool read_server(const struct options *options, struct inputs *inputs, struct error *error)
+bool inputs_connect(const struct options *options, struct inputs *inputs, struct error *error)
 {
     struct kubeconfig_choice choice = {.path = options->kubeconfig, .context = options->context};
     struct kube_options limits = {
         .qps = options->qps, .burst = options->burst, .timeout_ms = options->request_timeout_ms};
     inputs->kube = kube_open(choice, limits, error);
-    if (!inputs->kube || !informer_load_once(inputs->kube, inputs->store, error))
+    if (!inputs->kube)
+        return false;
+    inputs->source = kube_config(inputs->kube)->server;
+    inputs->namespace = kube_config(inputs->kube)->namespace;
+    return true;
+}
+
+static bool read_server(const struct options *options, struct inputs *inputs, struct error *error)
+{
+    if (!inputs_connect(options, inputs, error) ||
+        !informer_load_once(inputs->kube, inputs->store, error))
         return false;
     if (options->autoscalers &&
         !informer_load_kind_once(inputs->kube, inputs->store, KIND_AUTOSCALER, error))
@@ -50,8 +60,6 @@ static bool read_server(const struct options *options, struct inputs *inputs, st
         !informer_load_kind_once(inputs->kube, inputs->store, KIND_TENANT_POLICY, error))
         return false;
     inputs->now_ms = clock_wall_ms();
-    inputs->source = kube_config(inputs->kube)->server;
-    inputs->namespace = kube_config(inputs->kube)->namespace;
     return true;
 }
 

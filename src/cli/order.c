@@ -56,6 +56,7 @@ static int give(struct ordering *ordering, const char *command, struct order_sou
     if (run_is_watched(&options) && !options.verbosity)
         log_configure(options.log_format, LOG_LEVEL_WARNING);
     source.context = ordering;
+    source.command = command;
     source.installation = installation_for(command, ordering->options, &ordering->inputs.arena);
     int code = run_controller(&options, &ordering->inputs, source);
     inputs_free(&ordering->inputs);

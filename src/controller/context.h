@@ -36,12 +36,14 @@ struct controller {
     struct lease *lease;       /* NULL without an election */
     uint64_t term;             /* the one in which it runs cycles */
     struct state state;
+    struct config_map logbook; /* zeroed until it is first written */
 
     struct patience patience;
     int64_t stopped_ms;    /* when the signal was noticed or its undoing done, or 0 */
     int64_t not_before_ms; /* until then, the informer may not show the latest eviction */
     size_t findings;
     struct map complaints;  /* namespace to what its team was last told of its policy */
+    bool told_of_logbook;   /* that it cannot be written */
     bool told_of_preflight; /* that it lacks the right */
 };
 

@@ -23,6 +23,13 @@ struct cycle {
 
     struct VEC(struct kube_event) events; /* not yet posted */
     bool events_failed;
+    struct {
+        int64_t started_ms; /* on the wall clock */
+        const char *id;
+        struct VEC(const struct move *) moves;
+        bool changed; /* since they were last stored */
+        int64_t due_ms;
+    } logged;                         /* for the logbook */
     size_t writes;                    /* to pods, that the server accepted */
     struct VEC(const char *) tainted; /* nodes whose steering taint could not be lifted */
     bool taints_stuck;                /* an earlier run's, which predictions must therefore heed */

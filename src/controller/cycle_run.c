@@ -4,6 +4,7 @@
 #include "journal.h"
 #include "leftovers.h"
 #include "live.h"
+#include "logbook_keeper.h"
 #include "nomination.h"
 #include "orders.h"
 #include "respread/log.h"
@@ -157,17 +158,6 @@ static bool enforce(struct cycle *cycle, struct result *result, struct error *er
     return done;
 }
 
-static bool uses_mode(const struct policy_set *policies, enum mode mode)
-{
-    EACH (policy, policies->namespaces)
-        if (policy->mode == mode)
-            return true;
-    EACH (namespace, policies->cluster.enforce_namespaces)
-        if (policy_mode(policies, *namespace) == mode)
-            return true;
-    return policies->cluster.mode == mode;
-}
-
 /* A plan that evicts nothing goes by the policy, whatever is missing. */
 static void prepare_nomination(struct cycle *cycle, bool evicts)
 {
@@ -208,7 +198,7 @@ static bool prepare(struct cycle *cycle, bool evicts, struct error *error)
 static bool make_plans(struct cycle *cycle, struct result *result, struct error *error)
 {
     const struct controller_options *options = cycle->controller->options;
-    bool enforces = uses_mode(cycle->policies, MODE_ENFORCE);
+    bool enforces = policy_set_uses_mode(cycle->policies, MODE_ENFORCE);
     if (!prepare(cycle, enforces && !options->dry_run, error))
         return false;
     if (!enforces)
@@ -218,7 +208,8 @@ static bool make_plans(struct cycle *cycle, struct result *result, struct error 
                                  : enforce(cycle, result, error);
     if (!done)
         return false;
-    if (!uses_mode(cycle->policies, MODE_REPORT) || controller_stopping(cycle->controller))
+    if (!policy_set_uses_mode(cycle->policies, MODE_REPORT) ||
+        controller_stopping(cycle->controller))
         return true;
     int64_t extra_ms = MIN(options->cycle_timeout_ms, REPORTED_AT_LEAST_MS);
     cycle->deadline_ms = MAX(cycle->deadline_ms, clock_steady_ms() + extra_ms);
@@ -332,6 +323,7 @@ bool cycle_run(struct controller *controller, struct error *error)
 {
     int64_t started_ms = clock_steady_ms();
     struct cycle cycle = {.controller = controller,
+                          .logged.started_ms = clock_wall_ms(),
                           .policies = policy_set_borrow(*controller->options->policies),
                           .started_ms = started_ms,
                           .deadline_ms = started_ms + controller->options->cycle_timeout_ms};
@@ -347,6 +339,7 @@ bool cycle_run(struct controller *controller, struct error *error)
     bool done =
         tenants_read(&cycle, error) &&
         (controller->options->order.read ? carry_out_order : make_plans)(&cycle, &result, error);
+    logbook_close(&cycle, result.made, result.simulated, done ? NULL : error);
     struct error lesser;
     if (result.made || result.simulated)
         done = report(&cycle, &result, done ? error : &lesser) && done;

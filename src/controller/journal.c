@@ -1,5 +1,6 @@
 #include "journal.h"
 
+#include "logbook_keeper.h"
 #include "respread/log.h"
 
 #define NODES_NAMED 3
@@ -145,6 +146,7 @@ static void queue_events(struct cycle *cycle, const struct move *move, const cha
 void journal_started(struct cycle *cycle, const struct move *move, const char *doubt)
 {
     struct controller *controller = cycle->controller;
+    logbook_note(cycle, move);
     if (!move->restart && move->violation->strategy != STRATEGY_ASSIST_DRAINS)
         state_add_move(&controller->state, move, clock_wall_ms());
     if (move->awaited) {
@@ -205,6 +207,7 @@ void journal_held(const struct move *move, const char *message)
 
 void journal_refused(struct cycle *cycle, const struct move *move, const char *message)
 {
+    logbook_note(cycle, move);
     count_eviction(cycle, move, "error");
     metrics_add(cycle->controller->metrics, METRIC_MOVES, LABELS(outcome_name(OUTCOME_REFUSED)), 1);
     journal_held(move, message);
@@ -297,22 +300,36 @@ static int64_t note_miss(struct cycle *cycle, const struct move *move, const cha
     return until_ms;
 }
 
+/* A miss has its own Event, and where no replacement is due, the eviction's has said all. */
+static void queue_outcome(struct cycle *cycle, const struct move *move, const char *story)
+{
+    struct arena *arena = &cycle->arena;
+    const char *name = move->pod->meta.name;
+    if (outcome_is_miss(move->outcome) || move->outcome == OUTCOME_REMOVED)
+        return;
+    struct kube_event event = {
+        .reason = move->outcome == OUTCOME_LANDED ? "ReplacementLanded" : "ReplacementUnproven",
+        .note = arena_printf(arena, "the move of pod %s has the outcome %s: %s", name,
+                             outcome_name(move->outcome), story)};
+    if (move->outcome == OUTCOME_UNDONE)
+        event = (struct kube_event){
+            .reason = "SurgeUndone",
+            .note = arena_printf(arena, "respread gave pod %s back to its ReplicaSet: %s", name,
+                                 move->note)};
+    queue_owner_event(cycle, move, event);
+}
+
 /* A landing counts as a success only when the cycle ends, since its pod may yet fall over. */
 void journal_settled(struct cycle *cycle, const struct move *move)
 {
+    logbook_note(cycle, move);
     const char *story = tell_outcome(&cycle->arena, move);
     int64_t until_ms = outcome_is_miss(move->outcome) ? note_miss(cycle, move, story) : 0;
     if (move->outcome == OUTCOME_LANDED)
         VEC_PUSH(&cycle->arena, &cycle->landed, move);
     else
         count_outcome(cycle, move);
-    if (move->outcome == OUTCOME_UNDONE)
-        queue_owner_event(cycle, move,
-                          (struct kube_event){.reason = "SurgeUndone",
-                                              .note = arena_printf(
-                                                  &cycle->arena,
-                                                  "respread gave pod %s back to its ReplicaSet: %s",
-                                                  move->pod->meta.name, move->note)});
+    queue_outcome(cycle, move, story);
     bool unseen = !move->replacement_uid && move->outcome == OUTCOME_EVICTED;
     if (move->awaited)
         state_note_pod(&cycle->controller->state, move, NOTE_CREATED,
@@ -394,4 +411,5 @@ void journal_flush(struct cycle *cycle)
         cycle->events.count -= posted;
         cycle->events.capacity -= posted;
     }
+    logbook_save(cycle);
 }

@@ -1,4 +1,4 @@
-/* What is told of each move: to the log, the metrics, the history and the cluster's Events. */
+/* What is told of each move: to the log, the metrics, the state, the logbook and Events. */
 #ifndef CONTROLLER_JOURNAL_H
 #define CONTROLLER_JOURNAL_H
 
@@ -31,7 +31,7 @@ void journal_in_flight(struct cycle *cycle, struct moves in_flight);
 void journal_stuck(struct cycle *cycle, const struct planner *planner);
 /* The cycle makes no more moves. `in_flight` are those that have no outcome. */
 void journal_close(struct cycle *cycle, struct moves in_flight);
-/* Saves the history and posts the Events. Failing at either is only worth a warning. */
+/* Saves the state and the logbook, and posts the Events. Failing at any is only worth a warning. */
 void journal_flush(struct cycle *cycle);
 
 #endif

@@ -2,38 +2,84 @@
 
 #include "client.h"
 #include "json_path.h"
+#include "url.h"
 
-/* The chart and Kustomize both set the label and the command, but a user may override the label. */
-static bool runs_respread(const json_t *workload)
+#define PAGE_SIZE 250
+
+/* NULL unless the workload is respread's. The chart and Kustomize both set the label and the
+ * command, but a user may override the label. */
+static const json_t *find_container(const json_t *workload)
 {
-    if (text_eq(json_path_text(workload, "metadata", "labels", "app.kubernetes.io/name"),
-                "respread"))
-        return true;
     const json_t *job = json_path(workload, "spec", "jobTemplate"), *container,
                  *containers =
                      json_path(job ? job : workload, "spec", "template", "spec", "containers");
     for (size_t i = 0; (container = json_array_get(containers, i)); i++)
         if (text_eq(json_path_string(json_array_get(json_path(container, "command"), 0)),
                     "/bin/respread"))
-            return true;
-    return false;
+            return container;
+    bool labelled = text_eq(
+        json_path_text(workload, "metadata", "labels", "app.kubernetes.io/name"), "respread");
+    return labelled ? json_array_get(containers, 0) : NULL;
 }
 
-/* A kind that the caller may not list counts as having none. */
-static bool look_into(struct kube *kube, const char *namespace, bool *found, struct error *error)
+/* A value that the kubelet would fill in from a variable counts as not given. */
+static const char *flag_value(const json_t *container, const char *flag, const char *fallback)
 {
-    const struct call calls[] = {{VERB_LIST, "apps/v1", "deployments", .namespace = namespace},
-                                 {VERB_LIST, "batch/v1", "cronjobs", .namespace = namespace}};
-    *found = false;
-    for (size_t i = 0; !*found && i < COUNT_OF(calls); i++) {
-        json_t *list = client_call_json(kube, &calls[i], error), *item;
-        if (!list && error->status != 403 && error->status != 404)
-            return false;
-        for (size_t at = 0; (item = json_array_get(json_object_get(list, "items"), at)); at++)
-            *found |= runs_respread(item);
-        json_decref(list);
+    const json_t *args = json_path(container, "args");
+    const char *value = fallback;
+    for (size_t i = 0; i < json_array_size(args); i++) {
+        const char *arg = json_path_string(json_array_get(args, i));
+        if (text_eq(arg, flag))
+            value = json_path_string(json_array_get(args, i + 1));
+        else if (text_starts(arg, flag) && arg[strlen(flag)] == '=')
+            value = arg + strlen(flag) + 1;
     }
+    return strstr(value, "$(") ? fallback : value;
+}
+
+static void look_at(const char *kind, const json_t *workload, struct arena *arena,
+                    struct installation_list *found)
+{
+    const json_t *container = find_container(workload),
+                 *replicas = json_path(workload, "spec", "replicas");
+    if (!container)
+        return;
+    const char *namespace = json_path_text(workload, "metadata", "namespace");
+    VEC_PUSH(arena, found,
+             (struct installation){
+                 arena_printf(arena, "%s %s/%s", kind, namespace,
+                              json_path_text(workload, "metadata", "name")),
+                 arena_text(arena, flag_value(container, "--own-namespace", namespace)),
+                 arena_text(arena, flag_value(container, "--state-configmap", DEFAULT_STATE_NAME)),
+                 .suspended = json_is_true(json_path(workload, "spec", "suspend")) ||
+                              (replicas && !json_integer_value(replicas))});
+}
+
+static bool list_kind(struct kube *kube, const char *kind, struct call call, struct arena *arena,
+                      struct installation_list *found, struct error *error)
+{
+    const char *token = "";
+    do {
+        call.query =
+            arena_printf(arena, "limit=%d%s%s", PAGE_SIZE, *token ? "&continue=" : "", token);
+        json_t *list = client_call_json(kube, &call, error), *item;
+        if (!list)
+            return error->status == 403 || error->status == 404;
+        for (size_t i = 0; (item = json_array_get(json_object_get(list, "items"), i)); i++)
+            look_at(kind, item, arena, found);
+        token = url_escape(arena, json_path_text(list, "metadata", "continue"));
+        json_decref(list);
+    } while (*token);
     return true;
+}
+
+bool installations_list(struct kube *kube, const char *namespace, struct arena *arena,
+                        struct installation_list *found, struct error *error)
+{
+    const struct call deployments = {VERB_LIST, "apps/v1", "deployments", .namespace = namespace},
+                      cron_jobs = {VERB_LIST, "batch/v1", "cronjobs", .namespace = namespace};
+    return list_kind(kube, "Deployment", deployments, arena, found, error) &&
+           list_kind(kube, "CronJob", cron_jobs, arena, found, error);
 }
 
 static void add(struct installations *known, const char *namespace)
@@ -54,14 +100,13 @@ bool installations_find_paused(struct installations *known, struct kube *kube,
     struct objects namespaces = store_list(store, KIND_NAMESPACE);
     EACH (object, namespaces) {
         const struct meta *namespace = *object;
-        if (!text_eq(labels_get(namespace->annotations, ANNOTATION_PAUSED), "true") ||
-            map_get_text(&known->asked, namespace->name))
+        if (!namespace_is_paused(namespace) || map_get_text(&known->asked, namespace->name))
             continue;
-        bool found;
-        if (!look_into(kube, namespace->name, &found, error))
+        struct installation_list found = {0};
+        if (!installations_list(kube, namespace->name, known->asked.arena, &found, error))
             return false;
         *map_slot_text(&known->asked, namespace->name) = known;
-        if (found)
+        if (found.count)
             add(known, namespace->name);
     }
     return true;

@@ -93,3 +93,8 @@ bool conditions_hold(struct conditions conditions, const char *type)
     const struct condition *condition = conditions_find(conditions, type);
     return condition && text_eq(condition->status, "True");
 }
+
+bool namespace_is_paused(const struct meta *namespace)
+{
+    return namespace && text_eq(labels_get(namespace->annotations, ANNOTATION_PAUSED), "true");
+}

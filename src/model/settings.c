@@ -65,6 +65,17 @@ enum mode policy_mode(const struct policy_set *set, const char *namespace)
     return excepted ? MODE_ENFORCE : policy->mode;
 }
 
+bool policy_set_uses_mode(const struct policy_set *set, enum mode mode)
+{
+    EACH (policy, set->namespaces)
+        if (policy->mode == mode)
+            return true;
+    EACH (namespace, set->cluster.enforce_namespaces)
+        if (policy_mode(set, *namespace) == mode)
+            return true;
+    return set->cluster.mode == mode;
+}
+
 /* No namespace's file can turn on what the cluster's has off. */
 bool policy_set_surges(const struct policy_set *set)
 {

@@ -68,6 +68,12 @@ static void add_strategies(struct listing *listing, const struct policy *policy)
              enabled.count ? enabled : (struct texts){&(const char *){"none"}, 1});
 }
 
+static void add_tenant_profiles(struct listing *listing, const struct profiles *profiles)
+{
+    if (profiles)
+        add(listing, "tenantProfiles", arena_printf(listing->arena, "%zu", profiles->count));
+}
+
 static void add_windows(struct listing *listing, const struct policy *policy)
 {
     struct buffer value = {0};
@@ -104,6 +110,7 @@ struct labels policy_in_effect(const struct policy *policy, struct arena *arena)
     add_switch(&listing, "assistDrains", policy->assists_drains);
     add_switch(&listing, "scratchStorage", policy->scratch_storage);
     add_switch(&listing, "tenantPolicies", policy->tenant_policies);
+    add_tenant_profiles(&listing, policy->tenant_profiles);
     add_strategies(&listing, policy);
     return (struct labels){listing.settings.items, listing.settings.count};
 }

@@ -13,7 +13,7 @@ from support.tools import ROOT
 
 SESSION = re.compile(r"^```console\n\$ build/respread (.*)\n((?:.*\n)*?)```$", re.M)
 STORIES = ["zone-returns", "cordoned-zone", "zonal-volume", "blocking-budget", "careless-cluster"]
-STORIES += ["single-replica", "simulate", "tight-zones", "safe-deploy", "team-policy"]
+STORIES += ["single-replica", "simulate", "tight-zones", "safe-deploy", "team-policy", "overnight"]
 PAGES = [
     *(f"examples/{story}/README.md" for story in STORIES),
     "docs/explain.md",

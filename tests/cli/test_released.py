@@ -73,7 +73,7 @@ class Stored(MockTest):
         held = [(each["workload"], each["reason"]) for each in result.held]
         self.assertEqual(held, [("Deployment/web", "backed-off")])
 
-        written = json.loads(api.seen("update configmaps")[-1].body)
+        written = api.written("respread-state")[-1]
         old, new = (json.loads(each["data"]["state.json"]) for each in (state, written))
         kept = {entry["workload"]: set(leaves(entry)) for entry in new["workloads"]}
         self.assertEqual(set(kept), {"Deployment/web", "Deployment/api", "Deployment/shop"})

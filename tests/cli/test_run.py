@@ -72,7 +72,9 @@ class Gate(MockTest):
                 answer = say(document(objects.namespace(paused, annotations=PAUSED)))
                 api.inject(answer, "get namespaces", ALWAYS, lambda r, name=paused: r.name == name)
                 result = program.run(*self.flags(api), "--own-namespace=ops")
-                self.assertEqual((writes(api), result.moves), (["configmaps"], []))  # the cordons
+                self.assertEqual(
+                    (writes(api), result.moves), (["configmaps"] * 2, [])
+                )  # state, history
                 self.assertEqual([held["reason"] for held in result.held], ["paused"])
 
     def test_nothing_is_evicted_if_the_pause_cannot_be_checked(self):
@@ -80,7 +82,7 @@ class Gate(MockTest):
         refusal = 'User "u" cannot get resource "namespaces" in API group ""'
         api.inject(say(status(403, refusal)), "get namespaces", ALWAYS)
         self.assert_one_line(program.run(*self.flags(api), code=1), "namespaces")
-        self.assertEqual(writes(api), ["configmaps"])
+        self.assertEqual(writes(api), ["configmaps"] * 2)
 
     def test_an_answer_that_says_nothing_is_settled_by_looking_at_the_pod(self):
         broken = say(status(500, "etcd is unwell"))
@@ -179,9 +181,7 @@ class State(MockTest):
     def test_only_rebalancing_counts_as_drift(self):
         api = self.serve()
         program.run(*self.flags(api, policy(PodLifeTime={"maxPodLifeTimeSeconds": 3600})))
-        stored = json.loads(
-            json.loads(api.seen("update configmaps")[-1].body)["data"]["state.json"]
-        )
+        stored = json.loads(api.written("respread-state")[-1]["data"]["state.json"])
         self.assertEqual((len(api.evicted), stored["workloads"][0]["moves"]), (2, []))
 
     def test_one_that_cannot_be_understood_is_left_alone(self):
@@ -191,15 +191,15 @@ class State(MockTest):
                 result = program.run(*self.flags(api))
                 self.assertRegex(result.err, f"warning: .*default/respread-state.*{complaint}")
                 self.assertEqual(len(api.evicted), 1)
-                self.assertNotIn("configmaps", writes(api))
+                self.assertEqual(api.written("respread-state"), [])
 
-    def test_failing_to_write_it_or_an_event_is_one_warning_each(self):
+    def test_failing_to_write_it_the_history_or_an_event_is_one_warning_each(self):
         api = self.serve()
         for resource in ("configmaps", "events"):
             api.inject(say(status(403, "forbidden")), f"create {resource}", ALWAYS)
         result = program.run(*self.flags(api))
         self.assertEqual([move["outcome"] for move in result.moves], ["landed"])
-        self.assertEqual(result.err.count("warning: "), 2, result)
+        self.assertEqual(result.err.count("warning: "), 3, result)
 
     def test_what_another_process_wrote_meanwhile_is_kept(self):
         api = self.serve(state([]))
@@ -210,9 +210,7 @@ class State(MockTest):
 
         api.inject(overtake, "update configmaps")
         program.run(*self.flags(api))
-        stored = json.loads(
-            json.loads(api.seen("update configmaps")[-1].body)["data"]["state.json"]
-        )
+        stored = json.loads(api.written("respread-state")[-1]["data"]["state.json"])
         self.assertEqual(
             [(each["workload"], len(each["moves"])) for each in stored["workloads"]],
             [("Deployment/other", 0), ("Deployment/web", 1)],

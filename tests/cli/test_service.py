@@ -20,6 +20,29 @@ class ServiceTest(MockTest):
         return self.start(*flags, *args), endpoint
 
 
+class Durations(ServiceTest):
+    def test_each_strategy_has_its_own_time(self):
+        many = [
+            objects.deployment(f"web{i}", {"a1": 4}, spread=objects.spread()) for i in range(25)
+        ]
+        idle = ("RemovePodsViolatingNodeTaints", "RemovePodsViolatingInterPodAntiAffinity")
+        settings = policy(SPREAD, *idle, respread={"mode": "report"})
+        running, endpoint = self.begin(self.serve(*many), policy=settings)
+        endpoint.await_cycles(after=0)
+        seen = service.samples(endpoint.get("/metrics")[1])
+        running.stop()
+
+        def series(name, part):
+            return [
+                value
+                for key, value in seen.items()
+                if key.startswith(f"descheduler_{name}_duration_seconds_{part}")
+            ]
+
+        self.assertEqual(series("strategy", "count"), [1, 1, 1])
+        self.assertLessEqual(round(sum(series("strategy", "sum")), 3), sum(series("loop", "sum")))
+
+
 class Reloading(ServiceTest):
     def test_a_changed_policy_is_used_and_a_broken_one_is_not(self):
         api, path = self.serve(), program.write("policy.yaml", REPORT_ONLY)

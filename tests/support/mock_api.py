@@ -46,6 +46,11 @@ class MockApi(FaultyServer):
             self._changed.notify_all()
         return item
 
+    def written(self, name: str) -> list:
+        """Each version of that ConfigMap that was sent, whether or not it was taken."""
+        sent = (json.loads(each.body) for each in self.seen("configmaps") if each.body)
+        return [each for each in sent if each["metadata"]["name"] == name]
+
     def answer(self, request: Request) -> Answer:
         if not self.admits(request):
             return status(401, "Unauthorized")

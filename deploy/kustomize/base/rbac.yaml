@@ -71,7 +71,7 @@ rules:
     verbs: [create]
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [respread-state]
+    resourceNames: [respread-state, respread-history]
     verbs: [get, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

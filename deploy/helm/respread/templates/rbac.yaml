@@ -1,9 +1,9 @@
-{{- /* The rules for keeping one object. RBAC cannot limit create to a name. */}}
+{{- /* The rules for keeping the named objects. RBAC cannot limit create to a name. */}}
 {{- define "respread.keep" -}}
 - {apiGroups: [{{ index . 0 | quote }}], resources: [{{ index . 1 }}], verbs: [create]}
 - apiGroups: [{{ index . 0 | quote }}]
   resources: [{{ index . 1 }}]
-  resourceNames: [{{ index . 2 | quote }}]
+  resourceNames: {{ slice . 2 | toJson }}
   verbs: [get, update]
 {{- end }}
 
@@ -40,7 +40,7 @@
 {{- include "respread.grant" (list . $name "" $rules) }}
 
 {{- with get $flags "state-configmap" }}
-  {{- $rules = include "respread.keep" (list "" "configmaps" .) | fromYamlArray }}
+  {{- $rules = include "respread.keep" (list "" "configmaps" . (print (trimSuffix "-state" .) "-history")) | fromYamlArray }}
   {{- $where := get $flags "own-namespace" | default $.Release.Namespace }}
   {{- include "respread.grant" (list $ (print $name "-state") $where $rules) }}
 {{- end }}

@@ -179,7 +179,6 @@ static void ask_evictors(const struct view *view, const struct policy *policy,
     if (policy->own_profiles)
         EACH (profile, view_cluster_policy(view)->profiles)
             evictor_ask(view, policy, &profile->evictor, pod, found);
-    tenant_ask(view, policy, goal, pod, found);
 }
 
 struct hold protections_find(const struct view *view, const struct policy *policy,
@@ -197,6 +196,8 @@ struct hold protections_find(const struct view *view, const struct policy *polic
     } else {
         ask_evictors(view, policy, goal, pod, &found);
     }
+    if (asker != BINDS_ORDERS)
+        tenant_ask(view, policy, goal, pod, &found);
     for (size_t i = 0; collector_wants_more(&found) && i < COUNT_OF(own_protections); i++)
         if ((own_protections[i].binds & asker) == asker)
             collector_add(&found, own_protections[i].check(&subject));

@@ -21,8 +21,7 @@ struct hold check_refusals(const struct view *view, const struct ledger *ledger,
 
 static bool is_paused(const struct store *store, const char *namespace)
 {
-    const struct meta *object = namespace ? store_find(store, KIND_NAMESPACE, "", namespace) : NULL;
-    return object && text_eq(labels_get(object->annotations, ANNOTATION_PAUSED), "true");
+    return namespace && namespace_is_paused(store_find(store, KIND_NAMESPACE, "", namespace));
 }
 
 struct hold brakes_stop(const struct view *view, const char *namespace, bool for_drain)
