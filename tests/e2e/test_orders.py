@@ -1,5 +1,6 @@
 """drain, move, apply and assistDrains on a real control plane."""
 
+import contextlib
 import os
 import pty
 import signal
@@ -123,10 +124,8 @@ class UnfinishedDrain(OrderTest):
         shown = bytearray()
 
         def shows(text):
-            try:
+            with contextlib.suppress(BlockingIOError):
                 shown.extend(os.read(ours, 65536))
-            except BlockingIOError:
-                pass
             return text.encode() in shown
 
         eventually(lambda: shows("its replacement waits for a new node"), "the wait to show")

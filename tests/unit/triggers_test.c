@@ -64,6 +64,18 @@ START_TEST(changes_that_call_for_a_cycle)
     finish(&watched);
 }
 
+START_TEST(a_drain_that_is_to_be_helped_calls_for_a_cycle_at_once)
+{
+    struct watched watched = watch("nodes a1 b1");
+    watched.triggers.assists_drains = _i;
+    change(&watched, "node a1 cordoned", 0);
+    ck_assert_str_eq(due(&watched, 0), _i ? "node a1 is being drained" : "");
+    triggers_reset(&watched.triggers, NOW);
+    change(&watched, "node b1 labels=disk=ssd", 0);
+    ck_assert_str_eq(due(&watched, 0), "");
+    finish(&watched);
+}
+
 START_TEST(restless_nodes_put_a_cycle_off_only_so_long)
 {
     struct watched watched = watch("node a1");
@@ -91,6 +103,7 @@ START_TEST(a_node_that_has_settled_calls_for_one_cycle)
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, changes_that_call_for_a_cycle, changes);
+    tcase_add_loop_test(tests, a_drain_that_is_to_be_helped_calls_for_a_cycle_at_once, 0, 2);
     tcase_add_test(tests, restless_nodes_put_a_cycle_off_only_so_long);
     tcase_add_test(tests, a_node_that_has_settled_calls_for_one_cycle);
 }

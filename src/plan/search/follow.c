@@ -137,6 +137,10 @@ static enum search_result follow(struct follower *follower, struct answer *answe
     }
     if (follower->failed && search_waits_for(request, follower->hold))
         return for_room ? SEARCH_ALL_MUST_WAIT : SEARCH_MUST_WAIT;
+    /* A saved step was planned for a cluster in which those before it are over. */
+    if (request->goal->command && (!follower->failed || hold_is_by_landing(follower->hold)) &&
+        search_for_room_must_wait(request))
+        return SEARCH_MUST_WAIT;
     hold_all(follower, answer);
     return SEARCH_NOTHING;
 }
