@@ -271,7 +271,7 @@ static bool check_inputs(struct parser *parser)
     EACH (path, options->filenames)
         from_stdin += text_eq(*path, "-");
     if (parser->invocation->command->id == COMMAND_APPLY)
-        from_stdin += text_eq(options->arguments.items[0], "-");
+        from_stdin += texts_have(options->arguments, "-");
     if (from_stdin > 1)
         return refuse(parser, "only one input can come from stdin");
     if (options->now_ms != UNSET && !options->snapshot)

@@ -1,6 +1,7 @@
 #include "saved_plan_write.h"
 
 #include <glib.h>
+#include <stdlib.h>
 
 #include "respread/bitset.h"
 #include "saved_limits.h"
@@ -55,11 +56,12 @@ void plan_saver_add_to_move(struct plan_saver *saver, const struct move *move,
 static void write_set(struct node_set set, struct json_writer *json)
 {
     size_t count = (size_t)set.names->count, size = (count + 7) / 8;
-    g_autofree guchar *bytes = g_malloc0(size);
+    guchar *bytes = memory_alloc(size, 1);
     EACH_BIT (node, set.members, count)
         bytes[node / 8] |= (guchar)(1U << node % 8);
     g_autofree char *encoded = g_base64_encode(bytes, size);
     json_put_text(json, NULL, encoded);
+    free(bytes);
 }
 
 /* The nodes do not change during a dry run, so all of its sets go by the same names. */

@@ -70,6 +70,17 @@ static bool may_be_shut_out(struct sched *sched, const struct pod_info *old, str
     return most < 1 && shares < (double)needs;
 }
 
+/* Whether the zone or node that `moved` goes to can close others to the pod. */
+static bool is_bound_to(struct sched *sched, const struct pod_info *old,
+                        const struct pod_info *moved)
+{
+    const struct pod_spec *spec = old->pod->spec;
+    bool has_hard_rule = spec->affinity.count || spec->anti_affinity.count;
+    EACH (constraint, spec->spread)
+        has_hard_rule |= constraint->when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
+    return has_hard_rule && sched_heeds(sched, old, moved);
+}
+
 /* Only their room matters here. Whatever else holds them is found in their own turn. */
 static bool go_on(struct sequel *sequel, const struct ledger *ledger, struct attempts *rest)
 {
@@ -120,7 +131,8 @@ bool scarce_room_spare(const struct request *request, struct intent intent, stru
     for (size_t i = 0; i < MIN(all.count, MOST_EXAMINED) && rehearsal.pods.count < MOST_REHEARSED;
          i++)
         if (all.items[i].pod != intent.pod &&
-            may_be_shut_out(request->view->sched, all.items[i].pod, all))
+            (is_bound_to(request->view->sched, all.items[i].pod, intent.pod) ||
+             may_be_shut_out(request->view->sched, all.items[i].pod, all)))
             VEC_PUSH(NULL, &rehearsal.pods, all.items[i].pod);
     bool spares = !rehearsal.pods.count || plan_around(&rehearsal, intent, attempt);
     free(rehearsal.pods.items);

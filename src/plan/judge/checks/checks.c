@@ -61,18 +61,23 @@ static const struct {
     {check_own_pod, TO_ALL, ORDERS_TOO},
 };
 
+static unsigned bit_if(bool holds, enum applies applies)
+{
+    return holds ? 1U << applies : 0;
+}
+
 /* A mask of 1 << applies. */
 static unsigned kinds_for(struct intent intent)
 {
+    const struct pod_info *pod = intent.pod;
     bool predicted = intent_needs_landing(intent), surges = intent.method == METHOD_SURGE;
-    bool unfinished = !pod_is_finished(intent.pod->pod), forced = intent_is_forced(intent),
-         forced_out = forced || (intent.goal->necessity == NECESSITY_ORDER &&
-                                 intent.pod->workload->ownerless),
-         is_missed = predicted || (forced && intent.pod->ready && sched_is_service(intent.pod));
-    return 1U << TO_ALL | (unsigned)unfinished << TO_UNFINISHED |
-           (unsigned)(unfinished && !forced_out) << TO_REPLACED |
-           (unsigned)predicted << TO_PREDICTED | (unsigned)(is_missed && !surges) << TO_EVICTED |
-           (unsigned)surges << TO_SURGED;
+    bool unfinished = !pod_is_finished(pod->pod), forced = intent_is_forced(intent);
+    bool unreplaced = intent.goal->necessity == NECESSITY_ORDER && pod->workload->ownerless;
+    bool is_needed = predicted || (forced && pod->ready && sched_is_service(pod));
+    return bit_if(true, TO_ALL) | bit_if(unfinished, TO_UNFINISHED) |
+           bit_if(unfinished && !forced && !unreplaced, TO_REPLACED) |
+           bit_if(predicted, TO_PREDICTED) | bit_if(is_needed && !surges, TO_EVICTED) |
+           bit_if(surges, TO_SURGED);
 }
 
 static struct hold ask(size_t row, unsigned kinds, const struct view *view,
