@@ -157,8 +157,10 @@ void candidates_rate(const struct view *view, const struct goal *goal, struct po
         }
         last.pod = pod;
         last.name = pod->pod->meta.name;
-        last.urgency = goal->aim == AIM_EMPTY_NODE ? difficulty(pod->pod->spec, last.size)
-                                                   : goal->source->urgency(goal, pod);
+        last.urgency = goal->aim == AIM_EMPTY_NODE || goal->aim == AIM_DRAIN
+                           ? difficulty(pod->pod->spec, last.size)
+                       : goal->source->urgency ? goal->source->urgency(goal, pod)
+                                               : 0;
         last.due = view->due.count && map_get(&view->due, MAP_KEY(pod));
         VEC_PUSH(NULL, out, last);
     }
