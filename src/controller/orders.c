@@ -14,6 +14,24 @@ bool orders_read(struct cycle *cycle, struct error *error)
                         &cycle->assignment, error);
 }
 
+/* From a workstation, the cluster's only installation stands for one that was not named. */
+static bool find_nomination(struct controller *controller, struct error *why_not)
+{
+    const char *own = controller->own_namespace;
+    struct installation_list found = {0};
+    if (nomination_is_available(controller, why_not))
+        return true;
+    if (controller->options->own_namespace || kube_config(controller->kube)->in_cluster ||
+        !installations_list(controller->kube, NULL, &controller->arena, &found, why_not) ||
+        found.count != 1)
+        return false;
+    controller->own_namespace = found.items->own_namespace;
+    if (nomination_is_available(controller, why_not))
+        return true;
+    controller->own_namespace = own;
+    return false;
+}
+
 bool orders_fit_policies(struct cycle *cycle, struct error *error)
 {
     struct error why_not;
@@ -21,7 +39,7 @@ bool orders_fit_policies(struct cycle *cycle, struct error *error)
         return true;
     if (!rights_fit_policies(cycle, error))
         return false;
-    if (!nomination_is_available(cycle->controller, &why_not)) {
+    if (!find_nomination(cycle->controller, &why_not)) {
         log_debug("not steering by nomination: %s", why_not.text);
         return true;
     }

@@ -6,8 +6,9 @@ import pty
 import signal
 import subprocess
 
-from support import children, program
+from support import children, nomination, program
 from support.children import eventually
+from support.installation import HOME, helm
 from support.marks import MarkTest
 from support.moves import outcomes
 from support.objects import (
@@ -18,6 +19,7 @@ from support.objects import (
     budget,
     daemon_set,
     deployment,
+    namespace,
     node,
     own,
     pod,
@@ -152,7 +154,7 @@ class MoveAndApply(OrderTest):
         path = program.write("plan.json", plan.out)
         self.assertEqual(outcomes(self.order("apply", path).wait()), ["landed"] * 2)
         self.assertEqual(self.order("apply", path).wait().moves, [])
-        evicted = sorted(each.name for each in self.lab.record.evictions())
+        evicted = sorted(each.pod for each in self.lab.record.evictions())
         self.assertEqual(evicted, sorted(move["pod"] for move in plan.moves))
         self.assert_clean(["a1", "b1", "c1"])
 
@@ -165,3 +167,23 @@ class MoveAndApply(OrderTest):
         self.assertIn("node a1 is being drained", running.err)
         self.assertEqual(self.lab.record.lowest_ready("web"), 1)
         self.assert_clean(["b1"])
+
+
+class Rights(OrderTest):
+    def test_the_installation_is_found_and_its_nomination_used(self):
+        nomination.install(self.lab)
+        self.load(THREE, stateful_set("web", "a1 b1"), deployment("big", "c1", cpu=3))
+        (move,) = self.order("move", "web-0", "--to", "c1").wait().moves
+        self.assertEqual((move["steeredTo"], move["steeredFrom"]), ("c1", []))
+        self.assert_clean(["b1", "c1"])
+
+    def test_without_the_right_to_surge_it_asks_for_consent(self):
+        self.lab.load(namespace(HOME))
+        self.lab.kubectl("apply", "-f", "-", stdin=helm("template", "--no-hooks", values={}).stdout)
+        self.load(zones(a=1, b=1), deployment("web", "a1"))
+        name = self.lab.pods("web")[0]["metadata"]["name"]
+        flags = ["--kubeconfig", self.lab.kubeconfig_of("respread", HOME), "-o", "json"]
+        (held,) = program.run("move", f"default/{name}", *flags, code=NOT_DONE).held
+        self.assertIn("the rights to patch pods", held["message"])
+        (move,) = program.run("move", f"default/{name}", *flags, "--allow-downtime").moves
+        self.assertEqual((move["method"], move["outcome"]), ("evict", "landed"))
