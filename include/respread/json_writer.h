@@ -30,6 +30,8 @@ void json_close(struct json_writer *json);
 void json_put_text(struct json_writer *json, const char *key, const char *value);
 void json_put_texts(struct json_writer *json, const char *key, struct texts values);
 void json_put_int(struct json_writer *json, const char *key, int64_t value);
+/* A finite one, to 12 significant digits. */
+void json_put_number(struct json_writer *json, const char *key, double value);
 void json_put_bool(struct json_writer *json, const char *key, bool value);
 
 /* Ends the line, frees the writer and flushes. ERROR_SYSTEM if anything could not be written. */

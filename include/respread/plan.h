@@ -114,11 +114,15 @@ struct held {
     unsigned settings;              /* a mask of 1 << setting: those that might help */
 };
 
-/* The nodes that HighNodeUtilization has emptied, and what they have allocatable. */
+/* The nodes that HighNodeUtilization has emptied. The sums are net: an empty node that the cycle's
+ * other moves have put to use is taken off them. */
 struct freed {
+    struct VEC(const char *) names;
     size_t nodes;
-    int64_t cpu_milli;
+    int64_t cpu_milli; /* these two are what they have allocatable */
     int64_t memory_bytes;
+    int64_t hourly_micros; /* by nodePrices */
+    size_t unpriced;       /* of those named, how many nodePrices does not cover */
 };
 
 struct plan {

@@ -45,6 +45,19 @@ struct recovery_entries VEC(const struct recovery_entry *);
 
 enum recovery_outcome recovery_outcome(const struct recovery_entry *entry);
 
+/* In a larger cluster the scheduler looks at a sample of nodes that chance picks, so nobody could
+ * say which one it takes. A smaller sample says as well whether it finds one. */
+static inline void recovery_limit_search(struct sched *sched)
+{
+    enum {
+        SAMPLED_FROM_NODES = 100,
+        SAMPLE_NODES = 32,
+        PREEMPTION_CANDIDATES = 2
+    };
+    if (sched_node_count(sched) > SAMPLED_FROM_NODES)
+        sched_limit_search(sched, SAMPLE_NODES, PREEMPTION_CANDIDATES);
+}
+
 struct recovery;
 
 /* `waiting` is what queue_gather gave. */

@@ -82,7 +82,7 @@ struct problem {
     const struct spread *spread;
     const struct pod_info *bearer; /* a pod that `spread` bears on */
     struct pod_info *pending;      /* the pod to be placed, or NULL */
-    const uint64_t *last_resorts;  /* a bitset of nodes to use only if no other will do, or NULL */
+    const uint64_t *destinations;  /* a bitset of the nodes that may take pods, or NULL for all */
     double urgency;                /* orders nodes and Pending pods; more is sooner */
     enum cure cure;
     struct problem_cap cap;
@@ -123,6 +123,20 @@ NEVER_NULL const struct strategy *strategy_for(enum strategy_id id);
 /* Whether the rule's policy governs the pod, and its namespace, label and owner filters admit it.
  */
 bool rule_covers(const struct rule *rule, const struct pod_info *pod);
+
+/* Whether the pod's node could not be removed without it going elsewhere. */
+static inline bool pod_keeps_its_node(const struct pod_info *pod)
+{
+    return pod->presence == PRESENCE_LIVE && !pod_belongs_to_node(pod->pod);
+}
+
+static inline bool node_is_empty(const struct sched *sched, int node)
+{
+    EACH_POINTER (pod, *sched_pods_on(sched, node))
+        if (pod_keeps_its_node(pod))
+            return false;
+    return true;
+}
 
 /* The constraints that a pod is judged by: its own, its scheduler's defaults if someone configured
  * them, or else the policy's assumed ones. */

@@ -11,11 +11,6 @@
 #include "respread/queue.h"
 #include "respread/shortfall.h"
 
-/* In a larger cluster the scheduler looks at a sample of nodes that chance picks, so no audit could
- * say which one it takes. A smaller sample says as well whether it finds one. */
-#define SAMPLED_FROM_NODES 100
-#define SAMPLE_NODES 32
-#define PREEMPTION_CANDIDATES 2
 #define MOST_MAKES_NAMED 3
 
 struct loss {
@@ -286,8 +281,7 @@ static void play_all(struct audit *audit, bool with_reasons)
         if (topology->domain_of[node] >= 0)
             VEC_PUSH(&audit->arena, &audit->outages.items[topology->domain_of[node]].nodes, node);
 
-    if (node_count > SAMPLED_FROM_NODES)
-        sched_limit_search(audit->sched, SAMPLE_NODES, PREEMPTION_CANDIDATES);
+    recovery_limit_search(audit->sched);
     struct pod_infos waiting =
         queue_gather(queue_new(audit->sched, audit->now_ms), (struct pod_infos){0});
     for (int domain = 0; domain < (int)audit->outages.count; domain++)

@@ -72,7 +72,6 @@ struct goal {
         *profile;         /* whose DefaultEvictor protects pods; NULL for all, or an order */
     const uint64_t *seen; /* a bitset of the Ready nodes that the policy selects */
     const uint64_t *destinations; /* a bitset, or NULL for all */
-    const uint64_t *last_resorts; /* a bitset of nodes to use only if no other will do, or NULL */
     struct problem_cap cap;
     bool for_drain;         /* no window holds it, and different workloads go side by side */
     bool only_surges;       /* a pod that cannot surge stays */

@@ -62,7 +62,7 @@ static struct goal goal_of_problem(const struct problem *problem)
         .policy = rule->policy,
         .profile = rule->profile,
         .seen = rule->nodes,
-        .last_resorts = problem->last_resorts,
+        .destinations = problem->destinations,
         .cap = problem->cap,
         .depends_on_load = problem->depends_on_load,
         .relieves_requests =

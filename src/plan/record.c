@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "freed.h"
 #include "goals.h"
 #include "judge/checks/consent.h"
 #include "judge/checks/readiness.h"
-#include "respread/quantity.h"
 
 enum {
     MOST_DOMAINS = 24, /* in a violation */
@@ -291,36 +291,9 @@ static void count_again(const struct view *view, struct finding *finding)
     }
 }
 
-static bool is_empty(const struct sched *sched, int node)
-{
-    EACH_POINTER (pod, *sched_pods_on(sched, node))
-        if (pod->presence == PRESENCE_LIVE && !pod_belongs_to_node(pod->pod))
-            return false;
-    return true;
-}
-
-static struct freed count_freed(struct record *record, struct sched *sched)
-{
-    const int64_t *cpu = sched_resource(sched, "cpu")->allocatable,
-                  *memory = sched_resource(sched, "memory")->allocatable;
-    uint64_t *counted = bitset_new(record->arena, (size_t)sched_node_count(sched));
-    struct freed freed = {0};
-    EACH_POINTER (move, record->plan.moves) {
-        int node = sched_node_index(sched, move->from);
-        if (move->violation->strategy != STRATEGY_HIGH_UTILIZATION || node == NO_NODE ||
-            bitset_has(counted, node) || !is_empty(sched, node))
-            continue;
-        bitset_add(counted, node);
-        freed.nodes++;
-        freed.cpu_milli = quantity_add(freed.cpu_milli, cpu[node]);
-        freed.memory_bytes = quantity_add(freed.memory_bytes, memory[node]);
-    }
-    return freed;
-}
-
 void record_outcomes(struct record *record, struct view *view)
 {
-    record->plan.freed = count_freed(record, view->sched);
+    record->plan.freed = freed_count(view, record->plan.moves, record->arena);
     EACH_POINTER (violation, record->plan.violations) {
         violation->cured = true;
         if (violation->topology_key)
@@ -411,9 +384,7 @@ void record_merge(struct record *record, const struct plan *other)
     EACH_POINTER (warning, other->warnings)
         record_warning(record, warning);
     plan->wave_count = MAX(plan->wave_count, other->wave_count);
-    plan->freed.nodes += other->freed.nodes;
-    plan->freed.cpu_milli = quantity_add(plan->freed.cpu_milli, other->freed.cpu_milli);
-    plan->freed.memory_bytes = quantity_add(plan->freed.memory_bytes, other->freed.memory_bytes);
+    freed_merge(&plan->freed, &other->freed, record->arena);
     plan->ended = plan->ended ? plan->ended : other->ended;
     sort(plan);
 }

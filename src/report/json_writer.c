@@ -93,6 +93,12 @@ void json_put_int(struct json_writer *json, const char *key, int64_t value)
     fprintf(json->out, "%" PRId64, value);
 }
 
+void json_put_number(struct json_writer *json, const char *key, double value)
+{
+    begin_value(json, key);
+    fprintf(json->out, "%.12g", value);
+}
+
 void json_put_bool(struct json_writer *json, const char *key, bool value)
 {
     begin_value(json, key);

@@ -177,27 +177,6 @@ static void write_loads(const struct replay *replay, struct json_writer *json)
     json_close(json);
 }
 
-/* As the plan counts them: packing has taken pods off the node, and only its own are left. */
-static void write_freed(const struct replay *replay, const struct plan *plan, struct arena *arena,
-                        struct json_writer *json)
-{
-    uint64_t *packed = bitset_new(arena, (size_t)sched_node_count(replay->sched));
-    EACH_POINTER (move, plan->moves) {
-        int node = node_named(replay->sched, move->from);
-        if (move->violation->strategy == STRATEGY_HIGH_UTILIZATION && node != NO_NODE)
-            bitset_add(packed, node);
-    }
-    json_open_array(json, "freed");
-    EACH_BIT (node, packed, (size_t)sched_node_count(replay->sched)) {
-        double others = replay->after[node].requested[SLOTS];
-        EACH_POINTER (pod, *sched_pods_on(replay->sched, node))
-            others -= pod->presence == PRESENCE_LIVE && pod_belongs_to_node(pod->pod);
-        if (others < 1)
-            json_put_int(json, NULL, node);
-    }
-    json_close(json);
-}
-
 static void write_held_nodes(const struct sched *sched, const struct plan *plan,
                              struct arena *arena, struct json_writer *json)
 {
@@ -233,7 +212,6 @@ void picture_write_plan(struct store *store, const struct plan *plan, struct jso
         write_ends(&replay, move, json);
     json_close(json);
     write_loads(&replay, json);
-    write_freed(&replay, plan, &arena, json);
     write_held_nodes(sched, plan, &arena, json);
     picture_write(sched, NULL, &replay.moved, json);
     sched_free(sched);

@@ -20,7 +20,7 @@ void picture_write(struct sched *sched, const char *key, const struct map *left_
 /* The same, without the pods that move. Those are in "ends", which has for each move the node
  * "from" if a pod leaves, and the node "to" and "ready" if one arrives. "loads" has for each
  * resource and node [before, after]: requests, in percent of what it can allocate. "heldOn" has
- * [namespace/name, node] for each held pod, and "freed" the nodes that packing empties. */
+ * [namespace/name, node] for each held pod. */
 void picture_write_plan(struct store *store, const struct plan *plan, struct json_writer *json);
 
 #endif

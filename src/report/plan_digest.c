@@ -117,6 +117,30 @@ static const char *dark_verb(const struct plan_digest *digest)
     return digest->dark == 1 ? "takes" : "take";
 }
 
+static void summarize_freed(const struct plan_digest *digest, struct buffer *out)
+{
+    const struct freed *freed = &digest->report->plan->freed;
+    size_t filled = freed->names.count - freed->nodes;
+    if (!freed->nodes)
+        return;
+    buffer_printf(out, " It %s %zu node%s, with %s cpu and %s of memory",
+                  digest->evictions ? "frees" : "would free", freed->nodes,
+                  text_plural(freed->nodes), digest->cpu_freed, digest->memory_freed);
+    if (filled)
+        buffer_printf(out, ", net of %zu empty node%s that other moves fill", filled,
+                      text_plural(filled));
+    buffer_add_text(out, ".");
+    if (!digest->has_saving)
+        return;
+    buffer_printf(out, " That %s %.*f an hour, or %.2f a month",
+                  digest->evictions ? "saves" : "would save", digest->hourly_saving < 1 ? 3 : 2,
+                  digest->hourly_saving, digest->hourly_saving * HOURS_A_MONTH);
+    if (freed->unpriced)
+        buffer_printf(out, ", not counting %zu node%s without a price", freed->unpriced,
+                      text_plural(freed->unpriced));
+    buffer_add_text(out, ".");
+}
+
 static const char *summarize(struct plan_digest *digest)
 {
     const struct plan *plan = digest->report->plan;
@@ -136,10 +160,7 @@ static const char *summarize(struct plan_digest *digest)
     if (digest->dark)
         buffer_printf(&out, " %zu move%s %s a workload dark, by evicting its only Ready replica.",
                       digest->dark, text_plural(digest->dark), dark_verb(digest));
-    if (plan->freed.nodes)
-        buffer_printf(&out, " It %s %zu node%s, with %s cpu and %s of memory.",
-                      digest->evictions ? "frees" : "would free", plan->freed.nodes,
-                      text_plural(plan->freed.nodes), digest->cpu_freed, digest->memory_freed);
+    summarize_freed(digest, &out);
     if (digest->held_pods)
         buffer_printf(&out, " %zu pod%s held.", digest->held_pods,
                       digest->held_pods == 1 ? " is" : "s are");
@@ -173,6 +194,8 @@ void plan_digest_init(struct plan_digest *digest, const struct plan_report *repo
     digest->cpu_freed = as_quantity(freed->cpu_milli, &digest->arena);
     digest->memory_freed =
         as_quantity(MIN(freed->memory_bytes, INT64_MAX / 1000) * 1000, &digest->arena);
+    digest->has_saving = freed->names.count > freed->unpriced;
+    digest->hourly_saving = (double)freed->hourly_micros / 1e6;
     digest->summary = summarize(digest);
     buffer_free(&grouping.key);
     arena_free(&scratch);

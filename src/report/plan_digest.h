@@ -6,6 +6,9 @@
 #include "respread/report.h"
 #include "respread/terminal.h"
 
+/* As cloud providers reckon it. */
+#define HOURS_A_MONTH 730
+
 /* Pods that are held just the same, by whichever strategies wanted them moved. */
 struct held_group {
     struct VEC(const struct block *) blocks;
@@ -38,6 +41,8 @@ struct plan_digest {
     size_t held_by_reason[HOLD_REASON_COUNT];
     const char *cpu_freed; /* these two are quantities */
     const char *memory_freed;
+    bool has_saving; /* some freed node has a price */
+    double hourly_saving;
     const char *summary; /* a few sentences */
 };
 

@@ -23,6 +23,12 @@ static void write_summary(const struct plan_digest *digest, struct json_writer *
     json_put_int(json, "nodesFreed", (int64_t)plan->freed.nodes);
     json_put_text(json, "cpuFreed", digest->cpu_freed);
     json_put_text(json, "memoryFreed", digest->memory_freed);
+    json_put_texts(json, "freedNodes",
+                   (struct texts){plan->freed.names.items, plan->freed.names.count});
+    if (digest->has_saving) {
+        json_put_number(json, "hourlySaving", digest->hourly_saving);
+        json_put_number(json, "monthlySaving", digest->hourly_saving * HOURS_A_MONTH);
+    }
     json_close(json);
 }
 

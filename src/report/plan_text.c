@@ -285,6 +285,17 @@ static void write_policies(struct plan_digest *digest, struct terminal *terminal
     write_rest(terminal, 0, policies->namespaces.count, shown, "policy file");
 }
 
+static void write_freed(const struct plan_digest *digest, struct terminal *terminal)
+{
+    struct buffer names = {0};
+    EACH (name, digest->report->plan->freed.names)
+        buffer_printf(&names, "%s%s", names.length ? ", " : "", *name);
+    if (names.length)
+        terminal_line(terminal, 0, STYLE_PLAIN, "%s: %s",
+                      digest->evictions ? "Freed" : "To be freed", buffer_text(&names));
+    buffer_free(&names);
+}
+
 static void write_summary(struct plan_digest *digest, struct terminal *terminal)
 {
     const struct plan_report *report = digest->report;
@@ -293,6 +304,7 @@ static void write_summary(struct plan_digest *digest, struct terminal *terminal)
         terminal, 0, STYLE_PLAIN, "%s %s", report->dry_run ? "Dry run on" : "Cycle on",
         source_describe(&report->source, plan->node_count, plan->pod_count, &digest->arena));
     terminal_line(terminal, 0, digest->misses ? STYLE_BAD : STYLE_BOLD, "%s", digest->summary);
+    write_freed(digest, terminal);
     if (plan->ended)
         terminal_line(terminal, 0, STYLE_WARNING, "Ended early: %s", plan->ended);
     EACH (warning, plan->warnings)

@@ -121,6 +121,7 @@ static struct gauge *new_gauge(struct rule *rule, int node)
 
     struct gauge *gauge = *map_slot_text(&memory->by_name, name) =
         ARENA_NEW(rule->cycle_arena, struct gauge);
+    gauge->was_empty = node_is_empty(rule->sched, node);
     gauge->scale = ARENA_ARRAY(rule->cycle_arena, int64_t, count);
     gauge->ceiling = ARENA_ARRAY(rule->cycle_arena, int64_t, count);
     gauge->measured = sample ? ARENA_ARRAY(rule->cycle_arena, int64_t, count) : NULL;
@@ -223,14 +224,6 @@ static void judge_among_peers(struct rule *rule, struct arena *scratch)
         judge(rule, node, means);
         gauges->of[node]->underused = false;
     }
-}
-
-double gauges_fullness(const struct rule *rule, int node)
-{
-    double fullness = 0;
-    for (size_t i = 0; i < rule->config->utilization.thresholds.count; i++)
-        fullness = MAX(fullness, percent_of(rule, node, i));
-    return fullness;
 }
 
 bool gauges_still_low(const struct rule *rule, int node)

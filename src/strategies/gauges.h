@@ -9,7 +9,8 @@
 struct gauge {
     bool underused;
     bool overused;
-    bool kept;         /* packing would find it underused, but no autoscaler would remove it */
+    bool kept; /* packing would find it underused, but no autoscaler would remove it */
+    bool was_empty;
     double fullness;   /* its highest percentage */
     int64_t *scale;    /* what 100% is */
     int64_t *ceiling;  /* the target, in the same units */
@@ -28,8 +29,6 @@ struct gauges {
 const struct gauges *gauges_read(struct rule *rule);
 /* "cpu 75%, pods 5%" */
 const char *gauges_summary(const struct rule *rule, int node);
-/* The node's highest percentage, now. */
-double gauges_fullness(const struct rule *rule, int node);
 /* Whether the node is at or below all of the plain thresholds now, whatever it was at first. */
 bool gauges_still_low(const struct rule *rule, int node);
 /* The node's usage of the threshold's resource, now. */

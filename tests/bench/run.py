@@ -23,7 +23,7 @@ from shapes import SHAPES
 
 QUIET_RUNS = 7  # its plan is over in milliseconds, and one run says little
 RECOMMENDED = "../../policies/recommended.yaml"
-MOST_PLAN_PER_LOAD = {"zone-returns": 2, "fragmented": 2}  # 1 for the others
+MOST_PLAN_PER_LOAD = {"zone-returns": 2, "fragmented": 2, "packing": 2}  # 1 for the others
 ABOUT = {
     **{name: shape.about for name, shape in SHAPES.items()},
     **growing.SHAPES,
@@ -75,7 +75,7 @@ class Bench:
     def run_shape(self, name: str, nodes: int, server: Replay, folder: Path) -> None:
         flags = ["--kubeconfig", server.kubeconfig, "--cycle-timeout", self.options.cycle_timeout]
         least_runs = QUIET_RUNS if name == "quiet" else 1
-        policy = "room-policy.yaml" if SHAPES[name].fragmented else measure.USUAL_POLICY
+        policy = SHAPES[name].policy or measure.USUAL_POLICY
         cost = self.median_of(lambda: measure.dry_run(folder, *flags, policy=policy), least_runs)
         self.costs[name, nodes] = cost
         self.show(name, nodes, cost)
@@ -89,7 +89,7 @@ class Bench:
         if nodes != self.largest or self.options.plain:
             return
         self.expect_quick_plan(name, cost, MOST_PLAN_PER_LOAD.get(name, 1))
-        if not SHAPES[name].fragmented:
+        if not SHAPES[name].policy:
             title = f"{name}, recommended"
             other = self.median_of(lambda: measure.dry_run(folder, *flags, policy=RECOMMENDED))
             self.show(title, nodes, other)

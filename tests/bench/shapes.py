@@ -18,6 +18,8 @@ IMAGES_PER_NODE = 20
 GPUS_PER_NODE = 8
 GPU_PODS_PER_NODE = 4  # on average, rounded up
 NODES_PER_PENDING_POD = 10
+NODES_PER_LIGHT_NODE = 10
+PODS_PER_LIGHT_POD = 4  # on the other nodes
 
 # A workload's rules, as part of a pod's spec. Workloads take these in turn.
 RULES = {
@@ -41,6 +43,8 @@ class Shape:
     own_specs: bool = False
     full: bool = False  # no node has room, and each zone is the missing one in turn
     fragmented: bool = False  # every node has a few GPUs free, and Pending pods want more
+    light: bool = False  # some nodes have few pods
+    policy: str | None = None  # of its own
 
 
 SHAPES = {
@@ -57,6 +61,13 @@ SHAPES = {
         "GPUs are free in ones and twos, and a Pending pod to ten nodes wants 4 to 8",
         drift_every=0,
         fragmented=True,
+        policy="room-policy.yaml",
+    ),
+    "packing": Shape(
+        "a tenth of the nodes are light, and can be emptied",
+        drift_every=0,
+        light=True,
+        policy="packing-policy.yaml",
     ),
 }
 
@@ -71,12 +82,17 @@ class Generator:
     def __init__(self, shape: Shape, node_count: int, add):
         self.shape, self.add = shape, add
         self.nodes = {f"node-{i:04}": ZONES[i % len(ZONES)] for i in range(node_count)}
-        self.next_node = {
-            zone: itertools.cycle([name for name, its in self.nodes.items() if its == zone])
-            for zone in ZONES
-        }
+        self.next_node = {zone: itertools.cycle(self.turns_in(zone)) for zone in ZONES}
         self.pods_on = Counter()
         self.pod_count = 0
+
+    def turns_in(self, zone: str) -> list[str]:
+        """The zone's nodes, in the order in which they get pods."""
+        names = [name for name, its in self.nodes.items() if its == zone]
+        if not self.shape.light:
+            return names
+        others = [name for i, name in enumerate(names) if i % NODES_PER_LIGHT_NODE]
+        return names + others * (PODS_PER_LIGHT_POD - 1)
 
     def run(self) -> None:
         wanted = len(self.nodes) * (PODS_PER_NODE - GPU_PODS_PER_NODE * self.shape.fragmented)

@@ -94,7 +94,7 @@ class Freed(SelectionTest):
 
     def test_a_node_that_keeps_a_protected_pod_is_left_alone(self):
         stays = deployment("stays", "a1", volumes=[{"name": "data", "emptyDir": {}}])
-        cluster = [zones(a=2), stays, deployment("x", "a1"), deployment("z", "a2", cpu="1")]
+        cluster = [zones(a=2), stays, deployment("x", "a1"), deployment("z", "a2", cpu="3")]
         result = self.check(cluster, self.PACK, "")
         self.assert_held(result, "x-0", "node-not-emptied", "stays-0 would have to stay")
 

@@ -63,13 +63,17 @@ static const struct row {
      "deployment y on=a2 cpu=1; deployment big on=- cpu=4",
      PENDING(STEER), "y-0:a2>a3~a1~a2 x-0:a1>a2 /", .says = NULL},
     {"a tie that would spoil the rest is steered away",
-     "node a1; nodes a2 a3 cpu=2; deployment big on=- cpu=4; deployment x on=a1 cpu=1500m; "
-     "deployment y on=a1 cpu=2 | nodeSelector: {" HOST ": a2}",
+     "node a1; nodes a2 a3 cpu=2; deployment big on=- cpu=4; deployment x on=a1 cpu=2; "
+     "deployment y on=a1 cpu=1500m | nodeSelector: {" HOST ": a2}",
      PENDING(STEER), "x-0:a1>a3~a2 y-0:a1>a2 /", .says = NULL},
     {"or the order avoids it",
      "node a1; nodes a2 a3 cpu=2; deployment big on=- cpu=4; deployment x on=a1 cpu=1500m; "
      "deployment y on=a1 cpu=2 | nodeSelector: {" HOST ": a2}",
      PENDING(""), "y-0:a1>a2 x-0:a1>a3 /", .says = NULL},
+    {"a nominated pod goes where it fits best, and leaves the larger gap whole",
+     "nodes a1 a2 a3; deployment x on=a1 cpu=1; deployment y on=a2 cpu=1500m; "
+     "deployment z on=a3 cpu=3; deployment big on=- cpu=4",
+     PENDING(", steering: nomination"), "x-0:a1>a3! /", .says = NULL},
     {"a StatefulSet's pod may come back before the Pending one is tried",
      "nodes a1 a2; statefulset db on=a1,a2 cpu=1500m; " BIG, PENDING(STEER), "db-0:a1>a2~a1 /",
      .says = NULL},
@@ -154,7 +158,7 @@ static const struct row {
     {"the node with fewer pods goes first, though it is fuller",
      "nodes a1 a2 a3; deployment x on=a1,a1,a1 cpu=200m; deployment y on=a2 cpu=700m; "
      "deployment z on=a3 cpu=3200m",
-     STEERING, "y-0:a2>a3~a1~a2 / x-0:no-room x-1,x-2:node-not-emptied", .profile = PACK(50)},
+     STEERING, "y-0:a2>a1~a2 / x-0,x-1,x-2:node-not-emptied", .profile = PACK(50)},
 };
 
 static struct stage stage_for(const struct row *row)

@@ -103,7 +103,7 @@ static void check_every_search(struct stage *stage, struct planner *planner)
             view,
             &planner->ledger,
             goal,
-            {USUAL_WORK / 20, USUAL_WORK / 20, USUAL_WORK / 20, tally->passes % 2},
+            {USUAL_WORK / 20, USUAL_WORK / 20, USUAL_WORK / 20, .explains = tally->passes % 2},
             .candidates = &candidates,
             .tried = UINT_MAX};
         if (candidates.count)

@@ -9,6 +9,14 @@
       "policy or mode, or is left out of the strategy or of this run")                             \
     X(NEIGHBOUR_STAYS, NODE_NOT_EMPTIED,                                                           \
       "node %s cannot be emptied, since %s would have to stay: %s")                                \
+    X(TAKES_PODS, NODE_NOT_EMPTIED, "node %s stays, since it has taken pods in this cycle")        \
+    X(LOSS_WOULD_STRAND, NODE_NOT_EMPTIED,                                                         \
+      "node %s stays, since without it the loss of %s would leave no room for a pod of %s/%s")     \
+    X(LOSS_NOT_TRIED, NODE_NOT_EMPTIED,                                                            \
+      "node %s was not tried, since others have had to stay as room for the loss of one %s")       \
+    X(FEW_DOMAINS, NODE_NOT_EMPTIED,                                                               \
+      "node %s stays, since keepRoomForLossOf is %s, and the nodes have fewer than two values "    \
+      "for that label")                                                                            \
     /* A command that was found earlier */                                                         \
     X(LAST_SINCE_PLANNED, LAST_REPLICA,                                                            \
       "it has become its workload's last Ready replica since its eviction was planned")            \

@@ -64,6 +64,10 @@
                       "set respread.steering: nomination")                                         \
     X(SAMPLES_DIFFER, "give it a hard rule, have the scheduler score all nodes, or set "           \
                       "respread.steering: nomination")                                             \
+    X(TAKES_PODS, NOTHING "the pods of other nodes need its room")                                 \
+    X(LOSS_WOULD_STRAND, NOTHING "keepRoomForLossOf asks for that room")                           \
+    X(LOSS_NOT_TRIED, NOTHING "keepRoomForLossOf asks for that room")                              \
+    X(FEW_DOMAINS, "correct respread.keepRoomForLossOf, or leave it out")                          \
     X(OUTRANKS, NOTHING "no pod gives way to one of lower priority")                               \
     X(NOT_IN_QUEUE, "see what it waits for, with kubectl describe")                                \
     X(NO_NODE_SUITS, "add a node that suits it")                                                   \

@@ -32,10 +32,9 @@ static void add_protections(struct inquiry *inquiry, const struct goal *goal)
 static void ask_search(struct inquiry *inquiry, const struct goal *goal, struct candidate candidate)
 {
     struct pod_verdict *verdict = &inquiry->verdict;
-    const struct request request = {inquiry->view,
-                                    inquiry->ledger,
-                                    goal,
-                                    {USUAL_WORK, USUAL_WORK, .explains = true},
+    struct effort effort = effort_after((struct effort_used){0});
+    effort.explains = true;
+    const struct request request = {inquiry->view, inquiry->ledger, goal, effort,
                                     .candidates = &(struct candidates){&candidate, 1, 1}};
     struct answer answer = search_run(&request);
     struct hold hold = answer.held.count ? answer.held.items[0].hold : NO_HOLD;

@@ -7,14 +7,37 @@
 #include "../judge/checks/pace.h"
 #include "../judge/landing/interference.h"
 #include "../search/follow.h"
+#include "../search/pack.h"
 #include "../search/table.h"
 #include "respread/clock.h"
 
 /* How long goals that are ahead keep scarce room for themselves while they wait. */
 #define PATIENCE_MS (30 * SECOND_MS)
 
+enum {
+    MOST_NODES_WAITING = 8
+};
+
+static void drop_layouts(struct agenda *agenda)
+{
+    EACH (kept, agenda->layouts)
+        layout_free(kept->layout);
+    agenda->layouts.count = 0;
+}
+
+/* NULL for a goal that empties no node, and until its rule has one. */
+static const struct layout *layout_for(const struct agenda *agenda, const struct goal *goal)
+{
+    EACH (kept, agenda->layouts)
+        if (kept->origin == goal->origin && goal->aim == AIM_EMPTY_NODE)
+            return kept->layout;
+    return NULL;
+}
+
 void agenda_free(struct agenda *agenda)
 {
+    drop_layouts(agenda);
+    free(agenda->layouts.items);
     free(agenda->heap.items);
     free(agenda->deferred.tasks.items);
     free(agenda->candidates.items);
@@ -88,6 +111,13 @@ static int64_t turn_of(const struct agenda *agenda, const struct goal *goal, con
     return ledger_evictions(agenda->ledger, pod->meta.namespace, NULL);
 }
 
+/* Until there is a layout, any node may turn out to be the first. */
+static double worth_of_node(const struct agenda *agenda, const struct goal *goal)
+{
+    const struct layout *layout = layout_for(agenda, goal);
+    return layout ? -(double)layout_turn(layout, view_node_name(agenda->view, goal->node)) : 0;
+}
+
 /* Lists the task's candidates, and rates it by the best one. Those that it has tried in vain bear
  * its number. */
 static bool rate(struct agenda *agenda, struct task *task)
@@ -108,6 +138,8 @@ static bool rate(struct agenda *agenda, struct task *task)
                   : goal->workload && goal->aim != AIM_PLACE_POD
                       ? (double)goal_share(goal, &best->relief) / best->size
                       : goal->urgency;
+    if (goal->aim == AIM_EMPTY_NODE)
+        task->worth = worth_of_node(agenda, goal);
     return true;
 }
 
@@ -141,6 +173,7 @@ static void fill_heap(struct agenda *agenda)
 static void begin_round(struct agenda *agenda)
 {
     agenda->round++;
+    drop_layouts(agenda);
     agenda->began_round = true;
     agenda->round_changed = agenda->any_held = false;
     fill_heap(agenda);
@@ -166,10 +199,17 @@ void agenda_begin_wave(struct agenda *agenda)
     agenda->deferred = (struct deferred){.tasks = agenda->deferred.tasks};
 }
 
+static bool is_chosen(const struct agenda *agenda, const struct goal *goal)
+{
+    const struct layout *layout = layout_for(agenda, goal);
+    return layout && layout_has_chosen(layout, view_node_name(agenda->view, goal->node));
+}
+
 static void defer(struct agenda *agenda, struct task task)
 {
     struct deferred *deferred = &agenda->deferred;
     VEC_PUSH(NULL, &deferred->tasks, task);
+    deferred->chosen_nodes += is_chosen(agenda, task.goal);
     if (agenda->view->now_ms - agenda->ledger->last_event_ms > PATIENCE_MS)
         return;
     EACH (candidate, agenda->candidates) {
@@ -218,6 +258,7 @@ static struct answer ask(struct agenda *agenda, const struct task *task)
                               .candidates = &agenda->candidates,
                               .tried = task->number,
                               .reserved = nodes_being_emptied(agenda, &arena),
+                              .layout = layout_for(agenda, task->goal),
                               .moves_aside = progress->moves_aside};
     if (progress->moves_aside)
         request.effort.work = USUAL_WORK;
@@ -231,6 +272,28 @@ static struct answer ask(struct agenda *agenda, const struct task *task)
     return answer;
 }
 
+static void lay_out(struct agenda *agenda, const struct goal *goal)
+{
+    struct arena arena = {0};
+    const struct request request = {agenda->view, agenda->ledger, goal,
+                                    .reserved = nodes_being_emptied(agenda, &arena)};
+    view_turn_to(agenda->view, goal->profile, goal->strategy);
+    struct layout *layout = pack_search(&request);
+    view_turn_away(agenda->view);
+    VEC_PUSH(NULL, &agenda->layouts, (struct kept_layout){goal->origin, layout});
+    arena_free(&arena);
+}
+
+/* While nodes of the layout wait, few more are begun, so that they are finished one after another.
+ * A node that it has not chosen may be one that it counts on, and waits for them all. */
+static bool waits_for_layout(const struct agenda *agenda, const struct task *task)
+{
+    if (task->goal->aim != AIM_EMPTY_NODE || task->under_way)
+        return false;
+    return agenda->deferred.chosen_nodes >=
+           (is_chosen(agenda, task->goal) ? MOST_NODES_WAITING : 1);
+}
+
 enum turn {
     TURN_OFFERS,
     TURN_PASSES,
@@ -240,7 +303,9 @@ enum turn {
 static enum turn take_turn(struct agenda *agenda, struct task task, struct offer *offer)
 {
     view_turn_to(agenda->view, task.goal->profile, task.goal->strategy);
-    struct answer answer = ask(agenda, &task);
+    struct answer answer = waits_for_layout(agenda, &task)
+                               ? (struct answer){.result = SEARCH_ALL_MUST_WAIT}
+                               : ask(agenda, &task);
     view_turn_away(agenda->view);
     enum search_result result = answer.result;
     const struct attempt *first = answer.attempts.items;
@@ -282,6 +347,8 @@ static bool take_first(struct agenda *agenda, struct task *task)
         if (!agenda->heap.count || !ledger_may_plan_on(agenda->ledger, agenda->view))
             return false;
         *task = pop(&agenda->heap);
+        if (task->goal->aim == AIM_EMPTY_NODE && !layout_for(agenda, task->goal))
+            lay_out(agenda, task->goal);
         if (!rate(agenda, task)) {
             give_up(agenda, task->progress);
             continue;

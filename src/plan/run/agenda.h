@@ -5,7 +5,10 @@
  * empty and anything has changed, a new round looks at all of them again.
  *
  * A command that is under way comes before all the rest. Its steps are checked again, and its goal
- * is searched anew only if they no longer hold. */
+ * is searched anew only if they no longer hold.
+ *
+ * Packing is laid out for the whole cluster once in a round, when the first of its nodes comes up.
+ * Its nodes then take their turns as the layout says. */
 #ifndef PLAN_RUN_AGENDA_H
 #define PLAN_RUN_AGENDA_H
 
@@ -31,6 +34,13 @@ struct deferred {
     double cpu_milli;
     double memory_bytes;
     int64_t moves;
+    int64_t chosen_nodes; /* that a layout wants emptied */
+};
+
+/* One packing rule's. */
+struct kept_layout {
+    const void *origin;
+    struct layout *layout;
 };
 
 struct agenda {
@@ -45,7 +55,8 @@ struct agenda {
     struct effort_used used; /* by the searches of this generation */
     unsigned tasks_made;
     unsigned round;
-    bool round_changed; /* anything, since the round began */
+    struct VEC(struct kept_layout) layouts; /* this round's */
+    bool round_changed;                     /* anything, since the round began */
     bool any_waiting;
     bool any_held;
 

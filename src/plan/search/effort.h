@@ -11,10 +11,11 @@ enum {
 
 /* What a caller allows one search. */
 struct effort {
-    int64_t work;            /* for each kind of command that it tries */
-    int64_t work_to_improve; /* for a cheaper command, once it has one */
-    int64_t work_to_spare;   /* for predictions that seldom change the answer */
-    bool explains;           /* it judges every candidate, whoever's turn it is, and finds facts */
+    int64_t work;             /* for each kind of command that it tries */
+    int64_t work_to_improve;  /* for a cheaper command, once it has one */
+    int64_t work_to_spare;    /* for predictions that seldom change the answer */
+    int64_t work_for_outages; /* that show a node to be needed; see room_for_loss.h */
+    bool explains;            /* it judges every candidate, whoever's turn it is, and finds facts */
 };
 
 /* What searches have used. Their caller adds it up. */
@@ -22,6 +23,7 @@ struct effort_used {
     int64_t bounds_reached;
     int64_t work_to_improve;
     int64_t work_to_spare;
+    int64_t work_for_outages;
 };
 
 /* Searches that reach the bound make it tighter for those after them, or a large cluster with many
@@ -33,7 +35,8 @@ static inline struct effort effort_after(struct effort_used used)
     };
     return (struct effort){.work = USUAL_WORK * UNTIL_HALVED / (UNTIL_HALVED + used.bounds_reached),
                            .work_to_improve = USUAL_WORK - used.work_to_improve,
-                           .work_to_spare = USUAL_WORK - used.work_to_spare};
+                           .work_to_spare = USUAL_WORK - used.work_to_spare,
+                           .work_for_outages = USUAL_WORK - used.work_for_outages};
 }
 
 static inline void effort_add(struct effort_used *total, struct effort_used more)
@@ -41,6 +44,7 @@ static inline void effort_add(struct effort_used *total, struct effort_used more
     total->bounds_reached += more.bounds_reached;
     total->work_to_improve += more.work_to_improve;
     total->work_to_spare += more.work_to_spare;
+    total->work_for_outages += more.work_for_outages;
 }
 
 /* A search's own count of the work that it has left. */

@@ -3,23 +3,55 @@
 #include <stdlib.h>
 
 #include "every_landing.h"
+#include "room_for_loss.h"
+
+/* What stops the emptying of a node. */
+struct obstacle {
+    struct hold hold;
+    const struct pod_info *pod; /* whose hold it is, or NULL */
+    bool is_first;              /* to go */
+};
 
 /* A pod that keeps the node, and is not this plan's to move. */
 static struct hold find_outsider(const struct view *view, const struct goal *goal)
 {
     struct hold hold = NO_HOLD;
     struct pod_infos listed = {0};
-    goal_list(view, goal, &listed);
+    if (goal->frees_listed_only)
+        goal_list(view, goal, &listed);
     const struct pod_infos *pods =
         goal->frees_listed_only ? &listed : sched_pods_on(view->sched, goal->node);
     EACH_POINTER (pod, *pods)
-        if (!hold.cause && pod->presence == PRESENCE_LIVE && !pod_belongs_to_node(pod->pod) &&
-            !goal_may_take(view, goal, pod))
+        if (!hold.cause && pod_keeps_its_node(pod) && !goal_may_take(view, goal, pod))
             hold =
                 HOLD_WITH(OUTSIDER_STAYS, .texts = {view_node_name(view, goal->node),
                                                     pod->workload->namespace, pod->pod->meta.name});
     free(listed.items);
     return hold;
+}
+
+/* Whether they may all go is far cheaper to find out than where they would land. */
+static struct obstacle check_pods(const struct view *view, const struct ledger *ledger,
+                                  const struct goal *goal, struct pod_infos pods)
+{
+    struct hold hold = find_outsider(view, goal);
+    if (hold.cause)
+        return (struct obstacle){.hold = hold};
+    EACH_POINTER (pod, pods) {
+        hold = judge(view, ledger, (struct intent){.goal = goal, .pod = pod}, JUDGE_CHECKS, NULL);
+        if (hold.cause == CAUSE_MADE_IN_CYCLE)
+            return (struct obstacle){
+                .hold = HOLD_WITH(TAKES_PODS, .texts = {view_node_name(view, goal->node)})};
+        if (hold.cause && !hold.passing)
+            return (struct obstacle){hold, pod, .is_first = false};
+    }
+    return (struct obstacle){.hold = NO_HOLD};
+}
+
+bool empty_node_is_allowed(const struct view *view, const struct ledger *ledger,
+                           const struct goal *goal, struct pod_infos pods)
+{
+    return !check_pods(view, ledger, goal, pods).hold.cause;
 }
 
 /* The pods that must go, hardest first. `out` grows on the heap. */
@@ -33,45 +65,62 @@ static void list_movable(const struct view *view, const struct goal *goal, struc
     free(candidates.items);
 }
 
-/* What stops the emptying of a node. */
-struct obstacle {
-    struct hold hold;
-    const struct pod_info *pod; /* whose hold it is, or NULL */
-    bool is_first;              /* to go */
-};
-
 /* A node, while its emptying is being planned. */
 struct emptying {
     struct sequel sequel;
     const struct request *request;
+    struct arena arena;
     struct pod_infos pods;
-    const uint64_t *last_resorts; /* with the reserved nodes */
     struct obstacle obstacle;
 };
 
-static bool may_take_last_resort(const struct emptying *emptying, const struct attempt *attempt)
+/* The ways to move one pod, the best first. */
+struct intents {
+    struct intent items[3];
+    size_t count;
+};
+
+static void add_intent(struct intents *intents, struct intent intent, const uint64_t *avoided)
 {
-    return bitset_overlaps(attempt->prediction.best, emptying->last_resorts,
-                           (size_t)attempt->nodes->count);
+    intent.avoided = avoided;
+    intents->items[intents->count++] = intent;
 }
 
-/* A pod that lands on a node which is itself to be emptied has to move twice. */
-static struct hold judge_step(const struct emptying *emptying, const struct ledger *ledger,
+/* To its place in the layout; or to any node that the layout keeps; or else to any at all, which
+ * then has to stay. */
+static struct intents intents_for(struct emptying *emptying, struct pod_info *pod)
+{
+    const struct request *request = emptying->request;
+    const struct view *view = request->view;
+    const struct layout *layout = request->layout;
+    const struct intent plain = search_intent(request, pod);
+    struct intents intents = {0};
+    if (layout_has_chosen(layout, view_node_name(view, request->goal->node))) {
+        const char *place = map_get(&layout->places, MAP_KEY(pod->pod->meta.uid));
+        const uint64_t *others = search_avoid_all_but(
+            request, pod, place ? sched_node_index(view->sched, place) : NO_NODE, &emptying->arena);
+        const uint64_t *shunned = node_set_among(layout->shunned, view->nodes, &emptying->arena);
+        if (others)
+            add_intent(&intents, plain, others);
+        if (node_set_count(layout->shunned))
+            add_intent(&intents, plain, search_avoid(request, shunned, &emptying->arena));
+    }
+    add_intent(&intents, plain, plain.avoided);
+    return intents;
+}
+
+static struct hold judge_step(struct emptying *emptying, const struct ledger *ledger,
                               struct pod_info *pod, struct attempt *attempt)
 {
-    const struct view *view = emptying->request->view;
-    struct intent intent = search_intent(emptying->request, pod);
-    struct hold hold =
-        judge(view, ledger, intent, search_depth_of_later(emptying->request), attempt);
-    if (hold.cause || !may_take_last_resort(emptying, attempt))
-        return hold;
-    struct attempt choosy;
-    intent.avoided = emptying->last_resorts;
-    if (!judge(view, ledger, intent, JUDGE_LANDING, &choosy).cause) {
-        attempt_free(attempt);
-        *attempt = choosy;
+    const struct request *request = emptying->request;
+    struct intents intents = intents_for(emptying, pod);
+    struct hold hold = NO_HOLD;
+    EACH (intent, intents) {
+        hold = judge(request->view, ledger, *intent, search_depth_of_later(request), attempt);
+        if (!hold.cause)
+            break;
     }
-    return NO_HOLD;
+    return hold;
 }
 
 /* Adds a step for each pod from `first` on, as if those before it had ended well, up to one that is
@@ -113,58 +162,46 @@ static bool go_on(struct sequel *sequel, const struct ledger *ledger, struct att
 static bool add_all_steps(struct emptying *emptying, struct attempts *steps)
 {
     const struct request *request = emptying->request;
-    struct intent plain = search_intent(request, emptying->pods.items[0]), choosy = plain;
-    struct attempt attempt;
-    struct hold hold =
-        judge(request->view, request->ledger, plain, search_depth_of_later(request), &attempt);
-    if (hold.cause) {
-        emptying->obstacle = (struct obstacle){hold, plain.pod, .is_first = true};
-        return false;
+    struct pod_info *first = emptying->pods.items[0];
+    struct intents intents = intents_for(emptying, first);
+    enum prospect prospect = PROSPECT_DEAD_END;
+    struct hold hold = NO_HOLD;
+    for (size_t i = 0; prospect != PROSPECT_POSSIBLE && i < intents.count; i++)
+        prospect =
+            every_landing_plan(&emptying->sequel, request->ledger, intents.items[i], steps, &hold);
+    if (prospect == PROSPECT_HELD) {
+        struct attempt attempt = {0};
+        struct hold facts = request->effort.explains
+                                ? judge_step(emptying, request->ledger, first, &attempt)
+                                : NO_HOLD;
+        attempt_free(&attempt);
+        emptying->obstacle = (struct obstacle){facts.cause ? facts : hold, first, .is_first = true};
     }
-    bool has_choice = may_take_last_resort(emptying, &attempt);
-    attempt_free(&attempt);
-    choosy.avoided = emptying->last_resorts;
-    return (has_choice && every_landing_plan(&emptying->sequel, request->ledger, choosy, steps,
-                                             &hold) == PROSPECT_POSSIBLE) ||
-           every_landing_plan(&emptying->sequel, request->ledger, plain, steps, &hold) ==
-               PROSPECT_POSSIBLE;
+    return prospect == PROSPECT_POSSIBLE;
 }
 
-/* That is far cheaper to find out than where they would land. */
-static bool all_may_go(struct emptying *emptying)
-{
-    const struct request *request = emptying->request;
-    EACH_POINTER (pod, emptying->pods) {
-        struct hold hold =
-            judge(request->view, request->ledger, search_intent(request, pod), JUDGE_CHECKS, NULL);
-        if (hold.cause && !hold.passing) {
-            emptying->obstacle = (struct obstacle){hold, pod, .is_first = false};
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Fills the empty `steps`, or says what is in the way. */
-static struct obstacle plan_steps(const struct request *request, struct attempts *steps)
+/* Fills the answer's attempts, or says what is in the way. */
+static struct obstacle plan_steps(const struct request *request, struct answer *answer)
 {
     const struct view *view = request->view;
-    struct obstacle outsider = {.hold = find_outsider(view, request->goal)};
-    if (outsider.hold.cause)
-        return outsider;
-    struct arena arena = {0};
     struct meter meter = {.left = USUAL_WORK};
     struct emptying emptying = {
         .sequel = {view, &meter, go_on, USUAL_TIES, NULL},
         .request = request,
-        .last_resorts = search_avoid(request, request->goal->last_resorts, &arena),
         .obstacle.hold = HOLD(SEARCH_BOUND),
     };
     list_movable(view, request->goal, &emptying.pods);
-    bool found = emptying.pods.count && all_may_go(&emptying) && add_all_steps(&emptying, steps);
-    arena_free(&arena);
+    struct obstacle obstacle = check_pods(view, request->ledger, request->goal, emptying.pods);
+    if (!obstacle.hold.cause &&
+        !(emptying.pods.count && add_all_steps(&emptying, &answer->attempts)))
+        obstacle = emptying.obstacle;
+    if (!obstacle.hold.cause)
+        obstacle.hold = room_for_loss_check(request, answer->attempts, &answer->used);
+    if (obstacle.hold.cause)
+        attempts_free(&answer->attempts);
+    arena_free(&emptying.arena);
     free(emptying.pods.items);
-    return found ? (struct obstacle){.hold = NO_HOLD} : emptying.obstacle;
+    return obstacle;
 }
 
 /* What keeps one pod of a node that cannot be emptied. */
@@ -190,7 +227,7 @@ enum search_result empty_node_search(const struct request *request, struct answe
         struct hold hold =
             search_check_turn(request, (struct intent){.goal = request->goal, .pod = pod});
         if (!hold.cause && !obstacle.hold.cause)
-            obstacle = plan_steps(request, &answer->attempts);
+            obstacle = plan_steps(request, answer);
         hold = hold.cause || !obstacle.hold.cause ? hold : hold_by(request, &obstacle, pod);
         if (!hold.cause)
             result = SEARCH_FOUND;

@@ -5,5 +5,8 @@
 #include "search.h"
 
 search_fn empty_node_search;
+/* Whether nothing keeps the goal's node but the need to place its `pods`. */
+bool empty_node_is_allowed(const struct view *view, const struct ledger *ledger,
+                           const struct goal *goal, struct pod_infos pods);
 
 #endif

@@ -62,6 +62,21 @@ static struct hold is_behind_its_like(const struct view *view, const struct pod_
     return HOLD(NOT_IN_QUEUE);
 }
 
+/* A smaller pod behind it takes the room as soon as enough is free, unless one move frees it all.
+ * So a long search is put off until that one has a node. */
+static struct request with_effort_for(const struct request *request, const struct pod_info *pod)
+{
+    enum {
+        PART = 64
+    };
+    struct request own = *request;
+    EACH_POINTER (other, *queue_unschedulable(request->view->queue))
+        if (other->presence == PRESENCE_ABSENT && fits_wherever(request->view->sched, other, pod) &&
+            !fits_wherever(request->view->sched, pod, other))
+            own.effort.work = MIN(own.effort.work, USUAL_WORK / PART);
+    return own;
+}
+
 static struct hold will_preempt(const struct view *view, const struct pod_info *pod)
 {
     int node = sched_preempt(view->sched, pod).node;
@@ -144,7 +159,8 @@ static struct hold plan_steps(const struct request *request, struct answer *answ
         hold = reasons_to_leave[i](request->view, request->goal->pod);
     if (hold.cause)
         return hold;
-    hold = room_find(request, request->goal->pod, NULL, answer);
+    const struct request own = with_effort_for(request, request->goal->pod);
+    hold = room_find(&own, request->goal->pod, NULL, answer);
     struct hold closed = hold.cause == CAUSE_NO_MOVES_MAKE_ROOM
                              ? suits_no_node(request->view, request->goal->pod)
                              : NO_HOLD;

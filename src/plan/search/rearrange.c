@@ -75,20 +75,24 @@ static void make_move(const struct view *view, const struct placement *placement
     sched_set(view->sched, placement->old, NO_NODE, PRESENCE_ABSENT);
 }
 
-/* Plays the moves again in the rewound view, with the Pending pods taking what room they can. That
- * refutes many an arrangement for far less than a proof would cost. */
-static bool outlasts_queue(const struct arrangement *arrangement, const struct placement *served)
+/* Plays the moves, with the Pending pods taking what room they can. That refutes many an
+ * arrangement for far less than a proof would cost. */
+static bool outlasts_queue(const struct rearranger *rearranger, struct transfers order,
+                           const struct placement *served)
 {
-    const struct view *view = arrangement->view;
+    const struct view *view = rearranger->view;
     size_t checkpoint = sched_checkpoint(view->sched);
     bool holds = true;
-    EACH (move, arrangement->moves) {
-        holds = check_placement(view, &move->placement) == FILTER_NONE;
+    EACH (transfer, order) {
+        struct placement move = {transfer->pod, sched_replacement(view->sched, transfer->pod),
+                                 .node = transfer->node};
+        int source = move.old->node;
+        holds = check_placement(view, &move) == FILTER_NONE;
         if (!holds)
             break;
-        make_move(view, &move->placement);
-        queue_retry(view->queue, move->placement.old, move->source, INT64_MIN);
-        meter_spend(arrangement->rearranger->meter, 4 * queue_unschedulable(view->queue)->count);
+        make_move(view, &move);
+        queue_retry(view->queue, move.old, source, INT64_MIN);
+        meter_spend(rearranger->meter, 4 * queue_unschedulable(view->queue)->count);
     }
     holds = served->pod->presence != PRESENCE_ABSENT ||
             (holds && check_placement(view, served) == FILTER_NONE);
@@ -96,14 +100,26 @@ static bool outlasts_queue(const struct arrangement *arrangement, const struct p
     return holds;
 }
 
+static bool is_accepted(struct rearranger *rearranger, struct transfers order,
+                        const struct placement *served)
+{
+    return outlasts_queue(rearranger, order, served) &&
+           rearranger->accepts(rearranger, order, served->node);
+}
+
+bool rearrange_offer(struct rearranger *rearranger, struct transfers order,
+                     struct pod_info *pending, int node)
+{
+    return is_accepted(rearranger, order, &(struct placement){.pod = pending, .node = node});
+}
+
 static bool offer(struct arrangement *arrangement, const struct placement *served)
 {
-    struct pod_infos order = {0};
+    struct transfers order = {0};
     EACH (move, arrangement->moves)
-        VEC_PUSH(NULL, &order, move->placement.old);
+        VEC_PUSH(NULL, &order, (struct transfer){move->placement.old, move->placement.node});
     size_t checkpoint = rewind_view(arrangement);
-    bool accepted = outlasts_queue(arrangement, served) &&
-                    arrangement->rearranger->accepts(arrangement->rearranger, order, served->node);
+    bool accepted = is_accepted(arrangement->rearranger, order, served);
     sched_undo(arrangement->view->sched, checkpoint);
     free(order.items);
     arrangement->refusals += !accepted;
@@ -210,14 +226,14 @@ static int by_readiness_to_move(const void *left, const void *right)
     return order ? order : text_compare(a->name, b->name);
 }
 
-static void sort_by_readiness(const struct arrangement *arrangement, struct pod_infos *pods)
+void rearrange_sort(const struct view *view, struct pod_infos *pods)
 {
     if (pods->count < 2)
         return;
     struct candidates rated = {0};
     EACH_POINTER (pod, *pods) {
         struct candidate candidate = candidate_new(pod);
-        candidate.disruption = candidates_disruption(arrangement->view, pod);
+        candidate.disruption = candidates_disruption(view, pod);
         VEC_PUSH(NULL, &rated, candidate);
     }
     VEC_SORT(&rated, by_readiness_to_move);
@@ -269,7 +285,7 @@ static void list_hopefuls(struct arrangement *arrangement, const struct placemen
             pods->items[kept++] = pod;
     }
     pods->count = kept;
-    sort_by_readiness(arrangement, pods);
+    rearrange_sort(arrangement->view, pods);
 }
 
 static bool clear(struct arrangement *arrangement, const struct placement *placement,

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "clearing.h"
 #include "every_landing.h"
 #include "in_the_way.h"
-#include "rearrange.h"
 
 /* Of the pods that give way, the highest priority and the greatest disruption. */
 struct harm {
@@ -22,7 +22,8 @@ struct room {
     struct meter meter;
     struct arena arena;
     struct map holds;         /* by pod: why it may not give way */
-    struct map refuted;       /* orders of pods, and pods that cannot go first */
+    struct map offered;       /* orders of pods, counted */
+    struct map refuted;       /* pods that cannot go first */
     bool may_pass;            /* some hold will lift by itself */
     struct pod_info *example; /* the first that would have had to go, and why it cannot */
     struct hold example_hold;
@@ -33,7 +34,7 @@ struct room {
 struct proof {
     struct sequel sequel;
     struct room *room;
-    struct pod_infos order;
+    struct transfers order;
     size_t done;
     uint64_t *avoided; /* a bitset of nodes */
     int node;          /* where the room is made */
@@ -72,9 +73,10 @@ static bool may_move(struct rearranger *rearranger, struct pod_info *pod)
         struct hold hold = in_the_way_may_move(room->request, room->served, pod);
         meter_spend(rearranger->meter, WORK);
         *slot = arena_copy(&room->arena, &hold, sizeof hold);
-        note_hold(room, pod, hold);
     }
-    return !((const struct hold *)*slot)->cause;
+    const struct hold *hold = *slot;
+    note_hold(room, pod, *hold);
+    return !hold->cause;
 }
 
 /* The queue has been tried again after each step, so those ahead of the pod have had their turn. */
@@ -106,9 +108,26 @@ static bool add_cure(const struct proof *proof, const struct ledger *ledger, str
 static bool may_take_room(const struct proof *proof)
 {
     for (size_t i = proof->done + 1; i < proof->order.count; i++)
-        if (proof->order.items[i]->node == proof->node)
+        if (proof->order.items[i].pod->node == proof->node)
             return true;
     return false;
+}
+
+/* Under nomination it goes to the node that was found for it, unless a rule speaks against that. */
+static enum prospect plan_step(struct proof *proof, const struct ledger *ledger,
+                               struct intent intent, struct attempts *rest, struct hold *hold)
+{
+    struct intent named = intent;
+    named.avoided = search_avoid_all_but(proof->room->request, intent.pod,
+                                         proof->order.items[proof->done].node, &proof->room->arena);
+    enum prospect prospect = PROSPECT_HELD;
+    proof->done++;
+    if (named.avoided)
+        prospect = every_landing_plan(&proof->sequel, ledger, named, rest, hold);
+    if (prospect == PROSPECT_HELD)
+        prospect = every_landing_plan(&proof->sequel, ledger, intent, rest, hold);
+    proof->done--;
+    return prospect;
 }
 
 static bool go_on(struct sequel *sequel, const struct ledger *ledger, struct attempts *rest)
@@ -120,30 +139,37 @@ static bool go_on(struct sequel *sequel, const struct ledger *ledger, struct att
     if (proof->done == proof->order.count)
         return !sequel->awaited && add_cure(proof, ledger, rest);
 
-    struct intent intent = search_intent(room->request, proof->order.items[proof->done]);
+    struct intent intent = search_intent(room->request, proof->order.items[proof->done].pod);
     struct hold hold;
     intent.aside = true;
     if (!may_take_room(proof))
         intent.avoided = proof->avoided;
-    proof->done++;
-    enum prospect prospect = every_landing_plan(sequel, ledger, intent, rest, &hold);
-    proof->done--;
+    enum prospect prospect = plan_step(proof, ledger, intent, rest, &hold);
     if (prospect == PROSPECT_HELD)
         note_hold(room, intent.pod, hold);
     if (prospect == PROSPECT_HELD && !proof->done &&
         (intent.pod->node == proof->node || intent.avoided != proof->avoided))
-        *map_slot(&room->refuted, MAP_KEY(intent.pod, NULL)) = room;
+        *map_slot(&room->refuted, MAP_KEY(intent.pod)) = room;
     return prospect == PROSPECT_POSSIBLE;
 }
 
-static bool accepts(struct rearranger *rearranger, struct pod_infos order, int node)
+/* Whether it is the first time that these pods are offered in this order. */
+static bool is_new(struct room *room, struct transfers order)
+{
+    struct pod_infos pods = {0};
+    EACH (transfer, order)
+        VEC_PUSH(NULL, &pods, transfer->pod);
+    bool new = !(*map_counter(&room->offered, pods.items, pods.count * sizeof(void *)))++;
+    free(pods.items);
+    return new;
+}
+
+static bool accepts(struct rearranger *rearranger, struct transfers order, int node)
 {
     struct room *room = (struct room *)rearranger;
     const struct view *view = rearranger->view;
-    void **refuted = map_slot(&room->refuted, order.items, order.count * sizeof(void *));
-    if (*refuted || map_get(&room->refuted, MAP_KEY(order.items[0], NULL)))
+    if (!is_new(room, order) || map_get(&room->refuted, MAP_KEY(order.items[0].pod)))
         return false;
-    *refuted = room;
     struct proof proof = {
         .sequel = {view, rearranger->meter, go_on, USUAL_TIES, awaited_by(room->request->goal)},
         .room = room,
@@ -219,35 +245,60 @@ static struct harm harm_of(const struct room *room, const struct attempts *steps
     return harm;
 }
 
-/* Replaces the command by one that is as short and disrupts less, for as long as there is one. */
-static void seek_cheaper(struct room *room, const uint64_t *nodes, int64_t moves)
+/* Replaces the command by one of so many moves, if the work that is left for improving finds one.
+ */
+static bool improve(struct room *room, const uint64_t *nodes, int64_t moves)
 {
     enum {
         PARTS = 4 /* of what is left, one search may use one */
     };
-    struct attempts *best = room->steps;
-    int64_t *spent = &room->used->work_to_improve;
-    struct harm harm = harm_of(room, best);
-    room->to_beat = &harm;
-    while (harm.disruption != DISRUPTS_REPLICA) {
-        struct attempts other = {0};
-        int64_t allowed = (room->request->effort.work_to_improve - *spent) / PARTS;
-        if (allowed <= room->request->view->nodes->count)
-            break;
-        room->steps = &other;
-        room->meter = (struct meter){.left = allowed};
-        bool found = rearrange_for(&room->rearranger, room->served, nodes, moves);
-        *spent += allowed - room->meter.left;
-        if (!found)
-            break;
+    struct attempts *best = room->steps, other = {0};
+    int64_t *spent = &room->used->work_to_improve,
+            allowed = (room->request->effort.work_to_improve - *spent) / PARTS;
+    if (allowed <= room->request->view->nodes->count)
+        return false;
+    room->steps = &other;
+    room->meter = (struct meter){.left = allowed};
+    bool found = rearrange_for(&room->rearranger, room->served, nodes, moves);
+    *spent += allowed - room->meter.left;
+    room->steps = best;
+    if (found) {
         attempts_free(best);
         *best = other;
+    }
+    return found;
+}
+
+/* Seeks a command that is as short and disrupts less, for as long as there is one. */
+static void seek_cheaper(struct room *room, const uint64_t *nodes, int64_t moves)
+{
+    struct harm harm = harm_of(room, room->steps);
+    room->to_beat = &harm;
+    while (harm.disruption != DISRUPTS_REPLICA && improve(room, nodes, moves)) {
         /* In an arrangement, a pod's siblings may have been elsewhere. */
-        struct harm lower = harm_of(room, best);
+        struct harm lower = harm_of(room, room->steps);
         harm = (struct harm){lower.priority, MIN(lower.disruption, harm.disruption - 1)};
     }
-    room->steps = best;
     room->to_beat = NULL;
+}
+
+/* Its allowance is its own, so that a pod whose search was hopeless costs those behind it nothing.
+ * Where it fails, the exact search finds what is to blame. */
+static bool try_clearing(struct room *room)
+{
+    const struct request *request = room->request;
+    int64_t most = view_policy(request->view, room->served)->max_moves_for_room, moves = 1;
+    room->meter = (struct meter){.left = USUAL_WORK};
+    if (!clear_for(&room->rearranger, room->served, most - request->moves_aside)) {
+        room->example = NULL;
+        room->may_pass = false;
+        room->offered = room->refuted = (struct map){.arena = &room->arena};
+        return false;
+    }
+    while (moves < (int64_t)room->steps->count && !improve(room, NULL, moves))
+        moves++;
+    seek_cheaper(room, NULL, moves);
+    return true;
 }
 
 /* Each length has an allowance of its own, or a large cluster would never get past the first. */
@@ -287,8 +338,9 @@ struct hold room_find(const struct request *request, struct pod_info *served, co
         .served = served,
         .steps = &answer->attempts,
         .used = &answer->used};
-    room.holds.arena = room.refuted.arena = room.rearranger.rankings.known.arena = &room.arena;
-    hold = try_lengths(&room, nodes);
+    room.holds.arena = room.offered.arena = room.refuted.arena =
+        room.rearranger.rankings.known.arena = &room.arena;
+    hold = awaited_by(request->goal) && try_clearing(&room) ? NO_HOLD : try_lengths(&room, nodes);
     if (!hold.cause)
         attempts_name_served(&answer->attempts, awaited_by(request->goal));
     arena_free(&room.arena);

@@ -30,6 +30,17 @@ uint64_t *search_avoid(const struct request *request, const uint64_t *more, stru
     return avoided;
 }
 
+uint64_t *search_avoid_all_but(const struct request *request, const struct pod_info *pod, int node,
+                               struct arena *arena)
+{
+    if (node == NO_NODE || view_policy(request->view, pod)->steering != STEERING_NOMINATION ||
+        (request->reserved && bitset_has(request->reserved, node)))
+        return NULL;
+    uint64_t *avoided = search_avoid(request, view_nodes_matching(request->view, NULL), arena);
+    bitset_remove(avoided, node);
+    return avoided;
+}
+
 bool search_waits_for(const struct request *request, struct hold hold)
 {
     const struct view *view = request->view;

@@ -4,6 +4,7 @@
 #define PLAN_SEARCH_SEARCH_H
 
 #include "../judge/judge.h"
+#include "../layout.h"
 #include "effort.h"
 #include "leaders.h"
 
@@ -15,6 +16,7 @@ struct request {
     const struct candidates *candidates; /* at least one, with the best first; see leaders.h */
     unsigned tried;                      /* as they were listed with, if any stands for others */
     const uint64_t *reserved;            /* a bitset of the nodes that are being emptied, or NULL */
+    const struct layout *layout;         /* packing's, for a node that is to be emptied; or NULL */
     int64_t moves_aside;                 /* those made for the goal, and yet to bear fruit */
 };
 
@@ -72,6 +74,10 @@ static inline unsigned search_depth_of_later(const struct request *request)
 struct hold search_check_turn(const struct request *request, struct intent intent);
 /* A new bitset of the reserved nodes and of `more`, which may be NULL. */
 uint64_t *search_avoid(const struct request *request, const uint64_t *more, struct arena *arena);
+/* A new bitset of all nodes but one, for a pod whose replacement is to be nominated for it. NULL if
+ * the pod is not steered so, or the node is NO_NODE or reserved. */
+uint64_t *search_avoid_all_but(const struct request *request, const struct pod_info *pod, int node,
+                               struct arena *arena);
 /* Whether a hold is worth waiting out. */
 bool search_waits_for(const struct request *request, struct hold hold);
 /* Room is counted only where nothing is on its way in or out, and each step that makes room is seen

@@ -50,10 +50,10 @@ function showCounts(violation, moves, cluster) {
 }
 
 // By node name: what the plan makes of it.
-function markNodes({ violations, moves, summary, nodes, freed }) {
+function markNodes({ violations, moves, summary }) {
   const marks = new Map();
   const add = (name, mark) => marks.set(name, [...new Set([...(marks.get(name) ?? []), mark])]);
-  for (const node of freed) add(nodes[node][0], summary.evictions ? "freed" : "to be freed");
+  for (const node of summary.freedNodes) add(node, summary.evictions ? "freed" : "to be freed");
   for (const { node, strategy, cured } of violations)
     if (strategy === "HighNodeUtilization" && !cured && !marks.has(node)) add(node, "stays");
   for (const move of moves) if (move.guessed) add(move.guessed, "guessed");
@@ -270,6 +270,8 @@ function unlockTable(unlocks) {
 function planPage(data) {
   const page = new PlanPage(data);
   const broken = data.policies.filter((policy) => policy.broken);
+  const { evictions, freedNodes } = data.summary;
+  const freed = `${evictions ? "Freed" : "To be freed"}: ${freedNodes.join(", ")}`;
   const parts = [page.cluster, page.picture, page.moves, page.held, page.violations];
   parts.push(policyTable(data.policies));
   if (data.unlocks?.length) parts.push(unlockTable(data.unlocks));
@@ -283,6 +285,7 @@ function planPage(data) {
       data.ended ? [`Ended early: ${data.ended}`, ...data.warnings] : data.warnings,
       "warning",
     ),
+    ...notices(freedNodes.length ? [freed] : [], "plain"),
     ...parts.map((part) => part.element),
     ...notices(data.unlocksLeftOut ? [data.unlocksLeftOut] : [], "plain"),
   ];
