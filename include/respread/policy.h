@@ -94,8 +94,6 @@ MUST_CHECK bool scheduler_config_parse(struct arena *arena, const char *name, co
                                        size_t length, struct scheduler_config *config,
                                        struct problems *problems);
 
-bool profiles_enable(struct profiles profiles, enum strategy_id id);
-
 /* As the files spell them. */
 const char *mode_name(enum mode mode);
 const char *surge_mode_name(enum surge_mode mode);

@@ -164,6 +164,8 @@ struct profile {
 };
 struct profiles LIST(struct profile);
 
+bool profiles_enable(struct profiles profiles, enum strategy_id id);
+
 enum mode {
     MODE_ENFORCE,
     MODE_REPORT,

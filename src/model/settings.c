@@ -43,6 +43,15 @@ bool strategy_admits(const struct strategy_config *config, const struct meta *po
            admits_owners(&config->owner_kinds, pod);
 }
 
+bool profiles_enable(struct profiles profiles, enum strategy_id id)
+{
+    EACH (profile, profiles)
+        EACH (strategy, profile->strategies)
+            if (strategy->id == id)
+                return true;
+    return false;
+}
+
 static int by_namespace(const void *namespace, const void *policy)
 {
     return text_compare(namespace, ((const struct policy *)policy)->namespace);

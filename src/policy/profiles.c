@@ -192,15 +192,6 @@ void read_profiles(struct value value, void *field)
     policy->own_profiles = policy->namespace != NULL;
 }
 
-bool profiles_enable(struct profiles profiles, enum strategy_id id)
-{
-    EACH (profile, profiles)
-        EACH (strategy, profile->strategies)
-            if (strategy->id == id)
-                return true;
-    return false;
-}
-
 bool profiles_reach(struct profiles profiles, const char *namespace)
 {
     EACH (profile, profiles)

@@ -20,11 +20,19 @@ bool rule_admits(const struct rule *rule, const struct pod_info *pod)
     return strategy_admits(rule->config, &pod->pod->meta);
 }
 
+/* A namespace that inherits the cluster's profiles may still have turned a cure off. */
+static bool inherits(const struct policy *own, enum strategy_id id)
+{
+    bool is_cure = id == STRATEGY_POD_AFFINITY || id == STRATEGY_PREFERRED_POD_AFFINITY;
+    return !own->own_profiles && (!is_cure || profiles_enable(own->profiles, id));
+}
+
 bool rule_covers(const struct rule *rule, const struct pod_info *pod)
 {
     const char *namespace = pod->pod->meta.namespace;
-    bool governs = rule->policy->namespace ? text_eq(rule->policy->namespace, namespace)
-                                           : !policy_for(rule->policies, namespace)->own_profiles;
+    bool governs = rule->policy->namespace
+                       ? text_eq(rule->policy->namespace, namespace)
+                       : inherits(policy_for(rule->policies, namespace), rule->config->id);
     return governs && rule_admits(rule, pod);
 }
 

@@ -3,7 +3,7 @@
 import os
 
 from support import program
-from support.objects import SPREAD, node, policy, replica_set, selector, spread, zones
+from support.objects import SPREAD, near, node, policy, replica_set, selector, spread, zones
 from support.selection import SelectionTest, single
 from support.tools import ROOT
 from support.validation import HEAD, assert_problems, validate
@@ -130,6 +130,12 @@ class Plans(SelectionTest):
     def test_no_profiles_means_no_moves(self):
         cluster = policy(SPREAD, respread={"curePodAffinity": True})
         self.under(self.DRIFTED, cluster, "blog-0", shop=HEAD + "profiles: []")
+
+    def test_a_cure_can_be_turned_off_without_profiles(self):
+        parted = [zones(a=1, b=1), single("cache", "b1"), single("parted", affinity=near("cache"))]
+        cluster = policy(SPREAD, respread={"curePodAffinity": True})
+        self.under(parted, cluster, "parted", default=HEAD)
+        self.under(parted, cluster, "", default=HEAD + "respread: {curePodAffinity: false}")
 
     def test_the_clusters_evictor_still_applies(self):
         cluster = policy(SPREAD, evictor={"minReplicas": 2})

@@ -4,6 +4,7 @@ from support import program
 from support.objects import (
     SPREAD,
     deployment,
+    near,
     policy,
     spread,
     tenant_policy,
@@ -143,6 +144,19 @@ class Tenants(program.TestCase):
                     held = next(each for each in result.held if each["namespace"] == "shop")
                     self.assertEqual(held["reason"], "protected")
                     self.assertRegex(held["message"], f"^ConfigMap shop/respread-policy .*{why}")
+
+    def test_a_cure_needs_both(self):
+        shop = (
+            deployment("cache", "b1", namespace="shop"),
+            drifted("shop", "a1", affinity=near("cache")),
+        )
+        for platform, tenant in [(True, True), (True, False), (False, True)]:
+            with self.subTest(platform=platform, tenant=tenant):
+                parts = cluster(HEAD + f"respread: {{curePodAffinity: {tenant}}}", *shop)
+                result = plan(
+                    parts, platform=policy(SPREAD, respread=ON | {"curePodAffinity": platform})
+                )
+                self.assertEqual("shop" in moved(result), platform and tenant)
 
     def test_the_platforms_evictor_stays(self):
         platform = policy(SPREAD, evictor={"minReplicas": 3}, respread=ON)

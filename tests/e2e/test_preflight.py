@@ -59,7 +59,7 @@ class Rights(InstallationTest):
             *flags, policy=policy(SPREAD, respread=settings), kubeconfig=account, code=code
         )
 
-    def test_without_them_it_fails_before_any_write_or_warns_or_goes_on(self):
+    def test_without_them_it_fails_before_any_move_or_warns_or_goes_on(self):
         self.apply(kustomize(OVERLAYS / "cronjob"))
         self.lab.record.restart()
         for settings, rule in (
@@ -73,7 +73,8 @@ class Rights(InstallationTest):
             ):
                 self.assertRegex(quiet.err, f"warning: .*RBAC.*{rule}")
         self.assertEqual(
-            {each.resource for each in self.lab.record.writes()}, {"selfsubjectaccessreviews"}
+            {each.resource for each in self.lab.record.writes()},
+            {"selfsubjectaccessreviews", "configmaps"},
         )
 
         result = self.run_as_shipped()

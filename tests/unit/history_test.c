@@ -172,6 +172,19 @@ START_TEST(notes_namespaces_and_cordons_read_back_and_outlast_a_merge)
     arena_free(&arena);
 }
 
+START_TEST(a_tenants_longer_quiet_time_outlasts_the_clusters)
+{
+    struct history history = {0};
+    const int64_t quiet_ms = 5 * MINUTE_MS, later_ms = NOW + 2 * HOUR_MS;
+    history_see_cordons(&history, 1, quiet_ms, NOW - HOUR_MS);
+    history_see_cordons(&history, 2, quiet_ms, NOW);
+    history_see_cordons(&history, 2, quiet_ms, NOW + quiet_ms);
+    ck_assert_int_eq(history_quiet_until(&history, 30 * MINUTE_MS), NOW + 30 * MINUTE_MS);
+    ck_assert_int_eq(history_quiet_until(&history, DAY_MS), NOW + HOUR_MS);
+    history_see_cordons(&history, 3, quiet_ms, later_ms);
+    ck_assert_int_eq(history_quiet_until(&history, quiet_ms), later_ms + quiet_ms);
+}
+
 START_TEST(notes_and_namespaces_expire)
 {
     const struct meta vm = {.namespace = "shop", .uid = "vm"},
@@ -252,6 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, merging_keeps_the_stricter_of_each);
     tcase_add_test(tests, the_stored_form_reads_back);
     tcase_add_test(tests, notes_namespaces_and_cordons_read_back_and_outlast_a_merge);
+    tcase_add_test(tests, a_tenants_longer_quiet_time_outlasts_the_clusters);
     tcase_add_test(tests, notes_and_namespaces_expire);
     tcase_add_test(tests, a_full_state_keeps_back_offs_and_the_most_moved);
     ADD_ROWS(tests, refuses_a_state_it_cannot_read, unreadable);
