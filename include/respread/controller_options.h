@@ -40,6 +40,7 @@ struct controller_options {
     struct kube_options client;
 
     struct order_source order;
+    bool detailed; /* as in struct plan_report */
     bool dry_run;
     int64_t now_ms;      /* a fixed clock for a dry run, or UNSET */
     int64_t interval_ms; /* 0 runs one cycle */

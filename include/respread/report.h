@@ -39,6 +39,7 @@ struct plan_report {
     const struct plan *plan;
     const struct policy_set *policies;
     bool dry_run;
+    bool detailed;              /* the text also has the policies' settings, and each move's wave */
     const char *only_namespace; /* may be NULL */
     struct unlocks unlocks;
     const struct assignment *assignment; /* for an order, or NULL */

@@ -145,7 +145,7 @@ static const struct flag results[] = {
     {"fail-on-findings", FLAG_SWITCH, RUN | COMMAND_AUDIT | COMMAND_SIMULATE, AT(fail_on_findings),
      .help = "give a nonzero exit code if anything is found"},
     {"v", FLAG_INTEGER, COMMAND_ANY, AT(verbosity), "LEVEL", .letter = 'v', .fallback = "0",
-     .help = "from 4 up, log details for debugging"},
+     .help = "from 1 up, show a plan's waves and policy; from 4 up, log details for debugging"},
     {"logging-format", FLAG_CHOICE, COMMAND_ANY, AT(log_format), "FORMAT", .fallback = "text",
      .choices = log_formats, .help = "the format of logs (stamped adds the time)"},
     {"help", FLAG_SWITCH, COMMAND_ANY, FLAG_NO_FIELD, .letter = 'h',

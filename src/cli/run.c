@@ -27,6 +27,7 @@ static struct controller_options translate(const struct options *options, struct
                    .burst = options->burst,
                    .timeout_ms = options->request_timeout_ms},
         .dry_run = options->dry_run,
+        .detailed = options->verbosity > 0,
         .now_ms = options->dry_run ? options->now_ms : UNSET,
         .interval_ms = options->snapshot ? 0 : options->interval_ms,
         .cycle_timeout_ms = options->cycle_timeout_ms,

@@ -280,6 +280,7 @@ static bool report(struct cycle *cycle, const struct result *result, struct erro
                                   .plan = result->made ? result->made : result->simulated,
                                   .policies = cycle->policies,
                                   .dry_run = controller->options->dry_run,
+                                  .detailed = controller->options->detailed,
                                   .unlocks = unlocks,
                                   .only_namespace = controller->options->only_namespace};
     if (controller->options->order.read) {

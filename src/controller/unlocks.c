@@ -23,7 +23,7 @@ enum {
 /* No hold points at it, since a Pending pod is no violation while it is off. */
 #define SETTING_PENDING SETTING_COUNT
 
-static const char *const lever_settings[SETTING_COUNT + 1] = {
+static const char *const setting_lines[SETTING_COUNT + 1] = {
     [SETTING_SCRATCH_STORAGE] = "scratchStorage: true",
     [SETTING_SURGE] = "surge: whenNeeded",
     [SETTING_STEERING] = "steering: true",
@@ -33,24 +33,24 @@ static const char *const lever_settings[SETTING_COUNT + 1] = {
     [SETTING_PENDING] = "makeRoomFor: [PendingPods]",
 };
 
-static bool has_lever(unsigned settings, enum setting setting)
+static bool has_setting(unsigned settings, enum setting setting)
 {
     return settings & 1U << setting;
 }
 
-static void pull_levers(struct policy *policy, unsigned settings)
+static void turn_on(struct policy *policy, unsigned settings)
 {
-    policy->scratch_storage |= has_lever(settings, SETTING_SCRATCH_STORAGE);
-    if (has_lever(settings, SETTING_STEERING) && !policy->steering)
+    policy->scratch_storage |= has_setting(settings, SETTING_SCRATCH_STORAGE);
+    if (has_setting(settings, SETTING_STEERING) && !policy->steering)
         policy->steering = STEERING_TAINTS;
-    policy->room_for_cures |= has_lever(settings, SETTING_ROOM);
-    policy->room_for_pending |= has_lever(settings, SETTING_PENDING);
-    policy->evict_for_autoscaler |= has_lever(settings, SETTING_AUTOSCALER);
-    if (has_lever(settings, SETTING_SURGE) && policy->surge == SURGE_NEVER) {
+    policy->room_for_cures |= has_setting(settings, SETTING_ROOM);
+    policy->room_for_pending |= has_setting(settings, SETTING_PENDING);
+    policy->evict_for_autoscaler |= has_setting(settings, SETTING_AUTOSCALER);
+    if (has_setting(settings, SETTING_SURGE) && policy->surge == SURGE_NEVER) {
         policy->surge = SURGE_WHEN_NEEDED;
         policy->keeps_last_replica = true;
     }
-    if (has_lever(settings, SETTING_CAPS))
+    if (has_setting(settings, SETTING_CAPS))
         policy->max_total = policy->max_per_node = policy->max_per_namespace = NO_LIMIT;
 }
 
@@ -83,7 +83,7 @@ static struct policy_set *vary(const struct baseline *baseline, struct policy_te
     struct problems told = {0};
     struct policy_set *set = policy_set_parse(text.name, text.bytes, text.length, &told);
     if (set) {
-        pull_levers(&set->cluster, settings);
+        turn_on(&set->cluster, settings);
         EACH (own, given->namespaces)
             if (!own->platform || own->platform->namespace)
                 add_namespace(set, own->platform ? own->platform : own, &told);
@@ -191,7 +191,7 @@ static bool plan_again(struct inquiry *inquiry, struct policy_text text, unsigne
  * holds yet, and often need steering. */
 static bool is_suggested(const struct baseline *baseline, unsigned settings)
 {
-    if (has_lever(settings, SETTING_ROOM) && !baseline->options.policies->cluster.steering)
+    if (has_setting(settings, SETTING_ROOM) && !baseline->options.policies->cluster.steering)
         settings &= ~(1U << SETTING_STEERING);
     EACH (held, baseline->plan->held)
         if ((held->settings & settings) == settings)
@@ -199,22 +199,22 @@ static bool is_suggested(const struct baseline *baseline, unsigned settings)
     return false;
 }
 
-static const char *name_levers(unsigned settings, struct arena *arena)
+static const char *name_settings(unsigned settings, struct arena *arena)
 {
     struct buffer text = {0};
     for (enum setting setting = 0; setting <= SETTING_PENDING; setting++)
-        if (has_lever(settings, setting))
-            buffer_printf(&text, "%s%s", text.length ? " and " : "", lever_settings[setting]);
+        if (has_setting(settings, setting))
+            buffer_printf(&text, "%s%s", text.length ? " and " : "", setting_lines[setting]);
     return buffer_finish(&text, arena);
 }
 
 static struct unlock unlock_of(unsigned settings, size_t cures, struct arena *arena)
 {
-    const char *setting = name_levers(settings, arena);
+    const char *setting = name_settings(settings, arena);
     return (struct unlock){setting, cures,
                            arena_printf(arena, "With %s, %zu more violation%s would be cured%s.",
                                         setting, cures, text_plural(cures),
-                                        has_lever(settings, SETTING_AUTOSCALER)
+                                        has_setting(settings, SETTING_AUTOSCALER)
                                             ? ", if an autoscaler adds the nodes"
                                             : "")};
 }
@@ -257,7 +257,7 @@ static struct policy_text given_text(const struct baseline *baseline)
                                 given->cluster_text.count};
 }
 
-static struct unlocks try_levers(struct inquiry *inquiry, struct arena *arena)
+static struct unlocks try_settings(struct inquiry *inquiry, struct arena *arena)
 {
     const struct policy_text text = given_text(inquiry->baseline);
     size_t left = tally_of(inquiry->baseline->plan).left, cures[COMBINATIONS] = {0};
@@ -270,7 +270,7 @@ static struct unlocks try_levers(struct inquiry *inquiry, struct arena *arena)
             struct tally tally = {0};
             cures[settings] = cures_apart(cures, settings);
             if (!plan_again(inquiry, text, settings, &tally)) {
-                note_untried(inquiry, name_levers(settings, arena));
+                note_untried(inquiry, name_settings(settings, arena));
             } else if (tally.left + cures[settings] < left) {
                 cures[settings] = left - tally.left;
                 VEC_PUSH(arena, &unlocks.list, unlock_of(settings, cures[settings], arena));
@@ -314,12 +314,8 @@ static size_t count_unserved(const struct baseline *baseline)
         return 0;
     size_t count = 0;
     struct objects pods = store_list(baseline->options.store, KIND_POD);
-    EACH (item, pods) {
-        const struct pod *pod = *item;
-        const struct condition *scheduled =
-            text_empty(pod->node_name) ? conditions_find(pod->conditions, "PodScheduled") : NULL;
-        count += scheduled && text_eq(scheduled->reason, "Unschedulable");
-    }
+    EACH (pod, pods)
+        count += pod_is_unschedulable(*pod);
     return count;
 }
 
@@ -331,7 +327,7 @@ static void try_room_for_pending(struct inquiry *inquiry, size_t pods, struct un
                                1U << SETTING_PENDING | 1U << SETTING_STEERING};
     size_t count = inquiry->baseline->options.policies->cluster.steering ? 1 : 2, placed = 0;
     for (size_t i = 0; i < count; i++) {
-        const char *setting = name_levers(trials[i], arena);
+        const char *setting = name_settings(trials[i], arena);
         struct tally tally = {0};
         if (work_of_questions(inquiry->baseline->plan, pods) > inquiry->work_left ||
             !plan_again(inquiry, given_text(inquiry->baseline), trials[i], &tally)) {
@@ -367,7 +363,7 @@ struct unlocks unlocks_find(const struct baseline *baseline, struct arena *arena
 {
     struct inquiry inquiry = {baseline, .work_left = WORK_ALLOWED};
     struct unlocks unlocks = is_idle_without_policy(baseline) ? try_recommended(&inquiry, arena)
-                                                              : try_levers(&inquiry, arena);
+                                                              : try_settings(&inquiry, arena);
     size_t unserved = count_unserved(baseline);
     if (unserved)
         try_room_for_pending(&inquiry, unserved, &unlocks, arena);

@@ -101,8 +101,7 @@ static void summarize_moves(const struct plan_digest *digest, struct buffer *out
     if (refused)
         buffer_printf(out, " %zu eviction%s refused.", refused, refused == 1 ? " was" : "s were");
     if (planned && digest->report->dry_run)
-        buffer_printf(out, " Would move %zu pod%s in %d wave%s.", planned, text_plural(planned),
-                      plan->wave_count, text_plural((size_t)plan->wave_count));
+        buffer_printf(out, " Would move %zu pod%s.", planned, text_plural(planned));
     else if (planned)
         buffer_printf(out, " Would move %zu pod%s where the mode is report.", planned,
                       text_plural(planned));

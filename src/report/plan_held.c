@@ -29,13 +29,15 @@ static void describe(const struct held_group *group, struct buffer *out)
         buffer_printf(out, "%s\n", step);
 }
 
-/* One group for each pod. */
+/* One group for each pod. An entry that names none is about pods that a dry run only imagines. */
 static struct held_groups gather(const struct section *section, struct arena *arena)
 {
     struct held_groups groups = {0};
     struct map by_pod = {.arena = arena};
     EACH_POINTER (held, section->held) {
-        EACH_POINTER (pod, held->pods) {
+        for (size_t i = 0; i < MAX(1, held->pods.count); i++) {
+            const char *pod =
+                held->pods.count ? held->pods.items[i] : "the plan's own replacements";
             void **slot = map_slot_text(&by_pod, pod);
             if (!*slot) {
                 struct held_group *group = *slot = ARENA_NEW(arena, struct held_group);

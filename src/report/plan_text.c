@@ -147,11 +147,12 @@ void move_describe(const struct move *move, struct buffer *out)
         buffer_printf(out, ": %s", move->note);
 }
 
-static void add_move(const struct move *move, struct table *table)
+static void add_move(const struct move *move, bool detailed, struct table *table)
 {
     struct buffer route = {0};
     move_describe(move, &route);
-    table_add(table, STYLE_FAINT, "wave %d", move->wave);
+    if (detailed)
+        table_add(table, STYLE_FAINT, "wave %d", move->wave);
     table_add(table, outcome_style(move->outcome), "%s", outcome_name(move->outcome));
     table_add(table, STYLE_PLAIN, "%s", move->pod->meta.name);
     table_add(table, STYLE_PLAIN, "%s", buffer_text(&route));
@@ -159,13 +160,13 @@ static void add_move(const struct move *move, struct table *table)
 }
 
 /* A miss is shown however many moves came before it. */
-static void write_moves(const struct section *section, struct terminal *terminal)
+static void write_moves(const struct section *section, bool detailed, struct terminal *terminal)
 {
-    struct table table = {.columns = 4};
+    struct table table = {.columns = detailed ? 4 : 3};
     size_t shown = 0;
     EACH_POINTER (move, section->moves) {
         if (shown < MOST_MOVES || outcome_is_miss(move->outcome)) {
-            add_move(move, &table);
+            add_move(move, detailed, &table);
             shown++;
         }
     }
@@ -211,7 +212,7 @@ static void write_section(struct plan_digest *digest, const struct section *sect
     for (size_t i = 0; i < MIN(section->violations.count, MOST_VIOLATIONS); i++)
         write_violation(digest, section->violations.items[i], terminal);
     write_rest(terminal, 2, section->violations.count, MOST_VIOLATIONS, "violation");
-    write_moves(section, terminal);
+    write_moves(section, digest->report->detailed, terminal);
     struct held_groups held = section_group_held(section, &digest->arena);
     for (size_t i = 0; i < MIN(held.count, MOST_HELD); i++)
         write_held(held.items[i], terminal);
@@ -233,8 +234,8 @@ static void write_held_totals(const struct plan_digest *digest, struct terminal 
 }
 
 /* For a namespace's policy, only the settings that differ from the cluster's. */
-static void write_policy(const struct policy *policy, struct labels inherited, struct arena *arena,
-                         struct terminal *terminal)
+static void write_policy(const struct policy *policy, struct labels inherited,
+                         struct plan_digest *digest, struct terminal *terminal)
 {
     terminal_begin(terminal, 0, 2);
     if (policy->namespace)
@@ -246,10 +247,10 @@ static void write_policy(const struct policy *policy, struct labels inherited, s
     if (policy->off_reason)
         terminal_line(terminal, 2, policy->broken ? STYLE_BAD : STYLE_WARNING, "off: %s",
                       policy->off_reason);
-    if (policy->broken)
+    if (policy->broken || !digest->report->detailed)
         return;
     struct table table = {.columns = 2};
-    struct labels settings = policy_in_effect(policy, arena);
+    struct labels settings = policy_in_effect(policy, &digest->arena);
     EACH (setting, settings) {
         bool same = false;
         EACH (other, inherited)
@@ -274,11 +275,11 @@ static void write_policies(struct plan_digest *digest, struct terminal *terminal
     const struct policy_set *policies = digest->report->policies;
     struct labels inherited = policy_in_effect(&policies->cluster, &digest->arena);
     terminal_gap(terminal);
-    write_policy(&policies->cluster, (struct labels){0}, &digest->arena, terminal);
+    write_policy(&policies->cluster, (struct labels){0}, digest, terminal);
     size_t shown = 0;
     EACH (policy, policies->namespaces) {
         if (shown < MOST_POLICIES || policy->broken) {
-            write_policy(policy, inherited, &digest->arena, terminal);
+            write_policy(policy, inherited, digest, terminal);
             shown++;
         }
     }
@@ -296,19 +297,38 @@ static void write_freed(const struct plan_digest *digest, struct terminal *termi
     buffer_free(&names);
 }
 
+/* The one thing most worth doing about the whole report, or NULL. */
+static const char *next_step(const struct plan_digest *digest)
+{
+    const struct plan_report *report = digest->report;
+    if (digest->misses)
+        return "find out why the replacements that missed did, with kubectl describe pod.";
+    if (digest->outcomes[OUTCOME_RELEASED])
+        return "run respread again, or respread cleanup, to end the surges that are left.";
+    if (digest->outcomes[OUTCOME_PLANNED])
+        return report->dry_run ? "to make these moves, run this on the cluster without --dry-run."
+                               : "to make these moves, set respread.mode: enforce.";
+    if (report->unlocks.list.count)
+        return "see \"What would unlock more\" at the end.";
+    return digest->held_pods ? "see the step under each hold." : NULL;
+}
+
 static void write_summary(struct plan_digest *digest, struct terminal *terminal)
 {
     const struct plan_report *report = digest->report;
     const struct plan *plan = report->plan;
-    terminal_line(
-        terminal, 0, STYLE_PLAIN, "%s %s", report->dry_run ? "Dry run on" : "Cycle on",
-        source_describe(&report->source, plan->node_count, plan->pod_count, &digest->arena));
+    const char *next = next_step(digest);
     terminal_line(terminal, 0, digest->misses ? STYLE_BAD : STYLE_BOLD, "%s", digest->summary);
     write_freed(digest, terminal);
     if (plan->ended)
         terminal_line(terminal, 0, STYLE_WARNING, "Ended early: %s", plan->ended);
     EACH (warning, plan->warnings)
         terminal_line(terminal, 0, STYLE_WARNING, "Warning: %s", *warning);
+    if (next)
+        terminal_line(terminal, 0, STYLE_PLAIN, "Next: %s", next);
+    terminal_line(
+        terminal, 0, STYLE_FAINT, "%s %s", report->dry_run ? "Dry run on" : "Cycle on",
+        source_describe(&report->source, plan->node_count, plan->pod_count, &digest->arena));
 }
 
 static void write_unlocks(const struct unlocks *unlocks, struct terminal *terminal)

@@ -70,7 +70,7 @@ class Text(program.TestCase):
         own = program.write("default.yaml", policy(SPREAD, maxNoOfPodsToEvictPerNamespace=1))
         program.write("other.yaml", "profiles: 7\n", own.parent)
         flags = ["--namespace-policy-dir", ".", "--snapshot", program.snapshot(DRIFTED)]
-        text = program.run(*flags, cwd=own.parent).out
+        text = program.run(*flags, "-v", "1", cwd=own.parent).out
         self.assertRegex(text, r"Deployment/web in default \(policy \S*default.yaml\)")
         self.assertRegex(
             text, r"Policy for namespace default: .*\n  maxNoOfPodsToEvictPerNamespace +1\n"
@@ -140,3 +140,27 @@ class Page(program.TestCase):
             page = report(HOSTILE, *command, "-o", "html").out
             self.assertNotRegex(page, r"<img|<!--|https?://|<link|url\(")
             self.assertEqual(page.count("</script>"), 2)
+
+
+class Leads(program.TestCase):
+    CLUSTER = (zones(a=1, b=1), deployment("web", "a1 a1", spread=spread()))
+
+    def text(self, *args):
+        return program.run("--snapshot", program.snapshot(self.CLUSTER), *args).out
+
+    def test_with_the_result_and_the_next_step(self):
+        result, step = self.text().splitlines()[:2]
+        self.assertEqual(result, "1 violation. Would move 1 pod. That would cure it.")
+        self.assertRegex(step, "^Next: .* without --dry-run")
+
+    def test_waves_and_settings_are_left_to_verbose(self):
+        for words in "wave 1", "maxInFlight":
+            self.assertNotIn(words, self.text())
+            self.assertIn(words, self.text("-v", "1"))
+
+    def test_an_imagined_replacement_explains_a_violation_but_is_no_held_pod(self):
+        nodes = [node("a1", taints=["old:NoSchedule"]), node("b1"), node("b2", cpu="1m")]
+        both = policy("RemovePodsViolatingNodeTaints", "RemoveDuplicates")
+        result = program.plan([nodes, deployment("web", "a1 a1")], policy=both)
+        self.assertEqual(len(result.moves), 2)
+        self.assertEqual([held["pods"] for held in result.held], [[]])

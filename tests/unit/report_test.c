@@ -149,7 +149,8 @@ START_TEST(reports_a_live_cycle)
 
     struct capture capture;
     struct error error;
-    struct plan_report report = {.source.store = store, .plan = &plan, .policies = policies};
+    struct plan_report report = {
+        .source.store = store, .plan = &plan, .policies = policies, .detailed = true};
     ck_assert(report_plan(&report, cycles[_i].format, capture_begin(&capture), &error));
     for (size_t i = 0; i < COUNT_OF(cycles[_i].parts) && cycles[_i].parts[i]; i++)
         ck_assert_msg(strstr(capture.text, cycles[_i].parts[i]), "no %s in %.1500s",

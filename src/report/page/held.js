@@ -5,8 +5,11 @@ const MOST_PODS_NAMED = 3;
 // A report has a pod under each strategy that wanted it moved. Here it has one row, with all its
 // `blocks` and `steps`, which it shares with those of its workload that are held just the same.
 function heldOnce(held) {
-  const entries = held.flatMap((entry) => entry.pods.map((pod) => ({ ...entry, pod })));
-  const byPod = groupBy(entries, ({ namespace, pod }) => `${namespace}/${pod}`);
+  // An entry that names no pod is about replacements that a dry run only imagines.
+  const entries = held.flatMap((entry) =>
+    entry.pods.length ? entry.pods.map((pod) => ({ ...entry, pod })) : [entry],
+  );
+  const byPod = groupBy(entries, (entry) => `${entry.namespace}/${entry.pod ?? entry.workload}`);
   const rows = new Map();
   for (const own of byPod.values()) {
     const { namespace, workload, pod } = own[0];
@@ -22,7 +25,7 @@ function heldOnce(held) {
         steps: [...steps],
         pods: [],
       });
-    rows.get(key).pods.push(pod);
+    if (pod) rows.get(key).pods.push(pod);
   }
   return [...rows.values()];
 }
