@@ -20,6 +20,12 @@ struct uids uids_of(const struct workload *workload, const char *but, struct are
     return uids;
 }
 
+void uids_add(struct uids *uids, const char *uid, struct arena *arena)
+{
+    VEC_PUSH(arena, uids, uid);
+    VEC_SORT(uids, by_address);
+}
+
 bool uids_have(struct uids uids, const char *uid)
 {
     return uids.count && bsearch(&uid, uids.items, uids.count, sizeof *uids.items, by_address);

@@ -58,6 +58,7 @@ struct uids VEC(const char *);
 
 /* Of the workload's pods that exist, but for one uid, which may be NULL. */
 struct uids uids_of(const struct workload *workload, const char *but, struct arena *arena);
+void uids_add(struct uids *uids, const char *uid, struct arena *arena);
 bool uids_have(struct uids uids, const char *uid);
 
 enum attempt_phase {

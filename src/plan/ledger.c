@@ -117,6 +117,9 @@ void ledger_start(struct ledger *ledger, struct attempt *attempt, int64_t now_ms
             uids_of(attempt->old->workload, attempt->move->replacement_uid, ledger->arena);
         account->ready_before = attempt->old->workload->ready;
     }
+    /* The view has the released pod of a surge that is taken up apart from its workload. */
+    if (attempt->taken_up)
+        uids_add(&account->originals, attempt->pod->meta.uid, ledger->arena);
     attempt->on_probation = attempt->predicted && !account->lasted;
     const struct prediction *prediction = &attempt->prediction;
     ledger_count(ledger, attempt);
@@ -168,6 +171,7 @@ void ledger_end_probation(struct ledger *ledger, struct attempt *attempt, bool l
 {
     open_account(ledger, attempt->namespace, attempt->workload)->lasted |=
         lasted && attempt->on_probation;
+    ledger->any_lasted |= lasted && attempt->on_probation;
     attempt->on_probation = false;
     ledger->last_event_ms = now_ms;
 }

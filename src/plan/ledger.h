@@ -50,6 +50,7 @@ struct ledger {
     int wave;                /* the number of the one being planned */
     int64_t landed;          /* since the last miss */
     int64_t surges_landed;   /* of those */
+    bool any_lasted;         /* a replacement has, for minReadyTime */
     int64_t misses_in_a_row; /* but for crashes, which no landing makes up for */
     int64_t crashes;
     int64_t latest_crash_ms; /* the longest that a replacement was Ready before it crashed */

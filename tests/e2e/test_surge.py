@@ -146,6 +146,13 @@ class Leftovers(MarkTest):
         )
         self.assert_clean(["b1"])
 
+    def test_a_pod_that_was_protected_since_is_given_back(self):
+        self.kill_in_mid_surge()
+        protection = {"karpenter.sh/do-not-disrupt": "true"}
+        self.lab.api.patch("Pod", "web-0", {"metadata": {"annotations": protection}})
+        self.assertEqual(self.lab.run(policy=surging()).moves, [])
+        self.assert_clean(["a1"])
+
     def test_a_pod_of_a_later_scale_up_does_not_stand_in_for_one_that_is_not_ready(self):
         self.lab.kubelet.turns_ready = lambda pod: False
         running = self.begin(surging())

@@ -111,6 +111,15 @@ START_TEST(the_first_surge_is_proven_before_another_starts)
     run_free(&run);
 }
 
+START_TEST(few_are_evicted_until_one_replacement_has_lasted)
+{
+    struct run run = prepare(RETIRING EIGHT("a1,b1"), BY_TAINTS, NULL,
+                             (struct stage){.crashing = EVERY_APP, .crash_after_ms = 12000});
+    cycle(&run);
+    ck_assert_uint_le(run.plan->moves.count, 5);
+    run_free(&run);
+}
+
 START_TEST(a_liveness_probe_lengthens_the_proof_by_two_minutes_at_most)
 {
     struct run run = prepare(RETIRING "deployment web on=a1" LIVENESS(900), BY_TAINTS, SURGING,
@@ -227,6 +236,9 @@ static const struct {
     {"nodes a1 b1; pod old on=a1; pod new on=b1", false},
     {"nodes a1 b1; pod old on=a1 unready; pod new on=b1 unready", true},
     {"nodes a1 b1; pod old on=a1 unready; pod new", false},
+    {"nodes a1 b1; pod old on=a1 unready\n"
+     "pod new on=b1 unready | | containerStatuses: [{name: main, restartCount: 2}]",
+     false},
     {"nodes a1 b1; pod old on=a1 phase=Failed; pod new", true},
     {"node a1; node b1 unready; pod old on=a1 unready; pod new on=b1", false},
     {"node a1 unready; node b1; pod old on=a1; pod new", true},
@@ -301,6 +313,7 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, a_node_is_blamed_for_a_stuck_replacement_until_it_starts_another_pod, nodes);
     ADD_ROWS(tests, of_a_surges_two_pods_the_one_with_a_future_stays, pairs);
     tcase_add_test(tests, the_first_surge_is_proven_before_another_starts);
+    tcase_add_test(tests, few_are_evicted_until_one_replacement_has_lasted);
     tcase_add_test(tests, a_liveness_probe_lengthens_the_proof_by_two_minutes_at_most);
     tcase_add_test(tests, an_undo_keeps_the_new_pod_if_the_old_ones_node_is_lost);
     tcase_add_test(tests, its_own_pod_goes_last_and_alone);

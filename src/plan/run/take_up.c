@@ -2,6 +2,9 @@
 #include <stdlib.h>
 
 #include "../goals.h"
+#include "../judge/checks/allowed.h"
+#include "../judge/checks/brakes.h"
+#include "../judge/checks/surge.h"
 #include "wave.h"
 #include "writes.h"
 
@@ -15,6 +18,14 @@ static bool is_fit(const struct view *view, const struct goal *goal, const struc
                                         .stuck = view->stuck,
                                         .waived = goal_waives(goal, METHOD_SURGE, false)};
     return !fitness_of(&query, pod->node);
+}
+
+/* Anything may have changed since the dead run judged the move. */
+static bool may_still_go(const struct view *view, const struct ledger *ledger, struct intent intent)
+{
+    return !check_protections(view, ledger, intent).cause &&
+           !check_pause(view, ledger, intent).cause && !check_outage(view, ledger, intent).cause &&
+           !check_surge(view, ledger, intent).cause;
 }
 
 /* The new pod's landing is known, so it is all that the prediction holds. */
@@ -51,6 +62,10 @@ bool runner_take_up(struct planner *planner, struct executor *executor, struct l
     struct pod_info *old = sched_admit(view->sched, surge.before);
     sched_set(view->sched, old, released->node, PRESENCE_LIVE);
     sched_set(view->sched, released, NO_NODE, PRESENCE_ABSENT);
+    view->outdated = true;
+    if (!may_still_go(view, &planner->ledger,
+                      (struct intent){.goal = &goal, .pod = old, .method = METHOD_SURGE}))
+        return false;
     struct offer offer = {&goal,
                           command_queue_progress(&planner->queue,
                                                  record_violation(&planner->record, view, &goal),
@@ -65,7 +80,6 @@ bool runner_take_up(struct planner *planner, struct executor *executor, struct l
     sched_set(view->sched, new, NO_NODE, PRESENCE_ABSENT);
     wave_launch(planner, &offer, OUTCOME_RELEASED, view->now_ms);
     attempts_free(&offer.attempts);
-    view->outdated = true;
     executor_tell(executor, NEWS_TAKEN_UP, move, NULL);
     return true;
 }

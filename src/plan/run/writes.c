@@ -9,14 +9,15 @@ static bool is_sound(const struct store *store, const struct pod *pod)
     return pod_is_ready(pod) && !evidence_lost_its_node(store, pod);
 }
 
-/* An old pod that is merely unready may recover, which is more than a new one without a live node
- * can do. */
+/* An old pod that is merely unready may recover, which is more than can be expected of a new one
+ * that is failing, or has no live node. */
 bool surge_keeps_new_pod(const struct store *store, const struct pod *old, const struct pod *new)
 {
     if (!new || is_sound(store, old))
         return false;
     return pod_is_finished(old) || evidence_lost_its_node(store, old) ||
-           (!text_empty(new->node_name) && !evidence_lost_its_node(store, new));
+           (!text_empty(new->node_name) && !evidence_lost_its_node(store, new) &&
+            (pod_is_ready(new) || !evidence_failing(new)));
 }
 
 static const struct pod *find_old(const struct store *store, const struct attempt *attempt)

@@ -61,9 +61,23 @@ static bool has_room_for_surge(const struct view *view, const struct ledger *led
     return width > 0;
 }
 
+/* Until some replacement has stayed Ready for a while, every one may yet crash. */
+static bool has_room_on_probation(const struct ledger *ledger)
+{
+    enum {
+        MOST_UNTRIED = 3
+    };
+    int untried = 0;
+    EACH_POINTER (attempt, ledger->in_flight)
+        untried += attempt->on_probation && attempt->phase >= ATTEMPT_READY;
+    return ledger->any_lasted || untried < MOST_UNTRIED;
+}
+
 static bool suits_cycle(const struct view *view, const struct ledger *ledger, struct intent intent)
 {
     bool predicted = intent_needs_landing(intent);
+    if (predicted && intent.goal->necessity != NECESSITY_ORDER && !has_room_on_probation(ledger))
+        return false;
     return !(predicted && awaits_first_creation(ledger, intent.pod->workload->namespace)) &&
            (intent.method != METHOD_SURGE || has_room_for_surge(view, ledger)) &&
            has_room(view, ledger, predicted);
