@@ -18,6 +18,7 @@ enum field_type {
     FIELD_TEXT,          /* const char * */
     FIELD_OPTIONAL_TEXT, /* the same, but NULL when absent */
     FIELD_INT_OR_TEXT,   /* the same, from an IntOrString */
+    FIELD_PORT,          /* the same, where any name may stand for the number */
     FIELD_HOISTED_TEXT,  /* the same, kept outside its struct: see `extra` */
     FIELD_BOOL,
     FIELD_CHOICE,       /* an enum */

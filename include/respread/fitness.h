@@ -18,6 +18,7 @@ enum unfitness {
     UNFIT_OS,
     UNFIT_VIRTUAL,
     UNFIT_PRESSURE,
+    UNFIT_TAINTED, /* by a taint that the pod tolerates, but that no toleration makes harmless */
     UNFIT_NO_DRIVER,
     UNFIT_NO_IMAGE,
     UNFIT_STUCK, /* pods that are sent there do not start */
@@ -42,6 +43,8 @@ struct fitness_query {
 
 /* Takes the unfit nodes out of a bitset. In a cluster of like nodes that costs next to nothing. */
 void fitness_keep_fit(const struct fitness_query *query, uint64_t *nodes);
+/* Whether every node is fit. */
+bool fitness_spares_all(const struct fitness_query *query);
 /* The gravest thing that is wrong with one node. */
 enum unfitness fitness_of(const struct fitness_query *query, int node);
 /* The same as a clause that follows "the node is" and does not name it: "cordoned", "under

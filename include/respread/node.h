@@ -74,10 +74,15 @@ bool node_is_being_drained(const struct node *node);
 const char *node_kept_by(const struct node *node);
 /* Whether a node has the taint from its start until one of its agents is ready. */
 bool taint_is_startup(const struct taint *taint);
+/* Whether it says that pods do not work on the node: it has yet to start up, or is shut down. */
+bool taint_shows_fault(const struct taint *taint);
 /* Whether whoever set the taint takes it off again once some trouble is over. Every startup taint
  * is one, since it comes back while its agent restarts. */
 bool taint_is_passing(const struct taint *taint);
 bool taint_is_tolerated(const struct taint *taint, struct tolerations tolerations);
+/* The first that tolerates it, which is the one whose time limit counts; or NULL. */
+const struct toleration *taint_toleration(const struct taint *taint,
+                                          struct tolerations tolerations);
 /* Whether it is a steering taint that this installation clears: its own, or an unnamed one. For a
  * NULL installation, any. */
 bool taint_steers_for(const struct taint *taint, const char *installation);

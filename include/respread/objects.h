@@ -62,9 +62,15 @@ struct owner {
     struct LIST(struct failure_rule) failure_rules;
 };
 
+struct service_port {
+    int64_t port;
+    const char *target; /* a container's port, by number or name; "" for the same number */
+};
+
 struct service {
     struct meta meta;
     struct labels selector;
+    struct LIST(struct service_port) ports;
 };
 
 /* A PodDisruptionBudget. */

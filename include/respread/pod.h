@@ -5,6 +5,7 @@
 #include "respread/storage.h"
 
 struct port {
+    const char *name;
     int64_t host_port;
     int64_t container_port; /* becomes the host port under hostNetwork */
     const char *protocol;
@@ -43,6 +44,7 @@ struct pod_volume {
     const char *claim_name;        /* persistentVolumeClaim */
     const struct claim *ephemeral; /* ephemeral.volumeClaimTemplate */
     const char *image;             /* image.reference */
+    const char *csi_driver;        /* csi.driver */
     struct disks disks;
 };
 struct pod_volumes LIST(struct pod_volume);

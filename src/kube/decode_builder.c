@@ -79,7 +79,8 @@ static void fill_absent(const char *empty, const struct message *message, char *
     EACH (field, message->fields) {
         if (field->type == FIELD_SKIPPED)
             continue;
-        if (field->type == FIELD_TEXT || field->type == FIELD_INT_OR_TEXT)
+        if (field->type == FIELD_TEXT || field->type == FIELD_INT_OR_TEXT ||
+            field->type == FIELD_PORT)
             FIELD_STORE(const char *, value + field->offset, empty);
         else if (field->type == FIELD_GROUP)
             fill_absent(empty, field->message, value + field->offset);

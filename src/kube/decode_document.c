@@ -166,6 +166,9 @@ static bool read_field(struct reader *reader, const struct field *field, const s
         return read_text(reader, doc, place);
     case FIELD_INT_OR_TEXT:
         return read_int_or_text(reader, doc, place);
+    case FIELD_PORT:
+        return doc_to_int(doc, &number) ? read_int_or_text(reader, doc, place)
+                                        : read_text(reader, doc, place);
     case FIELD_HOISTED_TEXT:
         return read_text(reader, doc, &reader->builder.hoisted);
     case FIELD_BOOL:

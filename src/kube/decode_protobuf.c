@@ -128,6 +128,7 @@ static bool read_single(struct builder *builder, const struct field *field,
         FIELD_STORE(const char *, place, text_of(builder, record->bytes));
         return true;
     case FIELD_INT_OR_TEXT:
+    case FIELD_PORT:
         FIELD_STORE(const char *, place, read_int_or_text(builder, record->bytes));
         return true;
     case FIELD_HOISTED_TEXT:

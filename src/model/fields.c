@@ -98,6 +98,7 @@ static void mark_field(const struct field *field, const char *value)
     case FIELD_TEXT:
     case FIELD_OPTIONAL_TEXT:
     case FIELD_INT_OR_TEXT:
+    case FIELD_PORT:
         mark_pointer(place);
         break;
     case FIELD_TEXTS:

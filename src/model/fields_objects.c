@@ -179,7 +179,13 @@ const struct message job_fields = {OWNER(KIND_JOB), ROWS(
     [3] = GROUP("status", job_status),
 )};
 
+static const struct message service_port = {OF(service_port), ROWS(
+    [3] = NUMBER(FIELD_COUNT, "port", service_port, port),
+    [4] = TEXT_AS(FIELD_PORT, "targetPort", service_port, target),
+)};
+
 static const struct message service_spec = {ROWS(
+    [1] = LIST_OF("ports", service, ports, service_port),
     [2] = LABELS("selector", service, selector),
 )};
 

@@ -9,7 +9,8 @@ static bool is_volume_of_interest(const void *value)
     static const struct disks no_disks;
     const struct pod_volume *volume = value;
     return volume->empty_dir || volume->host_path || *volume->claim_name || volume->ephemeral ||
-           *volume->image || memcmp(&volume->disks, &no_disks, sizeof no_disks) != 0;
+           *volume->image || *volume->csi_driver ||
+           memcmp(&volume->disks, &no_disks, sizeof no_disks) != 0;
 }
 
 // clang-format off
@@ -18,6 +19,7 @@ static const struct message named = {OF(named), ROWS(
 )};
 
 static const struct message port = {OF(port), ROWS(
+    [1] = TEXT("name", port, name),
     [2] = NUMBER(FIELD_COUNT, "hostPort", port, host_port),
     [3] = NUMBER(FIELD_COUNT, "containerPort", port, container_port),
     [4] = TEXT("protocol", port, protocol),
@@ -65,6 +67,10 @@ static const struct message image_source = {ROWS(
     [1] = TEXT("reference", pod_volume, image),
 )};
 
+static const struct message csi_source = {ROWS(
+    [1] = TEXT("driver", pod_volume, csi_driver),
+)};
+
 static const struct message volume_source = {ROWS(
     [1] = FLAGGED_GROUP("hostPath", pod_volume, host_path, no_fields),
     [2] = FLAGGED_GROUP("emptyDir", pod_volume, empty_dir, no_fields),
@@ -77,6 +83,7 @@ static const struct message volume_source = {ROWS(
     [20] = POINTER("vsphereVolume", pod_volume, disks.vsphere, vsphere_fields),
     [22] = POINTER("azureDisk", pod_volume, disks.azure_disk, azure_disk_fields),
     [24] = POINTER("portworxVolume", pod_volume, disks.portworx, portworx_fields),
+    [28] = GROUP("csi", csi_source),
     [29] = GROUP("ephemeral", ephemeral_source),
     [30] = GROUP("image", image_source),
 )};

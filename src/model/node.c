@@ -62,6 +62,12 @@ bool taint_is_startup(const struct taint *taint)
     return known && known->at_startup;
 }
 
+bool taint_shows_fault(const struct taint *taint)
+{
+    return taint_is_startup(taint) || text_eq(taint->key, "node.kubernetes.io/out-of-service") ||
+           text_eq(taint->key, "node.cloudprovider.kubernetes.io/shutdown");
+}
+
 bool taint_is_passing(const struct taint *taint)
 {
     return find_passing(taint);
@@ -87,16 +93,21 @@ static bool tolerates_value(const struct toleration *toleration, const char *val
                                          : text_eq(toleration->op, "Lt") && actual < bound;
 }
 
-bool taint_is_tolerated(const struct taint *taint, struct tolerations tolerations)
+const struct toleration *taint_toleration(const struct taint *taint, struct tolerations tolerations)
 {
     EACH (toleration, tolerations) {
         if ((toleration->effect != EFFECT_ANY && toleration->effect != taint->effect) ||
             (!text_empty(toleration->key) && !text_eq(toleration->key, taint->key)))
             continue;
         if (tolerates_value(toleration, taint->value))
-            return true;
+            return toleration;
     }
-    return false;
+    return NULL;
+}
+
+bool taint_is_tolerated(const struct taint *taint, struct tolerations tolerations)
+{
+    return taint_toleration(taint, tolerations);
 }
 
 bool taint_steers_for(const struct taint *taint, const char *installation)

@@ -93,15 +93,20 @@ static const char *driver_of(const struct mount *mount)
                                             : NULL;
 }
 
+static void require_driver(struct sieve *sieve, const char *driver)
+{
+    if (sieve->from && !text_empty(driver) &&
+        csi_node_has_driver(
+            store_find(sieve->sched->store, KIND_CSI_NODE, "", sieve->from->meta.name), driver))
+        keep_own_node_and(sieve, node_facts_with_driver(sieve->sched, driver), driver);
+}
+
 static void drop_without_driver(struct sieve *sieve)
 {
-    EACH (mount, sieve->mounts) {
-        const char *driver = sieve->from ? driver_of(mount) : NULL;
-        if (driver &&
-            csi_node_has_driver(
-                store_find(sieve->sched->store, KIND_CSI_NODE, "", sieve->from->meta.name), driver))
-            keep_own_node_and(sieve, node_facts_with_driver(sieve->sched, driver), driver);
-    }
+    EACH (mount, sieve->mounts)
+        require_driver(sieve, driver_of(mount));
+    EACH (volume, sieve->spec->volumes)
+        require_driver(sieve, volume->csi_driver);
 }
 
 /* Whether a pod of the same make is Ready on one of the nodes. */
@@ -249,6 +254,27 @@ static bool has_same_taint(const struct node *node, const struct taint *taint)
     return false;
 }
 
+/* A taint that is not tolerated at all is the scheduler's business. */
+static bool harms_despite_toleration(const struct sieve *sieve, const struct taint *taint)
+{
+    const struct toleration *toleration = taint_toleration(taint, sieve->spec->tolerations);
+    return toleration &&
+           ((taint->effect == EFFECT_NO_EXECUTE && toleration->seconds != UNSET) ||
+            (taint_shows_fault(taint) && !(sieve->from && has_same_taint(sieve->from, taint))));
+}
+
+static void drop_tainted(struct sieve *sieve)
+{
+    EACH (node, sieve->facts->gravely_tainted) {
+        EACH (taint, sched_node(sieve->sched, *node)->taints) {
+            if (bitset_has(sieve->fit, *node) && harms_despite_toleration(sieve, taint)) {
+                bitset_remove(sieve->fit, *node);
+                sieve->taint = taint;
+            }
+        }
+    }
+}
+
 static void drop_avoided(struct sieve *sieve)
 {
     EACH (node, sieve->facts->softly_tainted) {
@@ -278,6 +304,8 @@ static const struct {
     [UNFIT_OS] = {drop_other_os, "running ", ", and nothing shows that the pod can"},
     [UNFIT_VIRTUAL] = {drop_virtual, "virtual, with no kubelet that runs ordinary pods", ""},
     [UNFIT_PRESSURE] = {drop_under_pressure, "turning pods away under ", ""},
+    [UNFIT_TAINTED] = {drop_tainted, "not going to keep the pod running, as shown by the taint ",
+                       ""},
     [UNFIT_NO_DRIVER] = {drop_without_driver, "without the CSI driver ", " of the pod's volume"},
     [UNFIT_NO_IMAGE] = {drop_without_image, "not known to have the image ",
                         ", which is never pulled"},
@@ -316,6 +344,18 @@ void fitness_keep_fit(const struct fitness_query *query, uint64_t *nodes)
 {
     struct sieve sieve;
     sift(query, nodes, &sieve);
+}
+
+bool fitness_spares_all(const struct fitness_query *query)
+{
+    size_t count = (size_t)query->sched->node_count;
+    uint64_t *nodes = memory_alloc(bitset_words(count), sizeof *nodes);
+    for (int node = 0; node < query->sched->node_count; node++)
+        bitset_add(nodes, node);
+    fitness_keep_fit(query, nodes);
+    bool all = bitset_count(nodes, count) == count;
+    free(nodes);
+    return all;
 }
 
 static enum unfitness sift_one(const struct fitness_query *query, int node, struct sieve *sieve)

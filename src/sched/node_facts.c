@@ -120,11 +120,15 @@ static void note_node(struct sched *sched, struct node_facts *facts, int index)
         if (value)
             classify(sched, &facts->classes[trait], value, index);
     }
-    bool soft = false;
-    EACH (taint, node->taints)
+    bool soft = false, grave = false;
+    EACH (taint, node->taints) {
         soft |= taint->effect == EFFECT_PREFER_NO_SCHEDULE;
+        grave |= taint->effect == EFFECT_NO_EXECUTE || taint_shows_fault(taint);
+    }
     if (soft)
         VEC_PUSH(&sched->arena, &facts->softly_tainted, index);
+    if (grave)
+        VEC_PUSH(&sched->arena, &facts->gravely_tainted, index);
 }
 
 static struct node_facts *survey(struct sched *sched)
@@ -183,14 +187,16 @@ static bool speaks_against_node(const struct pod_info *info)
 }
 
 /* By node, when the youngest pod that has started there was created. One on the host's network
- * needs no sandbox of its own, and so shows nothing. On the heap. */
+ * needs no sandbox of its own, and a node's agent needs little else, so those show nothing. On the
+ * heap. */
 static int64_t *find_last_starts(const struct sched *sched)
 {
     int64_t *last_ms = memory_alloc((size_t)sched->node_count, sizeof *last_ms);
     EACH_POINTER (info, sched->pods) {
         const struct pod *pod = info->pod;
         int node = nodes_find(sched, pod->node_name);
-        if (node != NO_NODE && pod->phase == PHASE_RUNNING && !pod->spec->host_network)
+        if (node != NO_NODE && pod->phase == PHASE_RUNNING && !pod->spec->host_network &&
+            !pod_belongs_to_node(pod))
             last_ms[node] = MAX(last_ms[node], pod->meta.created_ms);
     }
     return last_ms;
@@ -257,14 +263,18 @@ const uint64_t *node_facts_with_driver(struct sched *sched, const char *driver)
     return nodes;
 }
 
-/* A runtime lists "web" as docker.io/library/web:latest. */
+/* A runtime lists "web" as docker.io/library/web:latest, or as localhost/web:latest if it was built
+ * there. */
 static bool is_name_of(const char *listed, const char *image)
 {
-    size_t length = strlen(image);
-    for (const char *tail = strstr(listed, image); tail && length; tail = strstr(tail + 1, image))
-        if ((tail == listed || tail[-1] == '/') &&
-            (!tail[length] || text_eq(tail + length, ":latest")))
+    static const char *const prefixes[] = {"", "docker.io/", "docker.io/library/", "localhost/"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (!text_starts(listed, prefixes[i]) || !text_starts(listed + strlen(prefixes[i]), image))
+            continue;
+        const char *rest = listed + strlen(prefixes[i]) + strlen(image);
+        if (!*rest || text_eq(rest, ":latest"))
             return true;
+    }
     return false;
 }
 

@@ -29,6 +29,7 @@ struct node_facts {
     uint64_t *virtual;
 
     struct VEC(int) softly_tainted;
+    struct VEC(int) gravely_tainted; /* NoExecute, or a taint that says that pods do not work */
     struct node_classes classes[NODE_TRAIT_COUNT];
     struct map drivers; /* these two give a bitset by name */
     struct map images;

@@ -61,8 +61,9 @@ static json_t *text_value(enum field_type type, const char *text)
     int64_t number;
     if (type == FIELD_OPTIONAL_TEXT ? !text : text_empty(text))
         return NULL;
-    return type == FIELD_INT_OR_TEXT && text_to_int(text, &number) ? json_integer(number)
-                                                                   : json_value_text(text);
+    return (type == FIELD_INT_OR_TEXT || type == FIELD_PORT) && text_to_int(text, &number)
+               ? json_integer(number)
+               : json_value_text(text);
 }
 
 static json_t *number_value(const struct field *field, int64_t number)
@@ -101,6 +102,7 @@ static json_t *field_value(const struct field *field, const char *value, const c
     case FIELD_TEXT:
     case FIELD_OPTIONAL_TEXT:
     case FIELD_INT_OR_TEXT:
+    case FIELD_PORT:
         return text_value(field->type, FIELD_LOAD(const char *, place));
     case FIELD_HOISTED_TEXT:
         return text_value(field->type, hoisted);

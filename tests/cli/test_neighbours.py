@@ -246,6 +246,26 @@ class Surges(SelectionTest):
             self.assert_held(result, "web-0", "last-replica", "no readiness probe, so Service web")
             self.assertEqual(result.held[0]["next"], "Give its template a readiness probe.")
 
+    def test_the_probe_must_be_that_of_the_container_with_the_services_port(self):
+        def cluster(probed, target):
+            ports = {
+                "main": {"name": "http", "containerPort": 80},
+                "exporter": {"containerPort": 9},
+            }
+            containers = [
+                {"name": name, "image": "app:1", "ports": [port]}
+                | ({"readinessProbe": {}} if name == probed else {})
+                for name, port in ports.items()
+            ]
+            affinity = on_nodes(ZONE, "b", weight=100)
+            served = service("web")
+            served["spec"]["ports"][0].update(target)
+            return [TWO, deployment("web", "a1", containers=containers, affinity=affinity), served]
+
+        for target in {}, {"targetPort": "http"}, {"port": 443, "targetPort": 80}:
+            self.check(cluster("main", target), self.PREFERENCE, "web-0>b1")
+            self.check(cluster("exporter", target), self.PREFERENCE, "")
+
     def test_a_hard_rule_moves_it_and_names_the_risk(self):
         rules = policy(TAINTS, respread=SURGE)
         (move,) = self.check([RETIRING, self.web(), service("web")], rules, "web-0>b1").moves

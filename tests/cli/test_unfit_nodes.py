@@ -108,6 +108,30 @@ class UnfitNodes(SelectionTest):
         self.assert_stays([pair(), database(**crashing)], "hostPath", restarts, "db-0")
         self.check([pair(), database(host_path=False, **crashing)], restarts, "db-0 db-1")
 
+    def test_a_crashing_pod_is_not_sent_to_another_os(self):
+        restarts = policy(RemovePodsHavingTooManyRestarts={"podRestartThreshold": 5})
+        crashing = web(hard=False, ready=False, restarts=9)
+        self.assert_stays(
+            [pair({OS: "linux"}, labels={OS: "windows"}), crashing], "windows", restarts
+        )
+        self.check([pair({OS: "linux"}, labels={OS: "linux"}), crashing], restarts, "web-0 web-1")
+
+    def test_a_taint_that_no_toleration_makes_harmless(self):
+        def cluster(key, effect, **toleration):
+            nodes = pair()
+            nodes[1]["spec"]["taints"] = [{"key": key, "effect": effect}]
+            return [
+                nodes,
+                web(tolerations=[{"operator": "Exists", "effect": effect, **toleration}]),
+            ]
+
+        for key in "node.cilium.io/agent-not-ready", "node.kubernetes.io/out-of-service":
+            self.assert_stays(cluster(key, "NoSchedule"), key)
+        self.assert_stays(
+            cluster("repairs", "NoExecute", tolerationSeconds=60), "repairs:NoExecute"
+        )
+        self.assert_moves(cluster("repairs", "NoExecute"))
+
     def test_a_driver_that_only_the_present_node_has(self):
         def drivers(*names):
             spec = {"drivers": [{"name": DRIVER, "nodeID": "id"}]}
@@ -115,6 +139,9 @@ class UnfitNodes(SelectionTest):
 
         self.assert_stays([pair(), drivers("a1"), database(False)], DRIVER, pod="db-0")
         self.assert_moves([pair(), drivers("a1", "b1"), database(False)])
+        inline = web(volumes=[{"name": "secrets", "csi": {"driver": DRIVER}}])
+        self.assert_stays([pair(), drivers("a1"), inline], DRIVER)
+        self.assert_moves([pair(), drivers("a1", "b1"), inline])
 
     def test_an_image_that_is_never_pulled(self):
         def cluster(on_b1):
@@ -125,6 +152,7 @@ class UnfitNodes(SelectionTest):
             return [nodes, web(containers=[local])]
 
         self.assert_stays(cluster("docker.io/library/cobweb:latest"), "never pulled")
+        self.assert_stays(cluster("registry.example.com/team/web:latest"), "never pulled")
         self.assert_moves(cluster("docker.io/library/web:latest"))
 
     def test_a_node_whose_pods_do_not_start(self):

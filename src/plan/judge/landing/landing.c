@@ -180,27 +180,41 @@ static struct hold try_moments(struct trial *trial, failure_fn *failure)
     return hold;
 }
 
-/* No place is looked for where the pod serves no one. Still it must not be parted from its data. */
-static struct hold check_data_stays(const struct view *view, struct pod_info *pod)
+/* One node that lacks the pod's data is one too many. Otherwise only the scheduler's pick counts.
+ */
+static int find_hopeless_node(const struct view *view, const struct fitness_query *query,
+                              struct pod_info *pod)
 {
-    if (!pod->pod->spec->volumes.count || pod->presence != PRESENCE_LIVE)
-        return NO_HOLD;
-    const struct fitness_query query = {view->sched, sched_replacement(view->sched, pod),
-                                        sched_node(view->sched, pod->node), view->now_ms,
-                                        .waived = ~(1U << UNFIT_NO_DATA)};
+    int own = pod->node;
     size_t checkpoint = sched_checkpoint(view->sched);
     sched_set(view->sched, pod, NO_NODE, PRESENCE_ABSENT);
-    struct nodes open = sched_feasible(view->sched, query.pod, NULL);
+    struct nodes open = sched_feasible(view->sched, query->pod, NULL);
+    size_t other = open.count && open.items[0] == own;
+    int node = other < open.count ? open.items[other] : NO_NODE;
+    if (node != NO_NODE && fitness_of(query, node) != UNFIT_NO_DATA)
+        node = sched_pick(view->sched, query->pod);
     sched_undo(view->sched, checkpoint);
-    size_t other = open.count && open.items[0] == pod->node;
-    if (other == open.count || !fitness_of(&query, open.items[other]))
+    return node != NO_NODE && fitness_of(query, node) ? node : NO_NODE;
+}
+
+/* No place is looked for where the pod serves no one. Still it may recover where it is, and so must
+ * not go where it never could. */
+static struct hold check_may_recover(const struct view *view, struct pod_info *pod)
+{
+    if (pod->presence != PRESENCE_LIVE)
+        return NO_HOLD;
+    const struct fitness_query query = {
+        view->sched, sched_replacement(view->sched, pod), sched_node(view->sched, pod->node),
+        view->now_ms, .waived = ~(1U << UNFIT_NO_DATA | 1U << UNFIT_OS | 1U << UNFIT_VIRTUAL)};
+    int node = fitness_spares_all(&query) ? NO_NODE : find_hopeless_node(view, &query, pod);
+    if (node == NO_NODE)
         return NO_HOLD;
     struct buffer why = {0};
-    fitness_why(&query, open.items[other], &why);
+    fitness_why(&query, node, &why);
     struct hold hold =
-        HOLD_WITH(WINNER_IS_UNFIT, .texts = {view_node_name(view, open.items[other]),
+        HOLD_WITH(WINNER_IS_UNFIT, .texts = {view_node_name(view, node),
                                              pool_text(view_pool(view), buffer_text(&why))});
-    hold.unfitness = UNFIT_NO_DATA;
+    hold.unfitness = fitness_of(&query, node);
     buffer_free(&why);
     return hold;
 }
@@ -243,7 +257,7 @@ struct hold landing_predict(const struct view *view, const struct ledger *ledger
     *attempt = attempt_new(intent, view->nodes);
     attempt->budget = budget_ruling_for(view->sched, intent.pod).budget;
     if (!attempt->predicted)
-        return intent.pod->workload->ownerless ? NO_HOLD : check_data_stays(view, intent.pod);
+        return intent.pod->workload->ownerless ? NO_HOLD : check_may_recover(view, intent.pod);
     attempt->replacement = sched_replacement(view->sched, intent.pod);
     struct trial trial = trial_new(view, ledger, intent, &attempt->arena);
     trial.prediction = &attempt->prediction;
