@@ -1,8 +1,9 @@
 /* The command line: its options, its commands, and what the commands share.
  *
  * A command is one function in one file, and one row of the table in commands.c. It logs its own
- * failure and returns the exit code. A flag is one field here and one row of the table in flags.c.
- * After changing either table, run `make docs`.
+ * failure and returns the exit code. Its help opens with its rows in examples.c. A flag is one
+ * field here and one row of the table in flags.c. After changing any of those tables, run `make
+ * docs`.
  */
 #ifndef RESPREAD_CLI_H
 #define RESPREAD_CLI_H

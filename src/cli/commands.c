@@ -15,7 +15,7 @@ static const struct subcommand commands[] = {
     {COMMAND_MOVE, OUTPUT_HTML, "move", "NAMESPACE/POD", 1, 1,
      "move one pod to another node", command_move},
     {COMMAND_APPLY, OUTPUT_HTML, "apply", "PLAN.json", 1, 1,
-     "carry out a plan that --dry-run -o json saved", command_apply},
+     "carry out a plan that a dry run saved as JSON", command_apply},
     {COMMAND_AUDIT, OUTPUT_HTML, "audit", "[-f MANIFEST]", 0, 0,
      "show what an outage would take down, and constraints that cannot work", command_audit},
     {COMMAND_EXPLAIN, OUTPUT_JSON, "explain", "NAMESPACE/POD", 1, 1,

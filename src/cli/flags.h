@@ -33,7 +33,9 @@ struct flag {
 
 struct flag_group {
     const char *title;
-    bool ignored; /* descheduler's flags that respread does not act on; `help` says why */
+    /* descheduler's flags that respread does not act on. Each one's `help` is the reason that its
+     * warning gives, and only docs/switching.md lists them. */
+    bool ignored;
     struct LIST(struct flag) flags;
 };
 struct flag_groups LIST(struct flag_group);
@@ -41,6 +43,15 @@ struct flag_groups LIST(struct flag_group);
 struct flag_groups flag_groups_all(void);
 /* What took the place of a flag that descheduler has dropped; NULL for any other name. */
 const char *flag_successor(const char *name);
+
+struct example {
+    enum command_id command; /* whose help shows it */
+    const char *purpose;
+    const char *line; /* as typed into a shell */
+};
+struct examples LIST(struct example);
+
+struct examples examples_all(void);
 
 struct variable {
     const char *name;

@@ -49,31 +49,40 @@ static void add_flag(struct buffer *out, const struct subcommand *command, const
 static void add_group(struct buffer *out, const struct subcommand *command,
                       const struct flag_group *group)
 {
-    struct buffer names = {0};
+    bool has_title = false;
     EACH (flag, group->flags) {
         if (!(flag->commands & command->id))
             continue;
-        if (!names.length)
-            buffer_printf(out, "\n%s%s:\n", group->title,
-                          group->ignored ? ", accepted with a warning" : "");
-        buffer_printf(&names, "--%s ", flag->name);
-        if (!group->ignored)
-            add_flag(out, command, flag);
+        if (!has_title)
+            buffer_printf(out, "\n%s:\n", group->title);
+        has_title = true;
+        add_flag(out, command, flag);
     }
-    if (group->ignored && names.length)
-        add_wrapped(out, 6, buffer_text(&names));
-    buffer_free(&names);
+}
+
+static void add_examples(struct buffer *out, const struct subcommand *command)
+{
+    buffer_add_text(out, "\nExamples:\n");
+    EACH (example, examples_all())
+        if (example->command == command->id)
+            buffer_printf(out, "  # %s\n  %s\n\n", example->purpose, example->line);
+}
+
+static void add_opening(struct buffer *out, const struct subcommand *command)
+{
+    buffer_printf(out, "respread %s: %s\n", command->name, command->summary);
+    add_examples(out, command);
+    buffer_printf(out, "Usage: respread %s %s%s[flags]\n", command->name, command->arguments,
+                  *command->arguments ? " " : "");
 }
 
 static void add_overview(struct buffer *out)
 {
     buffer_add_text(out,
                     "respread rebalances a Kubernetes cluster. It evicts a pod only when it has "
-                    "worked out where the\nreplacement will land, and that place is better.\n"
-                    "\nUsage: respread [COMMAND] [flags]\n"
-                    "\n  respread --dry-run                          see what it would do"
-                    "\n  respread --policy-config-file policy.yaml   do it\n"
-                    "\nCommands:\n");
+                    "worked out where the\nreplacement will land, and that place is better.\n");
+    add_examples(out, commands_all().items);
+    buffer_add_text(out, "Usage: respread [COMMAND] [flags]\n\nCommands:\n");
     EACH (command, commands_all()) {
         bool is_default = command == commands_all().items;
         buffer_printf(out, "  %s %s", command->name,
@@ -93,13 +102,12 @@ int command_help(const struct options *options)
 
     struct buffer out = {0};
     if (options->arguments.count)
-        buffer_printf(&out, "respread %s: %s\n\nUsage: respread %s %s%s[flags]\n", command->name,
-                      command->summary, command->name, command->arguments,
-                      *command->arguments ? " " : "");
+        add_opening(&out, command);
     else
         add_overview(&out);
     EACH (group, flag_groups_all())
-        add_group(&out, command, group);
+        if (!group->ignored)
+            add_group(&out, command, group);
     buffer_add_text(&out, "\nExit codes:\n");
     EACH (row, exit_codes_all())
         buffer_printf(&out, "  %d  %s\n", (int)row->code, row->meaning);

@@ -127,6 +127,12 @@ class Flags(program.TestCase):
         self.assertIn("cordon", flags_in(text))
         self.assertNotIn("leader-elect", flags_in(text))
 
+    def test_help_opens_with_examples(self):
+        for words in [[], *([name] for name in commands())]:
+            with self.subTest(words):
+                second_paragraph = program.run("help", *words).out.split("\n\n")[1]
+                self.assertRegex(second_paragraph, r"^Examples:\n  # .+\n  .*respread")
+
     def test_bash_completion(self):
         self.assertEqual(complete("s"), ["simulate", "snapshot"])
         self.assertEqual(complete("--dry"), ["--dry-run"])
@@ -161,6 +167,15 @@ class Documented(program.TestCase):
                 text = re.sub(r"\\f[BIR]|\\(?=-)", "", (ROOT / page).read_text())
                 self.assertEqual(flags_in(text), flags)
                 self.assertLessEqual(set(names), set(re.findall(r"^`?(\w+)", text, re.M)))
+
+    def test_flags_that_do_nothing_are_listed_only_for_those_who_switch(self):
+        idle = set(re.findall(r'IGNORED\("([\w-]+)"', (ROOT / "src/cli/flags.c").read_text()))
+        self.assertIn("vmodule", idle)
+        page = (ROOT / "docs/switching.md").read_text()
+        section = page.partition("## Flags that do nothing")[2].partition("\n## ")[0]
+        self.assertEqual(flags_in(" ".join(re.findall(r"^`--[^|]*\|", section, re.M))), idle)
+        for words in (["--help"], ["completion", "bash"]):
+            self.assertEqual(flags_in(program.run(*words).out) & idle, set())
 
     def test_keys(self):
         """A key is the string that opens a row of a `struct key` table."""

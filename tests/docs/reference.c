@@ -114,6 +114,13 @@ static void write_commands(const struct markup *markup, struct arena *arena)
                     sentence(arena, command->summary));
 }
 
+static void write_examples(const struct markup *markup, struct arena *arena)
+{
+    markup->table("Example");
+    EACH (example, examples_all())
+        markup->row(arena_printf(arena, "`%s`", example->line), sentence(arena, example->purpose));
+}
+
 static void write_flag(const struct markup *markup, const struct flag *flag, unsigned usual,
                        struct arena *arena)
 {
@@ -154,17 +161,6 @@ static unsigned usual_commands(const struct flag_group *group)
     return usual;
 }
 
-static void write_ignored(const struct markup *markup, const struct flag_group *group,
-                          struct arena *arena)
-{
-    struct buffer text = {0};
-    buffer_add_text(&text, "These have no effect, and a warning says why:");
-    EACH (flag, group->flags)
-        buffer_printf(&text, "%s\n`--%s`", flag == group->flags.items ? "" : ",", flag->name);
-    buffer_add_text(&text, ".");
-    markup->paragraph(buffer_finish(&text, arena));
-}
-
 static void write_flags(const struct markup *markup, struct arena *arena)
 {
     markup->paragraph(
@@ -172,13 +168,11 @@ static void write_flags(const struct markup *markup, struct arena *arena)
         "switch, only `=`).\nAn underscore in a name is read as a dash. Of a repeated flag the "
         "last counts, unless it is\nrepeatable. Durations look like `90s` or `1h30m`.");
     EACH (group, flag_groups_all()) {
+        if (group->ignored)
+            continue;
         unsigned usual = usual_commands(group);
         markup->heading(group->title);
         markup->paragraph(for_commands(arena, usual));
-        if (group->ignored) {
-            write_ignored(markup, group, arena);
-            continue;
-        }
         markup->table("Flag");
         EACH (flag, group->flags)
             write_flag(markup, flag, usual, arena);
@@ -203,10 +197,8 @@ static const struct {
     const char *name;
     void (*write)(const struct markup *markup, struct arena *arena);
 } parts[] = {
-    {"commands", write_commands},
-    {"flags", write_flags},
-    {"exit codes", write_exit_codes},
-    {"environment", write_environment},
+    {"commands", write_commands},     {"examples", write_examples},       {"flags", write_flags},
+    {"exit codes", write_exit_codes}, {"environment", write_environment},
 };
 
 static bool write_part(const struct markup *markup, const char *name)
