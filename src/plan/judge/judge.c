@@ -23,9 +23,7 @@ static struct intent by_method(struct intent intent, enum method method)
 
 static bool must_stay_up(const struct view *view, struct intent intent)
 {
-    if (!is_last_ready_replica(intent.pod))
-        return false;
-    if (intent.goal->consents & CONSENT_DOWNTIME)
+    if (!is_last_ready_replica(intent.pod) || intent.goal->consents & CONSENT_DOWNTIME)
         return false;
     if (intent.step)
         return !intent.step->goes_dark;
