@@ -1,4 +1,4 @@
-"""Each story in examples/ shows what respread really prints.
+"""Each story in examples/, and each guide, shows what respread really prints.
 
 To bring them up to date, run this file's tests with UPDATE_EXAMPLES=1 and read the diff.
 """
@@ -6,22 +6,39 @@ To bring them up to date, run this file's tests with UPDATE_EXAMPLES=1 and read 
 import os
 import re
 import shlex
+from functools import partial
 
 from support import program
 from support.objects import node
 from support.tools import ROOT
 
 SESSION = re.compile(r"^```console\n\$ build/respread (.*)\n((?:.*\n)*?)```$", re.M)
+DONE, REFUSED_OR_FINDINGS = 0, 3
 STORIES = ["zone-returns", "cordoned-zone", "zonal-volume", "blocking-budget", "careless-cluster"]
 STORIES += ["single-replica", "simulate", "tight-zones", "safe-deploy", "team-policy", "overnight"]
 PAGES = [
     *(f"examples/{story}/README.md" for story in STORIES),
+    *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/guides/*.md")),
     "docs/explain.md",
 ]
 
 
-def replay(session):
-    out = program.run(*shlex.split(session[1]), cwd=ROOT).out
+def checkout():
+    """A folder that looks like the checkout, in which a page's commands may save files."""
+    folder = program.new_folder()
+    for name in ("examples", "policies"):
+        (folder / name).symlink_to(ROOT / name)
+    return folder
+
+
+def replay(folder, session):
+    command, _, saved_as = session[1].partition(" > ")
+    result = program.run(*shlex.split(command), cwd=folder, code=None)
+    if result.code not in (DONE, REFUSED_OR_FINDINGS):
+        raise AssertionError(f"{command}\n{result}")
+    if saved_as:
+        program.write(saved_as, result.out, folder)
+    out = "" if saved_as else result.out
     return f"```console\n$ build/respread {session[1]}\n{out}```"
 
 
@@ -34,7 +51,7 @@ class Examples(program.TestCase):
         for page in PAGES:
             with self.subTest(page):
                 path = ROOT / page
-                current, sessions = SESSION.subn(replay, path.read_text())
+                current, sessions = SESSION.subn(partial(replay, checkout()), path.read_text())
                 self.assertGreater(sessions, 0)
                 if os.environ.get("UPDATE_EXAMPLES"):
                     path.write_text(current)
@@ -56,6 +73,13 @@ class Examples(program.TestCase):
         result = program.run(*flags, stdin=(folder / "release.yaml").read_text(), code=3, **step)
         self.assertIn("selector-mismatch", result.out)
         self.assertIn("nothing to place", program.run(*flags, code=2, **step).err)
+
+    def test_the_gate_opens_once_the_selector_is_corrected(self):
+        flags = ["--snapshot", ROOT / "examples/zone-returns/snapshot.yaml", "-n", "shop"]
+        gate = ["audit", *flags, "-f", "-", "--fail-on", "warning"]
+        mistyped = (ROOT / "examples/safe-deploy/checkout.yaml").read_text()
+        program.run(*gate, stdin=mistyped, code=3)
+        program.run(*gate, stdin=mistyped.replace("chekout", "checkout"))
 
     def test_a_node_in_each_tight_zone_is_enough(self):
         folder = program.new_folder()
