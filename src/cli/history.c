@@ -18,20 +18,22 @@ struct inquiry {
 static bool read_file(struct inquiry *inquiry, const char *path, struct error *error)
 {
     struct arena *arena = &inquiry->inputs.arena;
-    struct buffer bytes = {0};
+    struct buffer bytes = {0}, utf8 = {0};
     struct docs docs;
     struct installation_story story = {0};
     bool done = document_read_file(path, DOC_MAX_BYTES, &bytes, error) &&
-                document_parse(arena, path, buffer_text(&bytes), bytes.length, &docs, error);
+                document_to_utf8(path, buffer_text(&bytes), bytes.length, &utf8, error) &&
+                document_parse(arena, path, buffer_text(&utf8), utf8.length, &docs, error);
     if (done) {
         const struct doc *top = docs.count ? docs.items[0] : NULL;
         const char *text = doc_get(top, "kind") ? doc_get_text(doc_get(top, "data"), LOGBOOK_KEY)
-                                                : buffer_text(&bytes);
+                                                : buffer_text(&utf8);
         done = (*text ? logbook_decode(text, &story.book, arena, error)
                       : error_set(error, ERROR_INPUT, "it has no " LOGBOOK_KEY)) ||
                error_wrap(error, "%s is no saved history", path);
     }
     buffer_free(&bytes);
+    buffer_free(&utf8);
     inquiry->report.source = (struct report_source){.name = text_eq(path, "-") ? "stdin" : path,
                                                     .now_ms = logbook_latest_ms(&story.book)};
     VEC_PUSH(arena, &inquiry->report.stories, story);

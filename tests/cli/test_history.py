@@ -146,6 +146,12 @@ class Files(program.TestCase):
                 result = self.read(json.dumps(config_map(SAVED.read_text())), "-o", "json", *args)
                 self.assertEqual(len(pods(result.json["installations"][0])), expected)
 
+    def test_it_is_read_in_any_encoding(self):
+        for text in (SAVED.read_text(), json.dumps(config_map(SAVED.read_text()))):
+            for encoding in ("utf-8-sig", "utf-16"):
+                result = self.read(text.encode(encoding), "-o", "json")
+                self.assertEqual(len(pods(result.json["installations"][0])), 3)
+
     def test_its_text_stays_text(self):
         result = self.read(SAVED.read_text().replace("skew is 2", r"\u001b[2J\nNot paused"))
         self.assertNotIn("\x1b", result.out)
