@@ -117,14 +117,15 @@ class Request:
         request = cls(exchange.command, url.path, query, exchange.headers, exchange.body, peer)
 
         steps = url.path.split("/")
-        version = next((i for i, step in enumerate(steps) if step in ("v1", "v1beta1")), 0)
+        version = next((i for i, step in enumerate(steps) if step in ("v1", "v1beta1", "v2")), 0)
         steps = steps[version + 1 :]
         if len(steps) > 2 and steps[0] == "namespaces":
             request.namespace, steps = steps[1], steps[2:]
         request.resource = "/".join(steps[:1] + steps[2:])
         request.name = steps[1] if len(steps) > 1 else None
         read = "watch" if "watch" in query else "get" if request.name else "list"
-        request.verb = {"GET": read, "POST": "create", "PUT": "update"}.get(request.method, "other")
+        verbs = {"GET": read, "POST": "create", "PUT": "update", "PATCH": "patch"}
+        request.verb = verbs.get(request.method, "other")
         return request
 
     def matches(self, pattern: str) -> bool:

@@ -18,8 +18,17 @@ def _key(item: dict) -> tuple:
     return item["kind"], item["metadata"].get("namespace"), item["metadata"]["name"]
 
 
+def _merged(value, patch):
+    """A JSON merge patch."""
+    if not isinstance(patch, dict):
+        return patch
+    value = value if isinstance(value, dict) else {}
+    both = {**value, **{key: _merged(value.get(key), inner) for key, inner in patch.items()}}
+    return {key: inner for key, inner in both.items() if inner is not None}
+
+
 class MockApi(FaultyServer):
-    """Lists, watches, gets, creates and updates objects, and evicts pods.
+    """Lists, watches, gets, creates, updates and patches objects, and evicts pods.
 
     An evicted pod is replaced at once by a Ready one on the node `landing`. `admits` decides which
     requests are authenticated.
@@ -28,6 +37,7 @@ class MockApi(FaultyServer):
     def __init__(self, *parts, landing: str | None = None, **options):
         self.landing, self.evicted = landing, []
         self.version = "v1.34.1"
+        self.grants_more = False  # the rights that the chart grants only on request
         self.admits = lambda request: request.headers["Authorization"] == f"Bearer {TOKEN}"
         self._objects, self._events = {}, []
         self._changed = threading.Condition()
@@ -46,6 +56,10 @@ class MockApi(FaultyServer):
             self._changed.notify_all()
         return item
 
+    def find(self, kind: str, name: str, namespace: str | None = None) -> dict | None:
+        with self._changed:
+            return self._objects.get((kind, namespace, name))
+
     def written(self, name: str) -> list:
         """Each version of that ConfigMap that was sent, whether or not it was taken."""
         sent = (json.loads(each.body) for each in self.seen("configmaps") if each.body)
@@ -56,8 +70,8 @@ class MockApi(FaultyServer):
             return status(401, "Unauthorized")
         if request.path.endswith("/version") and self.version:
             return document({"gitVersion": self.version})
-        if request.resource == "selfsubjectaccessreviews":  # no right that is granted on request
-            return document({"metadata": {}, "status": {"allowed": False}}, 201)
+        if request.resource == "selfsubjectaccessreviews":
+            return document({"metadata": {}, "status": {"allowed": self.grants_more}}, 201)
         kind = _KINDS.get(request.resource.partition("/")[0])
         if not kind or "/metrics.k8s.io/" in request.path:
             return status(404, "the server could not find the requested resource")
@@ -68,11 +82,13 @@ class MockApi(FaultyServer):
                 return self._list(kind)
             if request.verb == "create" and not request.name:
                 return self._write(request, 201)
-            found = self._objects.get((kind, request.namespace, request.name))
+            found = self.find(kind, request.name, request.namespace)
             if not found:
                 return status(404, f'{request.resource} "{request.name}" not found')
             if request.resource == "pods/eviction":
                 return self._evict(found, json.loads(request.body))
+            if request.verb == "patch":
+                return document(self.put(_merged(found, json.loads(request.body))))
             return self._write(request, 200) if request.verb == "update" else document(found)
 
     def _list(self, kind: str) -> Answer:
