@@ -7,6 +7,7 @@ FUZZERS = $(or $(ONLY),$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_BUILD := build/fuzz
 FUZZ_SEEDS_snapshot := tests/data
 FUZZ_SEEDS_policy := policies
+FUZZ_SEEDS_tenant := policies tests/fuzz/seeds/policy
 
 .PHONY: fuzz
 

@@ -1,5 +1,4 @@
-/* Reads the input as a cluster's policy, a namespace's, a tenant's and as a scheduler's
- * configuration. */
+/* Reads the input as a cluster's policy, a namespace's and as a scheduler's configuration. */
 #include "fuzz.h"
 
 #include "respread/policy.h"
@@ -18,12 +17,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     require(set != NULL, "the plain policy loads");
     policy_set_parse_namespace(set, "shop", "shop.yaml", bytes, size, &problems);
-    const struct policy before = *policy_for(set, "shop");
-    policy_set_parse_tenant(set, "shop", "tenant", bytes, size, &problems);
-    const struct policy *after = policy_for(set, "shop");
-    require(after->profiles.items == before.profiles.items && after->mode >= before.mode &&
-                after->max_total <= before.max_total && after->surge <= before.surge,
-            "a tenant adds no rule, and loosens nothing");
     policy_set_time(set, INT64_C(1700000000000));
     policy_set_free(set);
 
