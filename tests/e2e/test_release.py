@@ -50,10 +50,17 @@ class Release(program.TestCase):
         execute("make", "clean", cwd=source)
         installed = {"command": [prefix / "bin/respread"], "cwd": stage}
         self.assertIn(VERSION, program.run("version", **installed).out)
-        example = source / "examples/zone-returns/snapshot.yaml"
-        moves = program.run("--snapshot", example, "-o", "json", **installed).moves
-        self.assertEqual(moves, program.run("--snapshot", example, "-o", "json").moves)
-        self.assertTrue(moves)
+        shipped = prefix / "share/respread/policies/recommended.yaml"
+        for example, words in [
+            ("zone-returns", []),
+            ("single-replica", program.policy_flags(shipped)),
+            ("single-replica", ["drain", "node-a1"]),
+        ]:
+            snapshot = source / "examples" / example / "snapshot.yaml"
+            args = [*words, "--dry-run", "--snapshot", snapshot, "-o", "json"]
+            moves = program.run(*args, **installed).moves
+            self.assertEqual(moves, program.run(*args).moves)
+            self.assertTrue(moves)
 
         execute("make", "uninstall", *places, cwd=source)
         self.assertEqual(files_in(stage), set())
