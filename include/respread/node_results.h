@@ -13,16 +13,18 @@
 /* A pod came to a node, left it, or changed there. */
 struct node_change {
     int node;
+    int live;       /* by how many it changed the node's live pods */
     bool few_ready; /* its workload may have come to have one Ready pod, or ceased to */
     const struct pod_info *pod;
 };
+struct node_changes VEC(struct node_change);
 
 struct node_results {
     uint64_t *known; /* a bitset */
     void *of;        /* the caller's, with anything in it for a node that is not known */
     /* Those since the key was last asked for, if any node was known then. They are for a caller
      * whose results depend on other nodes too, which takes the rest out of `known` itself. */
-    struct VEC(struct node_change) changes;
+    struct node_changes changes;
 };
 
 /* `of` has `bytes` of room. Only a few keys are kept, so ask anew each time: the results are valid

@@ -108,9 +108,9 @@ struct strategy {
     /* The rest are optional. */
     void (*price)(struct rule *rule, const struct quote *quote);
     /* Where the price of a pod that is present depends on other nodes than its own: takes out of
-     * the bitset those on which the change may have altered one. What the constraints that count
+     * the bitset those on which the changes may have altered one. What the constraints that count
      * `apart` add is not the caller's concern. */
-    void (*forget_prices)(struct rule *rule, const struct node_change *change,
+    void (*forget_prices)(struct rule *rule, const struct node_changes *changes,
                           const struct selection *apart, uint64_t *known);
     /* Takes out of the bitset the nodes on which the pod would add to RANK_UTILIZATION. */
     void (*drop_full)(struct rule *rule, const struct pod_info *pod, uint64_t *nodes);

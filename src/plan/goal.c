@@ -90,11 +90,11 @@ void goal_add_shared_reliefs(const struct view *view, const struct goal *goal, s
 }
 
 void goal_forget_reliefs(const struct view *view, const struct goal *goal,
-                         const struct node_change *change, uint64_t *known)
+                         const struct node_changes *changes, uint64_t *known)
 {
     EACH (rule, view->rules)
         if (rule->strategy->forget_prices)
-            rule->strategy->forget_prices(rule, change, goal->spread->selection, known);
+            rule->strategy->forget_prices(rule, changes, goal->spread->selection, known);
 }
 
 struct amount_by_rank goal_relief(const struct view *view, const struct goal *goal,

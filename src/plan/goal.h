@@ -127,9 +127,9 @@ void goal_reliefs(const struct view *view, const struct goal *goal, const struct
  * is the same for all of the goal's pods on that node. */
 void goal_add_shared_reliefs(const struct view *view, const struct goal *goal, struct nodes nodes,
                              int sign, struct amount_by_rank *out, size_t stride);
-/* Takes out of a bitset the nodes on which a change elsewhere may have altered the other part. */
+/* Takes out of a bitset the nodes on which changes elsewhere may have altered the other part. */
 void goal_forget_reliefs(const struct view *view, const struct goal *goal,
-                         const struct node_change *change, uint64_t *known);
+                         const struct node_changes *changes, uint64_t *known);
 /* The relief of one pod where it is, as far as the goal compares. */
 struct amount_by_rank goal_relief(const struct view *view, const struct goal *goal,
                                   const struct pod_info *pod);

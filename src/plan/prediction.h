@@ -46,9 +46,6 @@ struct prediction {
     double points_per_byte;
     int64_t rounding_points;
     struct VEC(struct resource_room) rooms;
-    double spare_cpu_milli; /* on all good nodes together, after this pod */
-    double spare_memory_bytes;
-    double spare_pods;
     bool depends_on_load;
     bool has_ports;
     bool has_volumes;

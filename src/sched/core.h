@@ -179,7 +179,7 @@ void nodes_keep(const struct sched *sched, struct nodes *nodes, const uint64_t *
 
 /* node_results.c */
 /* For a pod that is about to change or has just done so, while it is on its node. */
-void results_note_change(struct sched *sched, const struct pod_info *info);
+void results_note_change(struct sched *sched, const struct pod_info *info, int live);
 void results_free(struct sched *sched);
 
 /* engine.c */

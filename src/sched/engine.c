@@ -186,10 +186,15 @@ static void score_by(struct sched *sched, const struct pod_info *info, const int
     memset(totals, 0, nodes.count * sizeof *totals);
     if (parts)
         memset(parts, 0, nodes.count * sizeof *parts);
+    bool zeroed = false;
     for (enum score score = 0; score < SCORE_COUNT; score++) {
         int64_t weight = weights[score], *raw = sched->raw_scores;
-        memset(raw, 0, nodes.count * sizeof *raw);
-        if (!weight || !scores[score](sched, info, nodes, raw))
+        if (!weight)
+            continue;
+        if (!zeroed)
+            memset(raw, 0, nodes.count * sizeof *raw);
+        zeroed = !scores[score](sched, info, nodes, raw);
+        if (zeroed)
             continue;
         for (size_t i = 0; i < nodes.count; i++)
             totals[i] += weight * raw[i];
@@ -208,7 +213,8 @@ void sched_score_preferences(struct sched *sched, const struct pod_info *info, s
                              int64_t *totals)
 {
     const int64_t *usual = scheduler_default_profile()->weights;
-    const int64_t weights[SCORE_COUNT] = {[SCORE_TAINTS] = usual[SCORE_TAINTS],
+    const int64_t weights[SCORE_COUNT] = {[SCORE_TAINTS] =
+                                              sched->any_soft_taint ? usual[SCORE_TAINTS] : 0,
                                           [SCORE_NODE_AFFINITY] = usual[SCORE_NODE_AFFINITY],
                                           [SCORE_SPREAD] = usual[SCORE_SPREAD],
                                           [SCORE_POD_AFFINITY] = usual[SCORE_POD_AFFINITY]};

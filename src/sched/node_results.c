@@ -48,18 +48,18 @@ void results_free(struct sched *sched)
     }
 }
 
-void results_note_change(struct sched *sched, const struct pod_info *info)
+void results_note_change(struct sched *sched, const struct pod_info *info, int live)
 {
     struct results_cache *cache = sched->results;
     if (cache && info->node != NO_NODE)
         cache->latest[cache->changes++ % KEPT_CHANGES] =
-            (struct node_change){info->node, info->workload->ready <= 2, info};
+            (struct node_change){info->node, live, info->workload->ready <= 2, info};
 }
 
 void sched_mark(struct sched *sched, struct pod_info *info, unsigned marker)
 {
     info->marker = marker;
-    results_note_change(sched, info);
+    results_note_change(sched, info, 0);
 }
 
 void sched_keep_no_results(struct sched *sched)
@@ -97,10 +97,12 @@ static void take_in(struct node_results *results, struct node_change change)
     struct node_change *last =
         results->changes.count ? &results->changes.items[results->changes.count - 1] : NULL;
     bitset_remove(results->known, change.node);
-    if (last && last->pod == change.pod && last->node == change.node)
-        last->few_ready |= change.few_ready;
-    else
+    if (!last || last->pod != change.pod || last->node != change.node) {
         VEC_PUSH(NULL, &results->changes, change);
+        return;
+    }
+    last->live += change.live;
+    last->few_ready |= change.few_ready;
 }
 
 struct node_results *sched_results(struct sched *sched, const void *key, size_t key_size,

@@ -11,7 +11,8 @@
 typedef void filter_fn(struct sched *sched, const struct pod_info *info, struct nodes *nodes);
 /* Says why a node failed. */
 typedef void why_fn(struct sched *sched, const struct pod_info *info, int node, struct buffer *out);
-/* Gives each node 0 to MAX_SCORE, in `scores`, which comes zeroed. False if the plugin skips. */
+/* Gives each node 0 to MAX_SCORE, in `scores`, which comes zeroed. False if the plugin skips, and
+ * then it leaves them so. */
 typedef bool score_fn(struct sched *sched, const struct pod_info *info, struct nodes nodes,
                       int64_t *scores);
 

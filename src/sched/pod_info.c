@@ -111,7 +111,7 @@ static void count(struct sched *sched, struct pod_info *info, int sign)
         return;
     int node = info->node;
     struct shape *shape = info->shape;
-    results_note_change(sched, info);
+    results_note_change(sched, info, info->presence == PRESENCE_LIVE ? sign : 0);
     count_on_node(sched, info, sign);
     EACH (need, info->demand->needs) {
         add_to(&need->resource->requested[node], sign, need->amount);
@@ -168,7 +168,7 @@ void sched_set_ready(struct sched *sched, struct pod_info *info, bool ready)
 {
     assert(info->presence == PRESENCE_LIVE);
     before_change(sched, info);
-    results_note_change(sched, info);
+    results_note_change(sched, info, 0);
     info->workload->ready += ready - info->ready;
     info->shape->group->ready += ready - info->ready;
     info->ready = ready;

@@ -185,15 +185,33 @@ static void price(struct rule *rule, const struct quote *quote)
     }
 }
 
-/* The share may have changed, but is never below one. */
-static void forget_prices(struct rule *rule, const struct node_change *change,
+/* How many more duplicates with the pod's reach there are for the changes. A move leaves as many.
+ */
+static int net_change(const struct rule *rule, const struct node_changes *changes,
+                      const struct pod_info *pod)
+{
+    int net = 0;
+    EACH (change, *changes)
+        if (change->pod->workload == pod->workload && bitset_has(rule->nodes, change->node) &&
+            are_duplicates(change->pod, pod) &&
+            have_same_reach(change->pod->pod->spec, pod->pod->spec))
+            net += change->live;
+    return net;
+}
+
+/* The share may have changed, but it is never below one. */
+static void forget_prices(struct rule *rule, const struct node_changes *changes,
                           const struct selection *apart, uint64_t *known)
 {
     (void)apart;
-    const struct state *duplicates = count_duplicates(rule, change->pod);
-    EACH (node, duplicates->occupied)
-        if (duplicates->counts[*node] > 1)
-            bitset_remove(known, *node);
+    EACH (change, *changes) {
+        if (!change->live || !net_change(rule, changes, change->pod))
+            continue;
+        const struct state *duplicates = count_duplicates(rule, change->pod);
+        EACH (node, duplicates->occupied)
+            if (duplicates->counts[*node] > 1)
+                bitset_remove(known, *node);
+    }
 }
 
 const struct strategy duplicates_strategy = {

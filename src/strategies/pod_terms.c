@@ -260,16 +260,21 @@ static void forget_domain(struct rule *rule, const struct term *term, int node, 
                 bitset_remove(known, entry->node);
 }
 
-static void forget_prices(struct rule *rule, const struct node_change *change,
+static void forget_prices(struct rule *rule, const struct node_changes *changes,
                           const struct selection *apart, uint64_t *known)
 {
     (void)apart;
     struct terms terms = {0};
-    sched_terms_matching(change->pod, &terms);
-    EACH_POINTER (term, *sched_terms(change->pod))
-        VEC_PUSH(NULL, &terms, term);
-    EACH_POINTER (term, terms)
-        forget_domain(rule, term, change->node, known);
+    EACH (change, *changes) {
+        if (!change->live)
+            continue;
+        terms.count = 0;
+        sched_terms_matching(change->pod, &terms);
+        EACH_POINTER (term, *sched_terms(change->pod))
+            VEC_PUSH(NULL, &terms, term);
+        EACH_POINTER (term, terms)
+            forget_domain(rule, term, change->node, known);
+    }
     free(terms.items);
 }
 

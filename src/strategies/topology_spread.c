@@ -224,14 +224,25 @@ static void price(struct rule *rule, const struct quote *quote)
         strategy_price_spreads(rule, selection, quote);
 }
 
-static void forget_prices(struct rule *rule, const struct node_change *change,
+static void forget_selection(struct rule *rule, struct selection *selection, uint64_t *known)
+{
+    bool any = false;
+    EACH_POINTER (spread, *sched_spreads_counting(selection))
+        any = any || is_borne(rule, spread);
+    if (!any)
+        return;
+    const struct tally *tally = sched_tally(rule->sched, selection);
+    EACH (entry, *tally)
+        bitset_remove(known, entry->node);
+}
+
+static void forget_prices(struct rule *rule, const struct node_changes *changes,
                           const struct selection *apart, uint64_t *known)
 {
-    EACH_POINTER (selection, *sched_selections(change->pod))
-        EACH_POINTER (spread, *sched_spreads_counting(selection))
-            if (selection != apart && is_borne(rule, spread))
-                EACH (entry, *sched_tally(rule->sched, selection))
-                    bitset_remove(known, entry->node);
+    EACH (change, *changes)
+        EACH_POINTER (selection, *sched_selections(change->pod))
+            if (change->live && selection != apart)
+                forget_selection(rule, selection, known);
 }
 
 const struct strategy topology_spread_strategy = {

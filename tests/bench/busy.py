@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 import itertools
-import os
 import select
 import threading
 import time
@@ -19,7 +18,6 @@ from shapes import POD_CPU_MILLI, POD_MEMORY_KIB, Generator, Shape
 
 ONE_DRIFTED = Shape("one workload drifted", drift_every=10**9)
 PODS_A_SECOND = 10
-BURST_PODS_A_SECOND = 100
 TICK_SECONDS = 0.02
 
 
@@ -126,19 +124,13 @@ def cpu_seconds(pid: int) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
-def resident_kb(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e3
-
-
 @dataclass(frozen=True)
 class Figures:
     idle_cpu: float  # in shares of a core
     busy_cpu: float
-    kb_per_pod: float
 
 
 def live_cycle(node_count: int, folder: Path, seconds: int = 60) -> Figures:
-    """Memory is read over a burst of replacements, after one that lets the heap find its size."""
     with BusyReplay(node_count, folder) as server, measure.Background(server, folder) as run:
         pid = run.process.pid
         run.until(lambda: server.evictions)
@@ -148,15 +140,6 @@ def live_cycle(node_count: int, folder: Path, seconds: int = 60) -> Figures:
         after_idle = cpu_seconds(pid)
         server.replace_pods(seconds * PODS_A_SECOND, PODS_A_SECOND)
         after_busy = cpu_seconds(pid)
-
-        burst = 60 * BURST_PODS_A_SECOND
-        server.replace_pods(burst, BURST_PODS_A_SECOND)
-        before_kb = resident_kb(pid)
-        server.replace_pods(burst, BURST_PODS_A_SECOND)
         if run.phases("cycle"):
             raise SystemExit(f"the cycle did not wait:\n{run.log.read_text()[-2000:]}")
-        return Figures(
-            (after_idle - at_start) / seconds,
-            (after_busy - after_idle) / seconds,
-            (resident_kb(pid) - before_kb) / burst,
-        )
+        return Figures((after_idle - at_start) / seconds, (after_busy - after_idle) / seconds)

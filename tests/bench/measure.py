@@ -36,6 +36,13 @@ def unattended(policy: str = USUAL_POLICY) -> list:
     return ["--policy-config-file", HERE / policy, *quiet]
 
 
+def with_nomination(folder: Path) -> str:
+    """The path of a copy of the usual policy that steers by nomination."""
+    usual, path = (HERE / USUAL_POLICY).read_text(), folder / "nomination.yaml"
+    path.write_text(usual.replace("\nrespread:\n", "\nrespread:\n  steering: nomination\n"))
+    return str(path)
+
+
 def timings(log: str) -> list:
     """The phases that were logged, with their seconds."""
     records = (json.loads(line) for line in log.split("\n")[:-1] if '"timing"' in line)

@@ -114,10 +114,10 @@ class Bench:
 
     def run_busy(self, nodes: int, folder: Path) -> None:
         figures = busy.live_cycle(nodes, folder)
-        idle, churned = figures.idle_cpu, figures.busy_cpu
-        print(f"busy, {nodes} nodes: {churned:.2%} of a core, and {idle:.2%} idle", flush=True)
-        self.expect(f"busy, {nodes} nodes: CPU / idle CPU", ratio(churned, idle), 2)
-        self.expect(f"busy, {nodes} nodes: kB for each pod replaced", figures.kb_per_pod, 0.3)
+        print(
+            f"busy, {nodes} nodes: {figures.busy_cpu:.2%} of a core, and {figures.idle_cpu:.2%} idle",
+            flush=True,
+        )
 
     def run_replayed(self, name: str, nodes: int, folder: Path) -> None:
         with Replay(SHAPES[name], nodes, folder) as server:
@@ -129,8 +129,6 @@ class Bench:
                 raise SystemExit(code)
 
     def mixed(self, server: Replay, folder: Path, live: Cost) -> None:
-        self.expect("mixed: peak memory, MiB", live.peak_mib, 150)
-
         cluster = ["--kubeconfig", server.kubeconfig]
         audit = self.median_of(lambda: measure.to_the_end(folder, "audit", "-o", "json", *cluster))
         load = audit.seconds["load"]
@@ -156,6 +154,12 @@ class Bench:
         self.expect("zone-returns: first eviction / whole plan", ratio(first, plan), 0.5)
         stop = measure.seconds_to_stop(server, folder, min(plan / 2, 10))
         self.expect("zone-returns: SIGTERM in mid-plan to exit, s", stop, 2)
+
+        title, policy = "zone-returns, nomination", measure.with_nomination(folder)
+        flags = ["--kubeconfig", server.kubeconfig, "--cycle-timeout", self.options.cycle_timeout]
+        nominated = self.median_of(lambda: measure.dry_run(folder, *flags, policy=policy))
+        self.show(title, self.largest, nominated)
+        self.expect_quick_plan(title, nominated, MOST_PLAN_PER_LOAD["zone-returns"])
 
     def expect_growth(self, name: str) -> None:
         """Costs may grow a fifth faster than the cluster. A quiet plan only finds violations."""

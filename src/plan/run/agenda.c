@@ -6,6 +6,7 @@
 #include "../judge/checks/affordable.h"
 #include "../judge/checks/pace.h"
 #include "../judge/landing/interference.h"
+#include "../judge/landing/margins.h"
 #include "../search/follow.h"
 #include "../search/pack.h"
 #include "../search/table.h"
@@ -230,9 +231,9 @@ static bool leaves_enough(const struct agenda *agenda, const struct attempt *att
     if (caps_allow(agenda->view, agenda->ledger, attempt->old, deferred->moves + 1).cause)
         return false;
     return !attempt->predicted || prediction->for_autoscaler ||
-           (prediction->spare_cpu_milli >= deferred->cpu_milli &&
-            prediction->spare_memory_bytes >= deferred->memory_bytes &&
-            prediction->spare_pods >= (double)deferred->moves);
+           (margins_spare(agenda->view, attempt, "cpu") >= deferred->cpu_milli &&
+            margins_spare(agenda->view, attempt, "memory") >= deferred->memory_bytes &&
+            margins_spare(agenda->view, attempt, "pods") >= (double)deferred->moves);
 }
 
 /* Moves made in this wave mostly settle at once. Only behind an older one is it worth looking for

@@ -20,10 +20,18 @@ static bool prefers_to_stay(const struct pod *pod)
             return (a) < (b) ? -1 : 1;                                                             \
     } while (0)
 
+static uint64_t start_of(const char *name)
+{
+    uint64_t start = 0;
+    for (size_t i = 0; i < sizeof start; i++)
+        start = start << 8 | (name && *name ? (unsigned char)*name++ : 0);
+    return start;
+}
+
 struct candidate candidate_new(struct pod_info *info)
 {
     const struct pod *pod = info->pod;
-    return (struct candidate){info, pod->meta.namespace, pod->meta.name,
+    return (struct candidate){info, pod->meta.namespace, pod->meta.name, start_of(pod->meta.name),
                               .importance = {pod_priority(pod->spec), (int)pod_qos(pod->spec),
                                              prefers_to_stay(pod), deletion_cost(pod)}};
 }
@@ -52,8 +60,10 @@ static int by_merit(const void *left, const void *right)
     RETURN_IF_DIFFERENT(b->due, a->due);
     RETURN_IF_DIFFERENT(goal_compare_load(&a->relief, &b->relief), 0);
     RETURN_IF_DIFFERENT(a->size, b->size);
-    int order = text_compare(a->namespace, b->namespace);
-    order = order ? order : text_compare(a->name, b->name);
+    if (a->namespace != b->namespace)
+        RETURN_IF_DIFFERENT(text_compare(a->namespace, b->namespace), 0);
+    RETURN_IF_DIFFERENT(a->name_start, b->name_start);
+    int order = text_compare(a->name, b->name);
     return order ? order : a->pod->simulated - b->pod->simulated;
 }
 
@@ -157,6 +167,7 @@ void candidates_rate(const struct view *view, const struct goal *goal, struct po
         }
         last.pod = pod;
         last.name = pod->pod->meta.name;
+        last.name_start = start_of(last.name);
         last.urgency = goal->aim == AIM_EMPTY_NODE || goal->aim == AIM_DRAIN
                            ? difficulty(pod->pod->spec, last.size)
                        : goal->source->urgency ? goal->source->urgency(goal, pod)

@@ -38,6 +38,7 @@ struct candidate {
     struct pod_info *pod;
     const char *namespace;
     const char *name;
+    uint64_t name_start; /* its first bytes, as a number that sorts as they do */
     struct importance importance;
     struct amount_by_rank relief; /* what it adds to each total where it is */
     double urgency;

@@ -31,13 +31,12 @@ static struct node_results *kept_leaders(const struct view *view, const struct g
     const uintptr_t key[] = {(uintptr_t)goal, view->generation, view->findings, tried};
     struct node_results *kept = sched_results(
         view->sched, key, sizeof key, (size_t)view->nodes->count * sizeof(struct candidate));
-    EACH (change, kept->changes) {
-        goal_forget_reliefs(view, goal, change, kept->known);
+    goal_forget_reliefs(view, goal, &kept->changes, kept->known);
+    EACH (change, kept->changes)
         if (change->few_ready)
             EACH_POINTER (sibling, change->pod->workload->pods)
                 if (sibling->ready)
                     bitset_remove(kept->known, sibling->node);
-    }
     return kept;
 }
 
@@ -64,13 +63,12 @@ static void challenge(struct candidate *leader, const struct candidate *candidat
 }
 
 static void list_by_node(const struct view *view, const struct goal *goal, unsigned tried,
-                         struct candidates *out)
+                         const uint64_t *skewed, struct candidates *out)
 {
-    size_t count = (size_t)view->nodes->count, words = bitset_words(count);
-    uint64_t *skewed = memory_alloc(2 * words, sizeof *skewed), *unknown = skewed + words;
-    goal_find_skewed(view, goal, skewed);
+    size_t count = (size_t)view->nodes->count;
     struct node_results *kept = kept_leaders(view, goal, tried);
     struct candidate *leaders = kept->of;
+    uint64_t *unknown = memory_alloc(bitset_words(count), sizeof *unknown);
     bitset_unite(unknown, skewed, count);
     bitset_subtract(unknown, kept->known, count);
     bitset_unite(kept->known, unknown, count);
@@ -87,6 +85,21 @@ static void list_by_node(const struct view *view, const struct goal *goal, unsig
         if (leaders[node].pod)
             VEC_PUSH(NULL, out, leaders[node]);
     add_shared_reliefs(view, goal, +1, out);
+    free(unknown);
+}
+
+/* To look up what is kept takes a pass over some bitsets, which is no gain on fewer nodes than
+ * those have words. */
+static void list_for_spread(const struct view *view, const struct goal *goal, unsigned tried,
+                            struct candidates *out)
+{
+    size_t count = (size_t)view->nodes->count;
+    uint64_t *skewed = memory_alloc(bitset_words(count), sizeof *skewed);
+    goal_find_skewed(view, goal, skewed);
+    if (bitset_count(skewed, count) < bitset_words(count))
+        list_on(view, goal, tried, skewed, out);
+    else
+        list_by_node(view, goal, tried, skewed, out);
     free(skewed);
 }
 
@@ -95,7 +108,7 @@ void leaders_list(const struct view *view, const struct goal *goal, unsigned tri
                   struct candidates *out)
 {
     if (goal->spread) {
-        list_by_node(view, goal, tried, out);
+        list_for_spread(view, goal, tried, out);
     } else {
         struct pod_infos pods = {0};
         goal_list(view, goal, &pods);

@@ -33,34 +33,19 @@ static void measure_room(const struct trial *trial)
     }
 }
 
-static void measure_nodes(const struct trial *trial)
+static void measure_points(const struct trial *trial)
 {
     struct sched *sched = trial->view->sched;
     struct prediction *prediction = trial->prediction;
     const struct resource *cpu = sched_resource(sched, "cpu"),
-                          *memory = sched_resource(sched, "memory"),
-                          *pods = sched_resource(sched, "pods");
+                          *memory = sched_resource(sched, "memory");
+    struct nodes scored =
+        prediction->nominated ? (struct nodes){&prediction->node, 1} : trial->feasible;
     int64_t least_cpu = INT64_MAX, least_memory = INT64_MAX;
-    double spare_cpu = -(double)demand_of(trial->replacement->demand, cpu),
-           spare_memory = -(double)demand_of(trial->replacement->demand, memory), spare_pods = -1;
-    /* Where no score decides, the other feasible nodes do not matter. */
-    struct nodes nodes = trial->feasible;
-    if (prediction->nominated) {
-        nodes.items = trial->view->scratch.sample;
-        nodes.count = bitset_list(prediction->good, (size_t)trial->view->nodes->count, nodes.items);
-    }
-    EACH (node, nodes) {
+    EACH (node, scored) {
         least_cpu = MIN(least_cpu, cpu->allocatable[*node]);
         least_memory = MIN(least_memory, memory->allocatable[*node]);
-        if (!bitset_has(prediction->good, *node))
-            continue;
-        spare_cpu += (double)free_on(cpu, *node);
-        spare_memory += (double)free_on(memory, *node);
-        spare_pods += (double)free_on(pods, *node);
     }
-    prediction->spare_cpu_milli = spare_cpu;
-    prediction->spare_memory_bytes = spare_memory;
-    prediction->spare_pods = spare_pods;
     /* A whole node's worth of requests is 100 points of fit, and 50 of balance. */
     const struct scheduler_profile *profile = sched_profile(trial->replacement);
     int64_t fit = profile->weights[SCORE_RESOURCES], balance = profile->weights[SCORE_BALANCE];
@@ -93,5 +78,14 @@ void margins_measure(const struct trial *trial)
     prediction->has_ports = pod_has_host_port(spec);
     prediction->has_volumes = sched_volumes_compete(trial->view->sched, trial->replacement);
     measure_room(trial);
-    measure_nodes(trial);
+    measure_points(trial);
+}
+
+double margins_spare(const struct view *view, const struct attempt *attempt, const char *name)
+{
+    const struct resource *resource = sched_resource(view->sched, name);
+    double spare = -(double)demand_of(attempt->replacement->demand, resource);
+    EACH_BIT (node, attempt->prediction.good, (size_t)view->nodes->count)
+        spare += (double)free_on(resource, node);
+    return spare;
 }

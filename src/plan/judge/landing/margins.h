@@ -9,5 +9,7 @@ bool pod_has_host_port(const struct pod_spec *spec);
 
 /* For a trial that has succeeded. */
 void margins_measure(const struct trial *trial);
+/* How much of a resource all the good nodes together have free, once the replacement has come. */
+double margins_spare(const struct view *view, const struct attempt *attempt, const char *name);
 
 #endif

@@ -28,17 +28,17 @@ static int least_loaded(const struct view *view, const struct pod_info *pod, str
     }
     struct node_results *kept = sched_results(view->sched, needs, sizeof needs,
                                               (size_t)view->nodes->count * sizeof(double));
+    struct nodes unknown = sched_take_unknown(view->sched, kept);
     double *loads = kept->of, least = 0;
+    EACH (node, unknown) {
+        loads[*node] = 0;
+        for (size_t i = 0; i < COUNT_OF(needs); i++)
+            loads[*node] +=
+                ((double)needs[i].resource->requested[*node] + (double)needs[i].amount) /
+                (double)MAX(1, needs[i].resource->allocatable[*node]);
+    }
     int chosen = NO_NODE;
     EACH (node, nodes) {
-        if (!bitset_has(kept->known, *node)) {
-            loads[*node] = 0;
-            for (size_t i = 0; i < COUNT_OF(needs); i++)
-                loads[*node] +=
-                    ((double)needs[i].resource->requested[*node] + (double)needs[i].amount) /
-                    (double)MAX(1, needs[i].resource->allocatable[*node]);
-            bitset_add(kept->known, *node);
-        }
         if (chosen == NO_NODE || loads[*node] < least ||
             (loads[*node] == least && *node < chosen)) {
             chosen = *node;
