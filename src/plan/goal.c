@@ -72,6 +72,29 @@ void goal_reliefs(const struct view *view, const struct goal *goal, const struct
         free(costs);
 }
 
+bool goal_covers_alike(const struct view *view, const struct pod_info *a, const struct pod_info *b)
+{
+    EACH (rule, view->rules)
+        if (rule->config->label_selector && rule_covers(rule, a) != rule_covers(rule, b))
+            return false;
+    return true;
+}
+
+void goal_reprice_load(const struct view *view, const struct goal *goal, const struct pod_info *pod,
+                       struct amount_by_rank *relief)
+{
+    if (goal->rank == RANK_NONE)
+        return;
+    struct quote quote = {.pod = pod, .nodes = {&(int){pod->node}, 1}, .present = true};
+    for (enum rank rank = RANK_UTILIZATION; rank < RANK_COUNT; rank++) {
+        relief->of[rank] = 0;
+        quote.costs[rank] = &relief->of[rank];
+    }
+    EACH (rule, view->rules)
+        if (rule->strategy->price)
+            rule->strategy->price(rule, &quote);
+}
+
 void goal_add_shared_reliefs(const struct view *view, const struct goal *goal, struct nodes nodes,
                              int sign, struct amount_by_rank *out, size_t stride)
 {

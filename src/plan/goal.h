@@ -123,6 +123,11 @@ bool goal_may_concern(const struct goal *goal, const struct pod_info *pod);
  * `stride` bytes apart. That is what its leaving would relieve. */
 void goal_reliefs(const struct view *view, const struct goal *goal, const struct pod_info *pod,
                   struct nodes nodes, struct amount_by_rank *out, size_t stride);
+/* Whether every rule covers both pods or neither. They are of one workload. */
+bool goal_covers_alike(const struct view *view, const struct pod_info *a, const struct pod_info *b);
+/* Replicas may differ in load. This puts the pod's own into a relief that was another's. */
+void goal_reprice_load(const struct view *view, const struct goal *goal, const struct pod_info *pod,
+                       struct amount_by_rank *relief);
 /* For a goal with a spread: adds to each relief, or with a sign of -1 takes off it, the part that
  * is the same for all of the goal's pods on that node. */
 void goal_add_shared_reliefs(const struct view *view, const struct goal *goal, struct nodes nodes,

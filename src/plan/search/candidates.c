@@ -67,6 +67,14 @@ static int by_merit(const void *left, const void *right)
     return order ? order : a->pod->simulated - b->pod->simulated;
 }
 
+static bool have_same_terms(const struct pod_spec *a, const struct pod_spec *b)
+{
+    return a->affinity.items == b->affinity.items &&
+           a->anti_affinity.items == b->anti_affinity.items &&
+           a->preferred_affinity.items == b->preferred_affinity.items &&
+           a->preferred_anti_affinity.items == b->preferred_anti_affinity.items;
+}
+
 /* Whether the rules see no difference between two pods, such as two of a StatefulSet. */
 static bool price_alike(const struct pod_info *a, const struct pod_info *b)
 {
@@ -80,24 +88,32 @@ static bool price_alike(const struct pod_info *a, const struct pod_info *b)
            one->node_affinity == other->node_affinity &&
            one->node_selector.items == other->node_selector.items &&
            one->preferred_nodes.items == other->preferred_nodes.items &&
-           ours->count == theirs->count &&
+           have_same_terms(one, other) && ours->count == theirs->count &&
            (!ours->count ||
             memcmp(ours->items, theirs->items, ours->count * sizeof *ours->items) == 0);
 }
 
-/* Prices runs of like pods together. A node's pods are few, and may each have been measured. */
+static bool are_priced_together(const struct view *view, const struct pod_info *a,
+                                const struct pod_info *b)
+{
+    return a->shape == b->shape || (price_alike(a, b) && goal_covers_alike(view, a, b));
+}
+
+/* Prices runs of like pods together, with the result that each would have by itself. */
 static void add_reliefs(const struct view *view, const struct goal *goal,
                         struct candidates *candidates)
 {
     int *nodes = memory_alloc(candidates->count, sizeof *nodes);
-    size_t longest = goal->workload ? candidates->count : 1;
     for (size_t start = 0, count = 0; start < candidates->count; start += count) {
         struct candidate *run = &candidates->items[start];
-        for (count = 0; count < MIN(longest, candidates->count - start) &&
-                        price_alike(run->pod, run[count].pod);
+        for (count = 0; start + count < candidates->count &&
+                        are_priced_together(view, run->pod, run[count].pod);
              count++)
             nodes[count] = run[count].pod->node;
         goal_reliefs(view, goal, run->pod, (struct nodes){nodes, count}, &run->relief, sizeof *run);
+        for (size_t i = 1; i < count; i++)
+            if (run[i].pod->demand != run->pod->demand || view->options->usages.count)
+                goal_reprice_load(view, goal, run[i].pod, &run[i].relief);
     }
     free(nodes);
 }
