@@ -62,8 +62,39 @@ START_TEST(one_pods_missed_samples_hold_no_pod_that_has_other_nodes_open)
     stage_free(&stage);
 }
 
+/* Zone b is so full that the scheduler prefers the idle nodes of zone a, but not its full ones. */
+START_TEST(steering_taints_every_node_that_could_win_a_sample_and_no_other)
+{
+    enum {
+        IN_A_ZONE = 75,
+        IDLE = 60
+    };
+    struct buffer cluster = {0};
+    for (int i = 0; i < IN_A_ZONE; i++) {
+        buffer_printf(&cluster, "nodes a%02d b%02d; pod load-b%d on=b%02d cpu=3500m\n", i, i, i, i);
+        if (i < IN_A_ZONE - IDLE)
+            buffer_printf(&cluster, "pod load-a%d on=a%02d cpu=3500m\n", i, i);
+    }
+    buffer_add_text(&cluster, "deployment web on=a00,a01 cpu=100m");
+    struct stage stage = stage_new(
+        cluster.bytes, "{RemovePodsViolatingTopologySpreadConstraint: {}}",
+        "respread: {steering: true, maxSteeredNodes: 1000, assumedConstraints: [{maxSkew: 1, "
+        "topologyKey: " ZONE ", whenUnsatisfiable: ScheduleAnyway}]}");
+    const struct plan *plan;
+    struct planner *planner = stage_dry_run(&stage, &plan);
+    ck_assert_uint_eq(plan->moves.count, 1);
+    struct texts tainted = plan->moves.items[0]->step.steered_from;
+    ck_assert_uint_eq(tainted.count, IDLE);
+    EACH (name, tainted)
+        ck_assert(strcmp(*name, "a15") >= 0 && strcmp(*name, "b") < 0);
+    planner_free(planner);
+    stage_free(&stage);
+    buffer_free(&cluster);
+}
+
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, a_hold_names_the_remedy_where_samples_miss_every_better_node, growths);
     ADD_ROWS(tests, one_pods_missed_samples_hold_no_pod_that_has_other_nodes_open, unlike_pods);
+    tcase_add_test(tests, steering_taints_every_node_that_could_win_a_sample_and_no_other);
 }
