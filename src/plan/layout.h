@@ -11,6 +11,11 @@
 #include "respread/command.h"
 #include "respread/map.h"
 
+struct typical_need {
+    const char *resource;
+    int64_t amount;
+};
+
 struct layout {
     struct arena arena;
     /* Node to its turn, from 1. The chosen nodes come first, and then those that may yet be emptied
@@ -19,6 +24,8 @@ struct layout {
     int64_t chosen;          /* how many */
     struct node_set shunned; /* the chosen nodes that replacements can be steered away from */
     struct map places;       /* a pod's UID to the node for its replacement */
+    /* What a typical one of those pods asks for. Empty unless taints steer, and room is short. */
+    struct VEC(struct typical_need) typical;
 };
 
 static inline struct layout *layout_new(void)

@@ -85,10 +85,7 @@ static struct mover *mover_new(const struct best_fit *fit, const struct goal *go
     mover->replacement = sched_replacement(sched, pod);
     mover->selected = sched_affine_nodes(sched, mover->replacement->pod->spec);
     mover->tolerated = sched_tolerated_nodes(sched, mover->replacement->pod->spec);
-    EACH (stock, fit->light->stocks)
-        mover->size +=
-            stock->weight * (double)demand_of(mover->replacement->demand, stock->resource);
-    mover->weight = mover->size;
+    mover->weight = mover->size = light_nodes_size_of(fit->light, mover->replacement);
     mover->node = NO_NODE;
     return mover;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "every_landing.h"
+#include "gaps.h"
 #include "room_for_loss.h"
 
 /* What stops the emptying of a node. */
@@ -86,8 +87,24 @@ static void add_intent(struct intents *intents, struct intent intent, const uint
     intents->items[intents->count++] = intent;
 }
 
-/* To its place in the layout; or to any node that the layout keeps; or else to any at all, which
- * then has to stay. */
+/* The nodes to avoid for the tightest fit that steering can bring about, or NULL. */
+static const uint64_t *avoid_for_fit(struct emptying *emptying, const struct pod_info *pod,
+                                     const uint64_t *shunned)
+{
+    const struct request *request = emptying->request;
+    const struct view *view = request->view;
+    if (request->layout->typical.count) {
+        uint64_t *avoided = search_avoid(request, shunned, &emptying->arena);
+        gaps_avoid_waste(view, request->layout, pod, avoided);
+        return avoided;
+    }
+    const char *place = map_get(&request->layout->places, MAP_KEY(pod->pod->meta.uid));
+    return search_avoid_all_but(
+        request, pod, place ? sched_node_index(view->sched, place) : NO_NODE, &emptying->arena);
+}
+
+/* To where it fits best; or to any node that the layout keeps; or else to any at all, which then
+ * has to stay. */
 static struct intents intents_for(struct emptying *emptying, struct pod_info *pod)
 {
     const struct request *request = emptying->request;
@@ -96,10 +113,8 @@ static struct intents intents_for(struct emptying *emptying, struct pod_info *po
     const struct intent plain = search_intent(request, pod);
     struct intents intents = {0};
     if (layout_has_chosen(layout, view_node_name(view, request->goal->node))) {
-        const char *place = map_get(&layout->places, MAP_KEY(pod->pod->meta.uid));
-        const uint64_t *others = search_avoid_all_but(
-            request, pod, place ? sched_node_index(view->sched, place) : NO_NODE, &emptying->arena);
         const uint64_t *shunned = node_set_among(layout->shunned, view->nodes, &emptying->arena);
+        const uint64_t *others = avoid_for_fit(emptying, pod, shunned);
         if (others)
             add_intent(&intents, plain, others);
         if (node_set_count(layout->shunned))

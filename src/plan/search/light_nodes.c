@@ -196,6 +196,14 @@ struct light_nodes light_nodes_find(const struct request *request, struct arena 
     return light;
 }
 
+double light_nodes_size_of(const struct light_nodes *light, const struct pod_info *pod)
+{
+    double size = 0;
+    EACH (stock, light->stocks)
+        size += stock->weight * (double)demand_of(pod->demand, stock->resource);
+    return size;
+}
+
 static int domain_of(const struct light_nodes *light, const struct light_node *node)
 {
     return light->domains ? light->domains->domain_of[node->goal->node] : -1;

@@ -35,6 +35,8 @@ struct light_nodes {
 
 /* Those of the request's rule. */
 struct light_nodes light_nodes_find(const struct request *request, struct arena *arena);
+/* What the pod asks for, by the resources' weights. */
+double light_nodes_size_of(const struct light_nodes *light, const struct pod_info *pod);
 /* Whether, going by totals, the node can be emptied besides those that have been taken. */
 bool light_nodes_allow(const struct light_nodes *light, const struct light_node *node);
 void light_nodes_take(struct light_nodes *light, const struct light_node *node);

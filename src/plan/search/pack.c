@@ -29,13 +29,29 @@ static void give_turn(struct layout *layout, const char *node)
     *slot = *slot ? *slot : arena_copy(&layout->arena, &turn, sizeof turn);
 }
 
-/* Only nomination can make a tight fit come true. */
-static void choose(const struct request *request, struct light_nodes *light, struct layout *layout,
-                   struct arena *arena)
+/* A node that is to be emptied, or one of its pods. */
+struct sized {
+    const struct light_node *node;
+    const struct pod_info *pod; /* or NULL */
+    double size;                /* for a node, that of its largest pod */
+    size_t order;
+};
+struct sized_list VEC(struct sized);
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct sized *a = left, *b = right;
+    if (a->size != b->size)
+        return a->size > b->size ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+/* Only nomination can make a perfect fit come true. */
+static struct sized_list choose(const struct request *request, struct light_nodes *light,
+                                struct layout *layout, struct arena *arena)
 {
     const struct view *view = request->view;
-    uint64_t *shunned = bitset_new(&layout->arena, (size_t)view->nodes->count);
-    int64_t shunnable = count_shunnable(view);
+    struct sized_list chosen = {0};
     size_t checkpoint = sched_checkpoint(view->sched);
     struct best_fit *fit =
         best_fit_new(request, light, nominates(view) ? WORK_FOR_SWAPS : 0, arena);
@@ -44,23 +60,69 @@ static void choose(const struct request *request, struct light_nodes *light, str
             !best_fit_empty(fit, node))
             continue;
         light_nodes_take(light, node);
-        give_turn(layout, view_node_name(view, node->goal->node));
-        if (layout->chosen++ < shunnable)
-            bitset_add(shunned, node->goal->node);
+        VEC_PUSH(arena, &chosen, (struct sized){node, .order = chosen.count});
     }
     best_fit_write(fit, layout);
     sched_undo(view->sched, checkpoint);
-    layout->shunned = (struct node_set){view->nodes, shunned};
+    return chosen;
+}
+
+/* The pod at the middle of all that moves, by size; but none if there is room to spare. */
+static void find_typical(const struct light_nodes *light, struct sized_list pods,
+                         struct layout *layout)
+{
+    double moved = 0, spare = 0, larger = 0;
+    EACH (pod, pods)
+        moved += pod->size;
+    EACH (stock, light->stocks)
+        spare += stock->spare * stock->weight;
+    if (spare >= moved / 2)
+        return;
+    VEC_SORT(&pods, largest_first);
+    const struct sized *middle = pods.items;
+    for (; larger + middle->size < moved / 2; middle++)
+        larger += middle->size;
+    EACH (need, middle->pod->demand->needs)
+        VEC_PUSH(&layout->arena, &layout->typical,
+                 (struct typical_need){need->resource->name, need->amount});
+}
+
+/* The scheduler evens the gaps out, so the large pods go while there are large ones. */
+static void prepare_for_taints(const struct light_nodes *light, struct sized_list nodes,
+                               struct layout *layout, struct arena *arena)
+{
+    struct sized_list pods = {0};
+    EACH (each, nodes) {
+        EACH_POINTER (pod, each->node->pods) {
+            double size = light_nodes_size_of(light, pod);
+            VEC_PUSH(arena, &pods, (struct sized){each->node, pod, size, pods.count});
+            each->size = MAX(each->size, size);
+        }
+    }
+    VEC_SORT(&nodes, largest_first);
+    find_typical(light, pods, layout);
 }
 
 struct layout *pack_search(const struct request *request)
 {
+    const struct view *view = request->view;
     struct arena arena = {0};
     struct layout *layout = layout_new();
     struct light_nodes light = light_nodes_find(request, &arena);
-    choose(request, &light, layout, &arena);
+    struct sized_list chosen = choose(request, &light, layout, &arena), shunned = chosen;
+    shunned.count = MIN(chosen.count, (size_t)MAX(0, count_shunnable(view)));
+    if (shunned.count && !nominates(view))
+        prepare_for_taints(&light, shunned, layout, &arena);
+
+    uint64_t *members = bitset_new(&layout->arena, (size_t)view->nodes->count);
+    EACH (each, shunned)
+        bitset_add(members, each->node->goal->node);
+    layout->shunned = (struct node_set){view->nodes, members};
+    layout->chosen = (int64_t)chosen.count;
+    EACH (each, chosen)
+        give_turn(layout, view_node_name(view, each->node->goal->node));
     EACH (node, light.all)
-        give_turn(layout, view_node_name(request->view, node->goal->node));
+        give_turn(layout, view_node_name(view, node->goal->node));
     arena_free(&arena);
     return layout;
 }

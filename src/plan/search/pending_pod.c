@@ -62,18 +62,26 @@ static struct hold is_behind_its_like(const struct view *view, const struct pod_
     return HOLD(NOT_IN_QUEUE);
 }
 
-/* A smaller pod behind it takes the room as soon as enough is free, unless one move frees it all.
- * So a long search is put off until that one has a node. */
+static bool has_smaller_rival(const struct view *view, const struct pod_info *pod)
+{
+    EACH_POINTER (other, *queue_unschedulable(view->queue))
+        if (other->presence == PRESENCE_ABSENT && fits_wherever(view->sched, other, pod) &&
+            !fits_wherever(view->sched, pod, other))
+            return true;
+    return false;
+}
+
+/* The exact search is only for what the cheap plan has failed at, and seldom does better. A smaller
+ * pod behind this one would take the room when it is half made, so until that has a node the search
+ * is shorter still. */
 static struct request with_effort_for(const struct request *request, const struct pod_info *pod)
 {
     enum {
-        PART = 64
+        USUAL_PART = 4,
+        PART_BESIDE_RIVAL = 64
     };
     struct request own = *request;
-    EACH_POINTER (other, *queue_unschedulable(request->view->queue))
-        if (other->presence == PRESENCE_ABSENT && fits_wherever(request->view->sched, other, pod) &&
-            !fits_wherever(request->view->sched, pod, other))
-            own.effort.work = MIN(own.effort.work, USUAL_WORK / PART);
+    own.effort.work /= has_smaller_rival(request->view, pod) ? PART_BESIDE_RIVAL : USUAL_PART;
     return own;
 }
 

@@ -113,6 +113,16 @@ static bool may_take_room(const struct proof *proof)
     return false;
 }
 
+/* The landings multiply with each step. In a long order only the first step's are all tried, and
+ * the others get the same care in their turn. */
+static size_t ties_to_try(const struct proof *proof)
+{
+    enum {
+        LONGEST_TRIED_IN_FULL = 4
+    };
+    return proof->done && proof->order.count > LONGEST_TRIED_IN_FULL ? 0 : USUAL_TIES;
+}
+
 /* Under nomination it goes to the node that was found for it, unless a rule speaks against that. */
 static enum prospect plan_step(struct proof *proof, const struct ledger *ledger,
                                struct intent intent, struct attempts *rest, struct hold *hold)
@@ -121,12 +131,15 @@ static enum prospect plan_step(struct proof *proof, const struct ledger *ledger,
     named.avoided = search_avoid_all_but(proof->room->request, intent.pod,
                                          proof->order.items[proof->done].node, &proof->room->arena);
     enum prospect prospect = PROSPECT_HELD;
+    size_t ties = proof->sequel.most_ties;
+    proof->sequel.most_ties = ties_to_try(proof);
     proof->done++;
     if (named.avoided)
         prospect = every_landing_plan(&proof->sequel, ledger, named, rest, hold);
     if (prospect == PROSPECT_HELD)
         prospect = every_landing_plan(&proof->sequel, ledger, intent, rest, hold);
     proof->done--;
+    proof->sequel.most_ties = ties;
     return prospect;
 }
 
