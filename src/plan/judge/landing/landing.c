@@ -69,15 +69,35 @@ static struct hold try_scores(const struct trial *trial, failure_fn *failure)
     return NO_HOLD;
 }
 
+/* The only node that a nominated replacement is not kept from, or NO_NODE. */
+static int find_named_node(const struct trial *trial)
+{
+    size_t count = (size_t)trial->view->nodes->count;
+    if (!trial->nominates || !trial->avoided || bitset_count(trial->avoided, count) != count - 1)
+        return NO_NODE;
+    uint64_t *others = bitset_copy(trial->arena, view_nodes_matching(trial->view, NULL), count);
+    bitset_subtract(others, trial->avoided, count);
+    return bitset_next(others, 0, count);
+}
+
+/* Where a named node passes, the others matter only to a hold's facts. */
+static void find_feasible(struct trial *trial, failure_fn *failure)
+{
+    const struct view *view = trial->view;
+    int named = failure == bare_failure ? find_named_node(trial) : NO_NODE;
+    struct nodes passed = {&named, 1};
+    if (named == NO_NODE || sched_check(view->sched, trial->replacement, named, 0) != FILTER_NONE)
+        passed = sched_feasible(view->sched, trial->replacement,
+                                trial->nominates ? NULL : trial->prediction->crowded);
+    trial->feasible = (struct nodes){view->scratch.feasible, passed.count};
+    memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
+}
+
 static struct hold try_nodes(struct trial *trial, failure_fn *failure)
 {
     const struct view *view = trial->view;
     struct prediction *prediction = trial->prediction;
-    struct nodes passed = sched_feasible(view->sched, trial->replacement,
-                                         trial->nominates ? NULL : prediction->crowded);
-    trial->feasible = (struct nodes){view->scratch.feasible, passed.count};
-    memcpy(trial->feasible.items, passed.items, passed.count * sizeof *passed.items);
-
+    find_feasible(trial, failure);
     if (!trial->nominates && sampling_is_hopeless(trial))
         return HOLD_WITH(SAMPLES_DIFFER,
                          .numbers = {(int64_t)sched_sample_size(view->sched, trial->replacement)});
@@ -87,7 +107,7 @@ static struct hold try_nodes(struct trial *trial, failure_fn *failure)
     if (earlier)
         prediction->good = bitset_new(trial->arena, (size_t)view->nodes->count);
     size_t good = trial_sort_nodes(trial);
-    if (!passed.count && !earlier && autoscaler_may_be_called(trial)) {
+    if (!trial->feasible.count && !earlier && autoscaler_may_be_called(trial)) {
         prediction->for_autoscaler = true;
         return NO_HOLD;
     }
