@@ -87,7 +87,8 @@ static void find_typical(const struct light_nodes *light, struct sized_list pods
                  (struct typical_need){need->resource->name, need->amount});
 }
 
-/* The scheduler evens the gaps out, so the large pods go while there are large ones. */
+/* The scheduler evens the gaps out. So where room is short, the large pods go while there are large
+ * gaps. */
 static void prepare_for_taints(const struct light_nodes *light, struct sized_list nodes,
                                struct layout *layout, struct arena *arena)
 {
@@ -99,8 +100,9 @@ static void prepare_for_taints(const struct light_nodes *light, struct sized_lis
             each->size = MAX(each->size, size);
         }
     }
-    VEC_SORT(&nodes, largest_first);
     find_typical(light, pods, layout);
+    if (layout->typical.count)
+        VEC_SORT(&nodes, largest_first);
 }
 
 struct layout *pack_search(const struct request *request)
