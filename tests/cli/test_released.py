@@ -89,8 +89,8 @@ class Stored(MockTest):
 class KilledInMidSurge(MockTest):
     """What 0.2.0 left on a real control plane: cluster.json, its state and its snapshot.
 
-    A move of shop/api had missed. Then it tainted a1, released web-0 there, and was killed. The new pod
-    of web is Ready on a2.
+    A move of shop/api had missed. Then it tainted a1, released web-0 there, and was killed. The new
+    pod of web is Ready on a2.
     """
 
     FOLDER = RELEASED / "0.2.0"
