@@ -107,6 +107,18 @@ int64_t policy_most_unavailable(const struct policy_set *set, const struct polic
     return MAX(most, 1);
 }
 
+/* The fewest replicas at which a tenant lets the strategy move a pod, or INT64_MAX if at none. */
+static int64_t least_for_tenant(const struct policy *policy, enum strategy_id id)
+{
+    if (!policy->tenant_profiles)
+        return 1;
+    int64_t least = INT64_MAX;
+    EACH (profile, *policy->tenant_profiles)
+        if (profiles_enable((struct profiles){profile, 1}, id))
+            least = MIN(least, profile->evictor.min_replicas);
+    return least;
+}
+
 bool policy_allows_going_dark(const struct policy_set *set, const struct policy *policy)
 {
     if (policy->mode == MODE_OFF || policy->keeps_last_replica)
@@ -115,14 +127,16 @@ bool policy_allows_going_dark(const struct policy_set *set, const struct policy 
     EACH (profile, set->cluster.profiles)
         if (policy->own_profiles)
             least = MAX(least, profile->evictor.min_replicas);
-    EACH (profile, policy->profiles) {
-        /* The smallest workload that the profile touches is the first to go dark. */
-        int64_t replicas = MIN(MAX(least, profile->evictor.min_replicas), INT32_MAX);
-        EACH (strategy, profile->strategies)
-            if (selects_ready_pods(strategy) &&
+    EACH (profile, policy->profiles)
+        EACH (strategy, profile->strategies) {
+            /* The smallest workload that the strategy touches is the first to go dark. */
+            int64_t replicas = MAX(least, profile->evictor.min_replicas),
+                    allowed = least_for_tenant(policy, strategy->id);
+            replicas = MIN(MAX(replicas, allowed), INT32_MAX);
+            if (allowed != INT64_MAX && selects_ready_pods(strategy) &&
                 policy_most_unavailable(set, policy, replicas) >= replicas)
                 return true;
-    }
+        }
     return false;
 }
 

@@ -218,6 +218,18 @@ class Tenants(program.TestCase):
             self.assertEqual(settings["maxNoOfPodsToEvictTotal"], "1")
         self.assertEqual(checked["tenantProfiles"][0]["evictor"]["minReplicas"], "3")
 
+    def test_validate_warns_of_downtime_only_if_the_tenant_allows_it(self):
+        flags = [*program.policy_flags(policy(SPREAD, respread=ON)), "-n", "shop", "-o", "json"]
+        for tenant, cautions in [
+            (policy(SPREAD), 1),
+            (policy(SPREAD, evictor={"minReplicas": 3}), 0),
+            (policy("RemoveDuplicates"), 0),
+        ]:
+            with self.subTest(tenant):
+                mine = program.write("mine.yaml", tenant)
+                result = program.run("validate", *flags, "--tenant-policy", mine)
+                self.assertEqual(len(result.json["cautions"]), cautions)
+
     def test_validate_refuses_what_a_run_would(self):
         flags = [*program.policy_flags(policy(SPREAD, respread=ON)), "--tenant-policy"]
         large = program.write("large.yaml", HEAD + "#" * 20000)
