@@ -55,8 +55,9 @@ bool value_is(struct value value, enum doc_type type)
 {
     if (value.reader->reports > READER_MOST_REPORTS)
         return false;
-    if (value_count(value) > READER_MOST_ENTRIES)
-        value_error(value, "%s has more than %d entries", value.name, READER_MOST_ENTRIES);
+    size_t most = value.reader->most_entries ? value.reader->most_entries : READER_MOST_ENTRIES;
+    if (value_count(value) > most)
+        value_error(value, "%s has more than %zu entries", value.name, most);
     else if (value.doc && value.doc->type == type)
         return true;
     else if (type == DOC_LIST && *value_text(value))

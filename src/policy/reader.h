@@ -21,6 +21,7 @@ struct reader {
     /* For a key that is in the wrong place: its row, and where it belongs. May be NULL. */
     const struct key *(*find_home)(const char *name, const char **home);
     size_t most_repeated; /* as for document_parse_within, or 0 */
+    size_t most_entries;  /* 0 for READER_MOST_ENTRIES */
 
     struct arena documents;
     int line_offset; /* of a document that is a value in another */

@@ -4,8 +4,9 @@
  * can hold a pod. Its profiles never become rules, so they run no query and cost no search. */
 #include "policy_file.h"
 
-/* With the limit on its size, this bounds what a policy costs to read and to apply. */
+/* With the limit on its size, these bound what a policy costs to read and to apply. */
 #define MOST_REPEATED_VALUES 1000
+#define MOST_ENTRIES 50
 
 /* The args that the planner applies beside the platform's, as strategy_details names them. */
 static bool narrows(const char *arg)
@@ -105,7 +106,11 @@ void policy_set_parse_tenant(struct policy_set *set, const char *namespace, cons
                              const char *bytes, size_t length, struct problems *problems)
 {
     struct arena *arena = &set->arena;
-    struct reader reader = {arena, problems, .file = name, .most_repeated = MOST_REPEATED_VALUES,
+    struct reader reader = {arena,
+                            problems,
+                            .file = name,
+                            .most_repeated = MOST_REPEATED_VALUES,
+                            .most_entries = MOST_ENTRIES,
                             .first_problem = problems->list.count};
     const struct policy *platform = arena_copy(arena, policy_for(set, namespace), sizeof *platform);
     struct draft draft = draft_inheriting(set, platform, arena_text(arena, namespace));

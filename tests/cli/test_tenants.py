@@ -182,6 +182,7 @@ class Tenants(program.TestCase):
             ("{{{", "not valid YAML"),
             ("", "empty"),
             (HEAD + "#" * 20000, "larger than the limit of 16 KiB"),
+            (HEAD + "profiles: [" + "{}," * 51 + "]", "profiles has more than 50 entries"),
             (HEAD + BOMB, "aliases expand past the limit of 1000 values"),
             (HEAD + "respread: {windows: [{timeZone: ../../etc/passwd}]}", "unknown time zone"),
             (None, "its data has no policy.yaml"),
