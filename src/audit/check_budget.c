@@ -130,7 +130,10 @@ bool check_budget_blocks(const struct subject *subject, struct finding *finding)
                                  may_surge_past(subject, tally)
                                      ? "only a surge can move it, such as respread drain makes"
                                      : "nothing can rebalance it");
-            finding->advice = "Let one pod go at a time.";
+            finding->advice = tally->pods == 1 && may_surge_past(subject, tally)
+                                  ? "Keep the budget and turn on assistDrains, or let the pod go "
+                                    "and accept its downtime."
+                                  : "Let one pod go at a time.";
             finding->fix = loosen_budget(subject, tally);
             return true;
         }

@@ -308,9 +308,11 @@ static const char *next_step(const struct plan_digest *digest)
     if (digest->outcomes[OUTCOME_PLANNED])
         return report->dry_run ? "to make these moves, run this on the cluster without --dry-run."
                                : "to make these moves, set respread.mode: enforce.";
+    if (report->plan->freed.names.count)
+        return "let your autoscaler remove the freed nodes, or drain and remove them yourself.";
     if (report->unlocks.list.count)
         return "see \"What would unlock more\" at the end.";
-    return digest->held_pods ? "see the step under each hold." : NULL;
+    return digest->held_pods ? "see why the held pods stay, and the step under each." : NULL;
 }
 
 static void write_summary(struct plan_digest *digest, struct terminal *terminal)

@@ -33,7 +33,8 @@ static inline struct effort effort_after(struct effort_used used)
     enum {
         UNTIL_HALVED = 8
     };
-    return (struct effort){.work = USUAL_WORK * UNTIL_HALVED / (UNTIL_HALVED + used.bounds_reached),
+    return (struct effort){.work = (int64_t)USUAL_WORK * UNTIL_HALVED /
+                                   (UNTIL_HALVED + used.bounds_reached),
                            .work_to_improve = USUAL_WORK - used.work_to_improve,
                            .work_to_spare = USUAL_WORK - used.work_to_spare,
                            .work_for_outages = USUAL_WORK - used.work_for_outages};
