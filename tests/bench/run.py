@@ -114,10 +114,8 @@ class Bench:
 
     def run_busy(self, nodes: int, folder: Path) -> None:
         figures = busy.live_cycle(nodes, folder)
-        print(
-            f"busy, {nodes} nodes: {figures.busy_cpu:.2%} of a core, and {figures.idle_cpu:.2%} idle",
-            flush=True,
-        )
+        idle, churned = figures.idle_cpu, figures.busy_cpu
+        print(f"busy, {nodes} nodes: {churned:.2%} of a core, and {idle:.2%} idle", flush=True)
 
     def run_replayed(self, name: str, nodes: int, folder: Path) -> None:
         with Replay(SHAPES[name], nodes, folder) as server:

@@ -50,7 +50,7 @@ struct candidate {
 struct candidates VEC(struct candidate);
 
 /* With only its names and its importance. */
-struct candidate candidate_new(struct pod_info *pod);
+struct candidate candidate_new(struct pod_info *info);
 /* The goal's pods, in no order. `out` grows on the heap. */
 void candidates_list(const struct view *view, const struct goal *goal, struct candidates *out);
 /* The same of those among some pods that are the goal's to take. */
