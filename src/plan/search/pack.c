@@ -79,12 +79,15 @@ static void find_typical(const struct light_nodes *light, struct sized_list pods
     if (spare >= moved / 2)
         return;
     VEC_SORT(&pods, largest_first);
-    const struct sized *middle = pods.items;
-    for (; larger + middle->size < moved / 2; middle++)
-        larger += middle->size;
-    EACH (need, middle->pod->demand->needs)
-        VEC_PUSH(&layout->arena, &layout->typical,
-                 (struct typical_need){need->resource->name, need->amount});
+    EACH (each, pods) {
+        larger += each->size;
+        if (larger < moved / 2)
+            continue;
+        EACH (need, each->pod->demand->needs)
+            VEC_PUSH(&layout->arena, &layout->typical,
+                     (struct typical_need){need->resource->name, need->amount});
+        return;
+    }
 }
 
 /* The scheduler evens the gaps out. So where room is short, the large pods go while there are large
