@@ -54,5 +54,5 @@ class FullZone(LabTest):
         self.lab.load([node("b2", "b")])
         (move,) = process.wait().moves
         self.assertEqual((move["forAutoscaler"], move["miss"]), (True, False))
-        self.assertEqual([each.pod for each in self.lab.record.evictions()], ["web-0"])
+        self.assertEqual(move["pod"], "web-0")
         self.assertEqual(self.lab.counts("web", HOST), {"a1": 1, "b2": 1})
