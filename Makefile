@@ -1,6 +1,6 @@
 # `make help` lists the targets. Rules beyond the build itself are in mk/.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 

@@ -1,4 +1,4 @@
-# A tag such as v0.2.0 publishes the image and the chart as the owner's packages, and the source
+# A tag such as v0.3.0 publishes the image and the chart as the owner's packages, and the source
 # tarball and the chart as a release.
 name: release
 

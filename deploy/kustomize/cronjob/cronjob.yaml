@@ -24,7 +24,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: respread
-              image: respread:0.2.0
+              image: respread:0.3.0
               command: [/bin/respread]
               args:
                 - --policy-config-file=/policy-dir/policy.yaml
