@@ -81,7 +81,7 @@ items:
       startupProbe: {tcpSocket: {port: 80, host: PRIVATE}, failureThreshold: 35}
       command: [PRIVATE]
       env: [{name: PASSWORD, value: PRIVATE}]
-      ports: [{containerPort: 53, hostPort: 53, protocol: UDP, hostIP: 127.0.0.1}]
+      ports: [{name: dns, containerPort: 53, hostPort: 53, protocol: UDP, hostIP: 127.0.0.1}]
       resources: {requests: {cpu: 250m, memory: 1.5Gi}, limits: {memory: 2e9}}
     volumes:
     - {name: secret, secret: {secretName: PRIVATE}}
@@ -95,6 +95,7 @@ items:
           spec: {accessModes: [ReadWriteOnce], storageClassName: "", resources: &size {requests: {storage: 1Gi}}}
     - {name: gce, gcePersistentDisk: &gce {pdName: gce-1, readOnly: true}}
     - {name: ebs, awsElasticBlockStore: &ebs {volumeID: ebs-1, readOnly: true}}
+    - {name: inline, csi: {driver: secrets.example.com, volumeAttributes: {key: PRIVATE}}}
     - {name: iscsi, iscsi: &iscsi {targetPortal: "127.0.0.1:3260", iqn: "iqn.2001-04.com.example:one", lun: 0, readOnly: true}}
     - {name: rbd, rbd: &rbd {monitors: ["127.0.0.1:6789"], image: rbd-1, pool: fast, readOnly: true}}
     - {name: cinder, cinder: &cinder {volumeID: cinder-1, readOnly: true}}
@@ -249,7 +250,7 @@ items:
 - apiVersion: v1
   kind: Service
   metadata: *web
-  spec: {selector: {app: web}, clusterIP: None}
+  spec: {selector: {app: web}, clusterIP: None, ports: [{name: a, port: 53, targetPort: dns}, {name: b, port: 80, targetPort: 8080}]}
 - apiVersion: autoscaling/v2
   kind: HorizontalPodAutoscaler
   metadata: {<<: *web, labels: {read: on-request}}
