@@ -97,6 +97,8 @@ bool stage_cluster(const struct what_if *what_if, struct simulation *simulation,
     return check_workloads(what_if, knows_priorities, arena, error);
 }
 
+/* The API server fills in what a manifest leaves out. Probes and pull policies go altogether, since
+ * like a container's environment they have no bearing on where a pod runs. */
 static struct containers without_defaults(struct pool *pool, struct containers containers,
                                           struct arena *arena)
 {
@@ -106,10 +108,14 @@ static struct containers without_defaults(struct pool *pool, struct containers c
         struct port *ports = ARENA_ARRAY(arena, struct port, written.count);
         for (size_t p = 0; p < written.count; p++) {
             ports[p] = written.items[p];
+            ports[p].name = NULL;
             ports[p].protocol =
                 text_eq(ports[p].protocol, "TCP") ? pool_text(pool, "") : ports[p].protocol;
         }
         copies[i] = containers.items[i];
+        copies[i].pull_policy = NULL;
+        copies[i].liveness_probe = copies[i].startup_probe = NULL;
+        copies[i].has_readiness_probe = false;
         copies[i].ports.items = pool_array(pool, ports, written.count, sizeof *ports);
     }
     containers.items = pool_array(pool, copies, containers.count, sizeof *copies);

@@ -176,6 +176,14 @@ class AlreadyRunning(program.TestCase):
         stay = [("running", "a1"), ("running", "a1"), ("running", "b1")]
         self.assertEqual(landings(web), [*stay, ("placed", "c1")])
 
+    def test_what_the_api_server_fills_in_is_no_new_template(self):
+        written = {"name": "main", "image": "app:1", "livenessProbe": {"tcpSocket": {"port": 80}}}
+        stored = {**written, "imagePullPolicy": "IfNotPresent"}
+        stored["livenessProbe"] = {**written["livenessProbe"], "periodSeconds": 10}
+        [manifest, *_] = deployment("web", replicas=1, containers=[written])
+        [web] = simulate([THREE, deployment("web", "b1", containers=[stored])], [manifest])
+        self.assertEqual(landings(web), [("running", "b1")])
+
     def test_scaling_down_takes_from_the_fullest_node(self):
         [web] = simulate([THREE, self.WEB], self.WEB[:1], "--replicas", "2")
         self.assertEqual(web["counts"][ZONE], {"a": 1, "b": 1, "c": 0})

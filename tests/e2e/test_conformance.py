@@ -115,4 +115,5 @@ class Simulate(LabTest):
         main = {"name": "main", "image": "app", "resources": {"limits": {"cpu": "1"}}}
         main["ports"] = [{"containerPort": 80}]
         nodes = [zones(a=2), node("b1", "b", cpu="500m")]
+        main["livenessProbe"] = {"tcpSocket": {"port": 80}}
         self.check(nodes, ZONE, deployment, 3, containers=[main], hostNetwork=True)

@@ -7,11 +7,13 @@ from support import service
 from support.children import eventually
 from support.lab import LabTest
 from support.objects import (
+    HOST,
     SPREAD,
     ZONE,
     budget,
     deployment,
     node,
+    on_nodes,
     pod,
     policy,
     spread,
@@ -195,12 +197,16 @@ class Brakes(LabTest):
         self.assertTrue(self.lab.run("--dry-run", policy=soft).moves)
 
     def test_three_misses_in_a_row_end_the_cycle(self):
-        apps = [deployment(f"app{i}", "a1 a1", spread=spread()) for i in range(6)]
-        self.lab.load(zones(a=1, b=1), apps)
+        # Each has a node of its own to go to, since a miss closes that node to the others.
+        apps = [
+            deployment(f"app{i}", "a1 a1", spread=spread(), affinity=on_nodes(HOST, "a1", f"b{i}"))
+            for i in range(1, 7)
+        ]
+        self.lab.load(zones(a=1, b=6), apps)
         self.lab.kubelet.turns_ready = lambda pod: False
         settings = {"replacementTimeout": "1s", "maxInFlight": 1}
         result = self.lab.run(policy=policy(SPREAD, respread=settings))
         self.assertEqual(len(self.lab.record.evictions()), 3)
         self.assertEqual(len(outcomes(result)), 3)
         self.assertNotIn("landed", outcomes(result))
-        self.assertIn("cycle-ended", reasons(result))
+        self.assertEqual(result.json["ended"], "three replacements in a row missed")

@@ -50,7 +50,7 @@ class LooseEnds(LabTest):
         return result.moves[0]["outcome"]
 
     def test_a_release_that_a_signal_overtakes_is_undone(self):
-        self.assertEqual(self.stop_during("other pods"), "undone")
+        self.assertEqual(self.stop_during("patch pods"), "undone")
         eventually(lambda: self.names() == ["web-0"], "the old pod alone")
 
     def test_an_eviction_that_a_signal_overtakes_is_seen_through(self):
