@@ -53,6 +53,6 @@ class FullZone(LabTest):
         )
         self.lab.load([node("b2", "b")])
         (move,) = process.wait().moves
-        self.assertEqual((move["forAutoscaler"], move["miss"]), (True, False))
+        self.assertEqual((move["forAutoscaler"], move["outcome"]), (True, "landed"))
         self.assertEqual(move["pod"], "web-0")
         self.assertEqual(self.lab.counts("web", HOST), {"a1": 1, "b2": 1})

@@ -93,7 +93,9 @@ class OthersAct(MoveTest):
                 self.load(RETIRING, deployment("web", "a1 b1 b1 b1"))
                 self.lab.kubelet.start_delay = NEVER
                 running = self.begin(policy(TAINTS))
-                act(self.await_bound())
+                new = self.await_bound()
+                running.wait_for_log("waiting for 1 replacement")  # so it has seen that pod
+                act(new)
                 result = running.wait()
                 self.assertEqual(
                     (outcomes(result), result.json["summary"]["misses"]), (["superseded"], 0)
@@ -107,7 +109,7 @@ class OthersAct(MoveTest):
         self.scale("db", 2, "StatefulSet")
         self.assertEqual(outcomes(running.wait()), ["superseded"])
 
-    def test_a_node_that_joins_is_judged_like_any_other(self):
+    def test_a_landing_on_a_node_that_has_joined_is_no_miss(self):
         filler = deployment("filler", "b1", cpu="3")
         self.load(zones(a=1, b=1), stateful_set("db", "a1 a1", spread=spread()), filler)
         self.lab.kubelet.stop_delay = 2
@@ -115,7 +117,8 @@ class OthersAct(MoveTest):
         eventually(self.lab.record.evictions, "the eviction")
         self.lab.api.create(node("b2", "b"))
         (move,) = running.wait().moves
-        self.assertEqual((move["to"], move["landedOn"], move["outcome"]), (["b1"], "b2", "landed"))
+        self.assertEqual((move["to"], move["landedOn"]), (["b1"], "b2"))
+        self.assertEqual((move["outcome"], move["miss"]), ("superseded", False))
 
     def test_a_nomination_for_an_ordinary_binding_is_no_preemption(self):
         if int(self.lab.api.request("GET", "/version")["minor"]) < 34:

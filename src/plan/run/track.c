@@ -131,12 +131,12 @@ static struct ending gone_astray(const struct look *look)
                       node);
 }
 
-/* A surge that waited for a new node may take any that is fit. */
+/* A replacement that waited for a new node may take any other that is fit. */
 static bool is_good(const struct look *look, const char *node)
 {
     const struct attempt *attempt = look->attempt;
     return evidence_was_good(attempt, node) ||
-           (attempt->prediction.for_autoscaler && attempt->method == METHOD_SURGE &&
+           (attempt->prediction.for_autoscaler && !text_eq(node, attempt->move->from) &&
             evidence_is_open(current_view(look), attempt, node));
 }
 
