@@ -15,7 +15,8 @@ struct block_finder {
     struct known_landings landings; /* for that goal */
 };
 
-#define BLOCK_FINDER ((struct block_finder){.work_left = 3 * USUAL_WORK, .spare.left = USUAL_WORK})
+#define BLOCK_FINDER                                                                               \
+    ((struct block_finder){.work_left = 3 * (int64_t)USUAL_WORK, .spare.left = USUAL_WORK})
 
 /* `first` is the hold that the search gave for the candidate. */
 struct blocks blocks_find(struct block_finder *finder, const struct view *view,
