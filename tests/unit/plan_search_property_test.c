@@ -134,14 +134,23 @@ static void run_checked_cycle(uint64_t seed, struct tally_of_searches *tally)
     buffer_free(&settings);
 }
 
+static bool has_covered_every_aim(const struct tally_of_searches *tally)
+{
+    for (enum aim aim = AIM_MOVE_ONE; aim <= AIM_PLACE_POD; aim++)
+        if (!tally->found[aim])
+            return false;
+    return tally->longest > 1;
+}
+
+/* A build that runs fewer seeds goes on until each kind of search has found a command. */
 START_TEST(a_search_leaves_everything_as_it_was)
 {
     struct tally_of_searches tally = {0};
-    for (int seed = 1; seed <= random_seeds(USUAL_SEEDS); seed++)
+    for (int seed = 1; seed <= random_seeds(USUAL_SEEDS) ||
+                       (seed <= USUAL_SEEDS && !has_covered_every_aim(&tally));
+         seed++)
         run_checked_cycle((uint64_t)seed, &tally);
-    for (enum aim aim = AIM_MOVE_ONE; aim <= AIM_PLACE_POD; aim++)
-        ck_assert_msg(tally.found[aim], "no search of aim %d found a command", aim);
-    ck_assert_uint_gt(tally.longest, 1);
+    ck_assert(has_covered_every_aim(&tally));
 }
 
 void add_tests(TCase *tests)
