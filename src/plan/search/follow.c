@@ -125,12 +125,35 @@ static void hold_all(const struct follower *follower, struct answer *answer)
         answer_hold(answer, intent->pod, intent->pod == failed ? follower->hold : others);
 }
 
+/* Earlier steps aside may have made room enough by now, elsewhere than was planned. */
+static bool needs_no_more_room(const struct follower *follower)
+{
+    const struct request *request = follower->request;
+    const struct intent *served = follower->intents.items,
+                        *last = served + follower->intents.count - 1;
+    while (served < last && served->aside)
+        served++;
+    if (request->goal->aim != AIM_MOVE_WITH_ROOM || served == follower->intents.items ||
+        served->aside)
+        return false;
+    struct attempt attempt;
+    if (judge(request->view, request->ledger, search_intent(request, served->pod),
+              search_depth_of_later(request), &attempt)
+            .cause)
+        return false;
+    bool has_room = !attempt.prediction.for_autoscaler;
+    attempt_free(&attempt);
+    return has_room;
+}
+
 static enum search_result follow(struct follower *follower, struct answer *answer)
 {
     const struct request *request = follower->request;
     bool for_room = request->moves_aside || follower->intents.items[0].aside;
     if (for_room && search_for_room_must_wait(request))
         return SEARCH_ALL_MUST_WAIT;
+    if (needs_no_more_room(follower))
+        return SEARCH_NOTHING;
     if (plan_steps(follower, &answer->attempts)) {
         attempts_name_served(&answer->attempts, follower->sequel.awaited);
         return SEARCH_FOUND;
