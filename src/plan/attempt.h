@@ -97,6 +97,12 @@ struct baseline {
     int64_t *memory_bytes;
 };
 
+/* The owner that users deal with, or NULL. */
+static inline const struct owner *baseline_top_owner(const struct baseline *baseline)
+{
+    return baseline->deployment ? baseline->deployment : baseline->owner;
+}
+
 struct attempt {
     struct arena arena;
     const struct pod *pod;

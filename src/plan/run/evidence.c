@@ -11,6 +11,11 @@ const struct pod *evidence_find_pod(const struct store *store, const char *names
     return pod && text_eq(pod->meta.uid, uid) ? pod : NULL;
 }
 
+const struct pod *evidence_find_replacement(const struct store *store, const struct move *move)
+{
+    return evidence_find_pod(store, move->namespace, move->replacement, move->replacement_uid);
+}
+
 int64_t evidence_waiting_twins(const struct store *store, const struct pod *pod)
 {
     struct objects pods = store_list_in(store, KIND_POD, pod->meta.namespace);

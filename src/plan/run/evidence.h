@@ -7,6 +7,8 @@
 /* NULL unless the store has a pod of that name and uid. */
 const struct pod *evidence_find_pod(const struct store *store, const char *namespace,
                                     const char *name, const char *uid);
+/* NULL if the move has none yet, or if that is gone. */
+const struct pod *evidence_find_replacement(const struct store *store, const struct move *move);
 struct baseline evidence_baseline(const struct view *view, const struct attempt *attempt,
                                   struct arena *arena);
 

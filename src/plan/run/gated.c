@@ -9,8 +9,7 @@ bool gated_awaits_node(const struct store *store, const struct attempt *attempt)
     const struct move *move = attempt->move;
     if (!attempt->prediction.nominated || attempt->let_through || attempt->phase != ATTEMPT_CREATED)
         return false;
-    const struct pod *pod =
-        evidence_find_pod(store, move->namespace, move->replacement, move->replacement_uid);
+    const struct pod *pod = evidence_find_replacement(store, move);
     return pod && pod_awaits_nomination(pod);
 }
 

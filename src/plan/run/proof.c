@@ -17,8 +17,7 @@ static int64_t min_ready_time_ms(const struct view *view, const struct attempt *
 int64_t proof_ms(const struct view *view, const struct ledger *ledger,
                  const struct attempt *attempt)
 {
-    const struct owner *owner =
-        attempt->baseline.deployment ? attempt->baseline.deployment : attempt->baseline.owner;
+    const struct owner *owner = baseline_top_owner(&attempt->baseline);
     int64_t own_ms = owner ? MIN(owner->min_ready_seconds, INT32_MAX) * SECOND_MS : 0,
             margin_ms = MIN(CRASH_MARGIN * ledger->latest_crash_ms, LONGEST_MARGIN_MS),
             needed_ms = MAX(own_ms, margin_ms);
@@ -45,8 +44,7 @@ void proof_watch_landed(const struct view *view, struct ledger *ledger, struct m
     const struct store *store = view->options->store;
     EACH (proven, ledger->proven) {
         struct move *move = proven->move;
-        const struct pod *pod =
-            evidence_find_pod(store, move->namespace, move->replacement, move->replacement_uid);
+        const struct pod *pod = evidence_find_replacement(store, move);
         const char *crash =
             move->outcome == OUTCOME_LANDED ? evidence_crash(store, pod, proven->readiness) : NULL;
         if (!crash)

@@ -35,9 +35,7 @@ static struct due_write call_off(const struct store *store, struct flights in_fl
 {
     const struct move *move = attempt->move;
     const struct offspring offspring = evidence_offspring(store, in_flight, attempt);
-    const struct pod *old = find_old(store, attempt),
-                     *new = evidence_find_pod(store, move->namespace, move->replacement,
-                                              move->replacement_uid);
+    const struct pod *old = find_old(store, attempt), *new = evidence_find_replacement(store, move);
     if (!new || new->meta.deleted_ms || pod_is_finished(new))
         new = offspring.best && !pod_is_finished(offspring.best) ? offspring.best : NULL;
     if (old && surge_keeps_new_pod(store, old, new))

@@ -78,8 +78,9 @@ static bool suits_cycle(const struct view *view, const struct ledger *ledger, st
     bool predicted = intent_needs_landing(intent);
     if (predicted && intent.goal->necessity != NECESSITY_ORDER && !has_room_on_probation(ledger))
         return false;
-    return !(predicted && awaits_first_creation(ledger, intent.pod->workload->namespace)) &&
-           (intent.method != METHOD_SURGE || has_room_for_surge(view, ledger)) &&
+    if (predicted && awaits_first_creation(ledger, intent.pod->workload->namespace))
+        return false;
+    return (intent.method != METHOD_SURGE || has_room_for_surge(view, ledger)) &&
            has_room(view, ledger, predicted);
 }
 
@@ -90,9 +91,8 @@ static bool suits_drain(const struct ledger *ledger, struct intent intent)
     if (!ours || intent.method != METHOD_EVICT)
         return true;
     EACH_POINTER (attempt, ledger->in_flight) {
-        const struct baseline *baseline = &attempt->baseline;
-        const struct owner_reference *theirs = pod_operator(
-            attempt->pod, baseline->deployment ? baseline->deployment : baseline->owner);
+        const struct owner_reference *theirs =
+            pod_operator(attempt->pod, baseline_top_owner(&attempt->baseline));
         if (!attempt_is_settled(attempt) && attempt->method == METHOD_EVICT && theirs &&
             attempt->namespace == intent.pod->workload->namespace &&
             text_eq(theirs->kind, ours->kind) && text_eq(theirs->name, ours->name))
