@@ -21,7 +21,8 @@ enum mark_result {
 struct mark_terms {
     const char *installation;
     int64_t now_ms;
-    int64_t until_ms;
+    int64_t until_ms; /* a taint ignores this; see STEERING_LASTS_MS */
+    bool dry_run;     /* the server answers as it would, and stores nothing */
 };
 
 /* Takes a pod from its ReplicaSet and makes `deployment` its controller, in one patch. If that is
@@ -49,8 +50,8 @@ enum mark_result kube_cordon(struct kube *kube, const char *node, struct error *
 #define STEERING_LASTS_MS (5 * MINUTE_MS)
 
 /* Refused if another installation's taint is there. An unnamed one is taken over. */
-enum mark_result kube_add_steering(struct kube *kube, const char *node, const char *installation,
-                                   int64_t now_ms, struct error *error);
+enum mark_result kube_add_steering(struct kube *kube, const char *node, struct mark_terms terms,
+                                   struct error *error);
 /* Does nothing unless the node has this installation's taint. */
 enum mark_result kube_renew_steering(struct kube *kube, const char *node, const char *installation,
                                      int64_t now_ms, struct error *error);

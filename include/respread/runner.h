@@ -62,14 +62,18 @@ enum news {
     NEWS_SETTLED, /* the move has its outcome; one that landed comes again if it then crashes */
 };
 
+struct executor;
+typedef struct start start_fn(struct executor *executor, const struct move *move,
+                              struct error *why);
+
 /* An executor makes this the first member of its own state. The store must stand still from the
  * beginning of a pass to its end, but for `finish_writes`. */
 struct executor {
     int64_t (*now_ms)(struct executor *executor);
-    /* Steers, and evicts or releases the pod. */
-    struct start (*start)(struct executor *executor, const struct move *move, struct error *why);
+    start_fn *start; /* steers, and evicts or releases the pod */
     enum reply (*write)(struct executor *executor, const struct due_write *due, struct error *why);
-    /* These two may be NULL. */
+    /* The rest may be NULL. */
+    start_fn *try_later_step; /* answers as `start` will when its turn comes, and changes nothing */
     bool (*finish_writes)(struct executor *executor, struct error *why);
     /* `detail` is the server's refusal, or why an answer is in doubt; or NULL. */
     void (*tell)(struct executor *executor, enum news news, const struct move *move,

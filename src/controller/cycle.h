@@ -37,6 +37,7 @@ struct cycle {
     const char *nomination_lacks;     /* why no move can be nominated, or NULL */
     size_t stuck_pods;                /* released, and neither given back nor evicted */
     struct map preflighted;           /* workload to how far its preflight has come */
+    struct map passed; /* the set of pods and nodes that have passed that of a later step */
     enum {
         RIGHT_UNKNOWN,
         RIGHT_HELD,

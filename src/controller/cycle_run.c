@@ -328,7 +328,7 @@ bool cycle_run(struct controller *controller, struct error *error)
                           .policies = policy_set_borrow(*controller->options->policies),
                           .started_ms = started_ms,
                           .deadline_ms = started_ms + controller->options->cycle_timeout_ms};
-    cycle.preflighted.arena = cycle.installations.asked.arena = &cycle.arena;
+    cycle.preflighted.arena = cycle.passed.arena = cycle.installations.asked.arena = &cycle.arena;
     cycle.stopwatch.by_profile.arena = &cycle.arena;
     controller->patience =
         (struct patience){.until_ms = cycle.deadline_ms + OVERTIME_MS, .as_leader = true};

@@ -85,19 +85,40 @@ static struct start make_move(struct gate *gate, const struct move *move, struct
     return start;
 }
 
+/* What a new wave would not have to do again. */
+static size_t count_progress(const struct cycle *cycle)
+{
+    return cycle->writes + cycle->passed.count;
+}
+
 /* A taint that could not be lifted spoils every prediction. And under a low QPS, a wide wave
  * routinely outlives its gate. */
-static struct start start_move(struct executor *executor, const struct move *move,
-                               struct error *why)
+static struct start in_its_turn(struct executor *executor, const struct move *move,
+                                struct start (*act)(struct gate *, const struct move *,
+                                                    struct error *),
+                                struct error *why)
 {
     struct gate *gate = take_over(executor);
     bool must_wait =
         gate->cycle->tainted.count || nominator_waited_ms(gate->cycle->nominator) >= GATED_WAIT_MS;
-    struct start start = must_wait ? (struct start){.later = true} : make_move(gate, move, why);
-    start.later |= start.reply >= REPLY_GONE && gate->lapsed &&
-                   gate->cycle->writes > ((struct live_executor *)executor)->writes_before;
+    struct start start = must_wait ? (struct start){.later = true} : act(gate, move, why);
+    start.later |=
+        start.reply >= REPLY_GONE && gate->lapsed &&
+        count_progress(gate->cycle) > ((struct live_executor *)executor)->progress_before;
     hand_back(executor);
     return start;
+}
+
+static struct start start_move(struct executor *executor, const struct move *move,
+                               struct error *why)
+{
+    return in_its_turn(executor, move, make_move, why);
+}
+
+static struct start try_later_step(struct executor *executor, const struct move *move,
+                                   struct error *why)
+{
+    return in_its_turn(executor, move, preflight_later_step, why);
 }
 
 /* A new pod that the tracker has not seen yet may exist all the same. Being Pending, it is the one
@@ -175,9 +196,9 @@ static int64_t wall_clock(struct executor *executor)
 struct live_executor executor_open(struct cycle *cycle)
 {
     return (struct live_executor){
-        .executor = {wall_clock, start_move, write_due, finish_writes, tell},
+        .executor = {wall_clock, start_move, write_due, try_later_step, finish_writes, tell},
         .gate = gate_open(cycle),
-        .writes_before = cycle->writes,
+        .progress_before = count_progress(cycle),
         .returned_ms = clock_steady_ms()};
 }
 

@@ -9,9 +9,9 @@
 struct live_executor {
     struct executor executor;
     struct gate gate;
-    size_t writes_before; /* the cycle's */
-    int64_t returned_ms;  /* when the runner last had the word */
-    int64_t planning_ms;  /* that the runner has taken */
+    size_t progress_before; /* the cycle's */
+    int64_t returned_ms;    /* when the runner last had the word */
+    int64_t planning_ms;    /* that the runner has taken */
     bool any_settled;
 };
 

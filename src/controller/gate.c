@@ -237,17 +237,30 @@ static const struct meta *controller_of(const struct gate *gate, const struct me
     return found && found->uid == owner->uid ? found : NULL;
 }
 
+static struct mark_terms terms_of(const struct gate *gate, bool dry_run)
+{
+    return (struct mark_terms){gate->cycle->controller->installation, clock_wall_ms(),
+                               release_deadline_ms(gate), dry_run};
+}
+
+static enum reply release(struct gate *gate, const struct pod *pod, bool dry_run, struct error *why)
+{
+    const struct meta *deployment =
+        controller_of(gate, controller_of(gate, &pod->meta, KIND_REPLICA_SET), KIND_DEPLOYMENT);
+    return answer_to_mark(
+        kube_release_pod(kube_of(gate), pod, deployment, terms_of(gate, dry_run), why), why);
+}
+
 enum reply gate_release(struct gate *gate, const struct pod *pod, struct error *why)
 {
     enum reply answer = gate_check(gate, pod->meta.namespace, why);
-    if (answer != REPLY_DONE)
-        return answer;
-    const struct meta *deployment =
-        controller_of(gate, controller_of(gate, &pod->meta, KIND_REPLICA_SET), KIND_DEPLOYMENT);
-    const struct mark_terms terms = {gate->cycle->controller->installation, clock_wall_ms(),
-                                     release_deadline_ms(gate)};
-    enum mark_result result = kube_release_pod(kube_of(gate), pod, deployment, terms, why);
-    return wrote(gate, answer_to_mark(result, why));
+    return answer == REPLY_DONE ? wrote(gate, release(gate, pod, false, why)) : answer;
+}
+
+enum reply gate_try_release(struct gate *gate, const struct pod *pod, struct error *why)
+{
+    enum reply answer = release(gate, pod, true, why);
+    return answer == REPLY_IN_DOUBT ? REPLY_TROUBLE : answer;
 }
 
 void gate_extend_release(struct gate *gate, const struct pod *released)
@@ -327,8 +340,7 @@ enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nod
     struct texts tried = {nodes.items, 0};
     while (answer == REPLY_DONE && tried.count < nodes.count) {
         enum mark_result result =
-            kube_add_steering(kube_of(gate), nodes.items[tried.count],
-                              gate->cycle->controller->installation, clock_wall_ms(), why);
+            kube_add_steering(kube_of(gate), nodes.items[tried.count], terms_of(gate, false), why);
         answer = answer_to_mark(result, why);
         tried.count += result != MARK_REFUSED;
     }
@@ -336,6 +348,13 @@ enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nod
         let_scheduler_see(gate, began_ms);
     else
         gate_unsteer(gate, tried);
+    return answer == REPLY_IN_DOUBT ? REPLY_TROUBLE : answer;
+}
+
+enum reply gate_try_steering(struct gate *gate, const char *node, struct error *why)
+{
+    enum reply answer =
+        answer_to_mark(kube_add_steering(kube_of(gate), node, terms_of(gate, true), why), why);
     return answer == REPLY_IN_DOUBT ? REPLY_TROUBLE : answer;
 }
 

@@ -26,12 +26,15 @@ enum reply gate_check(struct gate *gate, const char *namespace, struct error *wh
 /* `reason` is for admission webhooks and audit logs. */
 enum reply gate_evict(struct gate *gate, const struct pod *pod, const char *reason,
                       struct error *why);
-/* The same as a dry run, with no checks. It is never in doubt. */
-enum reply gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
-                             struct error *why);
 enum reply gate_release(struct gate *gate, const struct pod *pod, struct error *why);
 /* For a surge that is taken up. If this fails, another installation may undo the surge. */
 void gate_extend_release(struct gate *gate, const struct pod *released);
+
+/* The next three are dry runs, with no checks. They are never in doubt. */
+enum reply gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
+                             struct error *why);
+enum reply gate_try_release(struct gate *gate, const struct pod *pod, struct error *why);
+enum reply gate_try_steering(struct gate *gate, const char *node, struct error *why);
 
 /* The next three end a surge that is called off, so nothing stops them. */
 

@@ -95,17 +95,34 @@ static enum reply try_eviction(struct gate *gate, const struct move *move, struc
     return passes || reply <= REPLY_EVACUATING ? REPLY_DONE : reply;
 }
 
+/* How far the preflight of a workload has come. */
+enum {
+    NOT_ASKED,
+    CREATION_ASKED,
+    EVICTION_ASKED
+};
+
+static int64_t *asked_of(struct cycle *cycle, const struct move *move)
+{
+    return map_counter(&cycle->preflighted, MAP_KEY(move->namespace, move->workload));
+}
+
+static struct start try_creation_once(struct cycle *cycle, const struct move *move,
+                                      struct error *why)
+{
+    int64_t *asked = asked_of(cycle, move);
+    if (*asked != NOT_ASKED)
+        return (struct start){.reply = REPLY_DONE};
+    *asked = CREATION_ASKED;
+    return has_right(cycle) ? try_creation(cycle, move, why) : (struct start){.reply = REPLY_DONE};
+}
+
 /* Creation is tried once for a workload. An eviction is tried then too, and before every move that
  * writes something else first. */
 struct start preflight(struct gate *gate, const struct move *move, struct error *why)
 {
-    enum {
-        NOT_ASKED,
-        CREATION_ASKED,
-        EVICTION_ASKED
-    };
     struct cycle *cycle = gate->cycle;
-    int64_t *asked = map_counter(&cycle->preflighted, MAP_KEY(move->namespace, move->workload));
+    int64_t *asked = asked_of(cycle, move);
     bool first = *asked != EVICTION_ASKED && cycle->preflight_right != RIGHT_MISSING,
          marks = move->step.method == METHOD_SURGE || step_is_steered(&move->step);
     struct start start = {.reply = REPLY_DONE};
@@ -114,14 +131,59 @@ struct start preflight(struct gate *gate, const struct move *move, struct error 
     /* Nothing is asked of a namespace that is paused. */
     start.reply = gate_check(gate, move->namespace, why);
     int64_t began_ms = clock_steady_ms();
-    if (!start.reply && *asked == NOT_ASKED) {
-        *asked = CREATION_ASKED;
-        start = has_right(cycle) ? try_creation(cycle, move, why) : start;
-    }
+    if (!start.reply)
+        start = try_creation_once(cycle, move, why);
     if (!start.reply && !start.admitted) {
         *asked = EVICTION_ASKED;
         start.reply = marks || has_right(cycle) ? try_eviction(gate, move, why) : REPLY_DONE;
     }
     gate->lapses_ms += clock_steady_ms() - began_ms;
+    return start;
+}
+
+/* `name` is a pod's uid or a node's name. */
+static bool has_passed(const struct cycle *cycle, const char *name)
+{
+    return map_get_text(&cycle->passed, name);
+}
+
+static void let_pass(struct cycle *cycle, const char *name)
+{
+    *map_slot_text(&cycle->passed, name) = cycle;
+}
+
+/* A budget may allow the eviction by the time that it is due. */
+static enum reply try_later_writes(struct gate *gate, const struct move *move, struct error *why)
+{
+    enum reply reply = try_eviction(gate, move, why);
+    reply = reply == REPLY_BUDGET && why->status == 429 ? REPLY_DONE : reply;
+    if (!reply && move->step.method == METHOD_SURGE)
+        reply = gate_try_release(gate, move->pod, why);
+    EACH (node, move->step.steered_from) {
+        if (!reply && !has_passed(gate->cycle, *node))
+            reply = gate_try_steering(gate, *node, why);
+        if (!reply)
+            let_pass(gate->cycle, *node);
+    }
+    return reply;
+}
+
+/* This takes of the gate's life, since the steps of one command may be many. */
+struct start preflight_later_step(struct gate *gate, const struct move *move, struct error *why)
+{
+    struct cycle *cycle = gate->cycle;
+    struct start start = {.reply = REPLY_DONE};
+    if (!move->policy->preflight || !move->awaited || has_passed(cycle, move->step.uid))
+        return start;
+    start.reply = gate_check(gate, move->namespace, why);
+    if (!start.reply)
+        start = try_creation_once(cycle, move, why);
+    if (start.reply || start.admitted)
+        return start;
+    start.reply = try_later_writes(gate, move, why);
+    if (!start.reply) {
+        *asked_of(cycle, move) = EVICTION_ASKED;
+        let_pass(cycle, move->step.uid);
+    }
     return start;
 }

@@ -25,6 +25,7 @@ struct mark {
     const char *cost;
     int64_t now_ms;
     int64_t until_ms; /* or 0 */
+    bool dry_run;
 };
 
 /* One of the comma-separated options in an annotation. */
@@ -82,7 +83,7 @@ static enum mark_result apply(struct kube *kube, const struct mark *mark, struct
         enum mark_result result = prepare(kube, mark, patch, error);
         enum patch_answer answer = result == MARK_REFUSED ? PATCH_REFUSED : PATCH_APPLIED;
         if (result == MARK_DONE && json_object_size(patch))
-            answer = raw_object_patch(kube, mark->name, patch, error);
+            answer = raw_object_patch(kube, mark->name, patch, mark->dry_run, error);
         json_decref(patch);
         if (answer == PATCH_APPLIED)
             return result;
@@ -216,7 +217,8 @@ enum mark_result kube_release_pod(struct kube *kube, const struct pod *pod,
                         .owner = deployment,
                         .installation = terms.installation,
                         .now_ms = terms.now_ms,
-                        .until_ms = terms.until_ms};
+                        .until_ms = terms.until_ms,
+                        .dry_run = terms.dry_run};
     enum mark_result result = apply(kube, &mark, error);
     if (was_denied(result, error) && mark.owner) {
         mark.owner = NULL;
@@ -370,11 +372,14 @@ static enum mark_result draft_steering(const struct mark *mark, const json_t *no
     return MARK_DONE;
 }
 
-enum mark_result kube_add_steering(struct kube *kube, const char *node, const char *installation,
-                                   int64_t now_ms, struct error *error)
+enum mark_result kube_add_steering(struct kube *kube, const char *node, struct mark_terms terms,
+                                   struct error *error)
 {
-    const struct mark mark = {
-        {KIND_NODE, .name = node}, draft_steering, .installation = installation, .now_ms = now_ms};
+    const struct mark mark = {{KIND_NODE, .name = node},
+                              draft_steering,
+                              .installation = terms.installation,
+                              .now_ms = terms.now_ms,
+                              .dry_run = terms.dry_run};
     return apply(kube, &mark, error);
 }
 

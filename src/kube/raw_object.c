@@ -53,7 +53,7 @@ static enum patch_answer judge_failure(struct kube *kube, const struct call *cal
 }
 
 enum patch_answer raw_object_patch(struct kube *kube, struct object_name name, const json_t *patch,
-                                   struct error *error)
+                                   bool dry_run, struct error *error)
 {
     if (!kube_await_turn(kube, error))
         return PATCH_REFUSED;
@@ -61,6 +61,7 @@ enum patch_answer raw_object_patch(struct kube *kube, struct object_name name, c
     struct call call = call_for(VERB_PATCH, name);
     call.at_most_once = true;
     call.name = name.name;
+    call.query = dry_run ? "dryRun=All" : NULL;
     call.body = json_path_dump(&arena, patch);
     struct http_exchange *exchange = client_start(kube, kube->http, &call, error);
     enum patch_answer answer = PATCH_REFUSED;

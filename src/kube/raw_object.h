@@ -25,8 +25,8 @@ enum patch_answer {
     PATCH_IN_DOUBT
 };
 
-/* Sends a JSON merge patch, once. `error` is set unless it is applied. */
+/* Sends a JSON merge patch, once. `error` is set unless it is applied, or in a dry run would be. */
 enum patch_answer raw_object_patch(struct kube *kube, struct object_name name, const json_t *patch,
-                                   struct error *error);
+                                   bool dry_run, struct error *error);
 
 #endif

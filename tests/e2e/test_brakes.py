@@ -114,6 +114,6 @@ class Itself(MarkTest):
         for each in pods:
             each["metadata"]["ownerReferences"] = [{**owner, "controller": True}]
         self.load(zones(a=1, b=1), pods)
-        admission.deny_evictions(self, self.lab, "db-0", "ask the operator")
+        admission.deny_evictions(self.lab, "db-0", "ask the operator")
         result = self.lab.run(policy=policy(SPREAD, respread={"trustedOwnerKinds": ["Cluster"]}))
         self.assertEqual(reasons(result), {"refused"})

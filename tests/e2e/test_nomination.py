@@ -10,6 +10,7 @@ from support.api import Client, Refused, url
 from support.children import eventually
 from support.control_plane import skip_before
 from support.installation import CHART, HOME, OVERLAYS, edited_overlay, helm, kustomize
+from support.lab import POLICY_LAG
 from support.marks import MarkTest
 from support.moves import NEVER, outcomes
 from support.nomination import FLAGS, GATE, MAP, admitted, deadline, entries, gates, set_entry
@@ -134,7 +135,7 @@ class Moves(NominationTest):
 
         def unbind():
             self.lab.api.delete("MutatingAdmissionPolicyBinding", "respread-nomination")
-            time.sleep(admission.POLICY_LAG)
+            time.sleep(POLICY_LAG)
 
         for remove, named in [
             (unbind, "no MutatingAdmissionPolicy gates"),
@@ -156,6 +157,19 @@ class Deaths(NominationTest):
         running = self.begin_cycle()
         self.await_eviction()
         return running
+
+    def freeze_gates(self):
+        self.leave_gated("probe")
+        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"]}
+        check = {"expression": "object.spec == oldObject.spec", "message": "frozen"}
+
+        def frozen():
+            lift = {"spec": {"schedulingGates": [QUEUE]}}
+            path = url("Pod", "probe") + "?dryRun=All"
+            return "frozen" in refusal(self.lab.api, path, lift)
+
+        admission.deny(self.lab, {**rule, "resources": ["pods"]}, check, frozen)
+        self.lab.api.delete("Pod", "probe")
 
     def assert_recovers(self):
         """The next run moves nothing, so that what it clears up can be told."""
@@ -190,17 +204,7 @@ class Deaths(NominationTest):
 
     def test_killed_between_the_nomination_and_the_lifting(self):
         self.load(SHUNNED, stateful_set("web", "a1 a1"))
-        self.leave_gated("probe")
-        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"]}
-        check = {"expression": "object.spec == oldObject.spec", "message": "frozen"}
-
-        def frozen():
-            lift = {"spec": {"schedulingGates": [QUEUE]}}
-            path = url("Pod", "probe") + "?dryRun=All"
-            return "frozen" in refusal(self.lab.api, path, lift)
-
-        admission.deny(self, self.lab, {**rule, "resources": ["pods"]}, check, frozen)
-        self.lab.api.delete("Pod", "probe")
+        self.freeze_gates()
         running = self.begin_move()
         self.finish_old_pod()
         running.wait_for_log("keeps the scheduling gate")
@@ -219,6 +223,27 @@ class Deaths(NominationTest):
         self.await_bound()
         running.kill()
         self.assert_recovers()
+
+    def test_a_surge_killed_with_its_new_pod_at_the_gate(self):
+        self.load(SHUNNED, deployment("web", "a1 a1"))
+        self.freeze_gates()
+        running = self.begin_cycle(surge="always")
+        running.wait_for_log("keeps the scheduling gate")
+        running.kill()
+        self.assertEqual((len(self.gated()), len(self.released())), (1, 1))
+        self.lab.api.delete("ValidatingAdmissionPolicyBinding", "denial")
+        self.assert_recovers()
+        self.assertEqual(self.lab.record.lowest_ready("web"), 2)
+
+    def test_a_surge_killed_in_its_proof_is_finished_on_the_named_node(self):
+        self.load(SHUNNED, deployment("web", "a1 a1"))
+        running = self.begin_cycle(surge="always", minReadyTime="1h")
+        self.await_ready()
+        running.kill()
+        self.assertEqual(outcomes(self.run_cycle(nominating(surge="always"))), ["landed"])
+        self.assert_clean(["a1", "b1"])
+        self.assert_no_mark()
+        self.assertEqual(self.lab.record.lowest_ready("web"), 2)
 
 
 class Endings(NominationTest):

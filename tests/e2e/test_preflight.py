@@ -1,9 +1,11 @@
 """What the API server says of a move before it is made, and the rights that it takes."""
 
+from support import admission
+from support.api import Refused, url
 from support.children import eventually
 from support.installation import HOME, OVERLAYS, InstallationTest, edited_overlay, kustomize
 from support.moves import RETIRING, TAINTS, MoveTest, outcomes, reasons
-from support.objects import SPREAD, deployment, make, policy, stateful_set
+from support.objects import SPREAD, deployment, make, node, policy, stateful_set
 
 
 class Preflight(MoveTest):
@@ -50,6 +52,75 @@ class Preflight(MoveTest):
             )
             result = self.lab.run(policy=policy(TAINTS))
             self.assertEqual((outcomes(result), reasons(result)), (moved, held))
+
+
+class LaterSteps(MoveTest):
+    """Emptying a1 takes two steps. The first is a plain eviction, and the second is refused."""
+
+    WORDS = "not on this cluster"
+
+    def deny_updates(self, kind, name):
+        def denied():
+            try:
+                mark = {"metadata": {"labels": {"probe": "yes"}}}
+                self.lab.api.request(
+                    "PATCH", url(kind, name) + "?dryRun=All", mark, "application/merge-patch+json"
+                )
+            except Refused as refusal:
+                return self.WORDS in str(refusal)
+            return False
+
+        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"]}
+        rule["resources"] = [f"{kind.lower()}s"]
+        check = {"expression": "false", "message": self.WORDS}
+        admission.deny(self.lab, rule, check, denied)
+
+    def load_nodes(self):
+        """The scheduler would send large to b1, and small back to a1."""
+        self.load(
+            [node("a1", "a", cpu="2"), node("b1", "b", cpu="8")],
+            deployment("large", "a1 b1", cpu="1100m"),
+            deployment("small", "a1", cpu="100m"),
+            deployment("filler", "b1", cpu="4500m"),
+        )
+
+    def pack(self, **settings):
+        high = {"thresholds": {"cpu": 65}}
+        rules = policy(HighNodeUtilization=high, respread={"steering": True, **settings})
+        plan = self.lab.run("--dry-run", policy=rules)
+        steps = [(each["pod"], each["method"], each["steeredFrom"]) for each in plan.moves]
+        self.assertEqual(steps[0], ("large-0", "evict", []))
+        self.assertEqual((steps[1][0], steps[1][2]), ("small-0", ["a1"]))
+        return self.lab.run(policy=rules)
+
+    def assert_nothing_moved(self, result):
+        self.assertEqual((result.moves, self.lab.record.evictions()), ([], []))
+        self.assertEqual(reasons(result), {"refused", "node-not-emptied"})
+        for held in result.held:
+            self.assertIn(self.WORDS, held["message"])
+
+    def test_its_taint(self):
+        self.load_nodes()
+        self.deny_updates("Node", "a1")
+        self.assert_nothing_moved(self.pack())
+
+    def test_its_release(self):
+        self.load_nodes()
+        self.deny_updates("Pod", "small-0")
+        self.assert_nothing_moved(self.pack(surge="whenNeeded"))
+
+    def test_its_eviction(self):
+        self.load_nodes()
+        admission.deny_evictions(self.lab, "small-0", self.WORDS, "request.name != 'small-0'")
+        self.assert_nothing_moved(self.pack())
+
+    def test_if_nothing_is_refused_the_dry_runs_leave_no_mark(self):
+        self.load_nodes()
+        self.assertEqual(outcomes(self.pack(surge="whenNeeded")), ["landed"] * 2)
+        writes = [each for each in self.lab.record.writes() if each.resource in ("nodes", "pods")]
+        tried = [each.resource for each in writes if each.is_dry_run() and each.verb == "patch"]
+        self.assertEqual(tried, ["pods", "nodes"])
+        self.assertEqual(self.lab.api.get("Node", "a1")["spec"].get("taints", []), [])
 
 
 class Rights(InstallationTest):

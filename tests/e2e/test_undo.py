@@ -100,7 +100,7 @@ class Undo(UndoTest):
 
     def test_where_no_pod_may_be_evicted_the_replica_set_takes_the_new_one(self):
         self.load(RETIRING, deployment("web", "a1 a1 a1"))
-        admission.deny_evictions(self, self.lab, "web-0", "not today")
+        admission.deny_evictions(self.lab, "web-0", "not today")
         result = self.lab.run(policy=surging(surge="always", preflight=False))
         self.assertEqual(outcomes(result), ["undone"])
         self.assertEqual(self.names(), ["web-0", "web-1", "web-2"])
@@ -126,7 +126,7 @@ class Released(UndoTest):
             return False
 
         check = {"expression": f"!request.dryRun && request.userInfo.username != 'tester' || {but}"}
-        admission.deny(self, self.lab, {**rule, "resources": ["pods"]}, check, denied)
+        admission.deny(self.lab, {**rule, "resources": ["pods"]}, check, denied)
 
     def assert_released_without_owner(self, annotations):
         self.kill_in_mid_surge()

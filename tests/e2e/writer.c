@@ -40,7 +40,8 @@ static const char *write_pod(struct kube *kube, struct store *store, char **word
         !object)
         return "no-pod";
     const struct pod *pod = object;
-    const struct mark_terms terms = {words[2], clock_wall_ms(), clock_wall_ms() + MINUTE_MS};
+    const struct mark_terms terms = {words[2], clock_wall_ms(),
+                                     .until_ms = clock_wall_ms() + MINUTE_MS};
     if (text_eq(words[0], "release"))
         return marks[kube_release_pod(kube, pod, find_owner(kube, store, KIND_DEPLOYMENT, pod),
                                       terms, error)];
@@ -73,7 +74,8 @@ static const char *act(struct kube *kube, struct store *store, char **words, str
 {
     bool allowed;
     if (text_eq(words[0], "steer"))
-        return marks[kube_add_steering(kube, words[1], words[2], clock_wall_ms(), error)];
+        return marks[kube_add_steering(
+            kube, words[1], (struct mark_terms){words[2], .now_ms = clock_wall_ms()}, error)];
     if (text_eq(words[0], "renew"))
         return marks[kube_renew_steering(kube, words[1], words[2], clock_wall_ms(), error)];
     if (text_eq(words[0], "unsteer"))

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import time
-import unittest
 from collections.abc import Callable
 
 from .api import Refused, url
 from .lab import Lab
 from .objects import make, pod
-
-POLICY_LAG = 1.5  # seconds; the API server reloads its policies once a second
 
 
 def refuses_pods(lab: Lab, namespace: str, dry_run: bool) -> bool:
@@ -46,7 +42,7 @@ def open_namespace(lab: Lab, namespace: str) -> None:
     lab.plane.wait(lambda: not refuses_pods(lab, namespace, False), "pods to be admitted")
 
 
-def deny(test: unittest.TestCase, lab: Lab, rule: dict, check: dict, denied: Callable) -> None:
+def deny(lab: Lab, rule: dict, check: dict, denied: Callable) -> None:
     """Refuses what fails `check`, until the test ends. `denied` tries such a request."""
     spec = {"matchConstraints": {"resourceRules": [rule]}, "validations": [check]}
     lab.api.create(make("ValidatingAdmissionPolicy", "denial", spec=spec))
@@ -54,17 +50,8 @@ def deny(test: unittest.TestCase, lab: Lab, rule: dict, check: dict, denied: Cal
     lab.api.create(make("ValidatingAdmissionPolicyBinding", "denial", spec=binding))
     lab.plane.wait(denied, "the policy to apply")
 
-    def lift() -> None:
-        for kind in ("ValidatingAdmissionPolicyBinding", "ValidatingAdmissionPolicy"):
-            lab.api.delete(kind, "denial")
-        time.sleep(POLICY_LAG)
 
-    test.addCleanup(lift)
-
-
-def deny_evictions(
-    test: unittest.TestCase, lab: Lab, of: str, words: str, but: str = "false"
-) -> None:
+def deny_evictions(lab: Lab, of: str, words: str, but: str = "false") -> None:
     """Of the pod `of` at least, and of any other for which the expression `but` is false."""
     rule = {
         "apiGroups": [""],
@@ -81,4 +68,4 @@ def deny_evictions(
             return words in str(refusal)
         return False
 
-    deny(test, lab, rule, {"expression": but, "message": words, "reason": "Forbidden"}, denied)
+    deny(lab, rule, {"expression": but, "message": words, "reason": "Forbidden"}, denied)

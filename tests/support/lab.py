@@ -14,6 +14,7 @@ import atexit
 import functools
 import json
 import subprocess
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -26,6 +27,8 @@ from .objects import KINDS, ZONE
 from .pod_feed import PodFeed
 from .recorder import Recorder
 from .tools import execute, tool
+
+POLICY_LAG = 1.5  # seconds; the API server reloads its admission policies once a second
 
 
 def _swept_kinds() -> list[str]:
@@ -93,6 +96,8 @@ class Lab:
         self.kubelet.reset()
         with self._feed.lock:
             del self._feed.listeners[self._own_listeners :]
+        if sum(self._sweep(kind) for kind in _swept_kinds() if "Admission" in kind):
+            time.sleep(POLICY_LAG)
         self.plane.wait(
             lambda: not sum(map(self._sweep, _swept_kinds())), "the cluster to be empty"
         )

@@ -74,8 +74,8 @@ START_TEST(a_mark_tells_what_became_of_it)
     const struct stub_reply *script = stories[_i].script;
     struct stub *stub = stub_start(stub_script, &script);
     struct error error = {0};
-    enum mark_result result =
-        kube_add_steering(stub_client(stub), "a1", "us", CLUSTER_NOW_MS, &error);
+    enum mark_result result = kube_add_steering(
+        stub_client(stub), "a1", (struct mark_terms){"us", .now_ms = CLUSTER_NOW_MS}, &error);
     ck_assert_msg(result == stories[_i].result, "%s: %d, %s", stories[_i].name, result, error.text);
     ck_assert(result == MARK_DONE || *error.text);
     ck_assert_int_eq(stub_count(stub, "PATCH /api/v1/nodes/a1 "), stories[_i].patches);

@@ -244,6 +244,34 @@ START_TEST(a_step_that_misses_ends_the_command)
     stage_free(&stage);
 }
 
+/* In each, x goes first and y after it. */
+static const struct row two_steps[] = {
+    {"room for a Pending pod", TWO_IN_THE_WAY "deployment y on=a1 cpu=1200m", PENDING(STEER),
+     "/ big-0:no-room", .says = "default/y-0 is in the way on a1, but"},
+    {"a node to be emptied",
+     "nodes a1 a2; deployment x on=a1 cpu=500m; deployment y on=a1 cpu=400m; "
+     "deployment z on=a2 cpu=2500m",
+     STEERING, "/ x-0:node-not-emptied y-0:refused", .says = "y-0 would have to stay",
+     .profile = PACK(50)},
+};
+
+START_TEST(no_step_is_made_if_a_later_one_would_be_refused)
+{
+    const struct row *row = &two_steps[_i];
+    struct arena arena = {0};
+    struct stage stage = stage_for(row);
+    const struct plan *plan;
+    stage.refused = "y";
+    struct planner *planner = stage_cycle(&stage, &plan);
+    ck_assert_str_eq(stage_summary(plan, &arena), row->plan);
+    const char *message = plan->held.items[0].message;
+    ck_assert_msg(strstr(message, row->says) && strstr(message, "a webhook says no"), "%s",
+                  message);
+    planner_free(planner);
+    stage_free(&stage);
+    arena_free(&arena);
+}
+
 /* Every node has a little room, and each pod is too large for the room on any other. */
 START_TEST(the_hold_says_when_the_bound_ended_the_search)
 {
@@ -272,5 +300,6 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, a_live_cycle_does_what_the_dry_run_said, rows);
     tcase_add_test(tests, it_stops_when_the_reason_has_gone);
     tcase_add_test(tests, a_step_that_misses_ends_the_command);
+    ADD_ROWS(tests, no_step_is_made_if_a_later_one_would_be_refused, two_steps);
     tcase_add_test(tests, the_hold_says_when_the_bound_ended_the_search);
 }

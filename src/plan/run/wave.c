@@ -62,10 +62,9 @@ static void see_evacuation(struct planner *planner, struct offer *offer, const c
 }
 
 /* The pod is held for the rest of the cycle. */
-static void see_refusal(struct planner *planner, const struct offer *offer, struct start start,
-                        const char *message)
+static void see_refusal(struct planner *planner, const struct goal *goal,
+                        const struct attempt *attempt, struct start start, const char *message)
 {
-    const struct attempt *attempt = offer->attempts.items;
     struct hold hold = hold_for_reply(&planner->view, start.reply, message);
     ledger_refuse(&planner->ledger, attempt->pod, hold);
     if (start.reply == REPLY_WORKLOAD_CLOSED)
@@ -77,31 +76,53 @@ static void see_refusal(struct planner *planner, const struct offer *offer, stru
     size_t checkpoint = sched_checkpoint(planner->view.sched);
     attempt_try(&planner->view, attempt);
     attempt->move->note = hold.facts.texts[0];
-    add_to_plan(planner, offer->goal, attempt->move, OUTCOME_REFUSED);
+    add_to_plan(planner, goal, attempt->move, OUTCOME_REFUSED);
     sched_undo(planner->view.sched, checkpoint);
 }
 
 /* If admission would make another pod than was predicted with, the wave is over. */
-static struct start ask_to_start(struct planner *planner, struct executor *executor,
-                                 const struct attempt *attempt, struct error *why)
+static struct start ask(struct planner *planner, struct executor *executor, start_fn *question,
+                        const struct attempt *attempt, struct error *why)
 {
-    struct start start = executor->start(executor, attempt->move, why);
+    struct start start = question(executor, attempt->move, why);
     if (!start.admitted)
         return start;
     if (view_learn(&planner->view, attempt->old, attempt->replacement, start.admitted->spec))
         return (struct start){.later = true};
-    return executor->start(executor, attempt->move, why);
+    return question(executor, attempt->move, why);
+}
+
+/* A command does not begin if one of its later steps would be refused. */
+static struct start try_later_steps(struct planner *planner, struct executor *executor,
+                                    const struct offer *offer, struct error *why)
+{
+    struct start start = {.reply = REPLY_DONE};
+    if (!executor->try_later_step || offer->progress->under_way)
+        return start;
+    for (size_t i = 1; !start.later && !start.reply && i < offer->attempts.count; i++) {
+        struct attempt *attempt = &offer->attempts.items[i];
+        attempt->move = record_move(&planner->record, &planner->view, offer->goal, attempt);
+        start = ask(planner, executor, executor->try_later_step, attempt, why);
+        if (!start.later && reply_refuses(start.reply)) {
+            see_refusal(planner, offer->goal, attempt, start, why->text);
+            executor_tell(executor, NEWS_HELD, attempt->move, why->text);
+        }
+    }
+    return start;
 }
 
 static struct start make_move(struct planner *planner, struct executor *executor,
                               struct offer *offer, struct error *why)
 {
+    struct start start = try_later_steps(planner, executor, offer, why);
+    if (start.later || start.reply)
+        return start;
     struct attempt *attempt = offer->attempts.items;
     landing_avoid_others(&planner->view, planner->ledger.in_flight, attempt);
     struct move *move = attempt->move =
         record_move(&planner->record, &planner->view, offer->goal, attempt);
     move->wave = planner->ledger.wave;
-    struct start start = ask_to_start(planner, executor, attempt, why);
+    start = ask(planner, executor, executor->start, attempt, why);
     if (start.later || start.reply >= REPLY_GONE)
         return start;
     enum news news = start.eviction_refused ? NEWS_REFUSED : NEWS_HELD;
@@ -114,7 +135,7 @@ static struct start make_move(struct planner *planner, struct executor *executor
         news = NEWS_EVACUATING;
         see_evacuation(planner, offer, why->text, executor->now_ms(executor));
     } else {
-        see_refusal(planner, offer, start, why->text);
+        see_refusal(planner, offer->goal, attempt, start, why->text);
     }
     executor_tell(executor, news, move, start.reply == REPLY_DONE ? NULL : why->text);
     return start;

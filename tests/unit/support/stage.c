@@ -450,6 +450,10 @@ static struct start start_move(struct executor *executor, const struct move *mov
     if (move->step.method == METHOD_EVICT && refuses(stage, move->pod))
         return (struct start){refuse(REPLY_REFUSED, "a webhook says no", why),
                               .eviction_refused = true};
+    if (move->step.method == METHOD_EVICT && stage->budget_refusals > 0) {
+        stage->budget_refusals--;
+        return (struct start){refuse(REPLY_BUDGET, "no", why), .eviction_refused = true};
+    }
     if (stage->on_eviction)
         stage->on_eviction(stage, move);
     steer(stage, move->step.steered_from, true);
@@ -459,6 +463,14 @@ static struct start start_move(struct executor *executor, const struct move *mov
     }
     (move->step.method == METHOD_SURGE ? release : evict)(stage, move->pod);
     return (struct start){.reply = REPLY_DONE};
+}
+
+static struct start try_later_step(struct executor *executor, const struct move *move,
+                                   struct error *why)
+{
+    return (struct start){.reply = is_app(move->pod, stage_of(executor)->refused)
+                                       ? refuse(REPLY_REFUSED, "a webhook says no", why)
+                                       : REPLY_DONE};
 }
 
 /* Others may have used the budget up since the surge began, which the planner learns by asking. */
@@ -544,7 +556,7 @@ struct planner *stage_cycle(struct stage *stage, const struct plan **plan)
         if (stage->on_pass)
             stage->on_pass(stage, planner);
         struct stage_executor executor = {
-            {stage_time, start_move, write_due, NULL, NULL}, stage, false};
+            {stage_time, start_move, write_due, try_later_step, NULL, NULL}, stage, false};
         struct error error;
         enum pass pass = runner_pass(planner, &executor.executor, &error);
         if (pass == PASS_FINISHED)

@@ -32,6 +32,7 @@ struct stage {
     const char *bad_image;  /* its pods wait in ImagePullBackOff */
     const char *crashing;   /* its new pods stop being Ready after `crash_after_ms` */
     int64_t crash_after_ms;
+    int budget_refusals;     /* so many evictions are refused, though the store shows no cause */
     int refuses_one_in;      /* of all evictions; 0 for none */
     const char *forced_node; /* where the scheduler puts every pod, whatever it should do */
     int late_one_in;         /* of its chances, a gated pod goes on before the runner has seen it */
