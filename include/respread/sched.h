@@ -82,6 +82,8 @@ struct pod_info *sched_find_pod(const struct sched *sched, const char *namespace
 const struct workloads *sched_workloads(const struct sched *sched);
 /* The ReplicaSet, StatefulSet and so on that controls the pod, or NULL if the store has none. */
 const struct owner *sched_owner(const struct pod_info *info);
+/* The one that users deal with: the pod's Deployment if it has one, or else that same owner. */
+const struct owner *sched_top_owner(const struct pod_info *info);
 /* Whether the pod is the store's, and neither finished nor being deleted. */
 bool sched_is_active(const struct pod_info *info);
 /* Whether somebody depends on the pod's being up: a Job only has to finish, and a DaemonSet's pod

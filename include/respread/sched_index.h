@@ -37,8 +37,6 @@ struct tally_entry {
 };
 struct tally VEC(struct tally_entry);
 
-int tally_live_on(const struct tally *tally, int node);
-
 enum term_kind {
     TERM_AFFINITY,
     TERM_ANTI_AFFINITY,

@@ -7,8 +7,7 @@
  */
 struct texts findings_accepted_for(const struct pod_info *pod, struct arena *arena)
 {
-    const struct owner *top =
-        pod->workload->deployment ? pod->workload->deployment : sched_owner(pod);
+    const struct owner *top = sched_top_owner(pod);
     const struct labels places[] = {pod->pod->meta.annotations,
                                     top ? top->meta.annotations : (struct labels){0},
                                     top ? top->template_annotations : (struct labels){0}};

@@ -1,5 +1,7 @@
 #include "respread/node.h"
 
+#define TAINT_SHUTDOWN "node.cloudprovider.kubernetes.io/shutdown"
+
 bool node_is_ready(const struct node *node)
 {
     return conditions_hold(node->conditions, "Ready");
@@ -45,7 +47,7 @@ static const struct passing_taint {
     {"node.kubernetes.io/disk-pressure", false},
     {"node.kubernetes.io/pid-pressure", false},
     {TAINT_UNREACHABLE, false},
-    {"node.cloudprovider.kubernetes.io/shutdown", false},
+    {TAINT_SHUTDOWN, false},
 };
 
 static const struct passing_taint *find_passing(const struct taint *taint)
@@ -65,7 +67,7 @@ bool taint_is_startup(const struct taint *taint)
 bool taint_shows_fault(const struct taint *taint)
 {
     return taint_is_startup(taint) || text_eq(taint->key, "node.kubernetes.io/out-of-service") ||
-           text_eq(taint->key, "node.cloudprovider.kubernetes.io/shutdown");
+           text_eq(taint->key, TAINT_SHUTDOWN);
 }
 
 bool taint_is_passing(const struct taint *taint)

@@ -49,8 +49,7 @@ static inline bool is_last_ready_replica(const struct pod_info *pod)
 /* The operator's object that the pod's workload belongs to, or NULL. */
 static inline const struct owner_reference *operator_of(const struct pod_info *pod)
 {
-    const struct owner *deployment = pod->workload->deployment;
-    return pod_operator(pod->pod, deployment ? deployment : sched_owner(pod));
+    return pod_operator(pod->pod, sched_top_owner(pod));
 }
 
 /* Interned uids, in order of address. */

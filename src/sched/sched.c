@@ -101,6 +101,11 @@ const struct owner *sched_owner(const struct pod_info *info)
     return info->shape->owner;
 }
 
+const struct owner *sched_top_owner(const struct pod_info *info)
+{
+    return info->workload->deployment ? info->workload->deployment : sched_owner(info);
+}
+
 const struct scheduler_profile *sched_profile(const struct pod_info *info)
 {
     return info->shape->foreign ? NULL : info->shape->profile;

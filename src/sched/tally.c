@@ -15,12 +15,6 @@ static size_t position(const struct tally *tally, int node)
     return low;
 }
 
-int tally_live_on(const struct tally *tally, int node)
-{
-    size_t at = position(tally, node);
-    return at < tally->count && tally->items[at].node == node ? tally->items[at].live : 0;
-}
-
 void tally_add(struct arena *arena, struct tally *tally, int node, enum presence presence,
                int count)
 {

@@ -205,6 +205,12 @@ class Move(program.TestCase):
     def test_a_pod_that_is_there_stays(self):
         self.assertEqual(self.move(THREE, "--to", f"{HOST} in (a1, c1)").moves, [])
 
+    def test_a_pod_that_cannot_be_steered_is_not_sent_astray(self):
+        web = deployment("web", "a1 b1", tolerations=[{"operator": "Exists"}])
+        parts = [THREE, pinned("big", "c1", 3), web]
+        (held,) = order(parts, "move", "web-0", "--to", "c1", code=NOT_DONE).held
+        self.assertIn("may pick a1, which is not where it is to go", held["message"])
+
     def test_it_says_why_not(self):
         nodes = [zones(a=1, b=1), node("c1", taints=["reserved:NoSchedule"])]
         (held,) = self.move(nodes, "--to", "c1", code=NOT_DONE).held

@@ -103,6 +103,7 @@ class Choice(SelectionTest):
         self.assertEqual(len(freed(cluster, packing(steering=True, maxSteeredNodes=7))), 7)
         result = plan(cluster, packing(steering=True, maxSteeredNodes=3))
         self.assertEqual(len(result.json["summary"]["freedNodes"]), 3)
+        self.assert_held(result, "x-4", "no-better", "more nodes than maxSteeredNodes allows")
 
     def test_a_node_that_has_taken_pods_says_so(self):
         result = plan([zones(a=3), deployment("x", "a1 a2 a3", cpu="1500m")], packing())

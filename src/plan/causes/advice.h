@@ -16,11 +16,12 @@
     X(STEERING_OR_CONSTRAINT,                                                                      \
       "the scheduler does not know this constraint, so set respread.steering: true, or add it to " \
       "the pods: %s")                                                                              \
+    X(STEERING_LIMIT, "steering would have to taint more nodes than maxSteeredNodes allows")       \
     X(ROOM_FIRST, "other pods can be moved first, to make room")                                   \
     X(NO_ROOM_MADE, "%s")                                                                          \
     X(SURGE, "with respread.surge: whenNeeded its replacement would start first")                  \
-    X(RIGHT_TO_SURGE, "with the right to patch pods, its replacement would start first") \
-    X(RIGHT_TO_STEER, "with the right to patch nodes, it could be sent there") \
+    X(RIGHT_TO_SURGE, "with the right to patch pods, its replacement would start first")          \
+    X(RIGHT_TO_STEER, "with the right to patch nodes, it could be sent there")                     \
     X(BESIDE, "as the last Ready replica, it stays until its replacement has started")
 // clang-format on
 

@@ -34,15 +34,13 @@
     X(NOMINATION_LACKS, UNCERTAIN, "it needs steering by nomination, but %s")                      \
     X(GATES_ITSELF, UNCERTAIN,                                                                     \
       "it needs steering by nomination, but respread runs in it, and could not lift its gate")     \
-    X(SCORES_UNKNOWN, UNCERTAIN,                                                                   \
-      "the scores of %s are unknown, and it could pick %s, which is no better")                    \
+    X(SCORES_UNKNOWN, UNCERTAIN, "the scores of %s are unknown, and it could pick %s, which is %s")\
     X(SAMPLES_DIFFER, UNCERTAIN,                                                                   \
       "the scheduler scores only %d nodes at a time, and more than one sample in ten would give "  \
       "a node that is no better; percentageOfNodesToScore: 100 in its configuration, or a hard "   \
       "rule such as DoNotSchedule, would let it find the better ones")                             \
-    X(TIE, NO_BETTER, "the scheduler scores %s, which is no better, as high as %s")                \
-    X(BEHIND, NO_BETTER,                                                                           \
-      "the scheduler may pick %s, which is no better: %s puts it ahead of %s")
+    X(TIE, NO_BETTER, "the scheduler scores %s, which is %s, as high as %s")                       \
+    X(BEHIND, NO_BETTER, "the scheduler may pick %s, which is %s: %s puts it ahead of %s")
 // clang-format on
 
 #endif

@@ -129,6 +129,7 @@
     X(OPERATORS_BUDGET, "leave the move to the operator that owns PodDisruptionBudget %s")         \
     X(SURGE, "set respread.surge: whenNeeded")                                                     \
     X(STEERING, "set respread.steering: true")                                                     \
+    X(STEERING_LIMIT, "raise respread.maxSteeredNodes, or set respread.steering: nomination")      \
     X(CONSTRAINT, "add that constraint to " ITS_TEMPLATE)                                          \
     X(CAPACITY, "add capacity where it would be better placed")                                    \
     X(UNCORDON, "uncordon the better nodes")                                                       \

@@ -77,6 +77,8 @@ static enum remedy remedy_for(const struct view *view, struct intent intent, str
         return REMEDY_SURGE;
     if (hold_settings(hold, view_policy(view, intent.pod)) & 1U << SETTING_STEERING)
         return REMEDY_STEERING;
+    if (hold.advice == ADVICE_STEERING_LIMIT)
+        return REMEDY_STEERING_LIMIT;
     return hold.advice == ADVICE_DECLARE_CONSTRAINT ? REMEDY_CONSTRAINT : remedy_for_landing(hold);
 }
 

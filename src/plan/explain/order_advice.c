@@ -44,7 +44,8 @@ static const char *for_landing(const struct view *view, struct intent intent, st
         return "ask for the right to patch nodes";
     if (hold.cause == CAUSE_STEERING_ENDS_FIRST)
         return "pass a shorter --grace-period";
-    if (hold.cause == CAUSE_TIE || hold.cause == CAUSE_BEHIND || hold.cause == CAUSE_SAMPLES_DIFFER)
+    if (remedy == REMEDY_STEERING_LIMIT || hold.cause == CAUSE_TIE || hold.cause == CAUSE_BEHIND ||
+        hold.cause == CAUSE_SAMPLES_DIFFER)
         return "install steering by nomination, which can send a pod to any node";
     bool has_own_step = remedy ? remedy != REMEDY_CAPACITY
                                : hold_remedy_words(hold, remedy, view_pool(view)) != NULL;

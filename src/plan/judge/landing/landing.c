@@ -56,7 +56,7 @@ static struct hold try_scores(const struct trial *trial, failure_fn *failure)
     if (must_steer || (trial->aside && contest.lost)) {
         struct prediction steered;
         if (view_policy(view, trial->old)->steering == STEERING_TAINTS &&
-            steering_find(trial, &contest, &steered))
+            steering_find(trial, steering_limit(trial), &contest, &steered))
             *prediction = steered;
         else if (must_steer)
             return contest.lost ? failure(trial, &contest) : HOLD(OUTSCORED);

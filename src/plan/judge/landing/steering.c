@@ -84,11 +84,16 @@ static bool taint_winners(const struct trial *trial, int64_t most, struct contes
     return !contest->lost;
 }
 
-bool steering_find(const struct trial *trial, struct contest *contest, struct prediction *steered)
+int64_t steering_limit(const struct trial *trial)
+{
+    return MIN(view_cluster_policy(trial->view)->max_steered_nodes,
+               view_policy(trial->view, trial->old)->max_steered_nodes);
+}
+
+bool steering_find(const struct trial *trial, int64_t most, struct contest *contest,
+                   struct prediction *steered)
 {
     const struct view *view = trial->view;
-    int64_t most = MIN(view_cluster_policy(view)->max_steered_nodes,
-                       view_policy(view, trial->old)->max_steered_nodes);
     if (sched_profile(trial->replacement)->scores_unknown || count_ahead(trial) > most)
         return false;
     *steered = *trial->prediction;

@@ -135,7 +135,7 @@ static const char *constraint_to_declare(const struct trial *trial, const struct
     struct buffer text = {0}, *out = &text;
     bool hard = spread->constraint.when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
     const struct owner *deployment = trial->old->workload->deployment,
-                       *owner = deployment ? deployment : sched_owner(trial->old);
+                       *owner = sched_top_owner(trial->old);
     struct labels labels = owner && owner->selector ? owner->selector->match_labels
                                                     : spread->constraint.selector->match_labels;
     buffer_printf(out,
@@ -241,7 +241,9 @@ static struct hold why_outscored(const struct trial *trial, const struct contest
     const struct view *view = trial->view;
     const struct scheduler_profile *profile = sched_profile(trial->replacement);
     const char *winner = view_node_name(view, contest->winner),
-               *objection = trial_objection(trial, contest->winner);
+               *objection = trial_objection(trial, contest->winner),
+               *flaw = trial->goal->necessity == NECESSITY_ORDER ? "not where it is to go"
+                                                                 : "no better";
     if (!bitset_has(trial->fit, contest->winner) &&
         (bitset_has(view->scratch.better, contest->winner) || contest_is_won(contest)))
         return for_unfit(trial, contest->winner,
@@ -249,32 +251,43 @@ static struct hold why_outscored(const struct trial *trial, const struct contest
     if (objection && bitset_has(view->scratch.better, contest->winner))
         return HOLD_WITH(WINNER_IS_SETTLING, .texts = {winner, objection});
     if (profile->scores_unknown)
-        return HOLD_WITH(SCORES_UNKNOWN, .texts = {profile->name, winner});
+        return HOLD_WITH(SCORES_UNKNOWN, .texts = {profile->name, winner, flaw});
     if (contest->runner_up == NO_NODE || contest->sometimes_won)
         return HOLD_WITH(SAMPLES_DIFFER,
                          .numbers = {(int64_t)sched_sample_size(view->sched, trial->replacement)});
     const char *runner_up = view_node_name(view, contest->runner_up);
     enum score score = deciding_score(trial, contest->winner, contest->runner_up);
     return score == SCORE_COUNT
-               ? HOLD_WITH(TIE, .texts = {winner, runner_up})
-               : HOLD_WITH(BEHIND, .texts = {winner, score_name(score), runner_up});
+               ? HOLD_WITH(TIE, .texts = {winner, flaw, runner_up})
+               : HOLD_WITH(BEHIND, .texts = {winner, flaw, score_name(score), runner_up});
+}
+
+/* Whether taints would do if they were turned on; or, where they are on, if they had no limit. */
+static bool could_steer(const struct trial *trial, enum steering steering)
+{
+    if (steering == STEERING_NOMINATION)
+        return false;
+    struct contest contest = sampling_contest(trial);
+    struct prediction steered;
+    return steering_find(trial, steering ? trial->view->nodes->count : steering_limit(trial),
+                         &contest, &steered);
 }
 
 struct hold why_not(const struct trial *trial, const struct contest *contest)
 {
     if (!contest)
         return with_advice(trial, why_no_place(trial));
-    struct contest again = *contest;
-    struct prediction steered;
-    bool steerable =
-        !view_policy(trial->view, trial->old)->steering && steering_find(trial, &again, &steered);
+    enum steering steering = view_policy(trial->view, trial->old)->steering;
+    bool steerable = could_steer(trial, steering);
     struct hold hold = why_outscored(trial, contest);
     const struct spread *spread = trial->goal->spread;
     if (spread && spread->origin == SPREAD_ASSUMED && declaring_would_help(trial)) {
         hold.advice = ADVICE_DECLARE_CONSTRAINT;
         hold.advice_text = constraint_to_declare(trial, spread);
     }
-    if (steerable)
+    if (steerable && !steering)
         hold.advice = hold.advice ? ADVICE_STEERING_OR_CONSTRAINT : ADVICE_STEERING;
+    else if (steerable && !hold.advice)
+        hold.advice = ADVICE_STEERING_LIMIT;
     return hold;
 }
