@@ -172,6 +172,26 @@ class Replicas(SelectionTest):
         self.assert_held(result, "web-old", "protected", "no owner")
         self.assertEqual(dark([TWO, web, released], "b1"), ["Deployment/web"])
 
+    def test_a_rollouts_pod_is_evicted_and_never_surged(self):
+        top = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+        web = replica_set("web", "a1 b1")
+        own({**top, "metadata": {"name": "web", "uid": "1"}}, web[0])
+        always = policy(TAINTS, respread={"surge": "always"})
+        (move,) = self.check([RETIRING, web], always, "web-0>b1").moves
+        self.assertEqual((move["workload"], move["method"]), ("Rollout/web", "evict"))
+
+    def test_the_pods_that_an_operator_makes_itself_move_once_it_is_trusted(self):
+        for kind, api in [
+            ("CloneSet", "apps.kruise.io/v1alpha1"),
+            ("StrimziPodSet", "core.strimzi.io/v1beta2"),
+        ]:
+            _, *pods = replica_set("web", "a1 b1")
+            own({"apiVersion": api, "kind": kind, "metadata": {"name": "web", "uid": "1"}}, *pods)
+            result = self.check([RETIRING, pods], policy(TAINTS), "")
+            self.assert_held(result, "web-0", "protected", "trustedOwnerKinds")
+            trusting = policy(TAINTS, respread={"trustedOwnerKinds": [kind]})
+            self.check([RETIRING, pods], trusting, "web-0>b1")
+
     def test_a_group_stays_and_goes_down_as_one(self):
         result = self.check([RETIRING, groups("b1 a1 b1")], policy(TAINTS), "")
         self.assert_held(result, "model-0-0", "unpredictable", "restart its whole group")

@@ -79,7 +79,8 @@ class UnfitNodes(SelectionTest):
     def test_a_node_that_is_being_closed_whatever_the_pod_tolerates(self):
         tolerant = web(tolerations=EVERYTHING)
         self.assert_stays([pair(cordoned=True), tolerant], "cordoned")
-        self.assert_stays([pair(taints=["karpenter.sh/disrupted"]), tolerant], "being removed")
+        for removal in "karpenter.sh/disrupted", "ToBeDeletedByClusterAutoscaler":
+            self.assert_stays([pair(taints=[removal]), tolerant], "being removed")
         self.assert_stays([pair(labels={"type": "virtual-kubelet"}), tolerant], "virtual")
         self.assert_moves([pair(taints=["reserved"]), tolerant])
 
