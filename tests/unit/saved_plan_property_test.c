@@ -136,9 +136,9 @@ static void check_stays_up(struct stage *stage, const struct move *move)
                   "%s leaves too few Ready", move->step.name);
 }
 
-START_TEST(a_drain_that_its_dry_run_finishes_empties_the_node)
+static void check_drain(int seed)
 {
-    struct stage stage = random_stage(_i);
+    struct stage stage = random_stage(seed);
     const char *node = ((const struct meta *)store_list(stage.store, KIND_NODE).items[0])->name;
     const struct order order = {ORDER_DRAIN, CONSENT_END - 1, .nodes = {&node, 1}};
     policy_set_free(stage.policies);
@@ -165,9 +165,23 @@ START_TEST(a_drain_that_its_dry_run_finishes_empties_the_node)
     stage_free(&stage);
 }
 
+START_TEST(a_drain_that_its_dry_run_finishes_empties_the_node)
+{
+    check_drain(_i);
+}
+
+/* In these, pods that go while a harder one waits its turn could take the room that it needs. */
+static const int tight_seeds[] = {567, 616, 1145, 1396, 1852, 2656, 3212};
+
+START_TEST(also_where_room_is_tight)
+{
+    check_drain(tight_seeds[_i]);
+}
+
 void add_tests(TCase *tests)
 {
     int seeds = random_seeds(USUAL_SEEDS);
     tcase_add_loop_test(tests, a_plan_survives_json_and_moves_its_pods_to_its_nodes, 0, seeds);
     tcase_add_loop_test(tests, a_drain_that_its_dry_run_finishes_empties_the_node, 0, seeds);
+    ADD_ROWS(tests, also_where_room_is_tight, tight_seeds);
 }

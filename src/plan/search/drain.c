@@ -64,7 +64,8 @@ static struct hold judge_pod(const struct request *request, struct intent *inten
 }
 
 /* A move that would take the room of a pod that is yet to go waits for those in flight, which may
- * change that. After them it goes all the same, and the other pod is held in its turn. */
+ * be all that keeps that pod from going first. After them it goes all the same, and the other pod
+ * is held in its turn. */
 static enum search_result try_pod(const struct request *request, struct pod_info *pod,
                                   struct answer *answer)
 {
@@ -82,7 +83,7 @@ static enum search_result try_pod(const struct request *request, struct pod_info
         return SEARCH_NOTHING;
     }
     if (!request->effort.explains && !scarce_room_spare(request, intent, &attempt) &&
-        ledger_unsettled(request->ledger, NULL, NULL)) {
+        request->ledger->in_flight.count) {
         attempt_free(&attempt);
         return SEARCH_MUST_WAIT;
     }

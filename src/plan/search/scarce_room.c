@@ -5,10 +5,11 @@
 #include "../judge/landing/landing.h"
 #include "every_landing.h"
 
-/* Of the hardest pods, how many are looked at, and how many are rehearsed before each move. */
+/* Of the hardest pods, how many are rehearsed before each move: where room is short, and where only
+ * their rules could shut them out. */
 enum {
-    MOST_EXAMINED = 48,
-    MOST_REHEARSED = 12
+    MOST_SHORT_OF_ROOM = 32,
+    MOST_BOUND = 12
 };
 
 struct rehearsal {
@@ -46,39 +47,83 @@ static double share_that_closes(const struct pod_info *pod, const double *asked,
     return least;
 }
 
-/* Whether the pod has a place now, and the others could take the last. They can spend what they ask
+/* Whether the others could take the pod's last place among the nodes. They can spend what they ask
  * of each resource only once. */
-static bool may_be_shut_out(struct sched *sched, const struct pod_info *old, struct candidates all)
+static bool may_fill(const struct pod_info *pod, const double *asked, struct nodes nodes)
 {
-    const struct pod_info *pod = sched_replacement(sched, old);
-    size_t needs = pod->demand->needs.count;
-    struct nodes open = sched_feasible(sched, pod, NULL);
-    if (!open.count || open.count >= all.count)
-        return false;
-    double *asked = memory_alloc(needs + 1, sizeof *asked), shares = 0, most = 0;
-    for (size_t i = 0; i < needs; i++)
-        EACH (other, all)
-            if (other->pod != old)
-                asked[i] +=
-                    (double)demand_of(other->pod->demand, pod->demand->needs.items[i].resource);
-    EACH (node, open) {
+    double shares = 0, most = 0;
+    EACH (node, nodes) {
         double share = share_that_closes(pod, asked, *node);
         shares += share;
         most = MAX(most, share);
     }
-    free(asked);
-    return most < 1 && shares < (double)needs;
+    return nodes.count && most < 1 && shares < (double)pod->demand->needs.count;
 }
 
-/* Whether the zone or node that `moved` goes to can close others to the pod. */
-static bool is_bound_to(struct sched *sched, const struct pod_info *old,
-                        const struct pod_info *moved)
+static bool has_hard_rule(const struct pod_spec *spec)
 {
-    const struct pod_spec *spec = old->pod->spec;
-    bool has_hard_rule = spec->affinity.count || spec->anti_affinity.count;
+    bool has = spec->affinity.count || spec->anti_affinity.count;
     EACH (constraint, spec->spread)
-        has_hard_rule |= constraint->when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
-    return has_hard_rule && sched_heeds(sched, old, moved);
+        has |= constraint->when_unsatisfiable == SPREAD_DO_NOT_SCHEDULE;
+    return has;
+}
+
+/* By the time that it goes, a hard rule may leave the pod any one zone. */
+static bool may_fill_a_zone(struct sched *sched, const struct pod_info *pod, const double *asked,
+                            struct arena *arena)
+{
+    const int *zones = sched_zones(sched);
+    struct nodes open = sched_order(sched);
+    open.items = arena_copy(arena, open.items, open.count * sizeof *open.items);
+    sched_keep_passing(sched, pod, &open, 1U << FILTER_SPREAD | 1U << FILTER_POD_AFFINITY);
+    struct nodes zone = {ARENA_ARRAY(arena, int, open.count), 0};
+    while (open.count) {
+        int first = zones[open.items[0]];
+        zone.count = open.count;
+        memcpy(zone.items, open.items, open.count * sizeof *open.items);
+        KEEP_IF(&zone, node, zones[node] == first);
+        if (may_fill(pod, asked, zone))
+            return true;
+        KEEP_IF(&open, node, zones[node] != first);
+    }
+    return false;
+}
+
+static bool is_short_of_room(struct sched *sched, const struct pod_info *old, struct candidates all)
+{
+    const struct pod_info *pod = sched_replacement(sched, old);
+    struct arena arena = {0};
+    double *asked = ARENA_ARRAY(&arena, double, pod->demand->needs.count);
+    for (size_t i = 0; i < pod->demand->needs.count; i++)
+        EACH (other, all)
+            if (other->pod != old)
+                asked[i] +=
+                    (double)demand_of(other->pod->demand, pod->demand->needs.items[i].resource);
+    struct nodes open = sched_feasible(sched, pod, NULL);
+    bool is = (open.count < all.count && may_fill(pod, asked, open)) ||
+              (has_hard_rule(pod->pod->spec) && may_fill_a_zone(sched, pod, asked, &arena));
+    arena_free(&arena);
+    return is;
+}
+
+/* Where one is short of room, it depends on where all those before it land. `out` grows on the
+ * heap.
+ */
+static void list_at_risk(const struct request *request, const struct pod_info *moved,
+                         struct pod_infos *out)
+{
+    struct sched *sched = request->view->sched;
+    struct candidates all = list_remaining(request),
+                      hardest = {.items = all.items, .count = MIN(all.count, MOST_SHORT_OF_ROOM)};
+    bool any_short = false;
+    EACH (each, hardest)
+        any_short = any_short || (each->pod != moved && is_short_of_room(sched, each->pod, all));
+    EACH (each, hardest)
+        if (each->pod != moved &&
+            (any_short || (out->count < MOST_BOUND && has_hard_rule(each->pod->pod->spec) &&
+                           sched_heeds(sched, each->pod, moved))))
+            VEC_PUSH(NULL, out, each->pod);
+    free(all.items);
 }
 
 /* Only their room matters here. Whatever else holds them is found in their own turn. */
@@ -127,15 +172,8 @@ bool scarce_room_spare(const struct request *request, struct intent intent, stru
     struct meter meter = {.left = USUAL_WORK};
     struct rehearsal rehearsal = {{request->view, &meter, go_on, USUAL_TIES, NULL},
                                   .request = request};
-    struct candidates all = list_remaining(request);
-    for (size_t i = 0; i < MIN(all.count, MOST_EXAMINED) && rehearsal.pods.count < MOST_REHEARSED;
-         i++)
-        if (all.items[i].pod != intent.pod &&
-            (is_bound_to(request->view->sched, all.items[i].pod, intent.pod) ||
-             may_be_shut_out(request->view->sched, all.items[i].pod, all)))
-            VEC_PUSH(NULL, &rehearsal.pods, all.items[i].pod);
+    list_at_risk(request, intent.pod, &rehearsal.pods);
     bool spares = !rehearsal.pods.count || plan_around(&rehearsal, intent, attempt);
     free(rehearsal.pods.items);
-    free(all.items);
     return spares;
 }
