@@ -37,7 +37,8 @@ enum mark_result kube_extend_release(struct kube *kube, const struct pod *releas
 /* Puts its labels, annotations and owner back as they were. If the ReplicaSet then has a pod too
  * many, it deletes one. Refused if `released` names an installation and the pod now another. */
 enum mark_result kube_restore_pod(struct kube *kube, const struct pod *released,
-                                  const struct meta *replica_set, struct error *error);
+                                  const struct meta *replica_set, bool dry_run,
+                                  struct error *error);
 /* Of pods that are equally Ready, a ReplicaSet deletes the cheapest. NULL removes the cost. */
 enum mark_result kube_set_deletion_cost(struct kube *kube, const struct pod *pod, const char *cost,
                                         struct error *error);

@@ -221,6 +221,11 @@ static enum reply answer_to_mark(enum mark_result result, const struct error *wh
     return gate_reply_to_failure(why);
 }
 
+static enum reply answer_to_trial(enum mark_result result, const struct error *why)
+{
+    return result == MARK_UNKNOWN ? REPLY_TROUBLE : answer_to_mark(result, why);
+}
+
 /* No release outlasts the cycle that made it. */
 static int64_t release_deadline_ms(const struct gate *gate)
 {
@@ -243,24 +248,24 @@ static struct mark_terms terms_of(const struct gate *gate, bool dry_run)
                                release_deadline_ms(gate), dry_run};
 }
 
-static enum reply release(struct gate *gate, const struct pod *pod, bool dry_run, struct error *why)
+static enum mark_result release(struct gate *gate, const struct pod *pod, bool dry_run,
+                                struct error *why)
 {
     const struct meta *deployment =
         controller_of(gate, controller_of(gate, &pod->meta, KIND_REPLICA_SET), KIND_DEPLOYMENT);
-    return answer_to_mark(
-        kube_release_pod(kube_of(gate), pod, deployment, terms_of(gate, dry_run), why), why);
+    return kube_release_pod(kube_of(gate), pod, deployment, terms_of(gate, dry_run), why);
 }
 
 enum reply gate_release(struct gate *gate, const struct pod *pod, struct error *why)
 {
     enum reply answer = gate_check(gate, pod->meta.namespace, why);
-    return answer == REPLY_DONE ? wrote(gate, release(gate, pod, false, why)) : answer;
+    return answer == REPLY_DONE ? wrote(gate, answer_to_mark(release(gate, pod, false, why), why))
+                                : answer;
 }
 
 enum reply gate_try_release(struct gate *gate, const struct pod *pod, struct error *why)
 {
-    enum reply answer = release(gate, pod, true, why);
-    return answer == REPLY_IN_DOUBT ? REPLY_TROUBLE : answer;
+    return answer_to_trial(release(gate, pod, true, why), why);
 }
 
 void gate_extend_release(struct gate *gate, const struct pod *released)
@@ -272,8 +277,36 @@ void gate_extend_release(struct gate *gate, const struct pod *released)
 enum reply gate_restore(struct gate *gate, const struct pod *released,
                         const struct meta *replica_set, struct error *why)
 {
-    enum mark_result result = kube_restore_pod(kube_of(gate), released, replica_set, why);
+    enum mark_result result = kube_restore_pod(kube_of(gate), released, replica_set, false, why);
     return wrote(gate, answer_to_mark(result, why));
+}
+
+enum reply gate_try_restore(struct gate *gate, const struct pod *released,
+                            const struct meta *replica_set, struct error *why)
+{
+    const struct meta *meta = &released->meta;
+    enum reply answer =
+        answer_to_trial(kube_restore_pod(kube_of(gate), released, replica_set, true, why), why);
+    if (answer != REPLY_DONE)
+        return answer;
+    const struct pod *stored =
+        store_find(gate->cycle->controller->cluster.store, KIND_POD, meta->namespace, meta->name);
+    const void *now;
+    if (!kube_get(kube_of(gate), gate->pool, KIND_POD, meta->namespace, meta->name, &now, why))
+        return REPLY_TROUBLE;
+    if (now && (pod_is_ready(now) || !stored || !pod_is_ready(stored)))
+        return REPLY_DONE;
+    error_format(why, ERROR_NETWORK, "%s/%s is no longer Ready, which the watch has yet to show",
+                 meta->namespace, meta->name);
+    return REPLY_TROUBLE;
+}
+
+void gate_clear_deletion_cost(struct gate *gate, const struct pod *pod)
+{
+    const char *own = labels_get(pod->meta.annotations, ANNOTATION_DELETION_COST);
+    struct error ignored;
+    (void)kube_set_deletion_cost(kube_of(gate), pod,
+                                 text_eq(own, LOWEST_DELETION_COST) ? NULL : own, &ignored);
 }
 
 static bool is_going(struct gate *gate, const struct pod *pod)
@@ -301,10 +334,7 @@ enum reply gate_restore_in_place_of(struct gate *gate, const struct pod *release
     gate->waited_ms = 0;
     while (answer == REPLY_DONE && !is_going(gate, surplus) && wait_for_controllers(gate))
         continue;
-    const char *own = labels_get(surplus->meta.annotations, ANNOTATION_DELETION_COST);
-    struct error ignored;
-    (void)kube_set_deletion_cost(kube_of(gate), surplus,
-                                 text_eq(own, LOWEST_DELETION_COST) ? NULL : own, &ignored);
+    gate_clear_deletion_cost(gate, surplus);
     return answer;
 }
 
@@ -353,9 +383,7 @@ enum reply gate_steer(struct gate *gate, const char *namespace, struct texts nod
 
 enum reply gate_try_steering(struct gate *gate, const char *node, struct error *why)
 {
-    enum reply answer =
-        answer_to_mark(kube_add_steering(kube_of(gate), node, terms_of(gate, true), why), why);
-    return answer == REPLY_IN_DOUBT ? REPLY_TROUBLE : answer;
+    return answer_to_trial(kube_add_steering(kube_of(gate), node, terms_of(gate, true), why), why);
 }
 
 void gate_renew_steering(struct gate *gate, struct texts nodes)

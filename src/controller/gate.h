@@ -30,13 +30,16 @@ enum reply gate_release(struct gate *gate, const struct pod *pod, struct error *
 /* For a surge that is taken up. If this fails, another installation may undo the surge. */
 void gate_extend_release(struct gate *gate, const struct pod *released);
 
-/* The next three are dry runs, with no checks. They are never in doubt. */
+/* The next four are dry runs, with no checks. They are never in doubt. */
 enum reply gate_try_eviction(struct gate *gate, const struct pod *pod, const char *reason,
                              struct error *why);
 enum reply gate_try_release(struct gate *gate, const struct pod *pod, struct error *why);
 enum reply gate_try_steering(struct gate *gate, const char *node, struct error *why);
+/* It is also trouble if the store shows the pod as Ready, and the server does not. */
+enum reply gate_try_restore(struct gate *gate, const struct pod *released,
+                            const struct meta *replica_set, struct error *why);
 
-/* The next three end a surge that is called off, so nothing stops them. */
+/* The next four end a surge that is called off, so nothing stops them. */
 
 /* Evicts one of its two pods. */
 enum reply gate_evict_surplus(struct gate *gate, const struct pod *pod, const char *reason,
@@ -47,6 +50,8 @@ enum reply gate_restore(struct gate *gate, const struct pod *released,
 enum reply gate_restore_in_place_of(struct gate *gate, const struct pod *released,
                                     const struct meta *replica_set, const struct pod *surplus,
                                     struct error *why);
+/* Takes back the cost that this sets, and leaves one that `pod` shows as its own. */
+void gate_clear_deletion_cost(struct gate *gate, const struct pod *pod);
 
 /* Cordons them in order, up to one that fails, and gives the scheduler time to see it. */
 enum reply gate_cordon(struct gate *gate, struct texts nodes, struct error *why);

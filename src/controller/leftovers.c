@@ -133,11 +133,10 @@ static bool take_up(struct cycle *cycle, struct left_surge surge)
 }
 
 /* The lowest cost shows that the dead run had begun to undo the surge. */
-static bool may_stay(const struct pod *successor)
+static bool was_to_go(const struct pod *successor)
 {
-    return !text_empty(successor->node_name) &&
-           !text_eq(labels_get(successor->meta.annotations, ANNOTATION_DELETION_COST),
-                    LOWEST_DELETION_COST);
+    return text_eq(labels_get(successor->meta.annotations, ANNOTATION_DELETION_COST),
+                   LOWEST_DELETION_COST);
 }
 
 static bool settle_surge(struct cycle *cycle, const struct pod *released, int64_t earlier,
@@ -149,11 +148,14 @@ static bool settle_surge(struct cycle *cycle, const struct pod *released, int64_
     struct gate gate = gate_open(cycle);
     enum reply answer = REPLY_DONE;
     if (successor && surge_keeps_new_pod(store, released, successor)) {
+        if (was_to_go(successor))
+            gate_clear_deletion_cost(&gate, successor);
         answer = released_give_up(&gate, released, error);
         if (answer == REPLY_DONE)
             log_info("%s/%s was released and is no longer sound, so it is evicted and %s stays",
                      released->meta.namespace, released->meta.name, successor->meta.name);
-    } else if (cycle->planner && successor && is_ours(cycle, released) && may_stay(successor) &&
+    } else if (cycle->planner && successor && is_ours(cycle, released) &&
+               !text_empty(successor->node_name) && !was_to_go(successor) &&
                !released_is_needed(store, before, successor) &&
                take_up(cycle, (struct left_surge){released, before, successor})) {
         gate_extend_release(&gate, released);

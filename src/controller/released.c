@@ -148,9 +148,10 @@ static bool others_are_ready(const struct store *store, const struct pod *before
     return true;
 }
 
-/* The new pod is evicted first. By the time that the old one is back, the ReplicaSet may have made
- * a third, which is Pending and so the one that it deletes. It is left to delete the new pod itself
- * only where it is sure to pick that one, and no budget has asked for it to stay. */
+/* The new pod is evicted first, once the server has said that the old one can come back. By the
+ * time that the old one is back, the ReplicaSet may have made a third, which is Pending and so the
+ * one that it deletes. It is left to delete the new pod itself only where it is sure to pick that
+ * one, and no budget has asked for it to stay. */
 static enum reply give_back(struct gate *gate, const struct pod *released, const struct pod *before,
                             const struct pod *surplus, struct error *why)
 {
@@ -161,8 +162,10 @@ static enum reply give_back(struct gate *gate, const struct pod *released, const
     bool would_be_picked = others_are_ready(store, before, surplus);
     if (would_be_picked && !pod_is_ready(surplus))
         return gate_restore_in_place_of(gate, released, set, surplus, why);
-    enum reply answer =
-        gate_evict_surplus(gate, surplus, "the new pod of a surge that is undone", why);
+    enum reply answer = gate_try_restore(gate, released, set, why);
+    if (answer != REPLY_DONE)
+        return answer;
+    answer = gate_evict_surplus(gate, surplus, "the new pod of a surge that is undone", why);
     if (answer == REPLY_DONE)
         log_info("evicted %s/%s, the new pod of a surge that is undone", surplus->meta.namespace,
                  surplus->meta.name);

@@ -279,11 +279,12 @@ static enum mark_result draft_restore(const struct mark *mark, const json_t *pod
 
 /* A ReplicaSet adopts a pod that has no controller, but takes none from its Deployment. */
 enum mark_result kube_restore_pod(struct kube *kube, const struct pod *released,
-                                  const struct meta *replica_set, struct error *error)
+                                  const struct meta *replica_set, bool dry_run, struct error *error)
 {
     struct mark mark = {raw_object_name(&released->meta), draft_restore, .owner = replica_set,
                         .installation =
-                            labels_get(released->meta.annotations, ANNOTATION_RELEASED_BY)};
+                            labels_get(released->meta.annotations, ANNOTATION_RELEASED_BY),
+                        .dry_run = dry_run};
     enum mark_result result = apply(kube, &mark, error);
     if (!was_denied(result, error) || !mark.owner)
         return result;

@@ -8,7 +8,7 @@ import re
 from datetime import datetime, timedelta, timezone
 
 from support import program
-from support.faulty_server import ALWAYS, say, status
+from support.faulty_server import ALWAYS, document, say, status
 from support.mock_api import TOKEN, MockApi, MockTest
 from support.objects import (
     HOST,
@@ -118,8 +118,9 @@ class KilledInMidSurge(MockTest):
         self.addCleanup(api.close)
         return api
 
-    def cleanup(self, api, *flags):
-        return program.run("cleanup", "--kubeconfig", api.kubeconfig({"token": TOKEN}), *flags)
+    def cleanup(self, api, *flags, code=0):
+        kubeconfig = api.kubeconfig({"token": TOKEN})
+        return program.run("cleanup", "--kubeconfig", kubeconfig, *flags, code=code)
 
     def assert_untainted(self, api):
         self.assertFalse(api.find("Node", "a1")["spec"].get("taints"))
@@ -169,6 +170,13 @@ class KilledInMidSurge(MockTest):
         self.cleanup(api)
         self.assert_given_back(api)
         self.assert_untainted(api)
+
+    def test_the_new_pod_stays_if_the_old_one_has_failed_since_it_was_listed(self):
+        api = self.left_behind()
+        old = api.find("Pod", "web-0", "default")
+        api.inject(say(document({**old, "status": {"phase": "Running"}})), "get pods", ALWAYS)
+        self.assertIn("web-0 is no longer Ready", self.cleanup(api, code=1).err)
+        self.assertEqual(api.evicted, [])
 
     def test_another_installation_gives_the_pod_back_only_after_an_hour(self):
         api = self.left_behind()

@@ -75,6 +75,16 @@ class Undo(UndoTest):
                     self.cleanup()
                 self.assertEqual(self.names(), [new])
 
+    def test_and_it_loses_the_cost_that_a_killed_undo_gave_it(self):
+        self.load(RETIRING, deployment("web", "a1"))
+        new = self.kill_in_mid_surge()["metadata"]["name"]
+        self.lab.api.patch("Pod", new, {"metadata": {"annotations": {COST: "-2147483648"}}})
+        self.fall_over("web-0")
+        self.lab.settle()
+        self.cleanup()
+        self.assertEqual(self.names(), [new])
+        self.assertNotIn(COST, self.metadata(new).get("annotations", {}))
+
     def test_and_if_the_old_ones_node_is_lost_while_it_starts(self):
         self.load(RETIRING, deployment("web", "a1"))
         self.lab.kubelet.start_delay = NEVER
@@ -127,6 +137,12 @@ class Released(UndoTest):
 
         check = {"expression": f"!request.dryRun && request.userInfo.username != 'tester' || {but}"}
         admission.deny(self.lab, {**rule, "resources": ["pods"]}, check, denied)
+
+    def test_the_new_pod_stays_while_the_old_one_cannot_be_given_back(self):
+        new = self.kill_in_mid_surge()["metadata"]["name"]
+        self.refuse_patches("false", {"metadata": {"labels": {"any": "thing"}}})
+        self.assertIn("stays released", self.cleanup(code=1).err)
+        self.assertEqual((self.names(), self.lab.record.evictions()), (sorted(["web-0", new]), []))
 
     def assert_released_without_owner(self, annotations):
         self.kill_in_mid_surge()

@@ -49,7 +49,7 @@ static const char *write_pod(struct kube *kube, struct store *store, char **word
         return marks[kube_release_pod(kube, pod, NULL, terms, error)];
     if (text_eq(words[0], "restore"))
         return marks[kube_restore_pod(kube, pod, find_owner(kube, store, KIND_REPLICA_SET, pod),
-                                      error)];
+                                      false, error)];
     if (text_eq(words[0], "cheapen"))
         return marks[kube_set_deletion_cost(kube, pod, LOWEST_DELETION_COST, error)];
     if (text_eq(words[0], "try-replacement")) {

@@ -88,7 +88,8 @@ class MockApi(FaultyServer):
             if request.resource == "pods/eviction":
                 return self._evict(found, json.loads(request.body))
             if request.verb == "patch":
-                return document(self.put(_merged(found, json.loads(request.body))))
+                patched = _merged(found, json.loads(request.body))
+                return document(patched if "dryRun" in request.query else self.put(patched))
             return self._write(request, 200) if request.verb == "update" else document(found)
 
     def _list(self, kind: str) -> Answer:
