@@ -141,49 +141,42 @@ struct start preflight(struct gate *gate, const struct move *move, struct error 
     return start;
 }
 
-/* `name` is a pod's uid or a node's name. */
-static bool has_passed(const struct cycle *cycle, const char *name)
-{
-    return map_get_text(&cycle->passed, name);
-}
-
-static void let_pass(struct cycle *cycle, const char *name)
-{
-    *map_slot_text(&cycle->passed, name) = cycle;
-}
-
 /* A budget may allow the eviction by the time that it is due. */
-static enum reply try_later_writes(struct gate *gate, const struct move *move, struct error *why)
+static struct start try_later_pod(struct gate *gate, const struct move *move, struct error *why)
 {
-    enum reply reply = try_eviction(gate, move, why);
-    reply = reply == REPLY_BUDGET && why->status == 429 ? REPLY_DONE : reply;
-    if (!reply && move->step.method == METHOD_SURGE)
-        reply = gate_try_release(gate, move->pod, why);
-    EACH (node, move->step.steered_from) {
-        if (!reply && !has_passed(gate->cycle, *node))
-            reply = gate_try_steering(gate, *node, why);
-        if (!reply)
-            let_pass(gate->cycle, *node);
-    }
-    return reply;
+    struct start start = {.reply = gate_check(gate, move->namespace, why)};
+    if (!start.reply)
+        start = try_creation_once(gate->cycle, move, why);
+    if (start.reply || start.admitted)
+        return start;
+    start.reply = try_eviction(gate, move, why);
+    if (start.reply == REPLY_BUDGET && why->status == 429)
+        start.reply = REPLY_DONE;
+    if (!start.reply && move->step.method == METHOD_SURGE)
+        start.reply = gate_try_release(gate, move->pod, why);
+    return start;
 }
 
 /* This takes of the gate's life, since the steps of one command may be many. */
 struct start preflight_later_step(struct gate *gate, const struct move *move, struct error *why)
 {
-    struct cycle *cycle = gate->cycle;
+    struct map *passed = &gate->cycle->passed;
+    const char *uid = move->step.uid, *method = method_name(move->step.method);
     struct start start = {.reply = REPLY_DONE};
-    if (!move->policy->preflight || !move->awaited || has_passed(cycle, move->step.uid))
+    if (!move->policy->preflight || !move->awaited)
         return start;
-    start.reply = gate_check(gate, move->namespace, why);
-    if (!start.reply)
-        start = try_creation_once(cycle, move, why);
-    if (start.reply || start.admitted)
-        return start;
-    start.reply = try_later_writes(gate, move, why);
-    if (!start.reply) {
-        *asked_of(cycle, move) = EVICTION_ASKED;
-        let_pass(cycle, move->step.uid);
+    if (!map_get(passed, MAP_KEY(uid, method))) {
+        start = try_later_pod(gate, move, why);
+        if (start.reply || start.admitted)
+            return start;
+        *map_slot(passed, MAP_KEY(uid, method)) = passed;
+    }
+    EACH (node, move->step.steered_from) {
+        start.reply =
+            map_get(passed, MAP_KEY(*node)) ? REPLY_DONE : gate_try_steering(gate, *node, why);
+        if (start.reply)
+            return start;
+        *map_slot(passed, MAP_KEY(*node)) = passed;
     }
     return start;
 }

@@ -131,7 +131,9 @@ static void take_over(struct sched *sched, struct incoming *incoming, struct wor
     if (!running)
         return;
     const char *note =
-        current ? arena_printf(arena, "it runs with this template already; %zu of %zu pods stay",
+        current ? arena_printf(arena,
+                               "nothing that the scheduler reads has changed in its template; %zu "
+                               "of %zu pods stay",
                                staying, running)
                 : arena_printf(arena,
                                "it replaces the %zu running now, all at once; a rolling update "

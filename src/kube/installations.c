@@ -2,6 +2,7 @@
 
 #include "client.h"
 #include "json_path.h"
+#include "respread/log.h"
 #include "url.h"
 
 #define PAGE_SIZE 250
@@ -55,14 +56,16 @@ static void look_at(const char *kind, const json_t *workload, struct arena *aren
                               (replicas && !json_integer_value(replicas))});
 }
 
+/* `denied` is set to the kind if the caller may not list it. */
 static bool list_kind(struct kube *kube, const char *kind, struct call call, struct arena *arena,
-                      struct installation_list *found, struct error *error)
+                      struct installation_list *found, const char **denied, struct error *error)
 {
     const char *token = "";
     do {
         call.query =
             arena_printf(arena, "limit=%d%s%s", PAGE_SIZE, *token ? "&continue=" : "", token);
         json_t *list = client_call_json(kube, &call, error), *item;
+        *denied = !list && error->status == 403 ? kind : *denied;
         if (!list)
             return error->status == 403 || error->status == 404;
         for (size_t i = 0; (item = json_array_get(json_object_get(list, "items"), i)); i++)
@@ -73,13 +76,20 @@ static bool list_kind(struct kube *kube, const char *kind, struct call call, str
     return true;
 }
 
-bool installations_list(struct kube *kube, const char *namespace, struct arena *arena,
-                        struct installation_list *found, struct error *error)
+static bool list_kinds(struct kube *kube, const char *namespace, struct arena *arena,
+                       struct installation_list *found, const char **denied, struct error *error)
 {
     const struct call deployments = {VERB_LIST, "apps/v1", "deployments", .namespace = namespace},
                       cron_jobs = {VERB_LIST, "batch/v1", "cronjobs", .namespace = namespace};
-    return list_kind(kube, "Deployment", deployments, arena, found, error) &&
-           list_kind(kube, "CronJob", cron_jobs, arena, found, error);
+    return list_kind(kube, "Deployment", deployments, arena, found, denied, error) &&
+           list_kind(kube, "CronJob", cron_jobs, arena, found, denied, error);
+}
+
+bool installations_list(struct kube *kube, const char *namespace, struct arena *arena,
+                        struct installation_list *found, struct error *error)
+{
+    const char *denied = NULL;
+    return list_kinds(kube, namespace, arena, found, &denied, error);
 }
 
 static void add(struct installations *known, const char *namespace)
@@ -103,11 +113,16 @@ bool installations_find_paused(struct installations *known, struct kube *kube,
         if (!namespace_is_paused(namespace) || map_get_text(&known->asked, namespace->name))
             continue;
         struct installation_list found = {0};
-        if (!installations_list(kube, namespace->name, known->asked.arena, &found, error))
+        const char *denied = NULL;
+        if (!list_kinds(kube, namespace->name, known->asked.arena, &found, &denied, error))
             return false;
         *map_slot_text(&known->asked, namespace->name) = known;
         if (found.count)
             add(known, namespace->name);
+        else if (denied)
+            log_warning("namespace %s is paused, and without the right to list %ss there respread "
+                        "cannot tell whether it is an installation's; other namespaces go on",
+                        namespace->name, denied);
     }
     return true;
 }

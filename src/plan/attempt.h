@@ -66,9 +66,10 @@ enum attempt_phase {
     ATTEMPT_CREATED, /* the replacement exists */
     ATTEMPT_BOUND,
     ATTEMPT_READY,
-    ATTEMPT_PROVEN,  /* a surge's old pod may now be evicted */
-    ATTEMPT_MOVED,   /* only the pod that it serves may be left to wait for */
-    ATTEMPT_UNDOING, /* a surge has failed, and its old pod is yet to be given back */
+    ATTEMPT_PROVEN,     /* a surge's old pod may now be evicted */
+    ATTEMPT_MOVED,      /* only the pod that it serves may be left to wait for */
+    ATTEMPT_RECOVERING, /* others have taken a drain's step over, and its workload is a pod short */
+    ATTEMPT_UNDOING,    /* a surge has failed, and its old pod is yet to be given back */
     ATTEMPT_UNDONE,
     ATTEMPT_SETTLED, /* the step has its outcome */
 };
@@ -134,6 +135,7 @@ struct attempt {
     enum attempt_phase phase;
     bool leaving;        /* the old pod is still there */
     bool steering;       /* its taints may be on the nodes, or its owner's new pods be gated */
+    bool in_doubt;       /* the answer to its first write was lost */
     bool let_through;    /* its replacement was given its node at the gate */
     struct pod expected; /* the replacement, as modelled */
     struct baseline baseline;

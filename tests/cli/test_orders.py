@@ -211,6 +211,12 @@ class Move(program.TestCase):
         (held,) = order(parts, "move", "web-0", "--to", "c1", code=NOT_DONE).held
         self.assertIn("may pick a1, which is not where it is to go", held["message"])
 
+    def test_a_pod_that_nothing_replaces_cannot_be_sent_to_a_node(self):
+        parts = [THREE, pod("bare", "a1")]
+        result = order(parts, "move", "bare", "--force", "--to", "c1", code=NOT_DONE)
+        self.assertEqual((result.moves, result.held[0]["reason"]), ([], "no-replacement"))
+        self.assertEqual(len(order(parts, "move", "bare", "--force").moves), 1)
+
     def test_it_says_why_not(self):
         nodes = [zones(a=1, b=1), node("c1", taints=["reserved:NoSchedule"])]
         (held,) = self.move(nodes, "--to", "c1", code=NOT_DONE).held

@@ -77,6 +77,13 @@ class Gate(MockTest):
                 )  # state, history
                 self.assertEqual([held["reason"] for held in result.held], ["paused"])
 
+    def test_a_paused_namespace_that_cannot_be_looked_into_is_warned_of(self):
+        api = self.serve(objects.namespace("other", annotations=PAUSED))
+        api.inject(say(status(403, "forbidden")), "list cronjobs", ALWAYS)
+        result = program.run(*self.flags(api))
+        self.assertRegex(result.err, "warning: namespace other is paused.* list CronJobs")
+        self.assertEqual(len(result.moves), 1)
+
     def test_nothing_is_evicted_if_the_pause_cannot_be_checked(self):
         api = self.serve()
         refusal = 'User "u" cannot get resource "namespaces" in API group ""'

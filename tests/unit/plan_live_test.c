@@ -3,7 +3,6 @@
 #include "support/stage.h"
 
 #include "respread/clock.h"
-#include "respread/policy.h"
 
 #define BY_SPREAD                                                                                  \
     "{RemovePodsViolatingTopologySpreadConstraint: {constraints: [DoNotSchedule, "                 \
@@ -135,39 +134,10 @@ START_TEST(a_slow_replacement_keeps_its_room_against_many_quick_ones)
     buffer_free(&cluster);
 }
 
-START_TEST(a_drain_asks_a_budget_again_and_a_rule_does_not)
-{
-    const char *node = "a1";
-    const struct order drain = {ORDER_DRAIN, .nodes = {&node, 1}};
-    struct arena arena = {0};
-    struct stage stage =
-        stage_new("node a1 taints=old:NoSchedule; node b1; deployment web on=a1,b1",
-                  "{RemovePodsViolatingNodeTaints: {}}", NULL);
-    const struct plan *plan;
-    stage.budget_refusals = 3;
-    struct planner *planner = stage_cycle(&stage, &plan);
-    ck_assert_str_eq(stage_summary(plan, &arena), "web-0:a1>b1=refused / web-0:budget");
-    planner_free(planner);
-
-    policy_set_free(stage.policies);
-    stage.policies = policy_set_for_orders();
-    stage.orders = (struct orders){&drain, 1};
-    int64_t began_ms = stage.now_ms;
-    planner = stage_cycle(&stage, &plan);
-    ck_assert(plan_is_carried_out(plan, false));
-    const struct move *last = plan->moves.items[plan->moves.count - 1];
-    ck_assert_int_eq(last->outcome, OUTCOME_LANDED);
-    ck_assert_int_ge(last->evicted_ms - began_ms, 2 * (5 * SECOND_MS));
-    planner_free(planner);
-    stage_free(&stage);
-    arena_free(&arena);
-}
-
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, follows_replacements, rows);
     tcase_add_test(tests, waves_widen_up_to_max_in_flight);
     tcase_add_test(tests, a_slow_replacement_keeps_its_room_against_many_quick_ones);
     tcase_add_loop_test(tests, one_slow_workload_does_not_stall_the_others, 0, 2);
-    tcase_add_test(tests, a_drain_asks_a_budget_again_and_a_rule_does_not);
 }

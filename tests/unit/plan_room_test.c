@@ -272,6 +272,25 @@ START_TEST(no_step_is_made_if_a_later_one_would_be_refused)
     arena_free(&arena);
 }
 
+static void let_refused_pod_arrive(struct stage *stage, struct planner *planner)
+{
+    if (runner_in_flight(planner).count && !store_find(stage->store, KIND_POD, "default", "w-0"))
+        cluster_add(stage->store, "deployment w on=a1 cpu=100m");
+}
+
+START_TEST(nor_once_the_command_has_had_to_be_planned_anew)
+{
+    struct stage stage = stage_for(&two_steps[1]);
+    const struct plan *plan;
+    stage.refused = "w";
+    stage.on_pass = let_refused_pod_arrive;
+    struct planner *planner = stage_cycle(&stage, &plan);
+    ck_assert_uint_eq(plan->moves.count, 1);
+    ck_assert_str_eq(plan->moves.items[0]->step.name, "x-0");
+    planner_free(planner);
+    stage_free(&stage);
+}
+
 /* Every node has a little room, and each pod is too large for the room on any other. */
 START_TEST(the_hold_says_when_the_bound_ended_the_search)
 {
@@ -301,5 +320,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, it_stops_when_the_reason_has_gone);
     tcase_add_test(tests, a_step_that_misses_ends_the_command);
     ADD_ROWS(tests, no_step_is_made_if_a_later_one_would_be_refused, two_steps);
+    tcase_add_test(tests, nor_once_the_command_has_had_to_be_planned_anew);
     tcase_add_test(tests, the_hold_says_when_the_bound_ended_the_search);
 }

@@ -67,6 +67,11 @@ static const struct row {
     const char *plan;
     size_t cured;
 } rows[] = {
+    {"an eviction that is lost on the way is no miss, and holds only its workload",
+     RETIRING "deployment api on=a1,a1; deployment web on=a1,b1",
+     {.unanswered = "api"},
+     "api-0:a1>b1=refused web-0:a1>b1=landed / api-0,api-1:refused",
+     1},
     {"it crashes within minReadyTime, so no second pod goes",
      RETIRING "deployment web on=a1,a1,a1",
      {.crashing = "web", .crash_after_ms = 8000},

@@ -30,6 +30,7 @@
     X(TENANT_LEAVES_OUT, PROTECTED, "%s does not enable %s for it")                                \
     /* An order lacks the word that the harm needs */                                              \
     X(UNFORCED_BARE, PROTECTED, "it has no owner, so nothing would replace it")                    \
+    X(NOTHING_TO_PLACE, NO_REPLACEMENT, "no pod would replace it on the node that --to names")     \
     X(UNFORCED_JOB, PROTECTED, "it is a running Job's pod, whose work so far would be lost")       \
     X(UNFORCED_ANNOTATED, PROTECTED, "it is annotated %s")                                         \
     X(LOSES_EMPTY_DIR, PROTECTED, "the data in its emptyDir volume %s would be lost")              \

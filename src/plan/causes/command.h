@@ -23,13 +23,15 @@
     X(OTHER_STEP_FAILS, STEP_SKIPPED, "it was to move together with %s/%s, which no longer can")   \
     X(STEPS_FALL_SHORT, STEP_SKIPPED,                                                              \
       "the moves that it belongs to would no longer succeed wherever their replacements land")     \
-    /* A drain waits */ \
-    X(SHUTTING_DOWN, AWAITED, "it is shutting down") \
-    X(SURGED_BY_ANOTHER, AWAITED, "another run of respread is moving it") \
-    X(AWAITS_OPERATOR, AWAITED, "it waits for %s %s, which owns PodDisruptionBudget %s") \
-    X(AWAITS_SIBLING, AWAITED, "it waits for the replacement of another replica") \
-    X(AWAITS_RETRY, AWAITED, "its eviction is asked for again shortly: %s") \
-    X(AWAITS_EVACUATION, AWAITED, "its eviction is in progress in the background") \
+    X(EVICTION_LOST, REFUSED, "the eviction of %s went unanswered, and may yet be carried out")    \
+    X(STAYS_RELEASED, REFUSED, "its surge could be neither finished nor undone")                   \
+    /* A drain waits */                                                                            \
+    X(SHUTTING_DOWN, AWAITED, "it is shutting down")                                               \
+    X(SURGED_BY_ANOTHER, AWAITED, "another run of respread is moving it")                          \
+    X(AWAITS_OPERATOR, AWAITED, "it waits for %s %s, which owns PodDisruptionBudget %s")           \
+    X(AWAITS_SIBLING, AWAITED, "it waits for the replacement of another replica")                  \
+    X(AWAITS_RETRY, AWAITED, "its eviction is asked for again shortly: %s")                        \
+    X(AWAITS_EVACUATION, AWAITED, "its eviction is in progress in the background")                 \
     /* Making room */                                                                              \
     X(OUTRANKS, PROTECTED, "its priority is higher")                                               \
     X(GIVES_NO_ROOM, PROTECTED, "the policy for its namespace does not let it give way")           \

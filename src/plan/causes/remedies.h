@@ -33,6 +33,7 @@
     X(TENANT_PROTECTS, "ask the namespace's team to change %s")                                    \
     X(TENANT_LEAVES_OUT, "ask the namespace's team to change %s")                                  \
     X(UNFORCED_BARE, "pass --force, if it can be spared")                                          \
+    X(NOTHING_TO_PLACE, "leave out --to, if it is only to be evicted")                             \
     X(UNFORCED_JOB, "pass --force, or let the Job finish")                                         \
     X(UNFORCED_ANNOTATED, "pass --force")                                                          \
     X(LOSES_EMPTY_DIR, "pass --delete-emptydir-data")                                              \
@@ -68,6 +69,8 @@
     X(LOSS_WOULD_STRAND, NOTHING "keepRoomForLossOf asks for that room")                           \
     X(LOSS_NOT_TRIED, NOTHING "keepRoomForLossOf asks for that room")                              \
     X(FEW_DOMAINS, "correct respread.keepRoomForLossOf, or leave it out")                          \
+    X(EVICTION_LOST, "run respread again")                                                         \
+    X(STAYS_RELEASED, "run respread again, which first settles that surge")                        \
     X(OUTRANKS, NOTHING "no pod gives way to one of lower priority")                               \
     X(NOT_IN_QUEUE, "see what it waits for, with kubectl describe")                                \
     X(NO_NODE_SUITS, "add a node that suits it")                                                   \

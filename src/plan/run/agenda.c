@@ -248,7 +248,7 @@ static bool waits_for_older_move(const struct agenda *agenda)
 
 /* What is left of the task's command if that still holds, or else what a new search finds. A goal
  * for which pods have given way is spared the bound that others' searches have tightened. */
-static struct answer ask(struct agenda *agenda, const struct task *task)
+static struct answer ask(struct agenda *agenda, const struct task *task, bool *is_new)
 {
     struct arena arena = {0};
     const struct progress *progress = task->progress;
@@ -264,7 +264,8 @@ static struct answer ask(struct agenda *agenda, const struct task *task)
     if (progress->moves_aside)
         request.effort.work = USUAL_WORK;
     struct answer answer = follow_command(&request, &progress->rest);
-    if (answer.result == SEARCH_NOTHING) {
+    *is_new = answer.result == SEARCH_NOTHING;
+    if (*is_new) {
         answer_free(&answer);
         answer = search_run(&request);
     }
@@ -304,9 +305,10 @@ enum turn {
 static enum turn take_turn(struct agenda *agenda, struct task task, struct offer *offer)
 {
     view_turn_to(agenda->view, task.goal->profile, task.goal->strategy);
+    bool is_new = false;
     struct answer answer = waits_for_layout(agenda, &task)
                                ? (struct answer){.result = SEARCH_ALL_MUST_WAIT}
-                               : ask(agenda, &task);
+                               : ask(agenda, &task, &is_new);
     view_turn_away(agenda->view);
     enum search_result result = answer.result;
     const struct attempt *first = answer.attempts.items;
@@ -316,7 +318,7 @@ static enum turn take_turn(struct agenda *agenda, struct task task, struct offer
     bool goes = result == SEARCH_FOUND && leaves_enough(agenda, first) &&
                 interference_admits(agenda->view, agenda->ledger->in_flight, first);
     if (goes) {
-        *offer = (struct offer){task.goal, task.progress, answer.attempts};
+        *offer = (struct offer){task.goal, task.progress, answer.attempts, is_new};
         task.under_way = first->aside || answer.attempts.count > 1;
         answer.attempts = (struct attempts){0};
         push(&agenda->heap, task);

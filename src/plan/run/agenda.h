@@ -73,6 +73,7 @@ struct offer {
     const struct goal *goal;
     struct progress *progress;
     struct attempts attempts; /* the caller frees them */
+    bool is_new;              /* they are not what is left of a command under way */
 };
 
 void agenda_free(struct agenda *agenda);

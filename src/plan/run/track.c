@@ -54,6 +54,11 @@ static bool is_released(const struct pod *pod)
     return labels_get(pod->meta.labels, LABEL_RELEASED);
 }
 
+static bool old_pod_stands(const struct look *look)
+{
+    return look->old && !look->old->meta.deleted_ms;
+}
+
 static const struct view *current_view(const struct look *look)
 {
     assume_moves(look->view, look->ledger);
@@ -90,9 +95,27 @@ static int64_t creation_due_ms(const struct look *look)
            (owner_is_ordered(owner) ? MIN(owner->min_ready_seconds, INT32_MAX) * SECOND_MS : 0);
 }
 
+/* It might still be carried out, so no sibling goes in this cycle. */
+static struct ending await_lost_eviction(const struct look *look)
+{
+    struct attempt *attempt = look->attempt;
+    if (since(look, MAX(look->ledger->looked_ms, attempt->move->started_ms)) >= DOUBT_MS)
+        ledger_excuse_owner(look->ledger, attempt, look->view->now_ms);
+    if (since(look, MAX(attempt->move->started_ms,
+                        ledger_owner_excused_ms(look->ledger, attempt))) < DOUBT_MS)
+        return GOES_ON;
+    attempt->move->evicted_ms = 0;
+    ledger_see_gone(look->ledger, attempt, look->view->now_ms);
+    ledger_refuse_workload(look->ledger, attempt,
+                           HOLD_WITH(EVICTION_LOST, .texts = {attempt->pod->meta.name}));
+    return (struct ending){OUTCOME_REFUSED, "its eviction went unanswered, and the pod runs on"};
+}
+
 static struct ending await_creation(const struct look *look)
 {
     struct attempt *attempt = look->attempt;
+    if (attempt->in_doubt && attempt->method == METHOD_EVICT && old_pod_stands(look))
+        return await_lost_eviction(look);
     const char *unwanted = evidence_unwanted(attempt, &look->offspring);
     if (unwanted)
         return (struct ending){OUTCOME_SUPERSEDED, unwanted};
@@ -264,11 +287,34 @@ static struct ending await_released_pod(const struct look *look)
                            "its eviction went unanswered, so the next cycle finishes the surge"};
 }
 
+/* The workload's other steps see to their own pods. */
+static bool has_recovered(const struct look *look)
+{
+    const struct attempt *attempt = look->attempt;
+    const struct offspring offspring =
+        evidence_offspring(look->store, look->ledger->in_flight, attempt);
+    int64_t had = MIN(attempt->baseline.ready, attempt->baseline.live + 1),
+            others = ledger_unsettled(look->ledger, attempt->namespace, attempt->workload) - 1;
+    return offspring.owner_gone ||
+           offspring.ready + others >=
+               (offspring.owner ? MIN(had, sched_owner_wants(offspring.owner)) : had);
+}
+
+static struct ending await_recovery(const struct look *look)
+{
+    const char *note = look->attempt->move->note;
+    if (has_recovered(look))
+        return (struct ending){OUTCOME_SUPERSEDED, note};
+    return is_late(look) ? ENDS(look, OUTCOME_NOT_READY, "%s, and no other was Ready within %s",
+                                note, clock_duration(timeout_ms(look)).text)
+                         : GOES_ON;
+}
+
 /* What calls a surge off, whatever its new pod does. */
 static struct ending check_surge_stands(const struct look *look)
 {
     struct hold stop = brakes_stop(look->view, look->attempt->namespace, look->attempt->for_drain);
-    if (!look->old || look->old->meta.deleted_ms)
+    if (!old_pod_stands(look))
         return (struct ending){OUTCOME_SUPERSEDED, "someone else removed the old pod"};
     if (look->offspring.owner_gone)
         return (struct ending){OUTCOME_SUPERSEDED, "its owner was deleted"};
@@ -311,9 +357,11 @@ static struct ending advance(const struct look *look)
     case ATTEMPT_READY:
         return await_proof(look);
     case ATTEMPT_MOVED:
-        return look->attempt->method == METHOD_SURGE && look->old && !look->old->meta.deleted_ms
+        return look->attempt->method == METHOD_SURGE && old_pod_stands(look)
                    ? await_released_pod(look)
                    : await_served_pod(look);
+    case ATTEMPT_RECOVERING:
+        return await_recovery(look);
     case ATTEMPT_UNDONE:
         return (struct ending){look->attempt->undone_as, look->attempt->move->note};
     default:
@@ -352,12 +400,20 @@ static void settle(const struct look *look, struct ending ending, struct moves *
     if (outcome_is_miss(ending.outcome) && attempt->phase != ATTEMPT_UNDONE)
         ledger_see_miss(look->ledger, attempt->move, ending.outcome, attempt->readiness,
                         look->view->now_ms);
-    if (attempt_is_surging(attempt) && look->old && !look->old->meta.deleted_ms) {
+    if (attempt_is_surging(attempt) && old_pod_stands(look)) {
         attempt->phase = ATTEMPT_UNDOING;
         attempt->undone_as = ending.outcome;
         return;
     }
     attempt->move->outcome = ending.outcome;
+    /* Whoever drains goes on to the next node when this one is done. */
+    if (attempt->for_drain && ending.outcome == OUTCOME_SUPERSEDED &&
+        (attempt->move->evicted_ms || !old_pod_stands(look)) && !has_recovered(look)) {
+        attempt->phase = ATTEMPT_RECOVERING;
+        return;
+    }
+    if (ending.outcome == OUTCOME_RELEASED)
+        ledger_refuse(look->ledger, attempt->pod, HOLD(STAYS_RELEASED));
     attempt->move->settled_ms = look->view->now_ms;
     ledger_settle(look->ledger, attempt, ending.outcome, look->view->now_ms);
     VEC_PUSH(NULL, settled, attempt->move);
@@ -399,8 +455,10 @@ static void identify(const struct look *look)
 static void follow_old_pod(const struct look *look)
 {
     struct attempt *attempt = look->attempt;
-    if (attempt->leaving && (!look->old || (attempt_is_settled(attempt) && is_late(look))))
-        ledger_see_gone(look->ledger, attempt, look->view->now_ms);
+    if (!attempt->leaving || (look->old && !(attempt_is_settled(attempt) && is_late(look))))
+        return;
+    ledger_see_gone(look->ledger, attempt, look->view->now_ms);
+    look->view->outdated |= old_pod_stands(look);
 }
 
 /* Every replacement is identified before any landing is judged, since that may build a view. */

@@ -15,6 +15,8 @@ static const char *awaited_by(const struct attempt *attempt, struct arena *arena
                             attempt->failing ? "failing" : "starting", node);
     case ATTEMPT_READY:
         return arena_printf(arena, "its replacement is Ready on %s, and has to stay so", node);
+    case ATTEMPT_RECOVERING:
+        return "its workload has yet to get another Ready pod";
     case ATTEMPT_UNDOING:
     case ATTEMPT_UNDONE:
         return "its surge is being undone";

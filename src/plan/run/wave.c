@@ -97,7 +97,7 @@ static struct start try_later_steps(struct planner *planner, struct executor *ex
                                     const struct offer *offer, struct error *why)
 {
     struct start start = {.reply = REPLY_DONE};
-    if (!executor->try_later_step || offer->progress->under_way)
+    if (!executor->try_later_step || !offer->is_new)
         return start;
     for (size_t i = 1; !start.later && !start.reply && i < offer->attempts.count; i++) {
         struct attempt *attempt = &offer->attempts.items[i];
@@ -128,6 +128,7 @@ static struct start make_move(struct planner *planner, struct executor *executor
     enum news news = start.eviction_refused ? NEWS_REFUSED : NEWS_HELD;
     if (start.reply <= REPLY_IN_DOUBT) {
         news = NEWS_STARTED;
+        attempt->in_doubt = start.reply == REPLY_IN_DOUBT;
         wave_launch(planner, offer,
                     attempt->method == METHOD_SURGE ? OUTCOME_RELEASED : OUTCOME_EVICTED,
                     executor->now_ms(executor));

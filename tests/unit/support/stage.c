@@ -450,6 +450,8 @@ static struct start start_move(struct executor *executor, const struct move *mov
     if (move->step.method == METHOD_EVICT && refuses(stage, move->pod))
         return (struct start){refuse(REPLY_REFUSED, "a webhook says no", why),
                               .eviction_refused = true};
+    if (move->step.method == METHOD_EVICT && is_app(move->pod, stage->unanswered))
+        return (struct start){.reply = refuse(REPLY_IN_DOUBT, "no answer", why)};
     if (move->step.method == METHOD_EVICT && stage->budget_refusals > 0) {
         stage->budget_refusals--;
         return (struct start){refuse(REPLY_BUDGET, "no", why), .eviction_refused = true};

@@ -28,7 +28,7 @@ struct stage {
     const char *never_scheduled;
     const char *never_gone;
     const char *refused;
-    const char *unanswered; /* the eviction of its released pods is lost on the way */
+    const char *unanswered; /* the eviction of its pods is lost on the way */
     const char *bad_image;  /* its pods wait in ImagePullBackOff */
     const char *crashing;   /* its new pods stop being Ready after `crash_after_ms` */
     int64_t crash_after_ms;

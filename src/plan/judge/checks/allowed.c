@@ -19,13 +19,15 @@ struct hold check_newcomer(const struct view *view, const struct ledger *ledger,
 struct hold check_departure(const struct view *view, const struct ledger *ledger,
                             struct intent intent)
 {
-    (void)view, (void)ledger;
+    (void)view;
     if (intent.goal->necessity != NECESSITY_ORDER)
         return NO_HOLD;
     if (intent.pod->presence == PRESENCE_TERMINATING)
         return HOLD(SHUTTING_DOWN);
-    return labels_get(intent.pod->pod->meta.labels, LABEL_RELEASED) ? HOLD(SURGED_BY_ANOTHER)
-                                                                    : NO_HOLD;
+    if (!labels_get(intent.pod->pod->meta.labels, LABEL_RELEASED))
+        return NO_HOLD;
+    struct hold own = ledger_refusal(ledger, intent.pod);
+    return own.cause == CAUSE_STAYS_RELEASED ? own : HOLD(SURGED_BY_ANOTHER);
 }
 
 struct hold check_node_count(const struct view *view, const struct ledger *ledger,

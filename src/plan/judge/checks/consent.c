@@ -80,6 +80,8 @@ void consent_ask(const struct view *view, const struct goal *goal, const struct 
     } else {
         collector_add(found, belongs_to_node(pod));
     }
+    if (goal->aim == AIM_MOVE_ONE && goal->destinations && !goal_needs_landing(goal, pod))
+        collector_add(found, HOLD(NOTHING_TO_PLACE));
     collector_add(found, has_lost_its_node(view, pod));
     for (size_t i = 0; collector_wants_more(found) && i < COUNT_OF(harms); i++)
         if (!(consents & harms[i].lifted_by))
