@@ -28,6 +28,24 @@ class PendingPods(SelectionTest):
         self.assertEqual(move["strategy"], "MakeRoomForPendingPods")
         self.assertEqual((violation["workload"], violation["cured"]), ("Deployment/big", True))
 
+    def test_where_room_is_scarce_a_gpu_that_little_else_could_use_is_filled_first(self):
+        """Only the smallest pod fits beside the one of 6 CPUs. Anywhere else it strands a GPU."""
+        gpu = "example.com/gpu"
+
+        def job(name, on, cpu, gpus=1):
+            asks = {"requests": {"cpu": str(cpu), gpu: str(gpus)}}
+            return deployment(name, on, containers=[{"name": "m", "image": "m", "resources": asks}])
+
+        sizes = {"a1": 1, "a2": 4, "a3": 6, "a4": 3}
+        cluster = [
+            zones({"cpu": "8", "resources": {gpu: "2"}}, a=4),
+            [job(f"cpu{cpu}", on, cpu) for on, cpu in sizes.items()],
+            job("big", "- -", 4, gpus=2),
+        ]
+        settings = {**ROOM, "steering": "nomination", "maxMovesForRoom": 1}
+        result = self.check(cluster, policy(respread=settings), "cpu1-0>a3 cpu3-0>a2")
+        self.assertEqual([each["cured"] for each in result.violations], [True, True])
+
     def test_a_policy_without_profiles_keeps_the_default_protections(self):
         bare = {**policy(respread=ROOM), "profiles": []}
         self.check(halves(), bare, "web-0>a2")

@@ -4,15 +4,19 @@
 #include <stdlib.h>
 
 #include "in_the_way.h"
+#include "yardstick.h"
 
 enum {
     SITES_FOR_PENDING_POD = 64,
     SITES_FOR_OTHERS = 6, /* that give way, and need room themselves */
     DEEPEST = 2,
     MOST_OFFERS = 12,
+    MOST_COMPARED = 24, /* of the sites, where room is scarce */
 };
 
+/* In parts of the room that the Pending pod takes. */
 #define PREFERENCE_FOR_SMALL_GAPS 0.15
+#define COST_OF_A_MOVE 0.07
 
 /* A node, and the pods that would leave it. */
 struct site {
@@ -29,54 +33,23 @@ struct clearing {
     struct pod_info *pending;
     int64_t most_moves;
     struct arena arena;
-    double *weights;            /* of a unit of each of the Pending pod's needs */
+    struct yardstick yardstick;
     uint64_t *being_cleared;    /* a bitset of nodes */
     struct transfers transfers; /* that have been made on the view */
 };
 
-/* What the pod wants a large part of is worth most, and so is left in as few pieces as can be. */
-static void weigh_needs(struct clearing *clearing)
-{
-    const struct demand *demand = clearing->pending->demand;
-    clearing->weights = ARENA_ARRAY(&clearing->arena, double, demand->needs.count);
-    for (size_t i = 0; i < demand->needs.count; i++) {
-        const struct resource *resource = demand->needs.items[i].resource;
-        double spare = 1;
-        for (int node = 0; node < clearing->view->nodes->count; node++)
-            spare += (double)MAX(0, resource->allocatable[node] - resource->requested[node]);
-        clearing->weights[i] = (double)demand->needs.items[i].amount / (spare * spare);
-    }
-}
-
 static double size_of(const struct clearing *clearing, const struct pod_info *pod)
 {
-    const struct demand *demand = clearing->pending->demand;
-    double size = 0;
-    for (size_t i = 0; i < demand->needs.count; i++)
-        size +=
-            clearing->weights[i] * (double)demand_of(pod->demand, demand->needs.items[i].resource);
-    return size;
-}
-
-/* How many pods like the Pending one the node has room for, with `added` on it unless that is NULL.
- */
-static double room_on(const struct clearing *clearing, int node, const struct pod_info *added)
-{
-    double room = DBL_MAX;
-    EACH (need, clearing->pending->demand->needs) {
-        int64_t spare = need->amount - need_lacks(need, node) -
-                        (added ? demand_of(added->demand, need->resource) : 0);
-        room = MIN(room, (double)spare / (double)need->amount);
-    }
-    return room;
+    return yardstick_size(&clearing->yardstick, pod);
 }
 
 /* A small gap is best, and above all one where the pod leaves no resource stranded for want of
  * another, such as a GPU without cpu. */
 static double cost_of_gap(const struct clearing *clearing, const struct pod_info *pod, int node)
 {
-    double before = room_on(clearing, node, NULL);
-    return before - room_on(clearing, node, pod) + PREFERENCE_FOR_SMALL_GAPS * before;
+    double before = yardstick_room(&clearing->yardstick, node, NULL);
+    return before - yardstick_room(&clearing->yardstick, node, pod) +
+           PREFERENCE_FOR_SMALL_GAPS * before;
 }
 
 /* Those that hold what the pod lacks, are smaller than it, and may move. */
@@ -246,13 +219,70 @@ static bool relocate(struct clearing *clearing, struct pod_info *old, int depth)
     return true;
 }
 
-bool clear_for(struct rearranger *rearranger, struct pod_info *pending, int64_t most_moves)
+/* Of the nodes that the planned transfers touch, with `added` on the site's unless it is NULL. */
+static double room_around(const struct clearing *clearing, const struct site *site,
+                          const struct pod_info *added)
 {
-    struct clearing clearing = {rearranger, rearranger->view, pending, most_moves, .arena = {0}};
-    clearing.being_cleared = bitset_new(&clearing.arena, (size_t)clearing.view->nodes->count);
-    weigh_needs(&clearing);
+    const struct transfers transfers = clearing->transfers;
+    double room = yardstick_room(&clearing->yardstick, site->node, added);
+    EACH (transfer, transfers) {
+        const struct transfer *first = transfers.items;
+        while (first->node != transfer->node)
+            first++;
+        room += first == transfer ? yardstick_room(&clearing->yardstick, transfer->node, NULL) : 0;
+    }
+    return room;
+}
+
+/* What clearing the site would cost in moves, and in room that other Pending pods could have had.
+ */
+static double cost_of_site(struct clearing *clearing, const struct site *site)
+{
+    clearing->transfers.count = 0;
+    if (!plan_site(clearing, site, 0))
+        return DBL_MAX;
+    double before = room_around(clearing, site, NULL);
+    size_t checkpoint = sched_checkpoint(clearing->view->sched);
+    make_transfers(clearing, 0);
+    double after = room_around(clearing, site, clearing->pending);
+    sched_undo(clearing->view->sched, checkpoint);
+    return before - after + COST_OF_A_MOVE * (double)clearing->transfers.count;
+}
+
+/* The site with the least to displace may strand room, such as a GPU that is left without cpu, and
+ * another may win such room back. Of the lowest priority's sites, the thriftiest is put first. */
+static void prefer_thrift(struct clearing *clearing, struct sites sites)
+{
+    EACH (site, sites)
+        EACH_POINTER (pod, site->pods)
+            yardstick_add_typical(&clearing->yardstick, pod);
+    size_t best = 0;
+    double least = DBL_MAX;
+    for (size_t i = 0;
+         i < MIN(sites.count, MOST_COMPARED) && sites.items[i].priority == sites.items[0].priority;
+         i++) {
+        double cost = cost_of_site(clearing, &sites.items[i]);
+        best = cost < least ? i : best;
+        least = MIN(least, cost);
+    }
+    const struct site thriftiest = sites.items[best];
+    memmove(sites.items + 1, sites.items, best * sizeof *sites.items);
+    sites.items[0] = thriftiest;
+}
+
+/* Only nomination can make a perfect fit come true. */
+enum cleared clear_for(struct rearranger *rearranger, struct pod_info *pending, int64_t most_moves)
+{
+    const struct view *view = rearranger->view;
+    struct clearing clearing = {rearranger, view, pending, most_moves, .arena = {0}};
+    clearing.being_cleared = bitset_new(&clearing.arena, (size_t)view->nodes->count);
+    clearing.yardstick = yardstick_new(view, pending, &clearing.arena);
     struct sites sites = list_sites(&clearing, pending, SITES_FOR_PENDING_POD);
-    bool found = false;
+    bool thrifty = sites.count && view_cluster_policy(view)->steering == STEERING_NOMINATION &&
+                   yardstick_room_is_scarce(&clearing.yardstick),
+         found = false;
+    if (thrifty)
+        prefer_thrift(&clearing, sites);
     for (int depth = 0, offers = 0; depth <= DEEPEST; depth++) {
         EACH (site, sites) {
             clearing.transfers.count = 0;
@@ -263,5 +293,5 @@ bool clear_for(struct rearranger *rearranger, struct pod_info *pending, int64_t 
         }
     }
     arena_free(&clearing.arena);
-    return found;
+    return !found ? CLEARED_NOTHING : thrifty ? CLEARED_THRIFTILY : CLEARED_QUICKLY;
 }

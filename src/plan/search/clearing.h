@@ -6,7 +6,13 @@
 
 #include "rearrange.h"
 
+enum cleared {
+    CLEARED_NOTHING,
+    CLEARED_QUICKLY,   /* fewer moves might do */
+    CLEARED_THRIFTILY, /* fewer might leave less room for the other Pending pods */
+};
+
 /* Offers a few such nodes, the cheapest first, until one is accepted. */
-bool clear_for(struct rearranger *rearranger, struct pod_info *pending, int64_t most_moves);
+enum cleared clear_for(struct rearranger *rearranger, struct pod_info *pending, int64_t most_moves);
 
 #endif

@@ -300,14 +300,16 @@ static void seek_cheaper(struct room *room, const uint64_t *nodes, int64_t moves
 static bool try_clearing(struct room *room)
 {
     const struct request *request = room->request;
-    int64_t most = view_policy(request->view, room->served)->max_moves_for_room, moves = 1;
+    int64_t most = view_policy(request->view, room->served)->max_moves_for_room;
     room->meter = (struct meter){.left = USUAL_WORK};
-    if (!clear_for(&room->rearranger, room->served, most - request->moves_aside)) {
+    enum cleared cleared = clear_for(&room->rearranger, room->served, most - request->moves_aside);
+    if (cleared == CLEARED_NOTHING) {
         room->example = NULL;
         room->may_pass = false;
         room->offered = room->refuted = (struct map){.arena = &room->arena};
         return false;
     }
+    int64_t moves = cleared == CLEARED_THRIFTILY ? (int64_t)room->steps->count : 1;
     while (moves < (int64_t)room->steps->count && !improve(room, NULL, moves))
         moves++;
     seek_cheaper(room, NULL, moves);
