@@ -187,7 +187,8 @@ static bool spec_shows_it_suits(const struct pod_spec *spec, const struct node *
     return false;
 }
 
-/* A pod whose selector leaves it no node like its own is meant for those that it does select. */
+/* A pod whose selector leaves it no capacity like its own is meant for what it does select. That is
+ * no sign that its image would run there. */
 static bool is_meant_to_leave(const struct sieve *sieve, const struct node_classes *classes,
                               const char *own)
 {
@@ -207,7 +208,7 @@ static void drop_untried(struct sieve *sieve, enum trait_of_node trait)
     const struct node_classes *classes = &sieve->facts->classes[trait];
     const char *own = sieve->from ? node_trait(sieve->from, trait) : NULL;
     if (!own || !classes->count || (classes->count == 1 && text_eq(classes->items[0].value, own)) ||
-        is_meant_to_leave(sieve, classes, own))
+        (trait == NODE_CAPACITY && is_meant_to_leave(sieve, classes, own)))
         return;
     const struct pod_spec *spec = sieve->spec;
     bool may_show = spec->node_selector.count || spec->node_affinity ||

@@ -16,6 +16,7 @@ from support.objects import (
 from support.selection import SelectionTest, ago, plan
 
 ARCH, OS, CAPACITY = "kubernetes.io/arch", "kubernetes.io/os", "karpenter.sh/capacity-type"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 EVERYTHING = [{"operator": "Exists"}]
 BOTH = {SPREAD: {"constraints": ["DoNotSchedule", "ScheduleAnyway"]}}
 STEER = policy(**BOTH, respread={"steering": True})
@@ -62,6 +63,14 @@ class UnfitNodes(SelectionTest):
         self.assert_moves([nodes, web(affinity=on_nodes(ARCH, "amd64", "arm64"))])
         tainted = pair({ARCH: "amd64"}, labels={ARCH: "arm64"}, taints=[f"{ARCH}=arm64"])
         self.assert_moves([tainted, web(tolerations=[{"key": ARCH, "operator": "Exists"}])])
+
+    def test_a_selector_that_leaves_only_such_nodes_shows_no_more_than_that_spot_will_do(self):
+        settings = policy(RemovePodsViolatingNodeAffinity={"nodeAffinityType": [REQUIRED]})
+        pods = deployment("web", "a1", affinity=on_nodes("tier", "web"))
+        for key, own, other in (OS, "linux", "windows"), (ARCH, "amd64", "arm64"):
+            nodes = pair({key: own}, labels={key: other, "tier": "web"})
+            self.assert_stays([nodes, pods], other, settings)
+        self.assert_moves([pair(labels={CAPACITY: "spot", "tier": "web"}), pods], settings)
 
     def test_a_surge_may_try_an_architecture(self):
         cluster = [pair({ARCH: "amd64"}, labels={ARCH: "arm64"}), web()]
