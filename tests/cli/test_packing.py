@@ -6,6 +6,7 @@ from support.objects import (
     SPREAD,
     ZONE,
     apart,
+    daemon_set,
     deployment,
     node,
     on_nodes,
@@ -104,6 +105,18 @@ class Choice(SelectionTest):
         result = plan(cluster, packing(steering=True, maxSteeredNodes=3))
         self.assertEqual(len(result.json["summary"]["freedNodes"]), 3)
         self.assert_held(result, "x-4", "no-better", "more nodes than maxSteeredNodes allows")
+
+    def test_no_node_is_emptied_that_would_not_then_be_removed(self):
+        cluster = [zones(a=2), deployment("x", "a1"), deployment("y", "a2", cpu="3")]
+        rules = packing(threshold=50)
+        self.check([cluster, daemon_set("agent", "a1 a2")], rules, "x-0>a2")
+        guarded = daemon_set("agent", "a1 a2", annotations={"karpenter.sh/do-not-disrupt": "true"})
+        for more, words in [
+            (guarded, "it is annotated karpenter.sh/do-not-disrupt"),
+            (deployment("big", "-", cpu="3950m"), "default/big-0 would take it"),
+        ]:
+            result = self.check([cluster, more], rules, "")
+            self.assert_held(result, "x-0", "node-not-emptied", words)
 
     def test_a_node_that_has_taken_pods_says_so(self):
         result = plan([zones(a=3), deployment("x", "a1 a2 a3", cpu="1500m")], packing())

@@ -10,6 +10,8 @@
     X(NEIGHBOUR_STAYS, NODE_NOT_EMPTIED,                                                           \
       "node %s cannot be emptied, since %s would have to stay: %s")                                \
     X(TAKES_PODS, NODE_NOT_EMPTIED, "node %s stays, since it has taken pods in this cycle")        \
+    X(PENDING_POD_TAKES_IT, NODE_NOT_EMPTIED,                                                      \
+      "node %s stays, since the Pending pod %s/%s would take it once it was empty")                \
     X(LOSS_WOULD_STRAND, NODE_NOT_EMPTIED,                                                         \
       "node %s stays, since without it the loss of %s would leave no room for a pod of %s/%s")     \
     X(LOSS_NOT_TRIED, NODE_NOT_EMPTIED,                                                            \

@@ -66,6 +66,7 @@
     X(SAMPLES_DIFFER, "give it a hard rule, have the scheduler score all nodes, or set "           \
                       "respread.steering: nomination")                                             \
     X(TAKES_PODS, NOTHING "the pods of other nodes need its room")                                 \
+    X(PENDING_POD_TAKES_IT, "wait until the Pending pod has a node")                               \
     X(LOSS_WOULD_STRAND, NOTHING "keepRoomForLossOf asks for that room")                           \
     X(LOSS_NOT_TRIED, NOTHING "keepRoomForLossOf asks for that room")                              \
     X(FEW_DOMAINS, "correct respread.keepRoomForLossOf, or leave it out")                          \

@@ -31,11 +31,51 @@ static struct hold find_outsider(const struct view *view, const struct goal *goa
     return hold;
 }
 
+/* Karpenter removes no node with such a pod, even one that would go with the node. */
+static struct hold find_protected_agent(const struct view *view, int node)
+{
+    EACH_POINTER (pod, *sched_pods_on(view->sched, node))
+        if (pod->presence == PRESENCE_LIVE && pod_belongs_to_node(pod->pod) &&
+            text_eq(pod_asks_to_stay(pod->pod, view->now_ms).annotation, ANNOTATION_DO_NOT_DISRUPT))
+            return HOLD_WITH(NEIGHBOUR_STAYS,
+                             .texts = {view_node_name(view, node), pod->pod->meta.name,
+                                       "it is annotated " ANNOTATION_DO_NOT_DISRUPT});
+    return NO_HOLD;
+}
+
+static struct hold find_pending_taker(const struct view *view, int node, struct pod_infos leaving)
+{
+    const struct pod_infos *pending = queue_unschedulable(view->queue);
+    struct hold hold = NO_HOLD;
+    size_t checkpoint = sched_checkpoint(view->sched);
+    for (size_t i = 0; pending->count && i < leaving.count; i++)
+        sched_set(view->sched, leaving.items[i], NO_NODE, PRESENCE_ABSENT);
+    EACH_POINTER (pod, *pending)
+        if (!hold.cause && pod->presence == PRESENCE_ABSENT && !pod_belongs_to_node(pod->pod) &&
+            sched_check(view->sched, pod, node, 0) == FILTER_NONE)
+            hold = HOLD_WITH(PENDING_POD_TAKES_IT,
+                             .texts = {view_node_name(view, node), pod->pod->meta.namespace,
+                                       pod->pod->meta.name});
+    sched_undo(view->sched, checkpoint);
+    return hold;
+}
+
+/* What would keep the node from being removed, although its pods had gone. */
+static struct hold check_removal(const struct view *view, const struct goal *goal,
+                                 struct pod_infos pods)
+{
+    if (goal->frees_listed_only)
+        return NO_HOLD;
+    struct hold hold = find_protected_agent(view, goal->node);
+    return hold.cause ? hold : find_pending_taker(view, goal->node, pods);
+}
+
 /* Whether they may all go is far cheaper to find out than where they would land. */
 static struct obstacle check_pods(const struct view *view, const struct ledger *ledger,
                                   const struct goal *goal, struct pod_infos pods)
 {
     struct hold hold = find_outsider(view, goal);
+    hold = hold.cause ? hold : check_removal(view, goal, pods);
     if (hold.cause)
         return (struct obstacle){.hold = hold};
     EACH_POINTER (pod, pods) {
