@@ -16,6 +16,14 @@ static bool would_hang(const struct view *view, const struct pod_info *pod,
     return budget_spare(view->sched, budget) <= 0 && pod->workload->ready >= pod->workload->desired;
 }
 
+/* One that covers other workloads too may be content with their pods alone. */
+static bool keeps_one_up(const struct view *view, const struct budget *budget,
+                         const struct workload *workload)
+{
+    return budget && budget->desired_healthy >
+                         MAX(0, sched_budget_healthy(view->sched, budget) - workload->ready);
+}
+
 static bool is_ready_elsewhere(const struct view *view, const struct workload *workload)
 {
     EACH_POINTER (pod, workload->pods)
@@ -31,7 +39,8 @@ static void list_at_risk(const struct view *view, const struct goal *goal, struc
         if (!pod->ready || !view_pod_stands(pod) || !is_being_drained(view, pod->node))
             continue;
         const struct budget *budget = budget_ruling_for(view->sched, pod).budget;
-        if (budget && budget->desired_healthy > 0 ? would_hang(view, pod, budget) : goes_dark)
+        if ((budget && budget->desired_healthy > 0 && would_hang(view, pod, budget)) ||
+            (goes_dark && !keeps_one_up(view, budget, goal->workload)))
             VEC_PUSH(NULL, out, pod);
     }
 }

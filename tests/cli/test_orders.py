@@ -249,6 +249,15 @@ class Assist(program.TestCase):
                 [("guarded", "surge"), ("pair", "surge"), ("solo", "surge")],
             )
 
+    def test_a_budget_that_others_satisfy_keeps_nothing_up(self):
+        shared = budget("team", min_available=2)
+        shared["spec"]["selector"] = {"matchLabels": {"team": "t"}}
+        places = {"web": "a1", "api": "b1 " * 4}
+        team = [deployment(name, on, labels={"team": "t"}) for name, on in places.items()]
+        settings = policy(respread={"surge": "whenNeeded", "assistDrains": True})
+        parts = [node("a1", cordoned=True), node("b1"), team, shared]
+        self.assertEqual(methods(program.plan(parts, policy=settings)), [("web", "surge")])
+
     def test_it_is_off_until_asked_for(self):
         self.assertEqual(self.plan(node("a1", cordoned=True), assistDrains=False).moves, [])
         self.assertEqual(self.plan(node("a1")).moves, [])
