@@ -145,8 +145,10 @@ struct attempt {
     int64_t created_ms;     /* when the replacement was first seen, or 0 */
     int64_t gone_ms;        /* when the old pod was, or 0 */
     int64_t proven_ms;
-    bool failing;      /* the replacement shows an error, such as an image that cannot be pulled */
-    bool on_probation; /* it is its workload's first, and has yet to last minReadyTime */
+    int64_t superseded_ms;
+    bool has_lasted; /* its replacement has stayed Ready for as long as the cluster's policy asks */
+    bool failing;    /* the replacement shows an error, such as an image that cannot be pulled */
+    bool on_probation;      /* it is its workload's first, and has yet to last minReadyTime */
     enum outcome undone_as; /* what it will come to once undone */
 };
 struct attempts VEC(struct attempt);

@@ -75,6 +75,77 @@ START_TEST(it_is_not_done_until_the_workload_is_whole_again)
     stage_free(&stage);
 }
 
+/* Once one has gone, two go side by side. The first of those lands. */
+static void lose_the_third(struct stage *stage, struct planner *planner)
+{
+    struct moves moves = runner_in_flight(planner);
+    EACH_POINTER (move, moves) {
+        if (!text_eq(move->step.name, "web-2") || !move->replacement)
+            continue;
+        stage_delete_pod(stage, store_find(stage->store, KIND_POD, "default", move->replacement));
+        stage->on_pass = NULL;
+    }
+}
+
+static void spoil_the_fourth_pod(struct stage *stage, struct pod *pod)
+{
+    if (stage->pods_made != 4)
+        return;
+    pod->node_name = pool_text(store_pool(stage->store), "a2");
+    pod->phase = PHASE_RUNNING; /* and so it never turns Ready */
+}
+
+START_TEST(nor_while_siblings_went_side_by_side)
+{
+    struct stage stage = drain_stage("node a1 cordoned; nodes a2 a3; deployment web cpu=100m "
+                                     "on=a1,a1,a1,a2,a2,a2,a2,a3,a3,a3,a3,a3");
+    const struct plan *plan;
+    stage.on_pass = lose_the_third;
+    stage.on_creation = spoil_the_fourth_pod;
+    struct planner *planner = stage_cycle(&stage, &plan);
+    ck_assert_int_eq(stage_ready(&stage, "web"), 11);
+    ck_assert(!plan_is_carried_out(plan, false));
+    planner_free(planner);
+    stage_free(&stage);
+}
+
+START_TEST(a_lost_eviction_removes_no_pod)
+{
+    struct stage stage = drain_stage("node a1 cordoned; node a2; deployment web on=a1,a1 unready");
+    struct arena arena = {0};
+    const struct plan *plan;
+    stage.unanswered = "web";
+    struct planner *planner = stage_cycle(&stage, &plan);
+    EACH_POINTER (move, plan->moves)
+        ck_assert_int_eq(move->outcome, OUTCOME_REFUSED);
+    ck_assert(text_ends(stage_summary(plan, &arena), "web-1:refused"));
+    planner_free(planner);
+    stage_free(&stage);
+    arena_free(&arena);
+}
+
+static void scale_up(struct stage *stage, struct planner *planner)
+{
+    if (!runner_in_flight(planner).count)
+        return;
+    stage_scale(stage, "default", "web-v1", 3);
+    stage->on_pass = NULL;
+}
+
+START_TEST(nor_is_another_new_pod_taken_for_its_replacement)
+{
+    struct stage stage = drain_stage(PAIR);
+    const struct plan *plan;
+    stage.unanswered = "web";
+    stage.on_pass = scale_up;
+    struct planner *planner = stage_cycle(&stage, &plan);
+    ck_assert_uint_eq(plan->moves.count, 1);
+    ck_assert(plan->moves.items[0]->outcome == OUTCOME_REFUSED &&
+              !plan->moves.items[0]->replacement);
+    planner_free(planner);
+    stage_free(&stage);
+}
+
 START_TEST(it_does_not_wait_for_a_pod_that_it_left_released_itself)
 {
     struct stage stage = drain_stage(SINGLE);
@@ -93,5 +164,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_budget_that_refuses_is_asked_again_every_five_seconds);
     ADD_ROWS(tests, it_is_not_done_until_the_workload_is_whole_again, interferences);
+    tcase_add_test(tests, nor_while_siblings_went_side_by_side);
+    tcase_add_test(tests, a_lost_eviction_removes_no_pod);
+    tcase_add_test(tests, nor_is_another_new_pod_taken_for_its_replacement);
     tcase_add_test(tests, it_does_not_wait_for_a_pod_that_it_left_released_itself);
 }

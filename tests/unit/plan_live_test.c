@@ -3,6 +3,7 @@
 #include "support/stage.h"
 
 #include "respread/clock.h"
+#include "respread/policy.h"
 
 #define BY_SPREAD                                                                                  \
     "{RemovePodsViolatingTopologySpreadConstraint: {constraints: [DoNotSchedule, "                 \
@@ -134,10 +135,34 @@ START_TEST(a_slow_replacement_keeps_its_room_against_many_quick_ones)
     buffer_free(&cluster);
 }
 
+/* Their proof takes four minutes, and the others' a quarter of one. */
+START_TEST(a_namespace_that_asks_for_a_long_proof_holds_up_no_other)
+{
+    static const char slow[] = "apiVersion: descheduler/v1alpha2\nkind: DeschedulerPolicy\n"
+                               "respread: {minReadyTime: 4m}";
+    struct stage stage =
+        stage_new("node a1 taints=old:NoSchedule; node b1\n"
+                  "deployment shop/x on=a1,b1; deployment shop/y on=a1,b1\n"
+                  "deployment shop/z on=a1,b1; deployment zoo/web on=a1,b1",
+                  "{RemovePodsViolatingNodeTaints: {}}", _i ? "respread: {surge: always}" : NULL);
+    struct problems problems = {0};
+    policy_set_parse_namespace(stage.policies, "shop", "shop.yaml", slow, strlen(slow), &problems);
+    const struct plan *plan;
+    struct planner *planner = stage_cycle(&stage, &plan);
+    ck_assert_uint_eq(plan->moves.count, 4);
+    const struct move *last = plan->moves.items[3];
+    ck_assert(text_eq(last->namespace, "zoo") && last->outcome == OUTCOME_LANDED);
+    ck_assert_int_lt(last->started_ms - CLUSTER_NOW_MS, 2 * MINUTE_MS);
+    planner_free(planner);
+    problems_free(&problems);
+    stage_free(&stage);
+}
+
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, follows_replacements, rows);
     tcase_add_test(tests, waves_widen_up_to_max_in_flight);
     tcase_add_test(tests, a_slow_replacement_keeps_its_room_against_many_quick_ones);
     tcase_add_loop_test(tests, one_slow_workload_does_not_stall_the_others, 0, 2);
+    tcase_add_loop_test(tests, a_namespace_that_asks_for_a_long_proof_holds_up_no_other, 0, 2);
 }

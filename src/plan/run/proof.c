@@ -14,23 +14,40 @@ static int64_t min_ready_time_ms(const struct view *view, const struct attempt *
 
 /* A pod that hangs is Ready until its liveness probe has failed often enough. Once one of a
  * workload's replacements has outlasted that, evictions need not wait for it again. */
+static int64_t time_to_fail_ms(const struct ledger *ledger, const struct attempt *attempt)
+{
+    int64_t margin_ms = MIN(CRASH_MARGIN * ledger->latest_crash_ms, LONGEST_MARGIN_MS),
+            liveness_ms = MIN(pod_liveness_failure_ms(attempt->pod->spec), LONGEST_LIVENESS_MS);
+    return attempt_is_surging(attempt) || attempt->on_probation ? MAX(margin_ms, liveness_ms)
+                                                                : margin_ms;
+}
+
 int64_t proof_ms(const struct view *view, const struct ledger *ledger,
                  const struct attempt *attempt)
 {
     const struct owner *owner = baseline_top_owner(&attempt->baseline);
     int64_t own_ms = owner ? MIN(owner->min_ready_seconds, INT32_MAX) * SECOND_MS : 0,
-            margin_ms = MIN(CRASH_MARGIN * ledger->latest_crash_ms, LONGEST_MARGIN_MS),
-            needed_ms = MAX(own_ms, margin_ms);
-    if (attempt_is_surging(attempt) || attempt->on_probation)
-        needed_ms =
-            MAX(needed_ms, MIN(pod_liveness_failure_ms(attempt->pod->spec), LONGEST_LIVENESS_MS));
+            needed_ms = MAX(own_ms, time_to_fail_ms(ledger, attempt));
     return attempt_is_surging(attempt) ? MAX(needed_ms, min_ready_time_ms(view, attempt))
                                        : needed_ms;
+}
+
+/* A workload or a namespace that asks for a longer proof holds up only itself. */
+static void note_lasting(const struct view *view, struct ledger *ledger, struct attempt *attempt)
+{
+    int64_t needed_ms =
+        MAX(time_to_fail_ms(ledger, attempt), view_cluster_policy(view)->min_ready_ms);
+    bool stands = attempt->phase == ATTEMPT_READY ||
+                  (attempt_is_settled(attempt) && attempt->move->outcome == OUTCOME_LANDED);
+    attempt->has_lasted = stands && view->now_ms - attempt->readiness.seen_ms >= needed_ms;
+    ledger->any_lasted |= attempt->has_lasted && attempt->on_probation;
 }
 
 void proof_follow_probation(const struct view *view, struct ledger *ledger, struct attempt *attempt,
                             const struct pod *replacement)
 {
+    if (replacement && pod_is_ready(replacement))
+        note_lasting(view, ledger, attempt);
     if (!attempt->on_probation || !attempt_is_settled(attempt))
         return;
     bool stands = attempt->move->outcome == OUTCOME_LANDED && replacement &&

@@ -95,6 +95,11 @@ static int64_t creation_due_ms(const struct look *look)
            (owner_is_ordered(owner) ? MIN(owner->min_ready_seconds, INT32_MAX) * SECOND_MS : 0);
 }
 
+static bool eviction_is_unseen(const struct look *look)
+{
+    return look->attempt->in_doubt && look->attempt->method == METHOD_EVICT && old_pod_stands(look);
+}
+
 /* It might still be carried out, so no sibling goes in this cycle. */
 static struct ending await_lost_eviction(const struct look *look)
 {
@@ -114,8 +119,6 @@ static struct ending await_lost_eviction(const struct look *look)
 static struct ending await_creation(const struct look *look)
 {
     struct attempt *attempt = look->attempt;
-    if (attempt->in_doubt && attempt->method == METHOD_EVICT && old_pod_stands(look))
-        return await_lost_eviction(look);
     const char *unwanted = evidence_unwanted(attempt, &look->offspring);
     if (unwanted)
         return (struct ending){OUTCOME_SUPERSEDED, unwanted};
@@ -293,7 +296,7 @@ static bool has_recovered(const struct look *look)
     const struct attempt *attempt = look->attempt;
     const struct offspring offspring =
         evidence_offspring(look->store, look->ledger->in_flight, attempt);
-    int64_t had = MIN(attempt->baseline.ready, attempt->baseline.live + 1),
+    int64_t had = ledger_ready_before(look->ledger, attempt->namespace, attempt->workload),
             others = ledger_unsettled(look->ledger, attempt->namespace, attempt->workload) - 1;
     return offspring.owner_gone ||
            offspring.ready + others >=
@@ -305,9 +308,10 @@ static struct ending await_recovery(const struct look *look)
     const char *note = look->attempt->move->note;
     if (has_recovered(look))
         return (struct ending){OUTCOME_SUPERSEDED, note};
-    return is_late(look) ? ENDS(look, OUTCOME_NOT_READY, "%s, and no other was Ready within %s",
-                                note, clock_duration(timeout_ms(look)).text)
-                         : GOES_ON;
+    return since(look, look->attempt->superseded_ms) >= timeout_ms(look)
+               ? ENDS(look, OUTCOME_NOT_READY, "%s, and no other was Ready within %s", note,
+                      clock_duration(timeout_ms(look)).text)
+               : GOES_ON;
 }
 
 /* What calls a surge off, whatever its new pod does. */
@@ -372,6 +376,8 @@ static struct ending advance(const struct look *look)
 static struct ending follow(const struct look *look)
 {
     struct attempt *attempt = look->attempt;
+    if (eviction_is_unseen(look))
+        return await_lost_eviction(look);
     if (!attempt->predicted)
         return (struct ending){OUTCOME_REMOVED, NULL};
     struct ending ending = attempt_is_surging(attempt) ? check_surge_stands(look) : GOES_ON;
@@ -410,6 +416,7 @@ static void settle(const struct look *look, struct ending ending, struct moves *
     if (attempt->for_drain && ending.outcome == OUTCOME_SUPERSEDED &&
         (attempt->move->evicted_ms || !old_pod_stands(look)) && !has_recovered(look)) {
         attempt->phase = ATTEMPT_RECOVERING;
+        attempt->superseded_ms = look->view->now_ms;
         return;
     }
     if (ending.outcome == OUTCOME_RELEASED)
@@ -444,7 +451,7 @@ static void identify(const struct look *look)
     struct attempt *attempt = look->attempt;
     bool removed = attempt->phase == ATTEMPT_CREATED &&
                    (!look->replacement || look->replacement->meta.deleted_ms);
-    if (!attempt_is_open(attempt) || !best || removed)
+    if (!attempt_is_open(attempt) || !best || removed || eviction_is_unseen(look))
         return;
     attempt->move->replacement = best->meta.name;
     attempt->move->replacement_uid = best->meta.uid;

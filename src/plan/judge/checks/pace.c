@@ -57,7 +57,8 @@ static bool has_room_for_surge(const struct view *view, const struct ledger *led
     int64_t width = 1 + ledger->surges_landed;
     EACH_POINTER (attempt, ledger->in_flight)
         width -= attempt->method == METHOD_SURGE && !attempt_is_settled(attempt) &&
-                 !is_merely_slow(view, attempt);
+                 !is_merely_slow(view, attempt) &&
+                 !(attempt->phase == ATTEMPT_READY && attempt->has_lasted);
     return width > 0;
 }
 
