@@ -100,6 +100,8 @@ struct autoscaler {
     struct meta meta;
     const char *target_kind;
     const char *target_name;
+    int64_t min_replicas; /* these two may be UNSET */
+    int64_t max_replicas;
     struct LIST(struct autoscaler_metric) metrics;
 };
 

@@ -142,6 +142,24 @@ static void take_over(struct sched *sched, struct incoming *incoming, struct wor
     VEC_PUSH(arena, &incoming->result->notes, note);
 }
 
+/* An autoscaler brings the count into its range at once, unless that is 0. */
+static int64_t within_autoscalers(const struct store *store, const struct meta *manifest,
+                                  int64_t replicas)
+{
+    struct objects autoscalers = store_list_in(store, KIND_AUTOSCALER, manifest->namespace);
+    EACH (object, autoscalers) {
+        const struct autoscaler *autoscaler = *object;
+        if (!replicas || !text_eq(autoscaler->target_kind, stage_kind_name(manifest)) ||
+            !text_eq(autoscaler->target_name, manifest->name))
+            continue;
+        replicas =
+            autoscaler->max_replicas == UNSET ? replicas : MIN(replicas, autoscaler->max_replicas);
+        replicas =
+            autoscaler->min_replicas == UNSET ? replicas : MAX(replicas, autoscaler->min_replicas);
+    }
+    return replicas;
+}
+
 /* kubectl apply leaves the count alone if the manifest has none. `workload` may be NULL. */
 static int64_t replicas_once_applied(struct sched *sched, const struct owner *manifest,
                                      const struct workload *workload)
@@ -152,6 +170,7 @@ static int64_t replicas_once_applied(struct sched *sched, const struct owner *ma
     struct owner applied = *manifest;
     if (applied.replicas == UNSET)
         applied.replicas = live ? live->replicas : workload ? workload->desired : 1;
+    applied.replicas = within_autoscalers(sched_store(sched), meta, applied.replicas);
     return sched_owner_wants(&applied);
 }
 

@@ -253,6 +253,8 @@ static const struct message autoscaler_metric = {OF(autoscaler_metric), ROWS(
 
 static const struct message autoscaler_spec = {ROWS(
     [1] = GROUP("scaleTargetRef", scale_target),
+    [2] = NUMBER_OR(UNSET, FIELD_COUNT, "minReplicas", autoscaler, min_replicas),
+    [3] = NUMBER_OR(UNSET, FIELD_COUNT, "maxReplicas", autoscaler, max_replicas),
     [4] = LIST_OF("metrics", autoscaler, metrics, autoscaler_metric),
 )};
 

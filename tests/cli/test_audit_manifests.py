@@ -93,6 +93,16 @@ class Manifests(program.TestCase):
         report = audit([manifest(replicas=5)], cluster=cluster, code=0)
         self.assertEqual(sum(each["podsLost"] for each in report["outages"]), 5)
 
+    def test_an_autoscalers_least_number_of_replicas_must_fit(self):
+        web = manifest(cpu="3")
+        del web["spec"]["replicas"]
+        target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
+        scaler = custom("HorizontalPodAutoscaler", "autoscaling/v2", scaleTargetRef=target)
+        scaler["spec"] |= {"minReplicas": 10, "maxReplicas": 20}
+        self.assertEqual(names(audit([web], cluster=THREE, code=0)), [])
+        report = audit([web, scaler], cluster=THREE)
+        self.assertIn(("replicas-not-placed", "Deployment/web"), names(report))
+
     def test_a_budget_alone_concerns_the_workloads_that_it_selects(self):
         cluster = [THREE, CARELESS, deployment("web", "a1 b1"), budget("web")]
         report = audit([budget("web", max_unavailable=0)], cluster=cluster)

@@ -256,6 +256,7 @@ items:
   metadata: {<<: *web, labels: {read: on-request}}
   spec:
     scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+    minReplicas: 2
     maxReplicas: 9
     metrics:
     - {type: Resource, resource: {name: cpu, target: &half {type: Utilization, averageUtilization: 50}}}
