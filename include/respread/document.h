@@ -42,6 +42,10 @@ struct doc {
 };
 struct docs LIST(const struct doc *);
 
+/* A copy of the bytes, for a scalar's text. One that ended at a NUL could be valid without the
+ * rest, so a byte that YAML refuses takes the NUL's place. */
+NEVER_NULL char *doc_text_new(struct arena *arena, const char *bytes, size_t length);
+
 /* Reads a whole file, or stdin for "-", refusing one of more than `limit` bytes. */
 MUST_CHECK bool document_read_file(const char *path, size_t limit, struct buffer *out,
                                    struct error *error);

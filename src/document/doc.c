@@ -5,6 +5,14 @@
 #include <stdlib.h>
 #include <strings.h>
 
+char *doc_text_new(struct arena *arena, const char *bytes, size_t length)
+{
+    char *text = memcpy(ARENA_ARRAY(arena, char, length + 1), bytes, length);
+    for (char *nul = text; (nul = memchr(nul, '\0', length - (size_t)(nul - text)));)
+        *nul = '\1';
+    return text;
+}
+
 const struct doc *doc_copy(struct arena *arena, const struct doc *doc)
 {
     struct doc *copy = arena_copy(arena, doc, sizeof *doc);

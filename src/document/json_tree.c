@@ -41,7 +41,8 @@ static const char *token_end(const char *at)
 }
 
 /* Without a `text`, a scalar is the token as it was written. */
-static struct doc *take_token(struct cursor *cursor, enum doc_type type, const char *text)
+static struct doc *take_token(struct cursor *cursor, enum doc_type type, const char *text,
+                              size_t length)
 {
     skip_punctuation(cursor);
     const char *token = cursor->at;
@@ -53,7 +54,7 @@ static struct doc *take_token(struct cursor *cursor, enum doc_type type, const c
                         .quoted = text != NULL,
                         .text = ""};
     if (type == DOC_SCALAR)
-        doc->text = text ? arena_text(cursor->arena, text)
+        doc->text = text ? doc_text_new(cursor->arena, text, length)
                          : arena_text_n(cursor->arena, token, (size_t)(cursor->at - token));
     return doc;
 }
@@ -65,15 +66,16 @@ static const struct doc *convert(struct cursor *cursor, json_t *json, int depth)
         return NULL;
     if (!json_is_object(json) && !json_is_array(json))
         return take_token(cursor, json_is_null(json) ? DOC_NULL : DOC_SCALAR,
-                          json_string_value(json));
+                          json_string_value(json), json_string_length(json));
 
-    struct doc *doc = take_token(cursor, json_is_object(json) ? DOC_MAP : DOC_LIST, NULL);
+    struct doc *doc = take_token(cursor, json_is_object(json) ? DOC_MAP : DOC_LIST, NULL, 0);
     size_t count = json_object_size(json) + json_array_size(json);
     struct doc_entry *entries = ARENA_ARRAY(cursor->arena, struct doc_entry, count);
     void *member = json_object_iter(json);
     for (size_t i = 0; i < count; i++, member = json_object_iter_next(json, member)) {
         if (member)
-            entries[i].key = take_token(cursor, DOC_SCALAR, json_object_iter_key(member));
+            entries[i].key = take_token(cursor, DOC_SCALAR, json_object_iter_key(member),
+                                        strlen(json_object_iter_key(member)));
         entries[i].value = convert(
             cursor, member ? json_object_iter_value(member) : json_array_get(json, i), depth + 1);
         if (!entries[i].value)

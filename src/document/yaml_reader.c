@@ -162,7 +162,7 @@ static void read_scalar(struct reader *reader, struct arena *arena, struct doc *
                       : reader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
     if (doc->quoted || !texts_have((struct texts){nulls, COUNT_OF(nulls)}, text)) {
         doc->type = DOC_SCALAR;
-        doc->text = arena_text(arena, text);
+        doc->text = doc_text_new(arena, text, reader->event.data.scalar.length);
     }
 }
 

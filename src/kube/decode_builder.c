@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "respread/clock.h"
+#include "respread/document.h"
 
 enum {
     MAX_ELEMENTS = 200000
@@ -50,19 +51,17 @@ bool builder_keeps_key(const struct field *field, const char *key, size_t length
     return field->type != FIELD_ANNOTATIONS || fields_keep_annotation(key, length);
 }
 
-/* A policy that ended at a NUL could be valid without the rest. A byte that YAML refuses takes the
- * NUL's place. */
+/* Of a policy that is too large, enough is kept to show that. */
 const char *builder_entry_text(struct builder *builder, const struct field *field,
                                const char *bytes, size_t length)
 {
     if (field->type != FIELD_POLICY_DATA)
         return builder_text(builder, bytes, length);
-    char kept[TENANT_POLICY_MAX_BYTES + 1];
-    length = MIN(length, sizeof kept);
-    memcpy(kept, bytes, length);
-    for (char *nul = kept; (nul = memchr(nul, '\0', length - (size_t)(nul - kept)));)
-        *nul = '\1';
-    return builder_text(builder, kept, length);
+    struct arena scratch = {0};
+    length = MIN(length, TENANT_POLICY_MAX_BYTES + 1);
+    const char *text = builder_text(builder, doc_text_new(&scratch, bytes, length), length);
+    arena_free(&scratch);
+    return text;
 }
 
 const char *builder_digits(struct builder *builder, int32_t number)

@@ -18,21 +18,41 @@ static bool narrows(const char *arg)
     return texts_have((struct texts){args, COUNT_OF(args)}, arg);
 }
 
-/* The first of the others in which the tenant's strategy differs from the platform's, or NULL. */
-static const char *differing_arg(const struct strategy_config *asked, struct profiles platform,
+/* The first of the others in which two strategies of one kind differ, or NULL. An arg that is false
+ * or not set has no row. */
+static const char *differing_arg(const struct strategy_config *a, const struct strategy_config *b,
                                  struct arena *scratch)
 {
-    struct labels args = strategy_details(asked, scratch);
-    EACH (profile, platform)
-        EACH (strategy, profile->strategies) {
-            if (strategy->id != asked->id)
-                continue;
-            struct labels given = strategy_details(strategy, scratch);
-            EACH (arg, args)
-                if (!narrows(arg->key) && !text_eq(labels_get(given, arg->key), arg->value))
-                    return arg->key;
-        }
+    const struct labels args[] = {strategy_details(a, scratch), strategy_details(b, scratch)};
+    for (size_t side = 0; side < 2; side++)
+        EACH (arg, args[side])
+            if (!narrows(arg->key) && !text_eq(labels_get(args[!side], arg->key), arg->value))
+                return arg->key;
     return NULL;
+}
+
+/* NULL if one of the profiles has its like. */
+static const char *unmatched_arg(const struct strategy_config *wanted, struct profiles profiles,
+                                 struct arena *scratch)
+{
+    const char *arg = NULL;
+    EACH (profile, profiles)
+        EACH (strategy, profile->strategies)
+            if (strategy->id == wanted->id && !(arg = differing_arg(wanted, strategy, scratch)))
+                return NULL;
+    return arg;
+}
+
+/* Where several of the platform's profiles have the strategy, the tenant must agree to each. */
+static const char *disputed_arg(const struct strategy_config *strategy, const struct policy *asked,
+                                struct arena *scratch)
+{
+    const char *arg = unmatched_arg(strategy, asked->platform->profiles, scratch);
+    EACH (profile, asked->platform->profiles)
+        EACH (given, profile->strategies)
+            if (!arg && given->id == strategy->id)
+                arg = unmatched_arg(given, asked->profiles, scratch);
+    return arg;
 }
 
 /* The platform's rule must not move a pod that the tenant's other args were meant to spare. */
@@ -46,7 +66,7 @@ static bool can_apply(struct value where, const struct strategy_config *strategy
         return false;
     }
     const char *arg =
-        asked->own_profiles ? differing_arg(strategy, platform, &where.reader->documents) : NULL;
+        asked->own_profiles ? disputed_arg(strategy, asked, &where.reader->documents) : NULL;
     if (arg)
         value_warning(where, "%s moves nothing: its %s must be the platform's", name, arg);
     return !arg;

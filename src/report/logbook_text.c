@@ -78,8 +78,9 @@ static void write_move(const struct logged_move *move, struct terminal *terminal
     if (landed && move->settled_ms)
         terminal_add(terminal, STYLE_PLAIN, " in %s", roughly(move->settled_ms - move->at_ms).text);
     terminal_end(terminal);
-    terminal_line(terminal, 12, STYLE_FAINT, "for %s%s%s", move->rule ? move->rule : move->strategy,
-                  move->violation ? ": " : "", move->violation ? move->violation : "");
+    terminal_line(terminal, 12, STYLE_FAINT, "why: %s%s%s",
+                  move->rule ? move->rule : move->strategy, move->violation ? ": " : "",
+                  move->violation ? move->violation : "");
     if (move->note)
         terminal_line(terminal, 12, STYLE_WARNING, "%s", move->note);
 }

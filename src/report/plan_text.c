@@ -297,6 +297,14 @@ static void write_freed(const struct plan_digest *digest, struct terminal *termi
     buffer_free(&names);
 }
 
+static bool any_only_reported(const struct plan_report *report)
+{
+    EACH_POINTER (move, report->plan->moves)
+        if (policy_mode(report->policies, move->namespace) != MODE_ENFORCE)
+            return true;
+    return false;
+}
+
 /* The one thing most worth doing about the whole report, or NULL. */
 static const char *next_step(const struct plan_digest *digest)
 {
@@ -305,9 +313,14 @@ static const char *next_step(const struct plan_digest *digest)
         return "find out why the replacements that missed did, with kubectl describe pod.";
     if (digest->outcomes[OUTCOME_RELEASED])
         return "run respread again, or respread cleanup, to end the surges that are left.";
+    if (digest->outcomes[OUTCOME_PLANNED] && !report->dry_run)
+        return "to make these moves, set respread.mode: enforce.";
     if (digest->outcomes[OUTCOME_PLANNED])
-        return report->dry_run ? "to make these moves, run this on the cluster without --dry-run."
-                               : "to make these moves, set respread.mode: enforce.";
+        return any_only_reported(report)
+                   ? "to make all these moves, set respread.mode: enforce wherever it is report, "
+                     "and "
+                     "run this on the cluster without --dry-run."
+                   : "to make these moves, run this on the cluster without --dry-run.";
     if (report->plan->freed.names.count)
         return "let your autoscaler remove the freed nodes, or drain and remove them yourself.";
     if (report->unlocks.list.count)

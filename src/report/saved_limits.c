@@ -49,16 +49,19 @@ static void spell(const struct limit *limit, const void *field, struct buffer *o
         buffer_printf(out, "%" PRId64, *number);
 }
 
-static void write_policy(const struct policy *policy, struct json_writer *json)
+/* A tenant's count cannot be compared with the percentage of its namespace's file, so both stay. */
+static void write_policy(const struct policy *policy, const char *key, struct json_writer *json)
 {
     struct buffer text = {0};
-    json_open_object(json, NULL);
+    json_open_object(json, key);
     json_put_text(json, "namespace", policy->namespace);
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         buffer_clear(&text);
         spell(&limits[i], (const char *)policy + limits[i].field, &text);
         json_put_text(json, limits[i].name, buffer_text(&text));
     }
+    if (policy->platform && policy->platform->namespace)
+        write_policy(policy->platform, "platform", json);
     json_close(json);
     buffer_free(&text);
 }
@@ -66,9 +69,9 @@ static void write_policy(const struct policy *policy, struct json_writer *json)
 void saved_limits_write(const struct policy_set *policies, struct json_writer *json)
 {
     json_open_array(json, "limits");
-    write_policy(&policies->cluster, json);
+    write_policy(&policies->cluster, NULL, json);
     EACH (policy, policies->namespaces)
-        write_policy(policy, json);
+        write_policy(policy, NULL, json);
     json_close(json);
 }
 
@@ -115,9 +118,14 @@ bool saved_limits_read(const json_t *saved, struct policy_set *policies, struct 
         struct policy policy = policies->cluster;
         if (text_empty(namespace))
             return error_set(error, ERROR_INPUT, "limits[%zu] names no namespace", i);
-        if (!read_policy(own, &policy, &policies->arena, error))
-            return error_wrap(error, "limits[%zu]", i);
         policy.namespace = arena_text(&policies->arena, namespace);
+        const json_t *above = json_object_get(own, "platform");
+        struct policy *platform =
+            above ? arena_copy(&policies->arena, &policy, sizeof policy) : NULL;
+        if (!read_policy(own, &policy, &policies->arena, error) ||
+            (above && !read_policy(above, platform, &policies->arena, error)))
+            return error_wrap(error, "limits[%zu]", i);
+        policy.platform = platform;
         policy_set_put(policies, policy);
     }
     return true;

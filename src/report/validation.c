@@ -133,10 +133,12 @@ static struct problems cautions_of(const struct validation *validation)
             VEC_PUSH(&cautions.arena, &cautions.list,
                      (struct file_problem){
                          SEVERITY_WARNING, policy->file,
-                         .message =
+                         .message = arena_printf(
+                             &cautions.arena,
                              "a workload's only Ready replica may be evicted, which takes it "
-                             "down; set respread.surge to whenNeeded, or the DefaultEvictor's "
-                             "minReplicas above what maxUnavailablePerWorkload lets be down"});
+                             "down; set respread.surge to whenNeeded%s, or the DefaultEvictor's "
+                             "minReplicas above what maxUnavailablePerWorkload lets be down",
+                             policy->namespace ? " in the cluster's policy" : "")});
             if (!policy->namespace)
                 break; /* the namespaces that inherit it need not say so again */
         }

@@ -54,6 +54,13 @@ class Tenants(program.TestCase):
     def test_mode_off_pauses_that_namespace_only(self):
         self.assertEqual(moved(plan(cluster(HEAD + "respread: {mode: off}"))), ["blog"])
 
+    def test_a_dry_run_says_that_mode_report_would_still_hold_its_moves(self):
+        rules = program.policy_flags(policy(SPREAD, respread=ON))
+        for mode, says in ("report", True), ("enforce", False):
+            parts = program.snapshot(cluster(HEAD + f"respread: {{mode: {mode}}}"))
+            text = program.run("--snapshot", parts, *rules).out
+            self.assertEqual("set respread.mode: enforce" in text, says)
+
     def test_it_is_not_read_unless_the_cluster_says_so(self):
         parts, asks = (
             cluster(HEAD + "respread: {mode: off}"),
@@ -107,6 +114,18 @@ class Tenants(program.TestCase):
         self.assertIn("shop", moved(plan(cluster(most("25%"), shop))))
         result = plan(cluster(most("25%"), shop), *files(shop=most(1)))
         self.assertEqual(moved(result), ["blog"])
+
+    def test_nor_does_it_in_a_saved_plan(self):
+        def share(value, **more):
+            return policy(SPREAD, respread={"maxUnavailablePerWorkload": value, **more})
+
+        web = drifted("shop", "a1 " * 8)
+        parts = [zones(a=1, b=1), web, tenant_policy("shop", share("100%"))]
+        saved = plan(parts, *files(shop=share(1)), platform=share("50%", **ON)).json
+        web[-1]["status"]["conditions"] = []
+        path, now = program.write("plan.json", saved), program.snapshot(parts)
+        result = program.run("apply", path, "--snapshot", now, "-o", "json", code=3)
+        self.assertEqual((result.moves, result.held[0]["reason"]), ([], "unavailable"))
 
     def test_its_profiles_start_nothing(self):
         query = {"source": "Prometheus", "prometheus": {"query": "secret_metric"}}
@@ -174,12 +193,30 @@ class Tenants(program.TestCase):
                 self.assertEqual("shop" in moved(result), moves)
         self.assertIn("its states must be the platform's", result.err)
 
+    def test_an_arg_that_it_leaves_out_differs_too_and_each_profile_needs_its_like(self):
+        def lifetimes(*states):
+            made = [policy(PodLifeTime={"maxPodLifeTimeSeconds": 1, **each}) for each in states]
+            profiles = [{**each["profiles"][0], "name": f"p{i}"} for i, each in enumerate(made)]
+            return {**made[0], "profiles": profiles}
+
+        running, pending = {"states": ["Running"]}, {"states": ["Pending"]}
+        for platforms, own, moves in [
+            ([running], [{}], False),
+            ([running, pending], [running, pending], True),
+            ([running, pending], [pending], False),
+        ]:
+            with self.subTest(platform=platforms, own=own):
+                platform = {**lifetimes(*platforms), "respread": ON}
+                result = plan(cluster(lifetimes(*own)), platform=platform)
+                self.assertEqual("shop" in moved(result), moves)
+
     def test_a_broken_one_turns_off_its_own_namespace(self):
         misnamed = tenant_policy("shop", "")
         misnamed["data"] = {"policy.yml": HEAD}
         for text, cause in [
             (HEAD + "respread: {mod: off}", 'line 3: unknown key "mod"'),
             ("{{{", "not valid YAML"),
+            (HEAD + "\0respread: {mode: off}", "control characters are not allowed"),
             ("", "empty"),
             (HEAD + "#" * 20000, "larger than the limit of 16 KiB"),
             (HEAD + "profiles: [" + "{}," * 51 + "]", "profiles has more than 50 entries"),
