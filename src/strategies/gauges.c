@@ -165,7 +165,7 @@ static double mean_percent(const struct rule *rule, const uint64_t *nodes, size_
             count++;
         }
     }
-    return count ? sum / count : 0;
+    return count > 0 ? sum / count : 0;
 }
 
 /* `means` are all zero unless the thresholds are deviations from them. */
