@@ -234,8 +234,7 @@ static double room_around(const struct clearing *clearing, const struct site *si
     return room;
 }
 
-/* What clearing the site would cost in moves, and in room that other Pending pods could have had.
- */
+/* In moves, and in room that other Pending pods could have had. */
 static double cost_of_site(struct clearing *clearing, const struct site *site)
 {
     clearing->transfers.count = 0;

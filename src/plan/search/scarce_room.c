@@ -106,9 +106,7 @@ static bool is_short_of_room(struct sched *sched, const struct pod_info *old, st
     return is;
 }
 
-/* Where one is short of room, it depends on where all those before it land. `out` grows on the
- * heap.
- */
+/* One that is short of room depends on where all before it land. `out` grows on the heap. */
 static void list_at_risk(const struct request *request, const struct pod_info *moved,
                          struct pod_infos *out)
 {
