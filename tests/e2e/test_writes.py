@@ -97,7 +97,8 @@ class Surge(Writing):
         metrics.append({"object": {"target": {"type": "AverageValue"}}})
         metrics.append({"external": {"target": {"type": "Value"}}})
         target = {"kind": "Deployment", "name": "web"}
-        self.assertEqual(read["spec"], {"scaleTargetRef": target, "metrics": metrics})
+        replicas = {"minReplicas": 2, "maxReplicas": 9}
+        self.assertEqual(read["spec"], {"scaleTargetRef": target, **replicas, "metrics": metrics})
 
 
 class Steering(Writing):
