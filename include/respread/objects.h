@@ -105,6 +105,7 @@ struct autoscaler {
     struct LIST(struct autoscaler_metric) metrics;
 };
 
+bool autoscaler_targets(const struct autoscaler *autoscaler, const char *kind, const char *name);
 /* Whether it scales by the memory of pods, or of one of their containers. */
 bool autoscaler_follows_memory(const struct autoscaler *autoscaler);
 /* Whether it has a Value target, whose ratio it multiplies by the number of Ready pods. */

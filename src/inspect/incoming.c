@@ -149,8 +149,7 @@ static int64_t within_autoscalers(const struct store *store, const struct meta *
     struct objects autoscalers = store_list_in(store, KIND_AUTOSCALER, manifest->namespace);
     EACH (object, autoscalers) {
         const struct autoscaler *autoscaler = *object;
-        if (!replicas || !text_eq(autoscaler->target_kind, stage_kind_name(manifest)) ||
-            !text_eq(autoscaler->target_name, manifest->name))
+        if (!replicas || !autoscaler_targets(autoscaler, stage_kind_name(manifest), manifest->name))
             continue;
         replicas =
             autoscaler->max_replicas == UNSET ? replicas : MIN(replicas, autoscaler->max_replicas);

@@ -1,5 +1,10 @@
 #include "respread/objects.h"
 
+bool autoscaler_targets(const struct autoscaler *autoscaler, const char *kind, const char *name)
+{
+    return text_eq(autoscaler->target_kind, kind) && text_eq(autoscaler->target_name, name);
+}
+
 bool autoscaler_follows_memory(const struct autoscaler *autoscaler)
 {
     EACH (metric, autoscaler->metrics)

@@ -13,7 +13,8 @@ static bool is_being_drained(const struct view *view, int node)
 static bool would_hang(const struct view *view, const struct pod_info *pod,
                        const struct budget *budget)
 {
-    return budget_spare(view->sched, budget) <= 0 && pod->workload->ready >= pod->workload->desired;
+    return budget && budget->desired_healthy > 0 && budget_spare(view->sched, budget) <= 0 &&
+           pod->workload->ready >= pod->workload->desired;
 }
 
 /* One that covers other workloads too may be content with their pods alone. */
@@ -39,7 +40,7 @@ static void list_at_risk(const struct view *view, const struct goal *goal, struc
         if (!pod->ready || !view_pod_stands(pod) || !is_being_drained(view, pod->node))
             continue;
         const struct budget *budget = budget_ruling_for(view->sched, pod).budget;
-        if ((budget && budget->desired_healthy > 0 && would_hang(view, pod, budget)) ||
+        if (would_hang(view, pod, budget) ||
             (goes_dark && !keeps_one_up(view, budget, goal->workload)))
             VEC_PUSH(NULL, out, pod);
     }

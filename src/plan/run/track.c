@@ -95,6 +95,12 @@ static int64_t creation_due_ms(const struct look *look)
            (owner_is_ordered(owner) ? MIN(owner->min_ready_seconds, INT32_MAX) * SECOND_MS : 0);
 }
 
+/* Whether the step has gone unwatched for so long, as it does while the API server is away. */
+static bool was_away(const struct look *look, int64_t for_ms)
+{
+    return since(look, MAX(look->ledger->looked_ms, look->attempt->move->started_ms)) >= for_ms;
+}
+
 static bool eviction_is_unseen(const struct look *look)
 {
     return look->attempt->in_doubt && look->attempt->method == METHOD_EVICT && old_pod_stands(look);
@@ -104,7 +110,7 @@ static bool eviction_is_unseen(const struct look *look)
 static struct ending await_lost_eviction(const struct look *look)
 {
     struct attempt *attempt = look->attempt;
-    if (since(look, MAX(look->ledger->looked_ms, attempt->move->started_ms)) >= DOUBT_MS)
+    if (was_away(look, DOUBT_MS))
         ledger_excuse_owner(look->ledger, attempt, look->view->now_ms);
     if (since(look, MAX(attempt->move->started_ms,
                         ledger_owner_excused_ms(look->ledger, attempt))) < DOUBT_MS)
@@ -123,10 +129,8 @@ static struct ending await_creation(const struct look *look)
     if (unwanted)
         return (struct ending){OUTCOME_SUPERSEDED, unwanted};
     /* When the API server was away, it was away for the owner too. */
-    bool waits = evidence_awaits_earlier_pod(attempt, &look->offspring),
-         was_away =
-             since(look, MAX(look->ledger->looked_ms, attempt->move->started_ms)) >= CREATION_MS;
-    if (waits || was_away)
+    bool waits = evidence_awaits_earlier_pod(attempt, &look->offspring);
+    if (waits || was_away(look, CREATION_MS))
         ledger_excuse_owner(look->ledger, attempt, look->view->now_ms);
     if (waits && is_late(look))
         return (struct ending){OUTCOME_SUPERSEDED, "its StatefulSet waits for an earlier pod"};

@@ -115,8 +115,7 @@ static struct hold misleads_autoscaler(const struct view *view, const struct pod
         store_list_in(view->options->store, KIND_AUTOSCALER, workload->namespace);
     EACH (object, autoscalers) {
         const struct autoscaler *autoscaler = *object;
-        if (!text_eq(autoscaler->target_kind, workload->kind) ||
-            !text_eq(autoscaler->target_name, workload->name))
+        if (!autoscaler_targets(autoscaler, workload->kind, workload->name))
             continue;
         if (autoscaler_follows_memory(autoscaler))
             return HOLD_WITH(SCALES_ON_MEMORY, .texts = {autoscaler->meta.name});

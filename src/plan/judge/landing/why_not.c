@@ -262,15 +262,17 @@ static struct hold why_outscored(const struct trial *trial, const struct contest
                : HOLD_WITH(BEHIND, .texts = {winner, flaw, score_name(score), runner_up});
 }
 
-/* Whether taints would do if they were turned on; or, where they are on, if they had no limit. */
-static bool could_steer(const struct trial *trial, enum steering steering)
+/* Whether taints would do if they were turned on; or, where they are on, if they had no limit.
+ * They have then been tried already, which may have left other scores than the contest's. */
+static bool could_steer(const struct trial *trial, const struct contest *contest,
+                        enum steering steering)
 {
     if (steering == STEERING_NOMINATION)
         return false;
-    struct contest contest = sampling_contest(trial);
+    struct contest again = steering ? sampling_contest(trial) : *contest;
     struct prediction steered;
     return steering_find(trial, steering ? trial->view->nodes->count : steering_limit(trial),
-                         &contest, &steered);
+                         &again, &steered);
 }
 
 struct hold why_not(const struct trial *trial, const struct contest *contest)
@@ -278,7 +280,7 @@ struct hold why_not(const struct trial *trial, const struct contest *contest)
     if (!contest)
         return with_advice(trial, why_no_place(trial));
     enum steering steering = view_policy(trial->view, trial->old)->steering;
-    bool steerable = could_steer(trial, steering);
+    bool steerable = could_steer(trial, contest, steering);
     struct hold hold = why_outscored(trial, contest);
     const struct spread *spread = trial->goal->spread;
     if (spread && spread->origin == SPREAD_ASSUMED && declaring_would_help(trial)) {
