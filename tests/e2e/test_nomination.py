@@ -6,7 +6,7 @@ import socket
 import time
 
 from support import admission, nomination, objects, program
-from support.api import Client, Refused, url
+from support.api import Client
 from support.children import eventually
 from support.control_plane import skip_before
 from support.installation import CHART, HOME, OVERLAYS, edited_overlay, helm, kustomize
@@ -160,15 +160,8 @@ class Deaths(NominationTest):
 
     def freeze_gates(self):
         self.leave_gated("probe")
-        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"]}
-        check = {"expression": "object.spec == oldObject.spec", "message": "frozen"}
-
-        def frozen():
-            lift = {"spec": {"schedulingGates": [QUEUE]}}
-            path = url("Pod", "probe") + "?dryRun=All"
-            return "frozen" in refusal(self.lab.api, path, lift)
-
-        admission.deny(self.lab, {**rule, "resources": ["pods"]}, check, frozen)
+        unchanged = "object.spec == oldObject.spec"
+        admission.deny_updates(self.lab, "Pod", "probe", LIFT, "frozen", unchanged)
         self.lab.api.delete("Pod", "probe")
 
     def assert_recovers(self):
@@ -292,14 +285,6 @@ class Endings(NominationTest):
         )
 
 
-def refusal(client, path, change):
-    try:
-        client.request("PATCH", path, change, "application/merge-patch+json")
-    except Refused as refused:
-        return str(refused)
-    return ""
-
-
 LIFT = {"spec": {"schedulingGates": [QUEUE]}}
 NOMINATE = {"status": {"nominatedNodeName": "a1"}}
 LABEL = {"metadata": {"labels": {"new": "label"}}}
@@ -329,10 +314,10 @@ class Installing(MarkTest):
         self.addCleanup(client.hang_up)
 
         def said(name, change):
-            return refusal(client, url("Pod", name) + "?dryRun=All", change)
+            return admission.refusal(client, "Pod", name, change)
 
         for name, change in FORBIDDEN + [("web-0", RELEASE)] * (not surges):
-            self.assertEqual(refusal(self.lab.api, url("Pod", name) + "?dryRun=All", change), "")
+            self.assertEqual(admission.refusal(self.lab.api, "Pod", name, change), "")
             eventually(lambda n=name, c=change: "respread may" in said(n, c), f"no to {change}", 30)
         for name, change in [("gated", LIFT), ("gated/status", NOMINATE)] + [
             ("web-0", RELEASE)

@@ -1,7 +1,6 @@
 """What the API server says of a move before it is made, and the rights that it takes."""
 
 from support import admission
-from support.api import Refused, url
 from support.children import eventually
 from support.installation import HOME, OVERLAYS, InstallationTest, edited_overlay, kustomize
 from support.moves import RETIRING, TAINTS, MoveTest, outcomes, reasons
@@ -60,20 +59,8 @@ class LaterSteps(MoveTest):
     WORDS = "not on this cluster"
 
     def deny_updates(self, kind, name):
-        def denied():
-            try:
-                mark = {"metadata": {"labels": {"probe": "yes"}}}
-                self.lab.api.request(
-                    "PATCH", url(kind, name) + "?dryRun=All", mark, "application/merge-patch+json"
-                )
-            except Refused as refusal:
-                return self.WORDS in str(refusal)
-            return False
-
-        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"]}
-        rule["resources"] = [f"{kind.lower()}s"]
-        check = {"expression": "false", "message": self.WORDS}
-        admission.deny(self.lab, rule, check, denied)
+        mark = {"metadata": {"labels": {"probe": "yes"}}}
+        admission.deny_updates(self.lab, kind, name, mark, self.WORDS)
 
     def load_nodes(self):
         """The scheduler would send large to b1, and small back to a1."""

@@ -125,18 +125,8 @@ class Released(UndoTest):
 
     def refuse_patches(self, but, change):
         """Those of respread's, unless the expression `but` holds. `change` is one such patch."""
-        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"]}
-        path = url("Pod", "web-0", "default") + "?dryRun=All"
-
-        def denied():
-            try:
-                self.lab.api.request("PATCH", path, change, "application/merge-patch+json")
-            except Refused:
-                return True
-            return False
-
-        check = {"expression": f"!request.dryRun && request.userInfo.username != 'tester' || {but}"}
-        admission.deny(self.lab, {**rule, "resources": ["pods"]}, check, denied)
+        others = "!request.dryRun && request.userInfo.username != 'tester'"
+        admission.deny_updates(self.lab, "Pod", "web-0", change, "not so", f"{others} || {but}")
 
     def test_the_new_pod_stays_while_the_old_one_cannot_be_given_back(self):
         new = self.kill_in_mid_surge()["metadata"]["name"]

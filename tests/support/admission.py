@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .api import Refused, url
+from .api import Client, Refused, url
 from .lab import Lab
 from .objects import make, pod
 
@@ -49,6 +49,26 @@ def deny(lab: Lab, rule: dict, check: dict, denied: Callable) -> None:
     binding = {"policyName": "denial", "validationActions": ["Deny"]}
     lab.api.create(make("ValidatingAdmissionPolicyBinding", "denial", spec=binding))
     lab.plane.wait(denied, "the policy to apply")
+
+
+def refusal(client: Client, kind: str, name: str, change: dict) -> str:
+    """Why a dry run of that patch is refused, or "" if it is not."""
+    path = url(kind, name) + "?dryRun=All"
+    try:
+        client.request("PATCH", path, change, "application/merge-patch+json")
+    except Refused as refused:
+        return str(refused)
+    return ""
+
+
+def deny_updates(
+    lab: Lab, kind: str, name: str, change: dict, words: str, but: str = "false"
+) -> None:
+    """Of that kind, unless the expression `but` holds. Patching `name` with `change` is one."""
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"]}
+    rule["resources"] = [f"{kind.lower()}s"]
+    check = {"expression": but, "message": words}
+    deny(lab, rule, check, lambda: words in refusal(lab.api, kind, name, change))
 
 
 def deny_evictions(lab: Lab, of: str, words: str, but: str = "false") -> None:
